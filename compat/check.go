@@ -1,0 +1,87 @@
+package compat
+
+import "fmt"
+
+// Version is an earlier schema of a subject.
+type Version struct {
+	Number int
+	Schema Schema
+}
+
+// History is what a new schema is judged against.
+type History struct {
+	Level Level
+	// Versions runs from the newest to the oldest.
+	Versions []Version
+	// Lenient selects the LENIENT compatibility policy in place of STRICT.
+	Lenient bool
+	Budget  *Budget
+}
+
+// covered is the part of the history that the level asks about.
+func (h History) covered() []Version {
+	if h.Level.Transitive() || len(h.Versions) == 0 {
+		return h.Versions
+	}
+	return h.Versions[:1]
+}
+
+func (h History) comparison(old Version, direction Direction) Comparison {
+	return Comparison{Old: old.Schema, Direction: direction, Lenient: h.Lenient, Budget: h.Budget}
+}
+
+// Check lists the findings against the newest version that the schema does not
+// agree with. None means compatible.
+func Check(schema Schema, h History) ([]Finding, error) {
+	return walk(schema, h, schema.Compare)
+}
+
+// Explain is [Check] with causes and example records, where the schema is an
+// [Explainer].
+func Explain(schema Schema, h History) ([]Finding, error) {
+	explainer, ok := schema.(Explainer)
+	if !ok {
+		return Check(schema, h)
+	}
+	return walk(schema, h, explainer.Explain)
+}
+
+func walk(schema Schema, h History, compare func(Comparison) ([]Finding, error)) ([]Finding, error) {
+	directions := h.Level.Directions()
+	if len(directions) == 0 {
+		return nil, nil
+	}
+	var all []Finding
+	for _, old := range h.covered() {
+		if !sameFormat(schema, old.Schema) {
+			return []Finding{formatChanged(schema, old, directions[0])}, nil
+		}
+		for _, direction := range directions {
+			found, err := compare(h.comparison(old, direction))
+			if err != nil {
+				return nil, err
+			}
+			for _, finding := range found {
+				finding.Direction, finding.Version = direction, old.Number
+				all = append(all, finding)
+			}
+		}
+		if len(all) > 0 {
+			break
+		}
+	}
+	return all, nil
+}
+
+func sameFormat(a, b Schema) bool {
+	return a.Format().Name() == b.Format().Name()
+}
+
+func formatChanged(schema Schema, old Version, direction Direction) Finding {
+	return Finding{
+		Direction: direction,
+		Version:   old.Number,
+		Message: fmt.Sprintf("The new schema is %s but version %d is %s; a new format needs a new subject.",
+			schema.Format().Name(), old.Number, old.Schema.Format().Name()),
+	}
+}

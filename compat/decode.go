@@ -1,0 +1,29 @@
+package compat
+
+import "fmt"
+
+// Decoder is a [Schema] that can read the records written with it.
+type Decoder interface {
+	// Decode turns a payload into JSON text. The payload is what follows the
+	// schema id in a Kafka message, so for Protobuf it starts with the message
+	// indexes. Its lengths are untrusted. A payload that stops making sense
+	// gives a [*DecodeError].
+	Decode(payload []byte) (string, error)
+}
+
+// DecodeError says where a payload stops making sense.
+type DecodeError struct {
+	// Offset counts bytes from the start of the payload.
+	Offset int
+	// Field is the field being read, if any.
+	Field   string
+	Message string
+}
+
+// Error gives the place and the cause on one line.
+func (e *DecodeError) Error() string {
+	if e.Field == "" {
+		return fmt.Sprintf("at byte %d: %s", e.Offset, e.Message)
+	}
+	return fmt.Sprintf("at byte %d, in %s: %s", e.Offset, e.Field, e.Message)
+}

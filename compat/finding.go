@@ -1,0 +1,72 @@
+package compat
+
+// Rule is an entry in a format's catalogue.
+type Rule struct {
+	// ID is Confluent's errorType, or for a warning a stable name in lower case
+	// with hyphens, such as "decimal-scale-changed".
+	ID string
+	// Why says what goes wrong when the rule is broken, and Fix what to do.
+	Why string
+	Fix string
+	// Warning marks a rule that never changes a verdict.
+	Warning bool
+}
+
+// Finding is one reason why a new schema does not agree with an old one.
+type Finding struct {
+	// ErrorType is the ID of the broken rule. It is empty where Confluent
+	// reports none.
+	ErrorType string
+	Direction Direction
+	// Version is the number of the old version. [Check] fills it in.
+	Version int
+	// Path locates the fault as Confluent does, such as "/fields/2/type".
+	Path string
+	// Position is the nearest place in the new schema's source text.
+	Position Position
+	// Message is one sentence, and Detail Confluent's additionalInfo.
+	Message string
+	Detail  string
+
+	// The rest is set by [Explainer.Explain] only.
+
+	// Field locates the fault by name, such as "Order.customer.email".
+	Field string
+	// Cause names the real fault in one sentence, also where the rule hides it
+	// inside a union.
+	Cause string
+	// Example is nil when no record could be found and proven.
+	Example *Example
+	// Precaution is set when the rule refuses a change that no record shows.
+	Precaution bool
+}
+
+// Warning is harm that a change does although the rules call it compatible.
+type Warning struct {
+	// ID is that of a [Rule] marked as a warning.
+	ID string
+	// Direction and Version are zero for a warning about a schema on its own.
+	Direction Direction
+	Version   int
+	// Path locates the harm by name, like [Finding.Field].
+	Path     string
+	Position Position
+	Message  string
+	Example  *Example
+}
+
+// Example is a record that the writer's schema allows and that a real codec
+// was seen to reject or misread with the reader's.
+type Example struct {
+	// JSON is the record for people, as compact JSON text.
+	JSON string
+	// Bytes is the record in the writer's encoding, without Confluent's framing.
+	Bytes []byte
+	// Message is the record's type, where a schema defines several.
+	Message string
+	// Seen is what the reader makes of the record, as JSON text. It is empty if
+	// the reader rejects it.
+	Seen string
+	// Rejection is why the reader rejects the record, if it does.
+	Rejection string
+}

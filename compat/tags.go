@@ -1,0 +1,19 @@
+package compat
+
+// Tagger is a [Schema] whose text can hold inline tags.
+type Tagger interface {
+	// Tags lists the entities that have tags, in schema order.
+	Tags() []Tagged
+	// EditTags returns a source text with tags added and then removed. A path
+	// that names no entity gives a [*ParseError].
+	EditTags(add, remove []Tagged) (string, error)
+}
+
+// Tagged is a record or a field with its inline tags.
+type Tagged struct {
+	// Path is Confluent's entityPath.
+	Path string
+	// Record is set for sr_record and unset for sr_field.
+	Record bool
+	Tags   []string
+}
