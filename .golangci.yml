@@ -1,0 +1,156 @@
+# Linters are chosen one by one: each finds bugs, keeps the doc comments, or holds the import directions.
+version: "2"
+
+linters:
+  default: none
+  enable:
+    - asasalint
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errcheck
+    - errorlint
+    - gocheckcompilerdirectives
+    - govet
+    - ineffassign
+    - makezero
+    - misspell
+    - nilnesserr
+    - nolintlint
+    - reassign
+    - revive
+    - rowserrcheck
+    - staticcheck
+    - unconvert
+    - unused
+    - usetesting
+    - wastedassign
+
+  settings:
+    depguard:
+      # Imports point inward. A strict rule lists all that a folder may import;
+      # in a lax one the longest matching prefix decides. Tests may import more.
+      rules:
+        compat:
+          list-mode: strict
+          files: ["${config-path}/compat/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/schemaregistry/schema-registry/compat
+        formats:
+          list-mode: strict
+          files: ["${config-path}/formats/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/schemaregistry/schema-registry/compat
+            - github.com/schemaregistry/schema-registry/formats
+            - github.com/bufbuild/protocompile
+            - github.com/hamba/avro/v2
+            - github.com/santhosh-tekuri/jsonschema/v5
+            - google.golang.org/genproto
+            - google.golang.org/protobuf
+        avro:
+          list-mode: lax
+          files: ["${config-path}/formats/avro/**", "!$test"]
+          deny:
+            - &not-protobuf
+              pkg: github.com/schemaregistry/schema-registry/formats/protobuf
+              desc: formats share code through formats/internal
+            - &not-jsonschema
+              pkg: github.com/schemaregistry/schema-registry/formats/jsonschema
+              desc: formats share code through formats/internal
+        protobuf:
+          list-mode: lax
+          files: ["${config-path}/formats/protobuf/**", "!$test"]
+          deny:
+            - &not-avro
+              pkg: github.com/schemaregistry/schema-registry/formats/avro
+              desc: formats share code through formats/internal
+            - *not-jsonschema
+        jsonschema:
+          list-mode: lax
+          files: ["${config-path}/formats/jsonschema/**", "!$test"]
+          deny: [*not-avro, *not-protobuf]
+        storage:
+          list-mode: strict
+          files: ["${config-path}/storage/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/schemaregistry/schema-registry/storage
+            - github.com/tidwall/btree
+            - go.etcd.io/bbolt
+        registry:
+          list-mode: lax
+          files: ["${config-path}/internal/registry/**", "!$test"]
+          deny:
+            - pkg: github.com/schemaregistry/schema-registry/formats
+              desc: the registry is handed its formats
+            - pkg: go.etcd.io/bbolt
+              desc: only storage knows bbolt
+            - pkg: net/http
+              desc: the registry's rules know no HTTP
+            - pkg: github.com/labstack/echo
+              desc: the registry's rules know no HTTP
+        internal:
+          list-mode: lax
+          files: ["${config-path}/internal/**", "!$test"]
+          deny:
+            - pkg: github.com/schemaregistry/schema-registry/server
+              desc: the server imports capabilities, never the reverse
+            - pkg: github.com/schemaregistry/schema-registry/cmd
+              desc: commands import capabilities, never the reverse
+        server:
+          list-mode: lax
+          files: ["${config-path}/server/**", "!$test"]
+          deny:
+            - pkg: github.com/schemaregistry/schema-registry/cmd
+              desc: commands import the server, never the reverse
+            - pkg: go.etcd.io/bbolt
+              desc: only storage knows bbolt
+        conformance:
+          list-mode: lax
+          files: ["${config-path}/conformance/**"]
+          allow:
+            - github.com/schemaregistry/schema-registry/conformance
+          deny:
+            - pkg: github.com/schemaregistry/schema-registry
+              desc: black-box tests reach the product only through the built binary
+    errcheck:
+      exclude-functions:
+        - (*go.etcd.io/bbolt.Tx).Rollback
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    revive:
+      rules:
+        - name: context-keys-type
+        - name: error-return
+        - name: exported
+          arguments: [disable-stuttering-check]
+        - name: package-comments
+        - name: receiver-naming
+        - name: unreachable-code
+        - name: waitgroup-by-value
+    staticcheck:
+      # Quick-fix hints are taste, and revive covers the comment checks.
+      checks: [all, -QF*, -ST1000, -ST1003, -ST1020, -ST1021, -ST1022]
+
+  exclusions:
+    presets:
+      - std-error-handling # Close, Flush, Remove and printing
+    rules:
+      - path: _test\.go$
+        linters: [bodyclose]
+
+formatters:
+  enable:
+    - gofmt
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+run:
+  allow-parallel-runners: true
