@@ -1,6 +1,7 @@
 package jsontree
 
 import (
+	"strings"
 	"unicode/utf8"
 
 	"github.com/schemaregistry/schema-registry/compat"
@@ -21,7 +22,8 @@ type Locator struct {
 // NewLocator does no work until the first lookup.
 func NewLocator(text string) *Locator { return &Locator{text: text} }
 
-// Position is the place of the byte at an offset. LF, CRLF and CR end a line.
+// Position is the place of the byte at an offset. LF, CRLF and CR end a line,
+// and a byte-order mark takes no column.
 func (l *Locator) Position(offset int) compat.Position {
 	offset = min(max(offset, 0), len(l.text))
 	for len(l.marks) < offset/markEvery {
@@ -39,7 +41,7 @@ func (l *Locator) fromMark(mark, offset int) compat.Position {
 		switch c := l.text[i]; {
 		case c == '\n' || c == '\r' && (i+1 == len(l.text) || l.text[i+1] != '\n'):
 			at = compat.Position{Line: at.Line + 1, Column: 1}
-		case utf8.RuneStart(c):
+		case utf8.RuneStart(c) && (i > 0 || !strings.HasPrefix(l.text, byteOrderMark)):
 			at.Column++
 		}
 	}

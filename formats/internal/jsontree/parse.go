@@ -15,12 +15,16 @@ const (
 	maxText = 128 << 20
 	// maxScan is the most keys that an object has without getting an index.
 	maxScan = 32
+
+	byteOrderMark = "\uFEFF"
 )
 
 // Options lists the departures from standard JSON. The zero value has none.
 type Options struct {
 	// Comments allows // and /* */ before and inside the value, but not after.
 	Comments bool
+	// ByteOrderMark skips one at the start of the text.
+	ByteOrderMark bool
 	// IgnoreTrailing stops reading after the first complete value.
 	IgnoreTrailing bool
 	// NonFinite reads the bare words NaN, Infinity and INF, the last two with a
@@ -37,6 +41,9 @@ func Parse(text string, options Options) (Value, error) {
 		return Value{}, &compat.ParseError{Message: fmt.Sprintf("the text is longer than %d MiB", maxText>>20)}
 	}
 	p := parser{document: &document{text: text, nodes: make([]node, 0, nodeBound(text))}, Options: options}
+	if options.ByteOrderMark && strings.HasPrefix(text, byteOrderMark) {
+		p.pos = len(byteOrderMark)
+	}
 	if p.value(0) && !options.IgnoreTrailing {
 		p.Comments = false
 		if p.skip(); p.pos < len(text) {

@@ -88,6 +88,9 @@ func (v Value) Kind() Kind {
 // Exists reports whether v is not the zero Value.
 func (v Value) Exists() bool { return v.doc != nil }
 
+// Root is the top value of the document that v belongs to.
+func (v Value) Root() Value { return Value{doc: v.doc} }
+
 // Start is the offset of the value's first byte in the source text.
 func (v Value) Start() int {
 	if v.doc == nil {

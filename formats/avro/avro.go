@@ -1,0 +1,164 @@
+package avro
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
+)
+
+// Format parses Avro schemas.
+var Format compat.Format = format{}
+
+type format struct{}
+
+func (format) Name() string { return "AVRO" }
+
+func (format) Extensions() []string { return []string{".avsc"} }
+
+func (format) Rules() []compat.Rule {
+	rules := make([]compat.Rule, len(catalogue))
+	for i, rule := range catalogue {
+		rules[i] = *rule
+	}
+	return rules
+}
+
+func (format) Parse(ctx context.Context, src compat.Source) (compat.Schema, error) {
+	s, err := parse(ctx, src)
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func (format) Outline(text string) (compat.Outline, error) {
+	p := newParser(context.Background(), true)
+	if _, err := p.read(text); err != nil {
+		return compat.Outline{}, err
+	}
+	var outline compat.Outline
+	for _, n := range p.types {
+		if n.progress == wanted {
+			outline.Needs = append(outline.Needs, n.name.full)
+		} else {
+			outline.Defines = append(outline.Defines, n.name.full)
+		}
+	}
+	return outline, nil
+}
+
+// schema is a parsed Avro schema.
+type schema struct {
+	src  compat.Source
+	root use
+	// types lists the named types by their ordinal, those of references too.
+	types []*node
+	// tangled is set when a type is recursive or a field has aliases. Only then
+	// can the order of comparisons change a verdict.
+	tangled     bool
+	text        string
+	fingerprint [32]byte
+}
+
+func parse(ctx context.Context, src compat.Source) (*schema, error) {
+	p := newParser(ctx, src.Lenient)
+	if err := p.readImports(src.Imports); err != nil {
+		return nil, err
+	}
+	root, err := p.readWhole(src.Text)
+	if err != nil {
+		return nil, err
+	}
+	s := &schema{src: src, root: root, types: p.types, tangled: p.early || p.fieldAliases}
+
+	out := s.printer(identity)
+	out.buf = make([]byte, 0, len(src.Text)+len(`{"namespace":""}`))
+	if out.node(root.node, ""); out.tooDeep {
+		return nil, p.errorAt(root.at, "types are nested deeper than the limit of %d", maxNesting)
+	}
+	s.fingerprint = sha256.Sum256(out.buf)
+	if !out.sameAsStored {
+		out.restart(stored)
+		out.node(root.node, "")
+	}
+	if s.text = src.Text; string(out.buf) != src.Text {
+		s.text = string(out.buf)
+	}
+	// A definition moves to its first use, which can nest it too deep to read back.
+	if (p.early || len(src.Imports) > 0) && len(s.text) > jsontree.MaxDepth {
+		if _, err := jsontree.Parse(s.text, jsontree.Options{}); err != nil {
+			return nil, p.errorAt(root.at, "with each type defined at its first use, the schema is nested deeper than the limit of %d", jsontree.MaxDepth)
+		}
+	}
+	return s, nil
+}
+
+// reparse reads another text with the same references, leniently.
+func (s *schema) reparse(text string) (*schema, error) {
+	return parse(context.Background(), compat.Source{Text: text, Imports: s.src.Imports, Lenient: true})
+}
+
+// owns reports whether a value is in the schema's own text, not a reference's.
+func (s *schema) owns(v jsontree.Value) bool { return v.Root() == s.root.at }
+
+func (s *schema) Format() compat.Format { return Format }
+
+func (s *schema) Source() compat.Source { return s.src }
+
+func (s *schema) Text() string { return s.text }
+
+func (s *schema) Fingerprint() [32]byte { return s.fingerprint }
+
+func (s *schema) Render(form string) (string, error) {
+	if strings.EqualFold(form, "resolved") && len(s.src.Imports) > 0 {
+		return s.printer(resolved).print(s.root.node, ""), nil
+	}
+	return s.text, nil
+}
+
+func (s *schema) FieldNames() []string {
+	if s.root.kind != kindRecord {
+		return nil
+	}
+	names := make([]string, len(s.root.fields))
+	for i := range names {
+		names[i] = s.root.fields[i].name
+	}
+	return names
+}
+
+// roles is a comparison with its reader and writer told apart.
+type roles struct {
+	reader, writer *schema
+	// forward is set when the new schema is the writer.
+	forward bool
+}
+
+func (s *schema) roles(c compat.Comparison) (roles, error) {
+	old, ok := c.Old.(*schema)
+	switch {
+	case !ok:
+		return roles{}, fmt.Errorf("an Avro schema cannot be compared with a %T", c.Old)
+	case c.Direction == compat.OldReadsNew:
+		return roles{reader: old, writer: s, forward: true}, nil
+	default:
+		return roles{reader: s, writer: old}, nil
+	}
+}
+
+// pick sorts a reader's and a writer's thing into the new and the old one.
+func pick[T any](r roles, reader, writer T) (fresh, old T) {
+	if r.forward {
+		return writer, reader
+	}
+	return reader, writer
+}
+
+// ages names the reader's and the writer's schema for a message.
+func (r roles) ages() (reader, writer string) {
+	return pick(r, "the new schema", "the old schema")
+}

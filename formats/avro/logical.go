@@ -1,0 +1,80 @@
+package avro
+
+import (
+	"math"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/compat"
+)
+
+// logical is a logical type that suits the type it is on. The zero value is none.
+type logical struct {
+	name string
+	// meaning is empty for those that have no counterpart in other formats.
+	meaning compat.Kind
+	// precision is a decimal's. scale is a decimal's too, or for a time the
+	// digits after the second.
+	precision, scale int
+}
+
+func (n *node) logical() logical {
+	if !n.hasProps {
+		return logical{}
+	}
+	l := logical{name: n.json.Get("logicalType").Str()}
+	var suits bool
+	switch l.name {
+	case "decimal":
+		return n.decimal()
+	case "uuid":
+		l.meaning, suits = compat.KindUUID, n.kind == kindString || n.kind == kindFixed && n.size == 16
+	case "date":
+		l.meaning, suits = compat.KindDate, n.kind == kindInt
+	case "time-millis":
+		l.meaning, l.scale, suits = compat.KindTime, 3, n.kind == kindInt
+	case "time-micros":
+		l.meaning, l.scale, suits = compat.KindTime, 6, n.kind == kindLong
+	case "timestamp-millis", "timestamp-micros", "timestamp-nanos":
+		l.meaning, l.scale, suits = compat.KindTimestamp, unitDigits(l.name), n.kind == kindLong
+	case "local-timestamp-millis", "local-timestamp-micros", "local-timestamp-nanos":
+		l.meaning, l.scale, suits = compat.KindLocalTimestamp, unitDigits(l.name), n.kind == kindLong
+	case "big-decimal":
+		suits = n.kind == kindBytes
+	case "duration":
+		suits = n.kind == kindFixed && n.size == 12
+	case "map":
+		suits = n.kind == kindArray && n.element().isPair("key", "value")
+	case "variant":
+		suits = n.isPair("metadata", "value") && n.fields[0].typ.kind == kindBytes && n.fields[1].typ.kind == kindBytes
+	}
+	if !suits {
+		return logical{}
+	}
+	return l
+}
+
+func unitDigits(name string) int {
+	switch {
+	case strings.HasSuffix(name, "-millis"):
+		return 3
+	case strings.HasSuffix(name, "-micros"):
+		return 6
+	default:
+		return 9
+	}
+}
+
+// isPair reports whether the type is a record of just these two fields.
+func (n *node) isPair(a, b string) bool {
+	return n.kind == kindRecord && len(n.fields) == 2 && n.fieldIndex(a, 0) >= 0 && n.fieldIndex(b, 1) >= 0
+}
+
+func (n *node) decimal() logical {
+	precision, _ := n.json.Get("precision").Int(32)
+	scale, ok := n.json.Get("scale").Int(32)
+	fits := n.kind == kindBytes || n.kind == kindFixed && float64(precision) <= math.Log10(2)*(8*float64(n.size)-1)
+	if !fits || precision <= 0 || !ok && n.json.Get("scale").Exists() || scale < 0 || scale > precision {
+		return logical{}
+	}
+	return logical{name: "decimal", meaning: compat.KindDecimal, precision: int(precision), scale: int(scale)}
+}

@@ -1,0 +1,144 @@
+package avro
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
+)
+
+// nameRule says what a name may look like, for messages.
+const nameRule = "use ASCII letters, digits and underscores, and do not start with a digit"
+
+// validName reports whether text is a name. Leniently it may hold the letters
+// and digits of other scripts, as far as one Java char holds them.
+func validName(text string, lenient bool) bool {
+	for i, r := range text {
+		switch {
+		case 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || r == '_' || i > 0 && '0' <= r && r <= '9':
+		case lenient && r <= 0xFFFF && (unicode.IsLetter(r) || i > 0 && unicode.IsDigit(r)):
+		default:
+			return false
+		}
+	}
+	return text != ""
+}
+
+func (p *parser) checkName(at jsontree.Value, what, text string) error {
+	if validName(text, p.lenient) {
+		return nil
+	}
+	return p.errorAt(at, "%.80q is not a valid %s: %s", text, what, nameRule)
+}
+
+// typeName reads the name of a definition inside the given namespace.
+func (p *parser) typeName(k kind, v jsontree.Value, space string) (name, error) {
+	text, err := p.member(v, k.String(), "name", jsontree.String)
+	if err != nil {
+		return name{}, err
+	}
+	spaceAt := text
+	if own := v.Get("namespace"); own.Kind() == jsontree.String && !strings.Contains(text.Str(), ".") {
+		space, spaceAt = own.Str(), own
+	}
+	n := makeName(text.Str(), space)
+	if err := p.checkName(text, "type name", n.short); err != nil {
+		return name{}, err
+	}
+	if primitiveNamed(n.full) != nil {
+		return name{}, p.errorAt(text, "%q is a primitive type; choose another name, or add a namespace", n.full)
+	}
+	if n.space == "" || p.lenient {
+		return n, p.spendName(text, n)
+	}
+	for part := range strings.SplitSeq(n.space, ".") {
+		if !validName(part, false) {
+			return name{}, p.errorAt(spaceAt, "%.80q is not a valid namespace: between the dots, %s", n.space, nameRule)
+		}
+	}
+	return n, p.spendName(text, n)
+}
+
+// spendName bounds the memory of full names, each of which repeats a namespace
+// that the text has to spell only once.
+func (p *parser) spendName(at jsontree.Value, n name) error {
+	if p.nameBytes += len(n.full); p.nameBytes > maxNameBytes {
+		return p.errorAt(at, "the full names in this schema add up to more than the limit of %d MiB; shorten the namespace", maxNameBytes>>20)
+	}
+	return nil
+}
+
+const maxNameBytes = 32 << 20
+
+func (p *parser) typeAliases(n *node) error {
+	v := n.json.Get("aliases")
+	if !v.Exists() {
+		return nil
+	}
+	texts, err := p.stringList(v, "aliases")
+	if err != nil {
+		return err
+	}
+	for _, text := range texts {
+		alias := makeName(text, n.name.space)
+		if !p.lenient && !validName(alias.short, false) {
+			return p.errorAt(v, "%.80q is not a valid alias: %s", text, nameRule)
+		}
+		if err := p.spendName(v, alias); err != nil {
+			return err
+		}
+		n.aliases = append(n.aliases, alias)
+	}
+	n.aliases = distinct(n.aliases)
+	return nil
+}
+
+// lookup resolves the use of a name. One that has no definition yet gets an
+// empty record, which its definition will fill.
+func (p *parser) lookup(v jsontree.Value, space string) (*node, error) {
+	text := v.Str()
+	if n := primitiveNamed(text); n != nil {
+		return n, nil
+	}
+	want := makeName(text, space)
+	if strings.HasPrefix(text, ".") {
+		want.full = text // Unlike a definition, a use gets no meaning from a leading dot.
+	}
+	n := p.byName[want.full]
+	if bare := p.byName[text]; (n == nil || n.progress == wanted) && bare != nil && bare.progress != wanted {
+		n = bare
+	}
+	if n == nil {
+		n = p.declare(want)
+		p.forward = append(p.forward, use{n, v})
+	}
+	p.early = p.early || n.progress != complete
+	return n, p.spendName(v, want)
+}
+
+func (p *parser) declare(n name) *node {
+	declared := &node{kind: kindRecord, definition: &definition{name: n, ordinal: len(p.types)}}
+	p.byName[n.full] = declared
+	p.types = append(p.types, declared)
+	return declared
+}
+
+// undefined words the error for a name that nothing defines.
+func (p *parser) undefined(u use) error {
+	text := u.at.Str()
+	switch lower := strings.ToLower(text); {
+	case strings.HasPrefix(text, "{") || strings.HasPrefix(text, "["):
+		return p.errorAt(u.at, "this string holds JSON where a type name belongs; the schema was probably encoded twice")
+	case lower == "array" || lower == "map" || lower == "record" || lower == "enum" || lower == "fixed":
+		return p.errorAt(u.at, `%q is not a type by itself; write an object that starts {"type":%q, and put the type's other keys in it`, text, lower)
+	case primitiveNamed(lower) != nil:
+		return p.errorAt(u.at, "%q is not a type; write %q", text, lower)
+	}
+	for _, other := range p.types {
+		if other.progress != wanted && strings.EqualFold(other.name.short, u.name.short) {
+			return p.errorAt(u.at, "the type %.200q is not defined; did you mean %.200q?", u.name.full, other.name.full)
+		}
+	}
+	return p.errorAt(u.at, "the type %.200q is not defined; define it, add a reference to a schema that does, or use one of %s",
+		u.name.full, strings.Join(kindNames[:len(barePrimitives)], ", "))
+}

@@ -1,0 +1,212 @@
+package avro
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
+)
+
+// harm is a spot whose meaning normalizing changes.
+type harm struct {
+	path    string
+	at      jsontree.Value
+	message string
+	// renames is set when a name or key changes, which may make it clash.
+	renames bool
+}
+
+// Normalized never fails: where Confluent refuses to normalize a valid schema,
+// the spot that it stumbles over is left as it is.
+func (s *schema) Normalized() (string, error) {
+	text, _ := s.normalize()
+	return text, nil
+}
+
+func (s *schema) normalize() (string, []harm) {
+	var harms, lasting []harm
+	p := s.printer(normalized)
+	p.renaming = true
+	p.damage = func(h harm) {
+		if harms = append(harms, h); !h.renames {
+			lasting = append(lasting, h)
+		}
+	}
+	text := p.print(s.root.node, "")
+	if len(harms) == len(lasting) {
+		return text, harms
+	}
+	// Reading the text back settles what the changed names now mean.
+	if again, err := s.reparse(text); err == nil {
+		return again.text, harms
+	}
+	p = s.printer(normalized)
+	p.damage = func(harm) {}
+	return p.print(s.root.node, ""), lasting
+}
+
+// movesIntoNamespace keeps an oddity of Confluent's: normalizing forgets that a
+// type has no namespace, so that it takes the enclosing one.
+func (p *printer) movesIntoNamespace(n *node, space string) bool {
+	if !p.renaming || n.name.space != "" {
+		return false
+	}
+	p.damage(harm{
+		path: clip(n.name.short), at: n.json, renames: true,
+		message: fmt.Sprintf("Normalizing moves %s, which has no namespace, into %s.", n.title(), clip(space)),
+	})
+	return true
+}
+
+// propertyKey keeps another: normalizing reads the escapes in a key once more.
+func (p *printer) propertyKey(object jsontree.Value, key string) string {
+	if !p.renaming || !strings.Contains(key, `\`) {
+		return key
+	}
+	again, err := jsontree.Parse(`"`+key+`"`, jsontree.Options{})
+	if err != nil {
+		return key
+	}
+	p.damage(harm{
+		path: clip(jsontree.Quote(key)), at: object.Key(key), renames: true,
+		message: fmt.Sprintf("Normalizing turns the property key %.80q into %.80q.", key, again.Str()),
+	})
+	return again.Str()
+}
+
+// compareAliases orders by full name, with a dot before one that has no namespace.
+func compareAliases(a, b name) int {
+	key := func(n name) string {
+		if n.space == "" {
+			return "." + n.short
+		}
+		return n.full
+	}
+	return jsontree.CompareUTF16(key(a), key(b))
+}
+
+// normalDefault prints a default as its type would hold it, or drops it.
+func (p *printer) normalDefault(record *node, f *field) {
+	report := func(format string, args ...any) {
+		p.damage(harm{path: fieldPath(record, f), at: f.def, message: fmt.Sprintf(format, args...)})
+	}
+	n := firstBranch(f.typ.node)
+	if n != nil && !f.spellsNumber() && !survives(n.kind, f.def) {
+		report("Normalizing drops the default %s of %s, which it reads as %s; the field then has none.",
+			clip(f.def.String()), clip(f.name), n.label())
+		return
+	}
+	p.raw(`"default":`)
+	if f.spellsNumber() {
+		number, _ := javaDouble(f.def.Str())
+		p.float(n.kind, number)
+	} else if !p.convert(n, f.def) {
+		report("Normalizing replaces the characters above U+00FF in the default of %s with question marks.", clip(f.name))
+	}
+	p.raw(",")
+}
+
+func fieldPath(record *node, f *field) string { return clip(record.name.short) + "." + clip(f.name) }
+
+// firstBranch is the type by which a default is converted, or nil for none.
+func firstBranch(n *node) *node {
+	switch {
+	case n == nil || n.kind != kindUnion:
+		return n
+	case len(n.inner) == 0:
+		return nil
+	default:
+		return n.inner[0].node
+	}
+}
+
+// survives reports whether normalizing keeps a value for a type of this kind.
+func survives(k kind, v jsontree.Value) bool {
+	switch _, isLong := v.Int(64); {
+	case v.Kind() == jsontree.String:
+		return k == kindString || k == kindBytes || k == kindEnum || k == kindFixed
+	case v.Kind() != jsontree.Number:
+		return true
+	case v.IsInteger():
+		return isLong && kindInt <= k && k <= kindDouble
+	default:
+		return k == kindFloat || k == kindDouble
+	}
+}
+
+func (p *printer) float(k kind, f float64) {
+	if k == kindFloat {
+		p.buf = jsontree.AppendFloat(p.buf, float64(float32(f)), 32)
+	} else {
+		p.buf = jsontree.AppendFloat(p.buf, f, 64)
+	}
+}
+
+// convert prints a value as a type would hold it, and reports whether its
+// characters are intact. The type is nil where the value has none.
+func (p *printer) convert(n *node, v jsontree.Value) (intact bool) {
+	switch n = firstBranch(n); {
+	case n == nil:
+		p.value(v)
+	case v.Kind() == jsontree.Number && (n.kind == kindFloat || n.kind == kindDouble):
+		number := v.Float()
+		if v.Raw() == "-0" {
+			number = 0
+		}
+		p.float(n.kind, number)
+	case v.Kind() == jsontree.String && (n.kind == kindBytes || n.kind == kindFixed):
+		text := strings.Map(latin1OrQuestionMark, v.Str())
+		p.quoted(text)
+		return text == v.Str()
+	case v.Kind() == jsontree.Array && n.kind == kindArray:
+		return p.convertArray(n, v)
+	case v.Kind() == jsontree.Object:
+		return p.convertObject(n, v)
+	default:
+		p.value(v)
+	}
+	return true
+}
+
+func latin1OrQuestionMark(r rune) rune {
+	if r > 0xFF {
+		return '?'
+	}
+	return r
+}
+
+func (p *printer) convertArray(n *node, v jsontree.Value) bool {
+	intact := true
+	p.raw("[")
+	for _, element := range v.Elements() {
+		intact = p.convert(n.element().node, element) && intact
+		p.raw(",")
+	}
+	p.close(']')
+	return intact
+}
+
+func (p *printer) convertObject(n *node, v jsontree.Value) bool {
+	intact := true
+	p.raw("{")
+	for _, member := range v.Sorted() {
+		p.buf = jsontree.AppendKey(p.buf, member.Key)
+		intact = p.convert(n.memberType(member.Key), member.Value) && intact
+		p.raw(",")
+	}
+	p.close('}')
+	return intact
+}
+
+// memberType is the type of a member of a map or a record, or nil.
+func (n *node) memberType(key string) *node {
+	if n.kind == kindMap {
+		return n.element().node
+	}
+	if n.kind == kindRecord {
+		if i := n.fieldIndex(key, 0); i >= 0 {
+			return n.fields[i].typ.node
+		}
+	}
+	return nil
+}

@@ -1,0 +1,265 @@
+package avro
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
+)
+
+var jsonOptions = jsontree.Options{Comments: true, ByteOrderMark: true}
+
+// parser reads the references of a schema and then its own text, into one table
+// of names.
+type parser struct {
+	ctx     context.Context
+	lenient bool
+	byName  map[string]*node
+	types   []*node
+	// early is set once a name is used before its definition is complete.
+	early        bool
+	fieldAliases bool
+	nameBytes    int
+
+	// The rest is about the text being read.
+	text string
+	// forward holds the first use of each name that had no definition then.
+	forward []use
+	// repeats holds the later definitions of names.
+	repeats  []*node
+	defaults defaultChecker
+}
+
+func newParser(ctx context.Context, lenient bool) *parser {
+	return &parser{ctx: ctx, lenient: lenient, byName: map[string]*node{}}
+}
+
+func (p *parser) errorAt(v jsontree.Value, format string, args ...any) error {
+	return &compat.ParseError{
+		Position: jsontree.NewLocator(p.text).Position(v.Start()),
+		Message:  fmt.Sprintf(format, args...),
+	}
+}
+
+// member is a key's value, which the object must have and be of the given kind.
+func (p *parser) member(object jsontree.Value, owner, key string, want jsontree.Kind) (jsontree.Value, error) {
+	switch v := object.Get(key); {
+	case !v.Exists():
+		return v, p.errorAt(object, "this %s needs the key %q", owner, key)
+	case want != jsontree.Absent && v.Kind() != want:
+		return v, p.errorAt(v, "the %q of this %s must be %s, not %s", key, owner, want, v.Kind())
+	default:
+		return v, nil
+	}
+}
+
+func (p *parser) readImports(imports []compat.Import) error {
+	for _, imported := range imports {
+		root, err := p.readWhole(imported.Text)
+		if refusal, ok := errors.AsType[*compat.ParseError](err); ok {
+			refusal.Import = imported.Name
+		}
+		if err != nil {
+			return err
+		}
+		if root.kind.named() {
+			root.referenced = true
+		}
+	}
+	return nil
+}
+
+// read parses a text and leaves the names that it does not define wanted.
+func (p *parser) read(text string) (use, error) {
+	p.text, p.forward, p.repeats, p.defaults = text, nil, nil, newDefaultChecker(text)
+	root, err := jsontree.Parse(text, jsonOptions)
+	if err != nil {
+		return use{}, err
+	}
+	return p.typ(root, "")
+}
+
+// readWhole parses a text in which every name must have one meaning.
+func (p *parser) readWhole(text string) (use, error) {
+	root, err := p.read(text)
+	if err != nil {
+		return use{}, err
+	}
+	for _, u := range p.forward {
+		if u.progress == wanted {
+			return use{}, p.undefined(u)
+		}
+	}
+	firsts := map[*node]string{}
+	for _, repeat := range p.repeats {
+		first := p.byName[repeat.name.full]
+		if firsts[first] == "" {
+			firsts[first] = essenceOf(first)
+		}
+		if firsts[first] != essenceOf(repeat) {
+			return use{}, p.errorAt(repeat.json, "%s is already defined differently; refer to it by name, or rename this one", clip(first.name.full))
+		}
+	}
+	return root, nil
+}
+
+// typ parses a type inside the given namespace.
+func (p *parser) typ(v jsontree.Value, space string) (use, error) {
+	var (
+		n   *node
+		err error
+	)
+	switch v.Kind() {
+	case jsontree.String:
+		n, err = p.lookup(v, space)
+	case jsontree.Array:
+		n, err = p.union(v, space)
+	case jsontree.Object:
+		n, err = p.object(v, space)
+	case jsontree.Null:
+		err = p.errorAt(v, `the null type is written in quotes: "null"`)
+	default:
+		err = p.errorAt(v, "a type is a name, an object or an array of types, not %s", v.Kind())
+	}
+	return use{n, v}, err
+}
+
+func (p *parser) object(v jsontree.Value, space string) (*node, error) {
+	keyword, err := p.member(v, "type", "type", jsontree.String)
+	if err != nil {
+		return nil, err
+	}
+	switch keyword.Str() {
+	case "record", "error":
+		return p.define(kindRecord, v, space)
+	case "enum":
+		return p.define(kindEnum, v, space)
+	case "fixed":
+		return p.define(kindFixed, v, space)
+	case "array":
+		return p.container(kindArray, v, space)
+	case "map":
+		return p.container(kindMap, v, space)
+	}
+	n, err := p.lookup(keyword, space)
+	if n.kind.primitive() && hasProperties(n.kind, v) {
+		return &node{kind: n.kind, json: v, hasProps: true}, nil
+	}
+	return n, err
+}
+
+func hasProperties(k kind, v jsontree.Value) bool {
+	for key := range v.Members() {
+		if k.isProperty(key) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *parser) container(k kind, v jsontree.Value, space string) (*node, error) {
+	n := &node{kind: k, json: v, hasProps: hasProperties(k, v)}
+	element, err := p.member(v, k.String(), n.elementKey(), jsontree.Absent)
+	if err != nil {
+		return nil, err
+	}
+	inner, err := p.typ(element, space)
+	if err != nil {
+		return nil, err
+	}
+	n.inner = []use{inner}
+	return n, p.checkProperties(n)
+}
+
+// checkProperties keeps an oddity of Confluent's: a record, an array or a map
+// may not have an integer beyond 64 bits in a property.
+func (p *parser) checkProperties(n *node) error {
+	if !n.hasProps {
+		return nil
+	}
+	for key, value := range n.json.Members() {
+		if !n.kind.isProperty(key) {
+			continue
+		}
+		if huge := hugeInteger(value); huge.Exists() {
+			return p.errorAt(huge, "an integer in the property %.80q must fit in 64 bits; write it as a string", key)
+		}
+	}
+	return nil
+}
+
+// hugeInteger finds an integer beyond 64 bits in a value.
+func hugeInteger(v jsontree.Value) jsontree.Value {
+	if _, fits := v.Int(64); !fits && v.IsInteger() {
+		return v
+	}
+	for _, element := range v.Elements() {
+		if huge := hugeInteger(element); huge.Exists() {
+			return huge
+		}
+	}
+	for _, member := range v.Members() {
+		if huge := hugeInteger(member); huge.Exists() {
+			return huge
+		}
+	}
+	return jsontree.Value{}
+}
+
+func (p *parser) union(v jsontree.Value, space string) (*node, error) {
+	n := &node{kind: kindUnion, json: v, inner: make([]use, 0, v.Len())}
+	var (
+		kinds [kindRecord]bool
+		names = map[*node]bool{}
+	)
+	for _, element := range v.Elements() {
+		branch, err := p.typ(element, space)
+		switch {
+		case err != nil:
+			return nil, err
+		case branch.kind == kindUnion:
+			return nil, p.errorAt(element, "a union may not hold a union; list its branches in the outer one")
+		case branch.kind.named() && names[branch.node]:
+			return nil, p.errorAt(element, "this union already holds %s", clip(branch.name.full))
+		case branch.kind.named():
+			names[branch.node] = true
+		case kinds[branch.kind]:
+			return nil, p.errorAt(element, "this union already holds a branch of type %s; only named types may share a kind", branch.kind)
+		default:
+			kinds[branch.kind] = true
+		}
+		n.inner = append(n.inner, branch)
+	}
+	return n, nil
+}
+
+// stringList reads an array of strings without its repeats.
+func (p *parser) stringList(v jsontree.Value, what string) ([]string, error) {
+	if v.Kind() != jsontree.Array {
+		return nil, p.errorAt(v, "%s must be an array of strings, not %s", what, v.Kind())
+	}
+	list := make([]string, 0, v.Len())
+	for _, element := range v.Elements() {
+		if element.Kind() != jsontree.String {
+			return nil, p.errorAt(element, "%s must be strings, and this is %s", what, element.Kind())
+		}
+		list = append(list, element.Str())
+	}
+	return distinct(list), nil
+}
+
+// distinct keeps the first of equal items, in place.
+func distinct[T comparable](list []T) []T {
+	if len(list) < 2 {
+		return list
+	}
+	seen := make(map[T]bool, len(list))
+	return slices.DeleteFunc(list, func(item T) bool {
+		repeat := seen[item]
+		seen[item] = true
+		return repeat
+	})
+}

@@ -1,0 +1,67 @@
+package avro
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
+)
+
+var plainKinds = [...]compat.Kind{
+	kindNull: compat.KindNull, kindBoolean: compat.KindBool, kindInt: compat.KindInt32, kindLong: compat.KindInt64,
+	kindFloat: compat.KindFloat, kindDouble: compat.KindDouble, kindBytes: compat.KindBytes, kindString: compat.KindString,
+	kindArray: compat.KindList, kindMap: compat.KindMap, kindUnion: compat.KindUnion,
+	kindRecord: compat.KindRecord, kindEnum: compat.KindEnum, kindFixed: compat.KindFixed,
+}
+
+func (s *schema) Shape() []*compat.Type {
+	shapes := shaper{schema: s, lines: jsontree.NewLocator(s.src.Text), named: make([]*compat.Type, len(s.types))}
+	return []*compat.Type{shapes.of(s.root.node)}
+}
+
+type shaper struct {
+	*schema
+	lines *jsontree.Locator
+	// named holds the shapes made so far, by ordinal.
+	named []*compat.Type
+}
+
+func (s shaper) of(n *node) *compat.Type {
+	if n.kind.named() && s.named[n.ordinal] != nil {
+		return s.named[n.ordinal]
+	}
+	l := n.logical()
+	t := &compat.Type{
+		Kind: cmp.Or(l.meaning, plainKinds[n.kind]), Label: n.label(), Tags: tagsOf(n.json),
+		Precision: l.precision, Scale: l.scale,
+	}
+	switch {
+	case n.kind.named():
+		s.named[n.ordinal] = t
+		t.Name, t.Doc, t.Size, t.Symbols = n.name.full, n.json.Get("doc").Str(), n.size, slices.Clone(n.symbols)
+		for i := range n.fields {
+			t.Fields = append(t.Fields, s.field(&n.fields[i]))
+		}
+	case n.kind == kindUnion:
+		for _, branch := range n.inner {
+			t.Branches = append(t.Branches, s.of(branch.node))
+		}
+	case n.kind == kindMap:
+		t.Key, t.Element = s.of(&barePrimitives[kindString]), s.of(n.element().node)
+	case n.kind == kindArray:
+		t.Element = s.of(n.element().node)
+	}
+	return t
+}
+
+func (s shaper) field(f *field) compat.Field {
+	shape := compat.Field{
+		Name: f.name, Doc: f.json.Get("doc").Str(), Type: s.of(f.typ.node),
+		Default: string(f.appendDefault(nil, false)), Aliases: slices.Clone(f.aliases), Tags: tagsOf(f.json),
+	}
+	if s.owns(f.json) {
+		shape.Position = s.lines.Position(f.json.Start())
+	}
+	return shape
+}

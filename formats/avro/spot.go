@@ -1,0 +1,150 @@
+package avro
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
+)
+
+// spot is a reader's and a writer's type that meet in a record, with the way
+// there from the two roots.
+type spot struct {
+	parent         *spot
+	reader, writer use
+	// read and written index the parent's fields or branches, as in a fault.
+	read, written int
+	depth         int
+}
+
+func (r roles) rootSpot() *spot {
+	return &spot{reader: r.reader.root, writer: r.writer.root, read: -1, written: -1}
+}
+
+// enter goes to the inner types that a fault's indexes name.
+func (s *spot) enter(read, written int) *spot {
+	inner := &spot{parent: s, reader: s.reader, writer: s.writer, read: read, written: written, depth: s.depth + 1}
+	switch s.writer.kind {
+	case kindUnion:
+		inner.writer = s.writer.inner[written]
+	case kindRecord:
+		inner.reader, inner.writer = s.reader.fields[read].typ, s.writer.fields[written].typ
+	default:
+		inner.reader, inner.writer = s.reader.element(), s.writer.element()
+	}
+	return inner
+}
+
+// choose goes to a branch of the reader's union.
+func (s *spot) choose(branch use) *spot {
+	return &spot{parent: s, reader: branch, writer: s.writer, read: -1, written: -1, depth: s.depth + 1}
+}
+
+// chosen reports whether the spot came from choose.
+func (s *spot) chosen() bool {
+	return s.parent != nil && s.parent.reader.kind == kindUnion && s.parent.writer.kind != kindUnion
+}
+
+// trail lists the spots from below the root down to s.
+func (s *spot) trail() []*spot {
+	trail := make([]*spot, 0, s.depth)
+	for ; s.parent != nil; s = s.parent {
+		trail = append(trail, s)
+	}
+	slices.Reverse(trail)
+	return trail
+}
+
+// pointer is Confluent's path to the spot, empty for the root.
+func (s *spot) pointer() string {
+	var path strings.Builder
+	for _, step := range s.trail() {
+		switch outer := step.parent.writer; {
+		case step.chosen():
+		case outer.kind == kindUnion:
+			path.WriteString("/" + strconv.Itoa(step.written))
+		case outer.kind == kindRecord:
+			path.WriteString("/fields/" + strconv.Itoa(step.read) + "/type")
+		default:
+			path.WriteString("/" + outer.elementKey())
+		}
+	}
+	return path.String()
+}
+
+// namePath locates a spot by the new schema's names, such as "Order.lines[].sku".
+// It starts at the first record, and tells a union's records apart where it has
+// several.
+func (r roles) namePath(s *spot) string {
+	var path strings.Builder
+	for _, step := range s.trail() {
+		outer, _ := pick(r, step.parent.reader, step.parent.writer)
+		switch written := step.parent.writer.kind; {
+		case step.chosen() || written == kindUnion:
+		case written == kindRecord:
+			index, _ := pick(r, step.read, step.written)
+			path.WriteString(r.recordPrefix(step.parent, path.Len() == 0) + "." + clip(outer.fields[index].name))
+		case written == kindArray:
+			path.WriteString("[]")
+		default:
+			path.WriteString("{}")
+		}
+	}
+	if fresh, _ := pick(r, s.reader, s.writer); path.Len() == 0 {
+		return fresh.label()
+	}
+	return path.String()
+}
+
+// recordPrefix is what a path says of the record at s before one of its fields.
+func (r roles) recordPrefix(s *spot, first bool) string {
+	record, _ := pick(r, s.reader, s.writer)
+	if first {
+		return clip(record.name.short)
+	}
+	if branches := s.whole().writer.branches(); len(branches) > 2 || len(branches) == 2 && branches[0].kind == branches[1].kind {
+		return "<" + clip(record.name.short) + ">"
+	}
+	return ""
+}
+
+// fieldPath locates a field of the record at s.
+func (r roles) fieldPath(s *spot, name string) string {
+	path := r.namePath(s)
+	if whole := s.whole(); whole.parent != nil {
+		path += r.recordPrefix(s, false)
+	}
+	return path + "." + clip(name)
+}
+
+// whole is the spot before a branch of either union was taken.
+func (s *spot) whole() *spot {
+	for s.chosen() || s.parent != nil && s.parent.writer.kind == kindUnion {
+		s = s.parent
+	}
+	return s
+}
+
+// locator finds places in the new schema's text.
+type locator struct {
+	roles
+	lines *jsontree.Locator
+}
+
+func (r roles) locator() locator {
+	fresh, _ := pick(r, r.reader, r.writer)
+	return locator{r, jsontree.NewLocator(fresh.src.Text)}
+}
+
+// position is the place of v, or if that is absent or lies in a reference, of
+// the nearest type at or above s.
+func (l locator) position(s *spot, v jsontree.Value) compat.Position {
+	fresh, _ := pick(l.roles, l.reader, l.writer)
+	for ; !fresh.owns(v); s = s.parent {
+		u, _ := pick(l.roles, s.reader, s.writer)
+		v = u.at
+	}
+	return l.lines.Position(v.Start())
+}

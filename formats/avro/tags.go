@@ -1,0 +1,149 @@
+package avro
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
+)
+
+const tagsKey = "confluent:tags"
+
+// tagsOf lists the tags of a record's or a field's JSON. Nothing checks their
+// shape on the way in, so whatever is no string in an array is passed over.
+func tagsOf(entity jsontree.Value) []string {
+	var tags []string
+	for _, tag := range entity.Get(tagsKey).Elements() {
+		if tag.Kind() == jsontree.String {
+			tags = append(tags, tag.Str())
+		}
+	}
+	return distinct(tags)
+}
+
+// Tags leaves out the types of references, whose tags belong to their own texts.
+func (s *schema) Tags() []compat.Tagged {
+	var (
+		all     []compat.Tagged
+		entered = make([]bool, len(s.types))
+		visit   func(*node)
+	)
+	visit = func(n *node) {
+		for _, inner := range n.inner {
+			visit(inner.node)
+		}
+		if n.kind != kindRecord || entered[n.ordinal] || !s.owns(n.json) {
+			return
+		}
+		entered[n.ordinal] = true
+		if tags := tagsOf(n.json); len(tags) > 0 {
+			all = append(all, compat.Tagged{Path: n.name.full, Record: true, Tags: tags})
+		}
+		for _, f := range n.fields {
+			if tags := tagsOf(f.json); len(tags) > 0 {
+				all = append(all, compat.Tagged{Path: n.name.full + "." + f.name, Tags: tags})
+			}
+			visit(f.typ.node)
+		}
+	}
+	visit(s.root.node)
+	return all
+}
+
+// EditTags edits the stored text, in which each type is defined just once.
+func (s *schema) EditTags(add, remove []compat.Tagged) (string, error) {
+	clean, err := s.reparse(s.text)
+	if err != nil {
+		return "", err
+	}
+	records := clean.recordsByName()
+	tags := map[jsontree.Value][]string{}
+	for i, change := range slices.Concat(add, remove) {
+		entity := findEntity(records, change)
+		if !entity.Exists() {
+			return "", unknownEntity(change)
+		}
+		if _, ok := tags[entity]; !ok {
+			tags[entity] = tagsOf(entity)
+		}
+		if i < len(add) {
+			tags[entity] = distinct(append(tags[entity], change.Tags...))
+		} else {
+			tags[entity] = without(tags[entity], change.Tags)
+		}
+	}
+	editor := jsontree.NewEditor(clean.root.at)
+	for entity, list := range tags {
+		if len(list) == 0 {
+			editor.Delete(entity, tagsKey)
+		} else {
+			editor.Set(entity, tagsKey, jsonList(list))
+		}
+	}
+	return editor.Text(), nil
+}
+
+func without(list, unwanted []string) []string {
+	drop := make(map[string]bool, len(unwanted))
+	for _, item := range unwanted {
+		drop[item] = true
+	}
+	return slices.DeleteFunc(list, func(item string) bool { return drop[item] })
+}
+
+func jsonList(texts []string) string {
+	list := []byte{'['}
+	for _, text := range texts {
+		list = append(jsontree.AppendString(list, text), ',')
+	}
+	return string(jsontree.Close(list, ']'))
+}
+
+// recordsByName lists the schema's own records under their full and their short
+// names, the shallowest first, and a full name's record before all others.
+func (s *schema) recordsByName() map[string][]*node {
+	records := map[string][]*node{}
+	entered := make([]bool, len(s.types))
+	for queue := []use{s.root}; len(queue) > 0; queue = queue[1:] {
+		n := queue[0].node
+		queue = append(queue, n.inner...)
+		if n.kind != kindRecord || entered[n.ordinal] || !s.owns(n.json) {
+			continue
+		}
+		entered[n.ordinal] = true
+		records[n.name.full] = slices.Insert(records[n.name.full], 0, n)
+		if n.name.space != "" {
+			records[n.name.short] = append(records[n.name.short], n)
+		}
+		for _, f := range n.fields {
+			queue = append(queue, f.typ)
+		}
+	}
+	return records
+}
+
+func findEntity(records map[string][]*node, entity compat.Tagged) jsontree.Value {
+	path, member := strings.TrimPrefix(entity.Path, "."), ""
+	if dot := strings.LastIndexByte(path, '.'); !entity.Record && dot >= 0 {
+		path, member = path[:dot], path[dot+1:]
+	}
+	for _, record := range records[path] {
+		if entity.Record {
+			return record.json
+		}
+		if i := record.fieldIndex(member, 0); i >= 0 {
+			return record.fields[i].json
+		}
+	}
+	return jsontree.Value{}
+}
+
+func unknownEntity(entity compat.Tagged) error {
+	what, example := "field", "namespace.Record.field"
+	if entity.Record {
+		what, example = "record", "namespace.Record"
+	}
+	return &compat.ParseError{Message: fmt.Sprintf("the schema's own text has no %s %.200q to tag; write the path as %s", what, entity.Path, example)}
+}

@@ -1,0 +1,291 @@
+package avro
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
+)
+
+const (
+	// maxNesting bounds every walk that follows names, which can lead far deeper
+	// than the nesting of any one text.
+	maxNesting = 10_000
+	// maxScan is the most fields, symbols or branches searched without an index.
+	maxScan = 32
+)
+
+type kind uint8
+
+// The primitives come first and the named kinds last.
+const (
+	kindNull kind = iota
+	kindBoolean
+	kindInt
+	kindLong
+	kindFloat
+	kindDouble
+	kindBytes
+	kindString
+	kindArray
+	kindMap
+	kindUnion
+	kindRecord
+	kindEnum
+	kindFixed
+)
+
+var kindNames = [...]string{
+	"null", "boolean", "int", "long", "float", "double", "bytes", "string",
+	"array", "map", "union", "record", "enum", "fixed",
+}
+
+func (k kind) String() string { return kindNames[k] }
+
+func (k kind) primitive() bool { return k <= kindString }
+
+func (k kind) named() bool { return k >= kindRecord }
+
+// promotes reports whether a primitive reads what another one wrote.
+func (k kind) promotes(written kind) bool {
+	switch written {
+	case kindInt, kindLong, kindFloat:
+		return written < k && k <= kindDouble
+	case kindBytes:
+		return k == kindString
+	default:
+		return written == kindString && k == kindBytes
+	}
+}
+
+// barePrimitives are shared by all primitives that have no properties.
+var barePrimitives = [...]node{
+	{kind: kindNull}, {kind: kindBoolean}, {kind: kindInt}, {kind: kindLong},
+	{kind: kindFloat}, {kind: kindDouble}, {kind: kindBytes}, {kind: kindString},
+}
+
+// primitiveNamed is the bare primitive of that name, or nil.
+func primitiveNamed(name string) *node {
+	if i := slices.Index(kindNames[:len(barePrimitives)], name); i >= 0 {
+		return &barePrimitives[i]
+	}
+	return nil
+}
+
+// node is a type. Docs and properties stay in its JSON until they are asked for.
+type node struct {
+	kind     kind
+	hasProps bool
+	json     jsontree.Value
+	// inner holds a union's branches, or the one type in an array or map.
+	inner []use
+	// definition is nil for a type without a name.
+	*definition
+}
+
+// use is a type with the place where it is named or defined.
+type use struct {
+	*node
+	at jsontree.Value
+}
+
+// definition is what only a record, an enum or a fixed has.
+type definition struct {
+	name    name
+	aliases []name
+	fields  []field
+	symbols []string
+	// index finds fields or symbols, if there are more than maxScan.
+	index map[string]int
+	// fallback is an enum's default, or empty.
+	fallback string
+	size     int
+	// required counts the fields without a default.
+	required int
+	// ordinal numbers the named types of one schema from 0.
+	ordinal  int
+	progress progress
+	// referenced marks the top-level type of a reference.
+	referenced bool
+}
+
+// progress is how far the parser has come with a named type.
+type progress uint8
+
+const (
+	wanted progress = iota // Used, but not defined so far.
+	open
+	complete
+)
+
+type field struct {
+	name    string
+	typ     use
+	json    jsontree.Value
+	def     jsontree.Value
+	aliases []string
+}
+
+// name is a type's name or alias.
+type name struct{ full, space, short string }
+
+// makeName splits a dotted name, and puts any other into the given namespace.
+func makeName(text, space string) name {
+	if dot := strings.LastIndexByte(text, '.'); dot > 0 {
+		return name{full: text, space: text[:dot], short: text[dot+1:]}
+	} else if dot == 0 {
+		text, space = text[1:], ""
+	}
+	if space == "" {
+		return name{full: text, short: text}
+	}
+	return name{full: space + "." + text, space: space, short: text}
+}
+
+// within spells the name for use inside a namespace.
+func (n name) within(space string) string {
+	if n.space == space && !slices.Contains(kindNames[:], n.short) {
+		return n.short
+	}
+	return n.full
+}
+
+func (n *node) element() use { return n.inner[0] }
+
+// elementKey is the key under which an array or a map has its element.
+func (n *node) elementKey() string {
+	if n.kind == kindMap {
+		return "values"
+	}
+	return "items"
+}
+
+// branches lists what a value may be: a union's branches, or the type itself.
+func (u use) branches() []use {
+	if u.kind == kindUnion {
+		return u.inner
+	}
+	return []use{u}
+}
+
+// fieldIndex finds a field, looking at index hint first. It is -1 if there is none.
+func (d *definition) fieldIndex(name string, hint int) int {
+	if hint < len(d.fields) && d.fields[hint].name == name {
+		return hint
+	}
+	if d.index != nil {
+		return d.index[name] - 1
+	}
+	for i := range d.fields {
+		if d.fields[i].name == name {
+			return i
+		}
+	}
+	return -1
+}
+
+// symbolIndex finds a symbol. It is -1 if there is none.
+func (d *definition) symbolIndex(symbol string) int {
+	if d.index != nil {
+		return d.index[symbol] - 1
+	}
+	return slices.Index(d.symbols, symbol)
+}
+
+// symbolsNotIn lists the symbols that another enum lacks.
+func (d *definition) symbolsNotIn(other *definition) []string {
+	var missing []string
+	for i, symbol := range d.symbols {
+		if (i >= len(other.symbols) || other.symbols[i] != symbol) && other.symbolIndex(symbol) < 0 {
+			missing = append(missing, symbol)
+		}
+	}
+	return missing
+}
+
+// sourceOf finds the written field that a reader's field takes its value from,
+// and counts the hits of its name and aliases.
+func (d *definition) sourceOf(f *field, hint int) (index, hits int) {
+	if index = d.fieldIndex(f.name, hint); index >= 0 {
+		hits++
+	}
+	for _, alias := range f.aliases {
+		if i := d.fieldIndex(alias, hint); i >= 0 {
+			if hits++; hits == 1 {
+				index = i
+			}
+		}
+	}
+	return index, hits
+}
+
+// answersTo reports whether a reader's type takes data written under a name.
+// An alias without a namespace has the type's, as it will once it is stored.
+func (d *definition) answersTo(written name) bool {
+	return d.name.short == written.short || slices.ContainsFunc(d.aliases, func(alias name) bool {
+		return alias.short == written.short && cmp.Or(alias.space, d.name.space) == written.space
+	})
+}
+
+// matches reports whether a reader's type is of a written one's kind and name.
+func (n *node) matches(written *node) bool {
+	return n.kind == written.kind && (!n.kind.named() || n.answersTo(written.name))
+}
+
+// uses yields every use of a type below u, and u itself, depth first. It enters
+// each named type once.
+func (u use) uses() iter.Seq[use] {
+	return func(yield func(use) bool) {
+		entered := map[*node]bool{}
+		for stack := []use{u}; len(stack) > 0; {
+			next := stack[len(stack)-1]
+			stack = stack[:len(stack)-1]
+			if !yield(next) {
+				return
+			}
+			for _, inner := range slices.Backward(next.inner) {
+				stack = append(stack, inner)
+			}
+			if next.kind == kindRecord && !entered[next.node] {
+				entered[next.node] = true
+				for i := range slices.Backward(next.fields) {
+					stack = append(stack, next.fields[i].typ)
+				}
+			}
+		}
+	}
+}
+
+// ownTypes lists the named types that the schema's own text defines, depth first.
+func (s *schema) ownTypes() []*node {
+	var types []*node
+	listed := make([]bool, len(s.types))
+	for u := range s.root.uses() {
+		if u.kind.named() && !listed[u.ordinal] && s.owns(u.json) {
+			listed[u.ordinal] = true
+			types = append(types, u.node)
+		}
+	}
+	return types
+}
+
+// isProperty reports whether a key of a type's JSON is one of the user's own.
+func (k kind) isProperty(key string) bool {
+	switch key {
+	case "type", "name", "namespace", "doc", "aliases", "fields", "symbols", "items", "values", "size":
+		return false
+	default:
+		return key != "default" || k != kindEnum
+	}
+}
+
+func isFieldProperty(key string) bool {
+	switch key {
+	case "name", "type", "doc", "default", "order", "aliases":
+		return false
+	default:
+		return true
+	}
+}
