@@ -154,3 +154,4 @@ issues:
 
 run:
   allow-parallel-runners: true
+  build-tags: [container]

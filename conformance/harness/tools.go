@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -24,43 +25,42 @@ func Missing(t testing.TB, format string, args ...any) {
 // PATH, then in the folders that match the given patterns, such as /usr/lib/postgresql/*/bin.
 func Tool(t testing.TB, name string, elsewhere ...string) string {
 	t.Helper()
-	candidates := []string{filepath.Join(toolsDir(), "bin", name), name}
-	for _, pattern := range elsewhere {
-		matches, err := filepath.Glob(filepath.Join(pattern, name))
-		if err != nil {
-			t.Fatal(err)
-		}
-		candidates = append(candidates, matches...)
+	paths := installations(name, elsewhere)
+	if len(paths) == 0 {
+		Missing(t, "%s is not installed", name)
 	}
-	for _, candidate := range candidates {
-		if path, err := exec.LookPath(candidate); err == nil {
-			return path
+	return paths[0]
+}
+
+// Python returns the path of the first interpreter, in Tool's order, that has all the given top-level modules.
+func Python(t testing.TB, modules ...string) string {
+	t.Helper()
+	const hasAll = `import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))`
+	for _, python := range installations("python3", nil) {
+		if exec.Command(python, append([]string{"-c", hasAll}, modules...)...).Run() == nil {
+			return python
 		}
 	}
-	Missing(t, "%s is not installed", name)
+	Missing(t, "no python3 has %s", strings.Join(modules, " and "))
 	return ""
 }
 
-// toolsDir is the folder that .ci/tools fills.
-func toolsDir() string {
-	if dir := os.Getenv("CONFORMANCE_TOOLS"); dir != "" {
-		return dir
+func installations(name string, elsewhere []string) (paths []string) {
+	tools := cmp.Or(os.Getenv("CONFORMANCE_TOOLS"), filepath.Join(os.Getenv("HOME"), ".cache", "schema-registry-tools"))
+	in := func(pattern string) []string {
+		matches, _ := filepath.Glob(filepath.Join(pattern, name)) // A malformed pattern matches nothing.
+		return matches
 	}
-	return filepath.Join(os.Getenv("HOME"), ".cache", "schema-registry-tools")
-}
-
-// Python returns the path of an interpreter that has the given top-level modules.
-func Python(t testing.TB, modules ...string) string {
-	t.Helper()
-	const listMissing = `import importlib.util, sys; print(*(m for m in sys.argv[1:] if not importlib.util.find_spec(m)))`
-	python := Tool(t, "python3")
-	out, err := exec.Command(python, append([]string{"-c", listMissing}, modules...)...).CombinedOutput()
-	if missing := strings.TrimSpace(string(out)); err != nil {
-		Missing(t, "%s does not run: %v: %s", python, err, missing)
-	} else if missing != "" {
-		Missing(t, "%s lacks %s", python, missing)
+	candidates := append(in(filepath.Join(tools, "*", "bin")), name)
+	for _, pattern := range elsewhere {
+		candidates = append(candidates, in(pattern)...)
 	}
-	return python
+	for _, candidate := range candidates {
+		if path, err := exec.LookPath(candidate); err == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // Node returns the path of Node.js, provided that the npm project in dir has its packages.
