@@ -1,0 +1,23 @@
+// Package jsonschema is the JSON Schema format: drafts 4, 6, 7, 2019-09 and
+// 2020-12, with the stored text and the verdicts of Confluent's registry.
+//
+// Use it through [Format] and package compat. A parsed schema is also a
+// [compat.Explainer], [compat.Tagger], [compat.Decoder] and [compat.Shaper].
+//
+// A verdict is structural. Confluent neither checks a schema against its
+// meta-schema nor tests whether one schema's records are all valid under the
+// other, and so neither does Compare. What records really do is the business of
+// Explain and Warn: their examples are proven by a validator, and hold whether
+// or not the reader asserts "format".
+//
+// Some things that surprise:
+//
+//   - A text without $schema is draft 7, whatever keywords it uses.
+//   - An object is open unless it says otherwise, and adding an optional property
+//     to an open object breaks. The LENIENT policy allows it.
+//   - Patterns are Java's regular expressions, not ECMAScript's or Go's.
+//   - A $ref finds only the text itself and [compat.Source.Imports], by their
+//     names. Nothing is ever read from a file or the network.
+//   - With [compat.Source.Lenient] any JSON text parses. If it is no valid schema,
+//     it is incompatible with everything.
+package jsonschema

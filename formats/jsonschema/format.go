@@ -1,0 +1,88 @@
+package jsonschema
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
+	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/diff"
+	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
+	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/graph"
+)
+
+// Format is JSON Schema. Its name is "JSON".
+var Format compat.Format = format{}
+
+type format struct{}
+
+func (format) Name() string { return "JSON" }
+
+func (format) Extensions() []string { return []string{".json", ".jsonschema"} }
+
+func (format) Rules() []compat.Rule {
+	var rules []compat.Rule
+	for _, rule := range diff.Rules {
+		entry := rule.Rule
+		if rule.Lenient {
+			entry.Why += " The LENIENT policy lifts this rule."
+		}
+		rules = append(rules, entry)
+	}
+	return rules
+}
+
+func (format) Parse(ctx context.Context, src compat.Source) (compat.Schema, error) {
+	root, err := document.ParseJSON(src.Text)
+	if err != nil {
+		return nil, err
+	}
+	s := &schema{source: src, text: src.Text}
+	if stored := document.Stored(make([]byte, 0, len(src.Text)), root); string(stored) != src.Text {
+		s.text = string(stored)
+	}
+	s.graph, s.invalid = read(ctx, src, root)
+	if _, refused := errors.AsType[*compat.ParseError](s.invalid); s.invalid != nil && (!refused || !src.Lenient) {
+		return nil, s.invalid
+	}
+	return s, nil
+}
+
+func read(ctx context.Context, src compat.Source, root jsontree.Value) (*graph.Graph, error) {
+	set, err := document.NewSet(src, root)
+	if err != nil {
+		return nil, err
+	}
+	g, err := graph.Read(ctx, set)
+	if err != nil || !src.ValidateFields || src.Lenient || g.Root.Kind != graph.Object {
+		return g, err
+	}
+	for _, property := range g.Root.Members {
+		if strings.HasPrefix(property.Name, "$$") {
+			return nil, set.Root.Errorf(root.Get("properties").Key(property.Name),
+				"validateFields reserves names that start with $$; rename the property %.80q", property.Name)
+		}
+	}
+	return g, nil
+}
+
+func (format) Outline(text string) (compat.Outline, error) {
+	set, err := documents(compat.Source{Text: text})
+	if err != nil {
+		return compat.Outline{}, err
+	}
+	outline := compat.Outline{Needs: set.Needs()}
+	if id := strings.TrimSuffix(set.Root.Get(set.Root.Draft().IDKeyword()).Str(), "#"); id != "" {
+		outline.Defines = []string{id}
+	}
+	return outline, nil
+}
+
+func documents(src compat.Source) (*document.Set, error) {
+	root, err := document.ParseJSON(src.Text)
+	if err != nil {
+		return nil, err
+	}
+	return document.NewSet(src, root)
+}

@@ -1,0 +1,195 @@
+package diff
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/graph"
+)
+
+// Way is how a [Step] leads from a pair of nodes to the next.
+type Way uint8
+
+// The ways down.
+const (
+	// Start leads to the roots.
+	Start Way = iota
+	Property
+	// Item is a position in a tuple, and Element every item of an array.
+	Item
+	Element
+	// Other is what an object or a tuple does not declare. The step's name is the
+	// keyword.
+	Other
+	// Dependent, Branch and Negated stay with the same value.
+	Dependent
+	Branch
+	Negated
+)
+
+// Step is a pair of nodes, before their Refs are followed, and how it was
+// reached. Below a Negated step the two sides have changed places.
+type Step struct {
+	Way            Way
+	Name           string
+	Writer, Reader *graph.Node
+}
+
+// Fault is a breach of a rule.
+type Fault struct {
+	Rule *Rule
+	// Trail leads from the roots to the nodes at fault.
+	Trail []Step
+	// Writer and Reader are those nodes, with their Refs followed.
+	Writer, Reader *graph.Node
+	// Name is the property or the position concerned, if Member is set.
+	Name   string
+	Member bool
+	// Unmatched holds the branches of a union that have no counterpart.
+	Unmatched struct{ Writer, Reader []*graph.Node }
+	// Causes holds the faults that this one hides or sums up, if they were asked
+	// for.
+	Causes []Fault
+
+	// wrote and reads fill in the rule's sentence.
+	wrote, reads string
+}
+
+// Roots lists the innermost causes, or else the fault itself.
+func (f *Fault) Roots() []*Fault {
+	if len(f.Causes) == 0 {
+		return []*Fault{f}
+	}
+	var roots []*Fault
+	for i := range f.Causes {
+		roots = append(roots, f.Causes[i].Roots()...)
+	}
+	return roots
+}
+
+// maxPath bounds a path, and maxQuote what a sentence quotes from a schema.
+const (
+	maxPath  = 1000
+	maxQuote = 120
+)
+
+// Path is the place of the fault as Confluent writes it: unescaped, and through
+// Refs as if they were inlined.
+func (f *Fault) Path() string {
+	var segments []string
+	for _, step := range f.Trail {
+		switch step.Way {
+		case Property:
+			segments = append(segments, "properties", step.Name)
+		case Item:
+			segments = append(segments, "items", step.Name)
+		case Element:
+			segments = append(segments, "items")
+		case Other:
+			segments = append(segments, step.Name)
+		case Dependent:
+			segments = append(segments, "dependencies", step.Name)
+		}
+	}
+	segments = append(segments, f.ending()...)
+	for i, segment := range segments {
+		segments[i] = Clip(segment, maxPath)
+	}
+	return Clip("#/"+strings.Join(segments, "/"), maxPath)
+}
+
+func (f *Fault) ending() []string {
+	switch {
+	case f.Rule == RequiredAdded:
+		return []string{"required", f.Name}
+	case strings.HasPrefix(f.Rule.Keyword, "dependent"):
+		return []string{"dependencies", f.Name}
+	case f.Member && f.Reader.Kind == graph.Array:
+		return []string{"items", f.Name}
+	case f.Member:
+		return []string{"properties", f.Name}
+	case f.Reader.Kind == graph.Const && f.Rule == EnumChanged:
+		return []string{"const"}
+	case f.Rule.Keyword == "" || f.Rule == TypeNarrowed:
+		return nil
+	}
+	return []string{f.Rule.Keyword}
+}
+
+// Says is a clause that states the fault, given names for the two schemas.
+func (f *Fault) Says(writer, reader string) string {
+	name := f.Name
+	if f.Reader.Kind != graph.Array {
+		name = fmt.Sprintf("%q", Clip(name, maxQuote))
+	}
+	var out strings.Builder
+	for rest := f.Rule.says; ; {
+		before, after, more := strings.Cut(rest, "{")
+		if out.WriteString(before); !more {
+			return out.String()
+		}
+		var hole string
+		hole, rest, _ = strings.Cut(after, "}")
+		out.WriteString([...]string{writer, reader, f.wrote, f.reads, name}[slices.Index([]string{"W", "R", "w", "r", "name"}, hole)])
+	}
+}
+
+// Clip shortens a text to about the given number of bytes.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
+
+// describe names a node for the middle of a sentence.
+func describe(n *graph.Node) string {
+	switch n.Kind {
+	case graph.Number:
+		if n.Integer {
+			return "an integer"
+		}
+	case graph.Const:
+		return "the const " + listValues(n.Values)
+	case graph.Enum:
+		return "an enum of " + listValues(n.Values)
+	case graph.Combined:
+		return describeCombined(n)
+	}
+	return kindNames[n.Kind]
+}
+
+var kindNames = [...]string{
+	graph.Array: "an array", graph.Boolean: "a boolean", graph.Combined: "a combination", graph.Conditional: "a condition",
+	graph.Const: "a const", graph.Empty: "any value", graph.Enum: "an enum", graph.False: "no value at all",
+	graph.Not: "a not", graph.Null: "null", graph.Number: "a number", graph.Object: "an object",
+	graph.Ref: "a $ref to a $ref", graph.String: "a string", graph.True: "any value",
+}
+
+func describeCombined(n *graph.Node) string {
+	const most = 5
+	var names []string
+	for _, branch := range n.Branches[:min(len(n.Branches), most)] {
+		if branch = branch.Target(); branch.Kind == graph.Number {
+			names = append(names, describe(branch))
+		} else {
+			names = append(names, kindNames[branch.Kind])
+		}
+	}
+	if len(n.Branches) > most {
+		names = append(names, "…")
+	}
+	return n.Operator.String() + "(" + strings.Join(names, ", ") + ")"
+}
+
+func listValues(values []string) string {
+	if len(values) == 0 {
+		return "no values"
+	}
+	var clipped []string
+	for _, value := range values[:min(len(values), maxQuote/3)] {
+		clipped = append(clipped, Clip(value, maxQuote))
+	}
+	return Clip(strings.Join(clipped, ", "), maxQuote)
+}

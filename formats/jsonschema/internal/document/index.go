@@ -1,0 +1,100 @@
+package document
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
+)
+
+// Walk visits every object at or below a site that may be a schema, outer ones
+// first. It leaves out the keywords whose values are data.
+func Walk(site Site, visit func(Site)) {
+	for _, element := range site.Elements() {
+		Walk(site.At(element), visit)
+	}
+	if site.Kind() != jsontree.Object {
+		return
+	}
+	visit(site)
+	site = site.Enter()
+	for keyword, value := range site.Members() {
+		switch keyword {
+		case "enum", "const", "default", "examples":
+		case "properties", "patternProperties", "definitions", "$defs", "dependencies", "dependentSchemas":
+			for _, named := range value.Members() {
+				Walk(site.At(named), visit)
+			}
+		default:
+			Walk(site.At(value), visit)
+		}
+	}
+}
+
+// classicIDs goes by the literal text of each id, the first use winning.
+func (d *Document) classicIDs() map[string]Site {
+	if d.ids != nil {
+		return d.ids
+	}
+	d.ids = map[string]Site{}
+	Walk(d.site(), func(site Site) {
+		id := strings.TrimSuffix(site.Get(d.draft.IDKeyword()).Str(), "#")
+		if _, taken := d.ids[id]; id != "" && !taken {
+			d.ids[id] = site
+		}
+	})
+	return d.ids
+}
+
+// indexModern goes by the resolved address of each $id and anchor.
+func (d *Document) indexModern() (err error) {
+	d.ids = map[string]Site{}
+	declare := func(site Site, keyword, address string) {
+		other, taken := d.ids[address]
+		switch {
+		case err != nil:
+		case taken && other.Value != site.Value:
+			err = site.Errorf(site.Get(keyword), "another schema in this text has the same %s", keyword)
+		case keyword != "$dynamicAnchor" && d.inDefinitions(site.Value):
+			err = site.Errorf(site.Get(keyword), "Confluent allows no %s inside definitions in this draft; rename definitions to $defs", keyword)
+		}
+		d.ids[address] = site
+	}
+	Walk(d.site(), func(site Site) {
+		base := site.Enter().base
+		if site.Get("$id").Kind() == jsontree.String {
+			declare(site, "$id", strings.TrimSuffix(base, "#"))
+		}
+		for _, keyword := range [...]string{"$anchor", "$dynamicAnchor"} {
+			if anchor := site.Get(keyword); anchor.Kind() == jsontree.String {
+				declare(site, keyword, resolve(base, "#"+anchor.Str()))
+			}
+		}
+	})
+	d.ids[withoutFragment(d.site().Enter().base)] = d.site()
+	return err
+}
+
+// inDefinitions reports whether a value lies in the root's definitions. Confluent
+// copies those into $defs, and so meets whatever they declare twice.
+func (d *Document) inDefinitions(v jsontree.Value) bool {
+	definitions := d.Root.Get("definitions")
+	return definitions.Exists() && definitions.Start() < v.Start() && v.Start() < definitions.End()
+}
+
+// Needs lists the addresses, as written, of the $refs that lead out of the
+// schema's own text. The set should have no references.
+func (s *Set) Needs() []string {
+	var needs []string
+	seen := map[string]bool{"": true}
+	Walk(s.Root, func(site Site) {
+		ref := site.Get("$ref").Str()
+		if address := withoutFragment(ref); !seen[address] {
+			if target, _ := s.Find(site.Enter(), ref); target.Document == nil {
+				seen[address] = true
+				needs = append(needs, address)
+			}
+		}
+	})
+	return slices.Clip(needs)
+}

@@ -1,0 +1,186 @@
+// Package graph reads a JSON Schema into the nodes that Confluent compares.
+//
+// A graph is not the meaning of a schema. It is what one of Confluent's two
+// readers makes of it, with that reader's losses: a keyword yields its kind of
+// node with or without a type, formats and conditions are dropped, and the same
+// text gives different graphs in draft 7 and in 2020-12. Verdicts have to agree
+// with Confluent's, so all of that is kept. Package meaning has the semantics.
+//
+// Graphs are cached, so they hold only what a comparison needs, and no JSON tree.
+package graph
+
+import (
+	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/javare"
+)
+
+// Graph is a schema that has been read. It is immutable.
+type Graph struct {
+	Root *Node
+	// Recursive is set if some $ref leads back to itself.
+	Recursive bool
+}
+
+// Kind is the sort of a node.
+type Kind uint8
+
+// The kinds of node, in the order of their names in Confluent's tag paths.
+const (
+	Array Kind = iota
+	Boolean
+	Combined
+	Conditional
+	Const
+	Empty
+	Enum
+	False
+	Not
+	Null
+	Number
+	Object
+	Ref
+	String
+	True
+)
+
+// Operator joins the branches of a Combined node.
+type Operator uint8
+
+// The three operators.
+const (
+	AllOf Operator = iota
+	AnyOf
+	OneOf
+)
+
+// String is the operator's keyword.
+func (o Operator) String() string { return [...]string{"allOf", "anyOf", "oneOf"}[o] }
+
+// Node is a schema, or one aspect of a schema that has several.
+type Node struct {
+	Kind     Kind
+	Operator Operator
+	// Single marks a Combined with one branch as written.
+	Single bool
+	// Integer belongs to a Number, and Unique to an Array.
+	Integer, Unique bool
+	HasDefault      bool
+	// Bytes is Kafka Connect's "connect.type":"bytes".
+	Bytes bool
+	// Distinct marks a Ref through which its target counts as a node of its own
+	// when a comparison looks for recursion.
+	Distinct bool
+	// implicit marks an allOf that the modern reader made up, and typeList an
+	// anyOf that stands for a list of types.
+	implicit, typeList bool
+	// Offset is where the JSON object starts in the schema's own text. It is -1
+	// for a node from a reference.
+	Offset int32
+	// digest is equal for branches that repeat each other. Until the node is
+	// sealed it covers only what has no field here.
+	digest uint64
+
+	Limits []Limit
+	// Values holds the normalized texts of an Enum, sorted, or the one of a
+	// Const, or the pattern of a String.
+	Values []string
+	// Branches belongs to a Combined, and has no repeats.
+	Branches []*Node
+	// Inner is the target of a Ref, the schema of a Not, or the element schema of
+	// an Array.
+	Inner *Node
+	// Content belongs to an Object or an Array.
+	*Content
+}
+
+// Content says what an object or an array may hold.
+type Content struct {
+	// Members holds an object's properties by name, or a tuple's items in order.
+	Members []Member
+	// Rest is nil where anything else is allowed, and a False node where nothing is.
+	Rest        *Node
+	Unevaluated *Node
+	Patterns    []Pattern
+	// Dependencies is sorted by name, lists before schemas.
+	Dependencies []Dependency
+}
+
+// Member is a property, or a position in a tuple.
+type Member struct {
+	Name     string
+	Schema   *Node
+	Required bool
+}
+
+// Pattern is an entry of patternProperties.
+type Pattern struct {
+	Regexp *javare.Regexp
+	Schema *Node
+}
+
+// Dependency is what the presence of a property asks for: either other
+// properties, sorted, or a schema.
+type Dependency struct {
+	Name   string
+	Names  []string
+	Schema *Node
+}
+
+// Keyword names a numeric constraint. Upper bounds are even.
+type Keyword uint8
+
+// The numeric constraints.
+const (
+	MaxLength Keyword = iota
+	MinLength
+	Maximum
+	Minimum
+	ExclusiveMaximum
+	ExclusiveMinimum
+	MaxProperties
+	MinProperties
+	MaxItems
+	MinItems
+	MaxContains
+	MinContains
+	MultipleOf
+)
+
+var keywordNames = [...]string{
+	"maxLength", "minLength", "maximum", "minimum", "exclusiveMaximum", "exclusiveMinimum",
+	"maxProperties", "minProperties", "maxItems", "minItems", "maxContains", "minContains", "multipleOf",
+}
+
+// String is the keyword as a schema spells it.
+func (k Keyword) String() string { return keywordNames[k] }
+
+// Upper reports whether a bound is an upper one.
+func (k Keyword) Upper() bool { return k%2 == 0 }
+
+// Limit is a numeric constraint.
+type Limit struct {
+	Keyword Keyword
+	Value   float64
+	// Text is the number as it is stored.
+	Text string
+}
+
+// Limit finds a constraint of the node, or gives nil.
+func (n *Node) Limit(keyword Keyword) *Limit {
+	for i := range n.Limits {
+		if n.Limits[i].Keyword == keyword {
+			return &n.Limits[i]
+		}
+	}
+	return nil
+}
+
+// Target is what a Ref points at, and any other node itself.
+func (n *Node) Target() *Node {
+	if n.Kind == Ref {
+		return n.Inner
+	}
+	return n
+}
+
+// AllowsAll reports whether the node is Empty or True.
+func (n *Node) AllowsAll() bool { return n.Kind == Empty || n.Kind == True }
