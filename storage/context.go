@@ -1,0 +1,47 @@
+package storage
+
+import (
+	"encoding/binary"
+	"iter"
+)
+
+// Context is a namespace of subjects with its own ids.
+type Context struct {
+	Name string
+	// Listed is unset once the context has been deleted; its counter survives.
+	Listed bool
+	// LastID is the highest id that the context has ever held.
+	LastID int32
+}
+
+// Context reads a record of [KindContext], such as one side of an [Edit].
+func (r Record) Context(key Key) Context {
+	name, _ := cutPart(string(key[1:]))
+	d := decoder{rest: []byte(r.Value)}
+	return Context{Name: name, Listed: d.bool(), LastID: d.int32()}
+}
+
+// Context reads a context. One that was never written is unlisted and empty.
+func (s *Snapshot) Context(name string) Context {
+	key := KindContext.Key(name)
+	if e, ok := s.table.get(key); ok {
+		return e.Context(key)
+	}
+	return Context{Name: name}
+}
+
+// Contexts lists the contexts that were ever written, sorted by name.
+func (s *Snapshot) Contexts() iter.Seq[Context] {
+	return func(yield func(Context) bool) {
+		for key, record := range s.Scan(KindContext.Key()) {
+			if !yield(record.Context(key)) {
+				return
+			}
+		}
+	}
+}
+
+// PutContext writes a context.
+func (tx *Tx) PutContext(c Context) {
+	tx.Put(KindContext.Key(c.Name), Record{Value: string(binary.AppendVarint(appendBool(nil, c.Listed), int64(c.LastID)))})
+}

@@ -1,0 +1,226 @@
+package storage
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"syscall"
+	"time"
+
+	"github.com/google/uuid"
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+const (
+	fileName = "registry.db"
+	// formatVersion rises when an older release would misread the file.
+	formatVersion = 1
+	// lockTimeout ends bbolt's wait for a file that another process has open.
+	lockTimeout = 500 * time.Millisecond
+)
+
+// The file has five buckets. Every value but the format starts with a checksum.
+const (
+	metaBucket   = "meta"    // the format version and the registry's UUID
+	stateBucket  = "state"   // records and indexes; its sequence is the revision
+	pastBucket   = "past"    // entries that were replaced or removed
+	blobBucket   = "blobs"   // by digest
+	changeBucket = "changes" // by revision
+
+	formatKey = "format"
+	idKey     = "id"
+)
+
+func bucket(file *bolt.Tx, name string) *bolt.Bucket {
+	b := file.Bucket([]byte(name))
+	if b == nil {
+		panic(damaged("the bucket %q is missing", name))
+	}
+	return b
+}
+
+// description is what a file says of itself.
+type description struct {
+	id       string
+	revision uint64
+}
+
+// openFile opens the file for writing, after a read-only look has found it
+// sound and of our format. A refused file is left untouched.
+func openFile(dir string) (*bolt.DB, description, error) {
+	path := filepath.Join(dir, fileName)
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		if err := createFile(dir, uuid.NewString(), nil); err != nil && !errors.Is(err, fs.ErrExist) {
+			return nil, description{}, err
+		}
+	}
+	look, err := openBolt(path, bolt.Options{ReadOnly: true})
+	if err != nil {
+		return nil, description{}, err
+	}
+	_, err = describe(look)
+	if err = errors.Join(err, look.Close()); err != nil {
+		return nil, description{}, err
+	}
+	db, err := openBolt(path, bolt.Options{InitialMmapSize: generousMapping(), FreelistType: bolt.FreelistMapType})
+	if errors.Is(err, syscall.ENOMEM) { // The address space is limited.
+		db, err = openBolt(path, bolt.Options{FreelistType: bolt.FreelistMapType})
+	}
+	if err != nil {
+		return nil, description{}, err
+	}
+	db.AllocSize = 4 << 20
+	about, err := describe(db)
+	if err != nil {
+		return nil, description{}, errors.Join(err, db.Close())
+	}
+	return db, about, nil
+}
+
+// generousMapping is large enough that bbolt never remaps, which would make
+// the writer and every new reader wait for the slowest read. Windows would grow
+// the file to that size.
+func generousMapping() int {
+	if runtime.GOOS == "windows" || math.MaxInt == math.MaxInt32 {
+		return 0
+	}
+	return min(64<<30, math.MaxInt)
+}
+
+// openBolt opens a file that exists. bbolt would take an empty one for new.
+func openBolt(path string, options bolt.Options) (db *bolt.DB, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() == 0 {
+		return nil, fmt.Errorf("%w: it is empty", ErrDamaged)
+	}
+	var file *os.File
+	options.Timeout, options.NoStatistics = lockTimeout, true
+	options.OpenFile = func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
+		file, err = os.OpenFile(name, flag&^os.O_CREATE, mode)
+		return file, err
+	}
+	err = guard(func() (err error) {
+		db, err = bolt.Open(path, 0o600, &options)
+		return err
+	})
+	if err != nil && file != nil {
+		_ = file.Close() // A panic leaves it open, and so locked.
+	}
+	var system syscall.Errno
+	switch {
+	case errors.Is(err, bolterrors.ErrTimeout):
+		return nil, ErrLocked
+	case err != nil && !errors.Is(err, ErrDamaged) && !errors.As(err, &system):
+		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	return db, err
+}
+
+func describe(db *bolt.DB) (about description, err error) {
+	info, err := os.Stat(db.Path())
+	if err != nil {
+		return about, err
+	}
+	err = guard(func() error {
+		return db.View(func(file *bolt.Tx) error {
+			if file.Size() > info.Size() {
+				return fmt.Errorf("%w: it is cut short, with %d of %d bytes", ErrDamaged, info.Size(), file.Size())
+			}
+			meta := bucket(file, metaBucket)
+			switch format, _ := binary.Uvarint(meta.Get([]byte(formatKey))); {
+			case format > formatVersion:
+				return fmt.Errorf("%w: its format is %d, and this release reads up to %d", ErrNewerFormat, format, formatVersion)
+			case format == 0:
+				return fmt.Errorf("%w: it has no format version", ErrDamaged)
+			}
+			about = description{string(unseal([]byte(idKey), meta.Get([]byte(idKey)))), checkedRevision(file)}
+			return nil
+		})
+	})
+	return about, err
+}
+
+// checkedRevision is the state's revision, confirmed by the end of the history.
+func checkedRevision(file *bolt.Tx) uint64 {
+	snapshot := snapshotOf(file)
+	after, _ := bucket(file, changeBucket).Cursor().Seek(revisionKey(snapshot.revision + 1))
+	if after != nil || snapshot.header(snapshot.revision).Revision != snapshot.revision {
+		panic(damaged("the history does not end at revision %d", snapshot.revision))
+	}
+	return snapshot.revision
+}
+
+// createFile builds a database under another name, lets fill add to it, and
+// only then gives it its own, so that a crash leaves no half-made file. It
+// fails with fs.ErrExist rather than replace one.
+func createFile(dir, id string, fill func(*bolt.DB) error) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	draft := filepath.Join(dir, fileName+"."+uuid.NewString()+".tmp")
+	defer os.Remove(draft) //nolint:errcheck // A leftover draft does no harm.
+	db, err := bolt.Open(draft, 0o600, &bolt.Options{NoSync: true, NoGrowSync: true})
+	if err != nil {
+		return err
+	}
+	err = db.Update(func(file *bolt.Tx) error { return layOut(file, id) })
+	if err == nil && fill != nil {
+		err = fill(db)
+	}
+	if err = errors.Join(err, db.Sync(), db.Close()); err != nil {
+		return err
+	}
+	return publish(draft, filepath.Join(dir, fileName))
+}
+
+func layOut(file *bolt.Tx, id string) error {
+	for _, name := range []string{metaBucket, stateBucket, pastBucket, blobBucket, changeBucket} {
+		if _, err := file.CreateBucket([]byte(name)); err != nil {
+			return err
+		}
+	}
+	meta := bucket(file, metaBucket)
+	return errors.Join(
+		meta.Put([]byte(formatKey), binary.AppendUvarint(nil, formatVersion)),
+		meta.Put([]byte(idKey), seal([]byte(idKey), append(unsealed(len(id)), id...))))
+}
+
+// publish gives a finished file its name, durably and without replacing one.
+func publish(draft, path string) error {
+	err := os.Link(draft, path)
+	if err != nil && !errors.Is(err, fs.ErrExist) { // Some file systems have no links.
+		if _, err = os.Lstat(path); err == nil {
+			return fs.ErrExist
+		}
+		err = os.Rename(draft, path)
+	}
+	if err != nil {
+		return err
+	}
+	dir := filepath.Dir(path)
+	if err := syncDir(dir); err != nil {
+		return err
+	}
+	_ = syncDir(filepath.Dir(dir)) // The folder may be new too, but its parent need not be readable.
+	return nil
+}
+
+func syncDir(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil // It cannot sync a folder, and journals the name anyway.
+	}
+	dir, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(dir.Sync(), dir.Close())
+}

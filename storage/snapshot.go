@@ -1,0 +1,105 @@
+package storage
+
+import (
+	"context"
+	"fmt"
+	"iter"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// Snapshot is the registry at one revision.
+type Snapshot struct {
+	file     *bolt.Tx
+	table    table
+	revision uint64
+	// fresh holds the blobs that a pending write brings.
+	fresh map[Digest]Blob
+}
+
+func snapshotOf(file *bolt.Tx) *Snapshot {
+	state := bucket(file, stateBucket)
+	return &Snapshot{file: file, table: fileTable{state}, revision: state.Sequence()}
+}
+
+// Revision is that of the last change that the snapshot shows.
+func (s *Snapshot) Revision() uint64 { return s.revision }
+
+// AsOf is the registry at an earlier revision, less the blobs erased since.
+func (s *Snapshot) AsOf(revision uint64) (*Snapshot, error) {
+	if revision > s.revision {
+		return nil, fmt.Errorf("%w: %d lies beyond the latest, %d", ErrNoRevision, revision, s.revision)
+	}
+	past := pastTable{fileTable{bucket(s.file, stateBucket)}, bucket(s.file, pastBucket), revision}
+	return &Snapshot{file: s.file, table: past, revision: revision}, nil
+}
+
+// Get reads one record.
+func (s *Snapshot) Get(key Key) (Record, bool) {
+	e, ok := s.table.get(key)
+	return e.Record, ok
+}
+
+// Scan lists the records whose keys start with a prefix, sorted by key.
+func (s *Snapshot) Scan(prefix Key) iter.Seq2[Key, Record] {
+	return func(yield func(Key, Record) bool) {
+		for key, e := range s.table.scan(under(prefix), ascending) {
+			if !yield(key, e.Record) {
+				return
+			}
+		}
+	}
+}
+
+// Blob reads a blob, and reports false if it has been erased. Storing the same
+// content again later does not bring it back for earlier revisions.
+func (s *Snapshot) Blob(digest Digest) (Blob, bool) {
+	if blob, ok := s.fresh[digest]; ok {
+		return blob, true
+	}
+	held := decodeHeldBlob(digest, bucket(s.file, blobBucket).Get(digest[:]))
+	if len(held.encoded) == 0 || held.since > s.revision {
+		return nil, false
+	}
+	blob, whole := decodeBlob(held.encoded)
+	if !whole {
+		panic(damaged("the blob %x is cut short", digest))
+	}
+	return blob, true
+}
+
+// View calls fn with the latest snapshot. Keep fn short, and never let it wait
+// for a socket: the pages that it sees cannot be reused while it runs.
+func (s *Store) View(ctx context.Context, fn func(*Snapshot) error) error {
+	return guard(func() error {
+		file, err := s.db.Begin(false)
+		if err != nil {
+			return ErrClosed
+		}
+		defer file.Rollback() //nolint:errcheck // Ending a read cannot fail.
+		snapshot, err := s.durable(ctx, snapshotOf(file))
+		if err != nil {
+			return err
+		}
+		return fn(snapshot)
+	})
+}
+
+// durable holds a snapshot back until it is on disk: bbolt shows a commit to
+// readers before its last sync. If that sync fails, the commit is hidden.
+func (s *Store) durable(ctx context.Context, snapshot *Snapshot) (*Snapshot, error) {
+	for {
+		head := s.head.Load()
+		switch {
+		case snapshot.revision <= head.revision:
+			return snapshot, nil
+		case head.failure != nil:
+			return snapshot.AsOf(head.revision)
+		}
+		select {
+		case <-head.moved:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}

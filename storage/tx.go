@@ -1,0 +1,117 @@
+package storage
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// maxKeySize leaves room in bbolt's limit for the suffix of a past key, and
+// for index keys, which join two subjects.
+const maxKeySize = bolt.MaxKeySize / 3
+
+// ErrKeyTooLong means that a write named a record with a key of over 10 KiB.
+var ErrKeyTooLong = errors.New("a name is too long to store")
+
+// Tx is a write in the making: a snapshot that shows its own edits.
+type Tx struct {
+	*Snapshot
+	overlay  overlay
+	now      time.Time
+	inWriter bool
+	edits    []Edit
+	edited   map[Key]int // index into edits
+}
+
+func newTx(base *Snapshot, now time.Time, inWriter bool) *Tx {
+	tx := &Tx{
+		overlay:  overlay{base: base.table, revision: base.revision + 1},
+		now:      now.Truncate(time.Millisecond).UTC(),
+		inWriter: inWriter,
+	}
+	tx.Snapshot = &Snapshot{file: base.file, table: &tx.overlay, revision: base.revision}
+	return tx
+}
+
+// Now is the time of the change.
+func (tx *Tx) Now() time.Time { return tx.now }
+
+// InWriter reports whether all other writes are waiting for this one. If so,
+// a function that finds expensive work left should return [ErrRehearse].
+func (tx *Tx) InWriter() bool { return tx.inWriter }
+
+// Put writes a record.
+func (tx *Tx) Put(key Key, record Record) { tx.set(key, &record) }
+
+// Delete removes a record, if it exists.
+func (tx *Tx) Delete(key Key) { tx.set(key, nil) }
+
+// PutBlob offers a blob to the write's records. It is kept if one points at it.
+func (tx *Tx) PutBlob(blob Blob) Digest {
+	if tx.fresh == nil {
+		tx.fresh = map[Digest]Blob{}
+	}
+	digest := blob.Digest()
+	tx.fresh[digest] = blob
+	return digest
+}
+
+func (tx *Tx) set(key Key, after *Record) {
+	var before *Record
+	if record, ok := tx.Get(key); ok {
+		before = &record
+	}
+	if sameRecord(before, after) {
+		return
+	}
+	step := Edit{key, before, after}
+	edit(&tx.overlay, step)
+	if i, again := tx.edited[key]; again {
+		tx.edits[i].After = after
+		return
+	}
+	if tx.edited == nil {
+		tx.edited = map[Key]int{}
+	}
+	tx.edited[key] = len(tx.edits)
+	tx.edits = append(tx.edits, step)
+}
+
+func sameRecord(a, b *Record) bool {
+	return a == b || a != nil && b != nil && *a == *b
+}
+
+// Edits lists what the write changes so far, one edit to a key.
+func (tx *Tx) Edits() []Edit {
+	return slices.DeleteFunc(slices.Clone(tx.edits), func(e Edit) bool { return sameRecord(e.Before, e.After) })
+}
+
+// check refuses edits that could not be applied, so that they fail alone and
+// not with their whole batch.
+func (tx *Tx) check(edits []Edit) error {
+	for _, e := range edits {
+		if len(e.Key) > maxKeySize {
+			return ErrKeyTooLong
+		}
+		if !e.Key.Kind().known() {
+			return fmt.Errorf("the key %v is of no known kind", e.Key)
+		}
+		if e.After == nil || e.After.Blob == (Digest{}) || e.Before != nil && e.Before.Blob == e.After.Blob {
+			continue
+		}
+		if _, ok := tx.Blob(e.After.Blob); !ok {
+			return fmt.Errorf("the record %v points at a blob that was never put", e.Key)
+		}
+	}
+	return nil
+}
+
+func (tx *Tx) change(intent Intent, edits []Edit) Change {
+	change := Change{Revision: tx.revision + 1, Time: tx.now, Intent: intent, Edits: edits}
+	rand.Read(change.Token[:])
+	return change
+}
