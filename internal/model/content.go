@@ -1,0 +1,119 @@
+package model
+
+import (
+	"cmp"
+	"crypto/md5" //nolint:gosec // The GUID is defined as an MD5, and is never trusted as identity.
+	"encoding/binary"
+	"maps"
+	"slices"
+	"unicode/utf8"
+)
+
+// DefaultType is the format of a schema that names none.
+const DefaultType = "AVRO"
+
+// Content is all that makes a schema the one it is. In a context, equal
+// content has one id.
+type Content struct {
+	Type       string      `json:"schemaType,omitempty"`
+	Text       string      `json:"schema,omitempty"`
+	References []Reference `json:"references,omitempty"`
+	// Absent metadata differs from empty metadata, and so do rule sets.
+	Metadata *Metadata `json:"metadata,omitzero"`
+	RuleSet  *RuleSet  `json:"ruleSet,omitzero"`
+}
+
+// Reference gives a name in a schema's text the version that it stands for.
+type Reference struct {
+	Name    string `json:"name"`
+	Subject string `json:"subject"`
+	// Version is -1 in a request for the latest.
+	Version int32 `json:"version"`
+}
+
+// Canonical fills in defaults and sorts sets, so that content that means the
+// same is equal.
+func (c Content) Canonical() Content {
+	c.Type = cmp.Or(c.Type, DefaultType)
+	c.Metadata, c.RuleSet = c.Metadata.Canonical(), c.RuleSet.Canonical()
+	return c
+}
+
+// NormalizeReferences sorts references by subject and version and drops repeats.
+func NormalizeReferences(references []Reference) []Reference {
+	var distinct []Reference
+	seen := make(map[Reference]bool, len(references))
+	for _, r := range references {
+		if !seen[r] {
+			seen[r] = true
+			distinct = append(distinct, r)
+		}
+	}
+	slices.SortStableFunc(distinct, func(a, b Reference) int {
+		return cmp.Or(CompareText(a.Subject, b.Subject), cmp.Compare(a.Version, b.Version))
+	})
+	return distinct
+}
+
+// GUID is Confluent's digest of canonical content, which serializers put in
+// Kafka headers. Its parts are not framed and leave the type out, so different
+// content can share one.
+func (c Content) GUID() [16]byte {
+	input := append(make([]byte, 0, len(c.Text)+128), c.Text...)
+	for _, r := range c.References {
+		input = binary.BigEndian.AppendUint32(appendAll(input, r.Name, r.Subject), uint32(r.Version))
+	}
+	if m := c.Metadata; m != nil {
+		input = append(input, 1)
+		for _, path := range sortedKeys(m.Tags) {
+			input = appendAll(append(input, path...), m.Tags[path]...)
+		}
+		input = appendAll(m.Properties.appendTo(input), m.Sensitive...)
+	}
+	if set := c.RuleSet; set != nil {
+		input = append(input, 1)
+		for _, r := range set.All() {
+			input = appendAll(appendAll(input, r.Name, r.Doc, string(r.Kind), string(r.Mode), r.Type), r.Tags...)
+			if input = appendAll(r.Params.appendTo(input), r.Expr, r.OnSuccess, r.OnFailure); r.Disabled {
+				input = append(input, 1)
+			}
+		}
+		input = append(input, set.EnableAt...)
+	}
+	return md5.Sum(input) //nolint:gosec // See the import.
+}
+
+func appendAll(b []byte, texts ...string) []byte {
+	for _, text := range texts {
+		b = append(b, text...)
+	}
+	return b
+}
+
+// CompareText orders texts by UTF-16 code unit, as Confluent does.
+func CompareText(a, b string) int {
+	rank := func(r rune) rune {
+		if 0xE000 <= r && r <= 0xFFFF {
+			return r + utf8.MaxRune // Above all surrogate pairs.
+		}
+		return r
+	}
+	for a != "" && b != "" {
+		x, xSize := utf8.DecodeRuneInString(a)
+		y, ySize := utf8.DecodeRuneInString(b)
+		if x != y {
+			return cmp.Compare(rank(x), rank(y))
+		}
+		a, b = a[xSize:], b[ySize:]
+	}
+	return cmp.Compare(len(a), len(b))
+}
+
+func sortedKeys[M ~map[string]V, V any](m M) []string {
+	return slices.SortedFunc(maps.Keys(m), CompareText)
+}
+
+// sortedSet returns the distinct texts in order, and nil for none.
+func sortedSet(texts []string) []string {
+	return slices.Compact(slices.SortedFunc(slices.Values(texts), CompareText))
+}

@@ -1,0 +1,85 @@
+package registry
+
+import (
+	"cmp"
+
+	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+// ConfigKey is the key of a scope's config, a [model.Config] in JSON.
+func ConfigKey(scope Subject) storage.Key { return storage.KindConfig.Key(string(scope)) }
+
+// Scopes lists where a subject's settings are looked for, narrowest first. The
+// first record found is used whole; records are never merged.
+func Scopes(subject Subject) [3]Subject {
+	return [...]Subject{subject, ContextScope(subject), Everywhere}
+}
+
+// hasDefault reports whether a scope answers with the defaults where it has no
+// record, as the two that clients call global do.
+func hasDefault(scope Subject) bool { return scope == "" || scope == Everywhere }
+
+// OwnConfig is the record of exactly one scope. It checks no permission.
+func (v *View) OwnConfig(scope Subject) (model.Config, bool) {
+	record, ok := v.Records.Get(ConfigKey(scope))
+	return Decode[model.Config](record.Value), ok
+}
+
+// EffectiveConfig is the record that applies to a subject, or an empty one. It
+// checks no permission.
+func (v *View) EffectiveConfig(subject Subject) model.Config {
+	for _, scope := range Scopes(subject) {
+		if config, ok := v.OwnConfig(scope); ok {
+			return config
+		}
+	}
+	return model.Config{}
+}
+
+// Config reads a scope's own config, or with effective the one that applies.
+func (v *View) Config(scope Subject, effective bool) (model.Config, error) {
+	if err := v.RequireSettings(scope); err != nil {
+		return model.Config{}, err
+	}
+	if effective {
+		return v.EffectiveConfig(scope).InForce(), nil
+	}
+	config, ok := v.OwnConfig(scope)
+	if !ok && !hasDefault(scope) {
+		return config, errcode.ConfigNotSet.Errorf("No config is set for %s. Add ?defaultToGlobal=true for the one in force.", Describe(scope))
+	}
+	return config.InForce(), nil
+}
+
+// UpdateConfig patches a scope's config and returns the whole record.
+func (tx *Tx) UpdateConfig(scope Subject, patch model.ConfigPatch) (model.Config, error) {
+	config, _ := tx.OwnConfig(scope)
+	config, invalid := patch.Apply(config)
+	if err := cmp.Or(tx.Require(Configure, scope), invalid, ValidateScope(scope), tx.RequireWritable(scope)); err != nil {
+		return model.Config{}, err
+	}
+	encoded := Encode(config)
+	if limit := tx.registry.limits.SchemaBytes; len(encoded) > limit {
+		return model.Config{}, errcode.SchemaTooLarge.Errorf("The config has %d bytes, over the limit of %d. Shorten its metadata and rules.", len(encoded), limit)
+	}
+	tx.Records.Put(ConfigKey(scope), storage.Record{Value: encoded})
+	return config, nil
+}
+
+// DeleteConfig removes a scope's config and returns what it was.
+func (tx *Tx) DeleteConfig(scope Subject) (model.Config, error) {
+	if err := tx.Require(Configure, scope); err != nil {
+		return model.Config{}, err
+	}
+	config, ok := tx.OwnConfig(scope)
+	if !ok && !hasDefault(scope) {
+		return config, errcode.SubjectNotFound.Errorf("No config is set for %s, so there is none to delete.", Describe(scope))
+	}
+	if err := tx.RequireWritable(scope); err != nil {
+		return config, err
+	}
+	tx.Records.Delete(ConfigKey(scope))
+	return config.InForce(), nil
+}

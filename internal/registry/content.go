@@ -1,0 +1,94 @@
+package registry
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+// Version is a version of a subject with its content.
+type Version struct {
+	storage.VersionKey
+	ID      int32
+	GUID    storage.GUID
+	Deleted bool
+	Time    time.Time
+	model.Content
+
+	record storage.Version
+}
+
+// The parts of a content's blob. All but the first two are JSON, or empty for
+// an absent value.
+const (
+	typePart = iota
+	textPart
+	referencesPart
+	metadataPart
+	ruleSetPart
+	contentParts
+)
+
+func contentBlob(c model.Content) storage.Blob {
+	blob := make(storage.Blob, contentParts)
+	blob[typePart], blob[textPart] = c.Type, c.Text
+	if len(c.References) > 0 {
+		blob[referencesPart] = Encode(c.References)
+	}
+	if c.Metadata != nil {
+		blob[metadataPart] = Encode(c.Metadata)
+	}
+	if c.RuleSet != nil {
+		blob[ruleSetPart] = Encode(c.RuleSet)
+	}
+	return blob
+}
+
+// Load reads the content of a version's record. It gives [errcode.Erased] for a
+// version in the history that has been purged since. It checks no permission.
+func (v *View) Load(record storage.Version) (Version, error) {
+	blob, ok := v.Records.Blob(record.Content)
+	if !ok || len(blob) < contentParts {
+		return Version{}, errcode.Erased.Errorf("The text of version %d of %s has been erased by a permanent delete.",
+			record.Number, Describe(record.Subject))
+	}
+	return Version{
+		VersionKey: record.VersionKey, ID: record.ID, GUID: record.GUID, Deleted: record.Deleted, Time: record.Time,
+		Content: model.Content{
+			Type: blob[typePart], Text: blob[textPart],
+			References: Decode[[]model.Reference](blob[referencesPart]),
+			Metadata:   Decode[*model.Metadata](blob[metadataPart]),
+			RuleSet:    Decode[*model.RuleSet](blob[ruleSetPart]),
+		},
+		record: record,
+	}, nil
+}
+
+// Encode writes a plain value as the JSON that a record holds. Equal values
+// give equal texts.
+func Encode[T any](value T) string {
+	text, err := json.Marshal(&value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		panic(err) // Only a type that JSON cannot hold gets here.
+	}
+	return string(text)
+}
+
+// Decode undoes [Encode], and gives the zero value for an empty text. The
+// record's checksum has vouched for the text.
+func Decode[T any](text string) T {
+	if text == "" {
+		var none T
+		return none
+	}
+	value := new(T)
+	if err := json.Unmarshal([]byte(text), value); err != nil {
+		panic(err)
+	}
+	return *value
+}

@@ -1,0 +1,141 @@
+package registry
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+// lastWritten reduces holders, sorted by subject, to the one of each subject
+// that was written last.
+func lastWritten(holders iter.Seq[storage.Holder]) iter.Seq[storage.Holder] {
+	return func(yield func(storage.Holder) bool) {
+		var best storage.Holder
+		for h := range holders {
+			if best.Number != 0 && h.Subject != best.Subject && !yield(best) {
+				return
+			}
+			if h.Subject != best.Subject || h.Revision >= best.Revision {
+				best = h
+			}
+		}
+		if best.Number != 0 {
+			yield(best)
+		}
+	}
+}
+
+// holderIn is the version of a subject that stands for an id.
+func (v *View) holderIn(subject Subject, id int32) (storage.Holder, bool) {
+	for h := range lastWritten(v.Records.HoldersIn(subject, id)) {
+		return h, true
+	}
+	return storage.Holder{}, false
+}
+
+// locate finds a holder of an id that the caller may read. The hint is a
+// subject to prefer, or without a name the context to look in.
+func (v *View) locate(id int32, hint Subject) (storage.Holder, error) {
+	context, name := hint.Split()
+	if name != "" {
+		for subject := range v.namesakes(hint) {
+			if h, ok := v.holderIn(subject, id); ok && v.Allows(Read, subject) {
+				return h, nil
+			}
+		}
+		if context != storage.DefaultContext {
+			if err := v.Require(Read, hint); err != nil {
+				return storage.Holder{}, err
+			}
+			return storage.Holder{}, idNotFound(id, hint)
+		}
+	}
+	hidden := false
+	for h := range lastWritten(v.Records.Holders(context, id)) {
+		if v.Allows(Read, h.Subject) {
+			return h, nil
+		}
+		hidden = true
+	}
+	if hidden {
+		return storage.Holder{}, errcode.Forbidden.Errorf(
+			"User is denied operation %s on schema %d. It needs that grant on a subject that holds the schema.", Read, id)
+	}
+	return storage.Holder{}, idNotFound(id, ContextScope(hint))
+}
+
+func idNotFound(id int32, scope Subject) error {
+	return errcode.SchemaNotFound.Errorf("Schema %d was not found in %s. Each context and each registry counts its own ids.", id, Describe(scope))
+}
+
+func (v *View) loadHolder(h storage.Holder) (Version, error) {
+	record, _ := v.Records.Version(h.VersionKey)
+	return v.Load(record)
+}
+
+// ByID reads a version, live or soft-deleted, that has an id. The hint is a
+// subject to prefer, or without a name the context to look in.
+func (v *View) ByID(id int32, hint Subject) (Version, error) {
+	h, err := v.locate(id, hint)
+	if err != nil {
+		return Version{}, err
+	}
+	return v.loadHolder(h)
+}
+
+// Holders lists one version of each subject that has an id. The hint only
+// selects the context.
+func (v *View) Holders(id int32, hint Subject, deleted bool) (iter.Seq[storage.Holder], error) {
+	first, err := v.locate(id, hint)
+	return func(yield func(storage.Holder) bool) {
+		for h := range lastWritten(v.Records.Holders(first.Subject.Context(), id)) {
+			if (deleted || !h.Deleted) && v.Allows(Read, h.Subject) && !yield(h) {
+				return
+			}
+		}
+	}, err
+}
+
+// Identities lists the id that a GUID has in each context where the caller may
+// read it, sorted by context. If imports gave it several, the last one counts.
+func (v *View) Identities(guid storage.GUID) []storage.Identity {
+	var found []storage.Identity
+	for identity := range v.Records.Identities(guid) {
+		if _, err := v.locate(identity.ID, storage.NewSubject(identity.Context, "")); err != nil {
+			continue
+		}
+		switch last := len(found) - 1; {
+		case last < 0 || found[last].Context != identity.Context:
+			found = append(found, identity)
+		case identity.Revision >= found[last].Revision:
+			found[last] = identity
+		}
+	}
+	return slices.Clip(found)
+}
+
+// ByGUID reads a version that has a GUID, from the first context that has one.
+func (v *View) ByGUID(guid storage.GUID) (Version, error) {
+	if found := v.Identities(guid); len(found) > 0 {
+		return v.ByID(found[0].ID, storage.NewSubject(found[0].Context, ""))
+	}
+	for range v.Records.Identities(guid) {
+		return Version{}, errcode.Forbidden.Errorf(
+			"User is denied operation %s on that schema. It needs that grant on a subject that holds the schema.", Read)
+	}
+	return Version{}, errcode.SchemaNotFound.Errorf("No schema has that GUID. Check that the record was written with this registry.")
+}
+
+// idOf is the id that content has in a context. If imports gave it several,
+// the last one counts.
+func (v *View) idOf(context string, guid storage.GUID, content storage.Digest) (int32, bool) {
+	var best storage.Identity
+	for identity := range v.Records.Identities(guid) {
+		if identity.Context == context && identity.Content == content && identity.Revision >= best.Revision {
+			best = identity
+		}
+	}
+	return best.ID, best.Revision > 0
+}

@@ -1,0 +1,88 @@
+package registry
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+// Subject is a name with its context. As the scope of a setting, one without a
+// name stands for its context.
+type Subject = storage.Subject
+
+const (
+	// Everywhere is the scope of settings for all contexts.
+	Everywhere Subject = ":.__GLOBAL:"
+	// AnyContext starts a subject prefix that searches every context.
+	AnyContext = ":*:"
+
+	maxNameBytes = 4 << 10
+)
+
+// ParseSubject reads a subject as a client spelt it.
+func ParseSubject(text string) Subject {
+	return storage.NewSubject(Subject(text).Split())
+}
+
+// Qualify reads a subject that lies in a context unless it names its own.
+func Qualify(context, text string) Subject {
+	if strings.HasPrefix(text, ":.") {
+		return ParseSubject(text)
+	}
+	return storage.NewSubject(context, text)
+}
+
+// ContextScope is the scope of a subject's context.
+func ContextScope(subject Subject) Subject {
+	return storage.NewSubject(subject.Context(), "")
+}
+
+// Describe names a subject or a scope in a message.
+func Describe(scope Subject) string {
+	switch context, name := scope.Split(); {
+	case name != "":
+		return fmt.Sprintf("subject %.300q", scope)
+	case scope == Everywhere:
+		return "all contexts"
+	case context == storage.DefaultContext:
+		return "the default context"
+	default:
+		return fmt.Sprintf("context %.300q", context)
+	}
+}
+
+// Resolve reads a subject as a client spelt it and follows its alias, once.
+func (v *View) Resolve(text string) Subject {
+	subject := ParseSubject(text)
+	if config, _ := v.OwnConfig(subject); subject.Name() != "" && model.Or(config.Alias, "") != "" {
+		return Qualify(subject.Context(), *config.Alias)
+	}
+	return subject
+}
+
+// ValidateScope refuses a name that no setting may be stored under.
+func ValidateScope(scope Subject) error {
+	switch name := scope.Name(); {
+	case len(scope) > maxNameBytes:
+		return errcode.InvalidSubject.Errorf("The subject's name has %d bytes, over the limit of %d. Shorten it.", len(scope), maxNameBytes)
+	case strings.ContainsFunc(string(scope), unicode.IsControl):
+		return errcode.InvalidSubject.Errorf("The name %.300q holds a control character. Remove it.", scope)
+	case name == "__GLOBAL" || name == "__EMPTY":
+		return errcode.InvalidSubject.Errorf("The name %q is reserved. Choose another.", name)
+	case strings.HasPrefix(string(scope), AnyContext):
+		return errcode.InvalidSubject.Errorf("%q only searches contexts. Name one, as in \":.eu:orders\".", AnyContext)
+	}
+	return nil
+}
+
+// validateSubject refuses a name that no schema may be registered under.
+func validateSubject(subject Subject) error {
+	if ContextScope(subject) == Everywhere {
+		return errcode.InvalidSubject.Errorf("The context %q holds only settings. Choose another.", Everywhere.Context())
+	}
+	return ValidateScope(subject)
+}

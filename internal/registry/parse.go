@@ -1,0 +1,232 @@
+package registry
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+// parseCacheText is how much source text the cache of parses holds. The trees
+// take some five to ten times as much memory.
+const parseCacheText = 6 << 20
+
+func newParseCache() *otter.Cache[storage.Digest, compat.Schema] {
+	return otter.Must(&otter.Options[storage.Digest, compat.Schema]{
+		MaximumWeight: parseCacheText,
+		Weigher: func(_ storage.Digest, schema compat.Schema) uint32 {
+			src := schema.Source()
+			size := 128 + len(src.Text)
+			for _, imported := range src.Imports {
+				size += len(imported.Text)
+			}
+			return uint32(min(size, math.MaxInt32))
+		},
+	})
+}
+
+// cachedParse parses what source returns, unless the key is known.
+func (v *View) cachedParse(key storage.Digest, source func() (string, compat.Source, error)) (compat.Schema, error) {
+	return Remember(v, key, func() (compat.Schema, error) {
+		if schema, ok := v.registry.parses.GetIfPresent(key); ok {
+			return schema, nil
+		}
+		formatName, src, err := source()
+		if err != nil {
+			return nil, err
+		}
+		format, err := v.registry.format(formatName)
+		if err != nil {
+			return nil, err
+		}
+		schema, err := format.Parse(v.ctx, src)
+		if err != nil {
+			return nil, v.invalid(formatName, err)
+		}
+		v.registry.parses.Set(key, schema)
+		return schema, nil
+	})
+}
+
+// InvalidSchema is the refusal of a text. It keeps the place of the fault.
+type InvalidSchema struct {
+	Type  string
+	Cause error
+}
+
+// Error names the format and the fault.
+func (e *InvalidSchema) Error() string {
+	return "The " + e.Type + " schema is invalid: " + e.Cause.Error()
+}
+
+// Unwrap gives the code and the format's own error.
+func (e *InvalidSchema) Unwrap() []error { return []error{errcode.InvalidSchema, e.Cause} }
+
+func (v *View) invalid(formatName string, err error) error {
+	if gone := v.ctx.Err(); gone != nil {
+		return gone
+	}
+	return &InvalidSchema{formatName, err}
+}
+
+func sourceKey(formatName string, src compat.Source) storage.Digest {
+	parts := storage.Blob{"source", formatName, strconv.FormatBool(src.Lenient), strconv.FormatBool(src.ValidateFields), src.Text}
+	for _, imported := range src.Imports {
+		parts = append(parts, imported.Name, imported.Text)
+	}
+	return parts.Digest()
+}
+
+func (v *View) parseSource(formatName string, src compat.Source) (compat.Schema, storage.Digest, error) {
+	key := sourceKey(formatName, src)
+	schema, err := v.cachedParse(key, func() (string, compat.Source, error) { return formatName, src, nil })
+	return schema, key, err
+}
+
+// ParseRecord parses a stored version. It checks no permission.
+func (v *View) ParseRecord(record storage.Version) (compat.Schema, error) {
+	return v.parseStored(record, (&signatures{records: v.Records}).of(record))
+}
+
+func (v *View) parseStored(record storage.Version, signature storage.Digest) (compat.Schema, error) {
+	schema, err := v.cachedParse(signature, func() (string, compat.Source, error) {
+		version, err := v.Load(record)
+		if err != nil {
+			return "", compat.Source{}, err
+		}
+		c := closure{view: v}
+		err = c.add(version.Subject.Context(), version.References)
+		return version.Type, compat.Source{Text: version.Text, Imports: c.imports, Lenient: true}, err
+	})
+	if errors.Is(err, errcode.InvalidSchema) {
+		return nil, errcode.InvalidSchema.Errorf("Version %d of %s was migrated as it was found and cannot be read; soft-delete it to go on. %v",
+			record.Number, Describe(record.Subject), err)
+	}
+	return schema, err
+}
+
+// Parse parses a version for a caller who may read all that it refers to.
+func (v *View) Parse(version Version) (compat.Schema, error) {
+	if v.caller.Grants != nil {
+		c := closure{view: v, guarded: true}
+		if err := c.add(version.Subject.Context(), version.References); err != nil {
+			return nil, err
+		}
+	}
+	return v.ParseRecord(version.record)
+}
+
+// Render gives a version's text for a value of the format parameter.
+func (v *View) Render(version Version, form string) (string, error) {
+	if strings.TrimSpace(form) == "" {
+		return version.Text, nil
+	}
+	schema, err := v.Parse(version)
+	if err != nil {
+		return "", err
+	}
+	text, err := schema.Render(form)
+	switch {
+	case err != nil:
+		return "", errcode.InvalidSchema.Errorf("The schema cannot be given in the format %.80q: %v", form, err)
+	case text == schema.Text():
+		return version.Text, nil // A migrated text may not be our print of it.
+	default:
+		return text, nil
+	}
+}
+
+// parsing says how a request's text is read.
+type parsing struct {
+	strict, validateFields, normalize bool
+}
+
+// parsingFor is how a config reads a new schema.
+func parsingFor(config model.Config, normalize bool) parsing {
+	strict := model.Or(config.ValidateNewSchemas, true)
+	return parsing{
+		strict:         strict,
+		validateFields: strict && model.Or(config.ValidateFields, false),
+		normalize:      normalize || model.Or(config.Normalize, false),
+	}
+}
+
+func (p parsing) lenient() parsing { return parsing{normalize: p.normalize} }
+
+// draft is a request's schema as it would be stored.
+type draft struct {
+	model.Content
+	// sent is the parse of the text as it came, and schema that of the text to
+	// store. They differ only by normalizing.
+	sent, schema compat.Schema
+	normalized   bool
+	// key covers all that schema was parsed from.
+	key storage.Digest
+}
+
+func (d draft) likeness() uint64 {
+	fingerprint := d.schema.Fingerprint()
+	return binary.BigEndian.Uint64(fingerprint[:]) | 1
+}
+
+func blank(text string) bool { return strings.TrimSpace(text) == "" }
+
+var errEmptySchema = errcode.InvalidSchema.Errorf(`The schema is empty. Send its text as a string in "schema".`)
+
+// draft parses canonical content for a subject in a context.
+func (v *View) draft(context string, content model.Content, how parsing) (d draft, err error) {
+	if blank(content.Text) {
+		return d, errEmptySchema
+	}
+	if err := v.checkSize(len(content.Text)); err != nil {
+		return d, err
+	}
+	if content.References, err = v.pin(context, content.References); err != nil {
+		return d, err
+	}
+	c := closure{view: v, liveOnly: how.strict, guarded: true}
+	if err := c.add(context, content.References); err != nil {
+		return d, err
+	}
+	src := compat.Source{Text: content.Text, Imports: c.imports, Lenient: !how.strict, ValidateFields: how.validateFields}
+	d.Content = content
+	if d.sent, d.key, err = v.parseSource(content.Type, src); err != nil {
+		return d, err
+	}
+	d.schema, d.Text = d.sent, d.sent.Text()
+	if how.normalize {
+		return v.normalize(d)
+	}
+	return d, nil
+}
+
+func (v *View) normalize(d draft) (_ draft, err error) {
+	d.References, d.normalized = model.NormalizeReferences(d.References), true
+	d.Text, err = Remember(v, storage.Blob{"normalized", string(d.key[:])}.Digest(), func() (string, error) {
+		text, err := d.sent.Normalized()
+		if err != nil {
+			return "", v.invalid(d.Type, err)
+		}
+		return text, nil
+	})
+	if err != nil {
+		return d, err
+	}
+	d.schema, d.key, err = v.parseSource(d.Type, compat.Source{Text: d.Text, Imports: d.sent.Source().Imports, Lenient: true})
+	return d, err
+}
+
+func (v *View) checkSize(bytes int) error {
+	if limit := v.registry.limits.SchemaBytes; bytes > limit {
+		return errcode.SchemaTooLarge.Errorf("The schema has %d bytes, over the limit of %d. Split it with references, or raise --max-schema-bytes.", bytes, limit)
+	}
+	return nil
+}

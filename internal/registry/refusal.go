@@ -1,0 +1,48 @@
+package registry
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/model"
+)
+
+// maxQuotedSchema is how many characters of the old schema a message quotes.
+const maxQuotedSchema = 10240
+
+// Refusal is the error for a schema whose verdict is not compatible.
+type Refusal struct{ *Verdict }
+
+// Error names the subject and lists the verdict's messages.
+func (r *Refusal) Error() string {
+	return fmt.Sprintf("The schema is incompatible with an earlier version of %s: [%s]",
+		Describe(r.Subject), strings.Join(r.Messages(), ", "))
+}
+
+// Unwrap is the code.
+func (r *Refusal) Unwrap() error { return errcode.Incompatible }
+
+// Messages renders a verdict in the layout that tools expect of Confluent: one
+// entry to a problem, then the old version, then the settings.
+func (v *Verdict) Messages() []string {
+	messages := append([]string{}, v.Objections...)
+	for _, f := range v.Findings {
+		if f.ErrorType == "" {
+			messages = append(messages, f.Message)
+			continue
+		}
+		messages = append(messages, fmt.Sprintf("{errorType:'%s', description:'%s', additionalInfo:'%s'}", f.ErrorType, f.Message, f.Detail))
+	}
+	for _, old := range v.History.Versions {
+		if len(v.Findings) > 0 && old.Number == v.Findings[0].Version {
+			messages = append(messages,
+				fmt.Sprintf("{oldSchemaVersion: %d}", old.Number),
+				fmt.Sprintf("{oldSchema: '%.*s'}", maxQuotedSchema, old.Schema.Text()))
+		}
+	}
+	if len(messages) == 0 {
+		return messages
+	}
+	return append(messages, fmt.Sprintf("{validateFields: '%t', compatibility: '%s'}", model.Or(v.Config.ValidateFields, false), v.Config.Level))
+}

@@ -1,0 +1,172 @@
+package registry
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+// Config is what a registry is made of.
+type Config struct {
+	Store   *storage.Store
+	Formats []compat.Format
+	Limits  Limits
+	Hooks   Hooks
+}
+
+// Limits bounds what one request may ask for. A zero field means its default.
+type Limits struct {
+	// SchemaBytes bounds a schema's text with its metadata and rules.
+	SchemaBytes int
+	// References bounds the closure of a schema's references.
+	References int
+	// Steps is the work budget of one compatibility check.
+	Steps int
+}
+
+// The default limits.
+const (
+	DefaultSchemaBytes = 4 << 20
+	DefaultReferences  = 1000
+	DefaultSteps       = 5_000_000
+)
+
+// Hooks lets capabilities that keep their own records take part in the rules.
+// Each may be nil.
+type Hooks struct {
+	// Associated reports whether an association protects a subject from deletion.
+	Associated func(v *View, subject Subject) bool
+	// Review may object to a schema for reasons of its own. It sees every
+	// registration and check, but no import and nothing that is already there.
+	Review func(v *View, verdict *Verdict) error
+	// BeforePurge sees a subject while versions about to be purged still have
+	// their text.
+	BeforePurge func(tx *Tx, subject Subject) error
+}
+
+// Registry applies the rules to a store. It is safe for concurrent use.
+type Registry struct {
+	store   *storage.Store
+	formats []compat.Format
+	limits  Limits
+	hooks   Hooks
+	parses  *otter.Cache[storage.Digest, compat.Schema]
+}
+
+// New makes a registry. The store stays the caller's to close.
+func New(c Config) *Registry {
+	return &Registry{
+		store: c.Store, formats: c.Formats, hooks: c.Hooks, parses: newParseCache(),
+		limits: Limits{
+			SchemaBytes: cmp.Or(c.Limits.SchemaBytes, DefaultSchemaBytes),
+			References:  cmp.Or(c.Limits.References, DefaultReferences),
+			Steps:       cmp.Or(c.Limits.Steps, DefaultSteps),
+		},
+	}
+}
+
+// Types lists the names of the formats.
+func (r *Registry) Types() []string {
+	names := make([]string, len(r.formats))
+	for i, format := range r.formats {
+		names[i] = format.Name()
+	}
+	return names
+}
+
+func (r *Registry) format(name string) (compat.Format, error) {
+	for _, format := range r.formats {
+		if format.Name() == name {
+			return format, nil
+		}
+	}
+	return nil, errcode.InvalidSchema.Errorf("%.80q is not a schemaType; use one of %s.", name, strings.Join(r.Types(), ", "))
+}
+
+// Budget is the work that one check may do.
+func (r *Registry) Budget(ctx context.Context) *compat.Budget {
+	return compat.NewBudget(ctx, r.limits.Steps)
+}
+
+// View is the registry at one revision, as one caller may see it. It is valid
+// only inside the function that it was given to.
+type View struct {
+	// Records is the snapshot itself, which checks no permissions.
+	Records *storage.Snapshot
+
+	registry *Registry
+	ctx      context.Context //nolint:containedctx // A view lives for one call.
+	caller   Caller
+	memo     memo
+	inWriter bool
+}
+
+// Context is that of the request.
+func (v *View) Context() context.Context { return v.ctx }
+
+// Budget is the work that one check may do.
+func (v *View) Budget() *compat.Budget { return v.registry.Budget(v.ctx) }
+
+// AsOf is the same view at an earlier revision.
+func (v *View) AsOf(revision uint64) (*View, error) {
+	then, err := v.Records.AsOf(revision)
+	if err != nil {
+		return nil, errcode.RevisionNotFound.Errorf("There is no revision %d yet; the latest is %d.", revision, v.Records.Revision())
+	}
+	past := *v
+	past.Records = then
+	return &past, nil
+}
+
+// Tx is a view that can write, and shows its own writes.
+type Tx struct {
+	*View
+	// Records is the write itself, which checks no permissions.
+	Records *storage.Tx
+}
+
+// Read calls fn with the latest view. Keep fn short, and off any socket.
+func (r *Registry) Read(ctx context.Context, fn func(*View) error) error {
+	return r.store.View(ctx, func(snapshot *storage.Snapshot) error {
+		return fn(&View{Records: snapshot, registry: r, ctx: ctx, caller: CallerOf(ctx)})
+	})
+}
+
+// Intent describes a write for the history.
+type Intent struct {
+	// Action is a short verb, such as "register".
+	Action  string
+	Message string
+	// Lane names what the write competes for, usually its subject.
+	Lane string
+}
+
+// Write makes what fn does durable as one change, and returns its revision, or
+// 0 if fn changed nothing.
+func (r *Registry) Write(ctx context.Context, intent Intent, fn func(*Tx) error) (uint64, error) {
+	return r.store.Update(ctx, storage.Write{
+		Intent: storage.Intent{Actor: CallerOf(ctx).Name, Action: intent.Action, Message: intent.Message},
+		Lane:   intent.Lane,
+	}, r.withTx(ctx, fn))
+}
+
+// DryRun runs a write's function once and returns its edits, writing nothing.
+func (r *Registry) DryRun(ctx context.Context, fn func(*Tx) error) ([]storage.Edit, error) {
+	return r.store.Rehearse(ctx, r.withTx(ctx, fn))
+}
+
+func (r *Registry) withTx(ctx context.Context, fn func(*Tx) error) func(*storage.Tx) error {
+	remembered := memo{}
+	return func(records *storage.Tx) error {
+		return fn(&Tx{Records: records, View: &View{
+			Records: records.Snapshot, registry: r, ctx: ctx, caller: CallerOf(ctx),
+			memo: remembered, inWriter: records.InWriter(),
+		}})
+	}
+}

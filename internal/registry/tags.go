@@ -1,0 +1,123 @@
+package registry
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+// FindTags lists a version's entities that have one of the named tags, or with
+// "*" any tag.
+func (v *View) FindTags(version Version, names []string) ([]compat.Tagged, error) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	schema, err := v.Parse(version)
+	tagger, ok := schema.(compat.Tagger)
+	if !ok {
+		return nil, err
+	}
+	wanted := func(tag string) bool { return slices.Contains(names, "*") || slices.Contains(names, tag) }
+	return slices.DeleteFunc(slices.Clone(tagger.Tags()), func(t compat.Tagged) bool {
+		return !slices.ContainsFunc(t.Tags, wanted)
+	}), nil
+}
+
+// retag returns the text of some content with its inline tags edited.
+func (v *View) retag(subject Subject, content model.Content, add, remove []compat.Tagged) (string, error) {
+	d, err := v.draft(subject.Context(), content, parsing{})
+	if err != nil || len(add)+len(remove) == 0 {
+		return content.Text, err
+	}
+	tagger, ok := d.schema.(compat.Tagger)
+	if !ok {
+		return "", errcode.InvalidSchema.Errorf("A %s schema cannot hold inline tags. Use the tags of its metadata.", content.Type)
+	}
+	return Remember(v, storage.Blob{"tags", string(d.key[:]), Encode(add), Encode(remove)}.Digest(), func() (string, error) {
+		text, err := tagger.EditTags(add, remove)
+		if err != nil {
+			return "", errcode.InvalidSchema.Errorf("The tags cannot be edited: %v", err)
+		}
+		return text, nil
+	})
+}
+
+func (v *View) propagateTags(previous Version, content model.Content) (string, error) {
+	tags, err := Remember(v, storage.Blob{"tags of", string(previous.record.Content[:])}.Digest(), func() ([]compat.Tagged, error) {
+		return v.FindTags(previous, []string{"*"})
+	})
+	if err != nil {
+		return "", err
+	}
+	return v.retag(previous.Subject, content, tags, nil)
+}
+
+// TagEdit derives a new version from an old one.
+type TagEdit struct {
+	Add, Remove []compat.Tagged
+	// NewVersion, unless 0, must be the subject's next number.
+	NewVersion int32
+	// Metadata replaces the old version's, and RuleSet the latest version's.
+	Metadata *model.Metadata
+	RuleSet  *model.RuleSet
+	// MergeRules and RemoveRules edit the rule set in place of replacing it.
+	MergeRules  *model.RuleSet
+	RemoveRules []string
+}
+
+// EditTags registers a live version again with other inline tags, metadata or
+// rules. It always writes a new, stamped version.
+func (tx *Tx) EditTags(subject Subject, number int32, edit TagEdit) (Version, error) {
+	if err := cmp.Or(validateSubject(subject), tx.Require(Write, subject)); err != nil {
+		return Version{}, err
+	}
+	record, ok := tx.find(subject, number, false)
+	if !ok {
+		return Version{}, tx.notFound(subject, false, versionNotFound(subject, number))
+	}
+	old, err := tx.Load(record)
+	if err != nil {
+		return Version{}, err
+	}
+	content := old.Content
+	if content.RuleSet, err = tx.editedRules(subject, edit); err != nil {
+		return Version{}, err
+	}
+	if content.Text, err = tx.retag(subject, content, edit.Add, edit.Remove); err != nil {
+		return Version{}, err
+	}
+	content.Metadata = cmp.Or(edit.Metadata, old.Metadata, &model.Metadata{})
+	r := tx.begin(subject, Request{Content: content, Version: cmp.Or(edit.NewVersion, Latest)})
+	r.how.normalize = false
+	return r.run(writingSteps)
+}
+
+// editedRules is nil where the latest version's rules are to be inherited.
+func (v *View) editedRules(subject Subject, edit TagEdit) (*model.RuleSet, error) {
+	if err := cmp.Or(edit.RuleSet.Validate(), edit.MergeRules.Validate()); err != nil {
+		return nil, err
+	}
+	if edit.MergeRules == nil && len(edit.RemoveRules) == 0 {
+		return edit.RuleSet, nil
+	}
+	if edit.RuleSet != nil {
+		return nil, errcode.InvalidRuleSet.Errorf(`"ruleSet" replaces all rules, so it cannot come with "rulesToMerge" or "rulesToRemove". Send one or the other.`)
+	}
+	number := Latest
+	if edit.NewVersion > 0 {
+		number = edit.NewVersion - 1
+	}
+	var base Version
+	if record, ok := v.find(subject, number, false); ok {
+		var err error
+		if base, err = v.Load(record); err != nil {
+			return nil, err
+		}
+	}
+	rules := base.RuleSet.Merge(edit.MergeRules).Without(edit.RemoveRules)
+	return rules, rules.Validate()
+}

@@ -1,0 +1,121 @@
+package wire
+
+import (
+	"fmt"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/model"
+)
+
+// SchemaRequest is the body of a registration, a lookup or a check. Only
+// registration reads more than the content.
+type SchemaRequest struct {
+	model.Content
+	ID            *int32     `json:"id,omitzero"`
+	Version       int32      `json:"version,omitzero"`
+	TagsToAdd     TagEntries `json:"schemaTagsToAdd,omitempty"`
+	TagsToRemove  TagEntries `json:"schemaTagsToRemove,omitempty"`
+	PropagateTags bool       `json:"propagateSchemaTags,omitzero"`
+}
+
+// Schema is a schema in an answer. Each route fills in its own selection.
+type Schema struct {
+	Subject string `json:"subject,omitempty"`
+	Version int32  `json:"version,omitzero"`
+	ID      *int32 `json:"id,omitzero"`
+	GUID    string `json:"guid,omitempty"`
+	model.Content
+	Tags    TagEntries `json:"schemaTags,omitempty"`
+	MaxID   *int32     `json:"maxId,omitzero"`
+	Time    int64      `json:"ts,omitzero"`
+	Deleted *bool      `json:"deleted,omitzero"`
+}
+
+// ListedSchema is an entry of GET /schemas.
+type ListedSchema struct {
+	Schema
+	Aliases []string `json:"aliases,omitempty"`
+}
+
+// SubjectVersion names a version.
+type SubjectVersion struct {
+	Subject string `json:"subject"`
+	Version int32  `json:"version"`
+}
+
+// ContextID is an id with the context that it counts in.
+type ContextID struct {
+	Context string `json:"context"`
+	ID      int32  `json:"id"`
+}
+
+// Compatibility is the answer to a check. Messages is nil unless asked for.
+type Compatibility struct {
+	Compatible bool     `json:"is_compatible"`
+	Messages   []string `json:"messages,omitzero"`
+}
+
+// TagsRequest is the body of the route that edits a version's inline tags.
+type TagsRequest struct {
+	NewVersion    int32           `json:"newVersion,omitzero"`
+	TagsToAdd     TagEntries      `json:"tagsToAdd,omitempty"`
+	TagsToRemove  TagEntries      `json:"tagsToRemove,omitempty"`
+	Metadata      *model.Metadata `json:"metadata,omitzero"`
+	RuleSet       *model.RuleSet  `json:"ruleSet,omitzero"`
+	RulesToMerge  *model.RuleSet  `json:"rulesToMerge,omitzero"`
+	RulesToRemove []string        `json:"rulesToRemove,omitempty"`
+}
+
+// TagEntries lists records and fields with inline tags.
+type TagEntries []TagEntry
+
+// TagEntry is a record or a field with inline tags.
+type TagEntry struct {
+	Entity struct {
+		Path string     `json:"entityPath"`
+		Type EntityType `json:"entityType"`
+	} `json:"schemaEntity"`
+	Tags []string `json:"tags"`
+}
+
+// EntityType is sr_record or sr_field.
+type EntityType string
+
+const (
+	recordEntity EntityType = "sr_record"
+	fieldEntity  EntityType = "sr_field"
+)
+
+// UnmarshalText takes only the known names, in either letter case.
+func (t *EntityType) UnmarshalText(text []byte) error {
+	switch string(text) {
+	case "sr_record", "SR_RECORD":
+		*t = recordEntity
+	case "sr_field", "SR_FIELD":
+		*t = fieldEntity
+	default:
+		return fmt.Errorf("%.80q is neither %s nor %s", text, recordEntity, fieldEntity)
+	}
+	return nil
+}
+
+// NewTagEntries puts tags into their wire form.
+func NewTagEntries(tagged []compat.Tagged) TagEntries {
+	entries := make(TagEntries, len(tagged))
+	for i, t := range tagged {
+		entries[i].Entity.Path, entries[i].Entity.Type, entries[i].Tags = t.Path, fieldEntity, t.Tags
+		if t.Record {
+			entries[i].Entity.Type = recordEntity
+		}
+	}
+	return entries
+}
+
+// Tagged undoes [NewTagEntries].
+func (entries TagEntries) Tagged() []compat.Tagged {
+	tagged := make([]compat.Tagged, len(entries))
+	for i, e := range entries {
+		tagged[i] = compat.Tagged{Path: e.Entity.Path, Record: e.Entity.Type == recordEntity, Tags: e.Tags}
+	}
+	return tagged
+}
