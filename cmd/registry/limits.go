@@ -1,0 +1,18 @@
+package main
+
+import "github.com/schemaregistry/schema-registry/server"
+
+type limitFlags struct {
+	MaxRequestBytes  uint32 `placeholder:"N" help:"The largest request body (default: 16 MiB)."`
+	MaxSchemaBytes   uint32 `placeholder:"N" help:"The largest schema, with its metadata and rules (default: 4 MiB)."`
+	MaxReferences    uint32 `placeholder:"N" help:"The most references of a schema, direct and indirect (default: 1,000)."`
+	MaxCheckSteps    uint32 `placeholder:"N" help:"The work budget of one compatibility check (default: 5 million)."`
+	MaxWaitingWrites uint32 `placeholder:"N" help:"The most writes that may wait for the disk (default: 1,024)."`
+}
+
+func (f limitFlags) limits() server.Limits {
+	return server.Limits{
+		RequestBytes: int(f.MaxRequestBytes), SchemaBytes: int(f.MaxSchemaBytes), References: int(f.MaxReferences),
+		CheckSteps: int(f.MaxCheckSteps), WaitingWrites: int(f.MaxWaitingWrites),
+	}
+}

@@ -1,0 +1,88 @@
+// Command registry is a Confluent-compatible schema registry for Avro, Protobuf
+// and JSON Schema, and the tools that go with it.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/schemaregistry/schema-registry/internal/terminal"
+)
+
+// commands is the command line. Each flag is declared once, in its command's
+// struct, and is also read from a REGISTRY_ variable of the same name.
+type commands struct {
+	Serve serveCommand `cmd:"" group:"Run" help:"Run the registry."`
+
+	Health  healthCommand  `cmd:"" group:"Operate" help:"Ask a registry whether it is ready."`
+	Version versionCommand `cmd:"" group:"Operate" help:"Print the version."`
+}
+
+func (*commands) examples() string {
+	return `registry serve
+registry serve --help`
+}
+
+// streams is a command's standard input, output and error.
+type streams struct {
+	in       io.Reader
+	out, err io.Writer
+}
+
+// Exit statuses. A pipeline must be able to tell a "no" from no answer.
+const (
+	exitRefused = 1
+	exitFailed  = 2
+)
+
+// errRefused ends a command that did its work and has already said no.
+var errRefused = errors.New("refused")
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+	os.Exit(run(ctx, os.Args[1:], streams{os.Stdin, os.Stdout, os.Stderr}))
+}
+
+func run(ctx context.Context, args []string, std streams) int {
+	helped := false
+	parser := kong.Must(&commands{},
+		kong.Name("registry"),
+		kong.Description("A Confluent-compatible schema registry for Avro, Protobuf and JSON Schema."),
+		kong.DefaultEnvars("REGISTRY"),
+		kong.Writers(std.out, std.err),
+		kong.Exit(func(int) { helped = true }),
+		kong.Help(printHelp),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(std),
+	)
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := parser.Parse(args)
+	switch {
+	case helped:
+		return 0
+	case err != nil:
+		err = fmt.Errorf("%w; add --help for usage", err)
+	default:
+		err = command.Run()
+	}
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errRefused):
+		return exitRefused
+	default:
+		fmt.Fprintln(std.err, "registry:", terminal.Lines(err.Error()))
+		return exitFailed
+	}
+}

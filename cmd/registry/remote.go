@@ -1,0 +1,38 @@
+package main
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/schemaregistry/schema-registry/internal/client"
+)
+
+const defaultURL = "http://127.0.0.1:8081"
+
+// remote is the flags of every command that talks to a registry.
+type remote struct {
+	URL   string `placeholder:"URL" help:"The registry's address. Commands that need one default to http://127.0.0.1:8081."`
+	login `embed:""`
+}
+
+// login is how to get into a registry.
+type login struct {
+	User       string        `placeholder:"NAME" help:"User or API key for HTTP Basic."`
+	Password   string        `placeholder:"SECRET" help:"Its password. Prefer the variable, which other users cannot see."`
+	Token      string        `placeholder:"TOKEN" help:"Bearer token, in place of a user."`
+	CACert     string        `name:"ca-cert" placeholder:"FILE" help:"PEM file of the authority that signed the registry's certificate."`
+	ClientCert string        `placeholder:"FILE" help:"PEM file of a client certificate."`
+	ClientKey  string        `placeholder:"FILE" help:"PEM file of its key."`
+	Timeout    time.Duration `default:"2m" help:"How long to wait for an answer."`
+}
+
+func (r remote) connect() (*client.Client, error) {
+	return r.connectTo(cmp.Or(r.URL, defaultURL))
+}
+
+func (l login) connectTo(url string) (*client.Client, error) {
+	return client.New(client.Options{
+		URL: url, User: l.User, Password: l.Password, Token: l.Token,
+		CAFile: l.CACert, CertFile: l.ClientCert, KeyFile: l.ClientKey, Timeout: l.Timeout,
+	})
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/schemaregistry/schema-registry/server"
+)
+
+// drainTimeout is how long requests may finish after a signal. It is under the
+// ten seconds after which Docker kills a container.
+const drainTimeout = 8 * time.Second
+
+type serveCommand struct {
+	Listen string     `default:"127.0.0.1:8081" placeholder:"HOST:PORT" help:"The address to listen on (default: ${default})."`
+	Folder dataFolder `embed:""`
+	Log    logFlags   `embed:"" group:"Logging"`
+	Limits limitFlags `embed:"" group:"Limits"`
+}
+
+func (*serveCommand) examples() string {
+	return `registry serve
+registry serve --listen 0.0.0.0:8081 --data /var/lib/registry
+REGISTRY_LISTEN=:8081 REGISTRY_LOG_FORMAT=json registry serve`
+}
+
+func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
+	log := c.Log.logger(std.err)
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; stop what is using the address, or choose another with --listen HOST:PORT", err)
+	}
+	defer listener.Close()
+	registry, err := server.New(server.Config{
+		DataDir: c.Folder.Data,
+		Logger:  log,
+		Version: release(),
+		Limits:  c.Limits.limits(),
+	})
+	if err != nil {
+		return c.Folder.advise(err)
+	}
+	defer func() { err = errors.Join(err, registry.Close()) }()
+
+	greet(std, "http://"+reachable(listener.Addr()), c.Folder.Data)
+	log.Info("serving", "address", listener.Addr().String(), "data", c.Folder.Data, "version", release())
+	return serveUntilDone(ctx, log, listener, &http.Server{
+		Handler:           registry,
+		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		ReadHeaderTimeout: 10 * time.Second,
+		IdleTimeout:       2 * time.Minute,
+	})
+}
+
+// reachable is an address that a client on this machine can use.
+func reachable(address net.Addr) string {
+	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
+		return fmt.Sprintf("127.0.0.1:%d", tcp.Port)
+	}
+	return address.String()
+}
+
+func greet(std streams, url, data string) {
+	fmt.Fprintf(std.out, `The registry is at %[1]s with its data in %[2]s
+Point schema.registry.url at it, or register a first schema:
+
+  curl %[1]s/subjects/greetings-value/versions --json '{"schema": "\"string\""}'
+
+`, url, data)
+}
+
+// serveUntilDone serves until ctx ends, then lets the requests in flight finish.
+func serveUntilDone(ctx context.Context, log *slog.Logger, listener net.Listener, web *http.Server) error {
+	stopped := make(chan error, 1)
+	go func() { stopped <- web.Serve(listener) }()
+	select {
+	case err := <-stopped:
+		return err
+	case <-ctx.Done():
+	}
+	log.Info("draining")
+	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	defer cancel()
+	if err := web.Shutdown(drain); err != nil {
+		log.Warn("closing connections that did not finish in time")
+		return web.Close()
+	}
+	return nil
+}

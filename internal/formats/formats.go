@@ -1,0 +1,13 @@
+// Package formats is the one place that lists the schema languages.
+package formats
+
+import (
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/avro"
+	"github.com/schemaregistry/schema-registry/formats/jsonschema"
+)
+
+// All lists the formats.
+func All() []compat.Format {
+	return []compat.Format{avro.Format, jsonschema.Format}
+}

@@ -1,0 +1,91 @@
+// Package terminal writes for a person at a terminal: users' text that stays
+// text, and progress that stays out of logs.
+package terminal
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"github.com/mattn/go-isatty"
+)
+
+// Is reports whether a stream is a terminal.
+func Is(stream io.Writer) bool {
+	file, ok := stream.(*os.File)
+	return ok && isatty.IsTerminal(file.Fd())
+}
+
+// Line spells out the characters that would move the cursor, start an escape
+// sequence or a new line, or reorder what follows. Tabs stay.
+func Line(text string) string {
+	var safe strings.Builder
+	for _, r := range text {
+		if r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
+}
+
+// Lines is [Line] for text whose line breaks are meant.
+func Lines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Line(strings.TrimSuffix(line, "\r"))
+	}
+	return strings.Join(lines, "\n")
+}
+
+const (
+	redrawEvery = 100 * time.Millisecond
+	clearLine   = "\r\x1b[K"
+)
+
+// Progress is one line that is redrawn as work goes on. It draws nothing on a
+// stream that is no terminal. It is safe for concurrent use.
+type Progress struct {
+	stream io.Writer // nil if nothing is drawn
+	mu     sync.Mutex
+	drawn  time.Time
+}
+
+// NewProgress draws on a stream, usually standard error.
+func NewProgress(stream io.Writer) *Progress {
+	if !Is(stream) {
+		return &Progress{}
+	}
+	return &Progress{stream: stream}
+}
+
+// Report shows how much of something is done. A total of 0 means unknown.
+func (p *Progress) Report(what string, done, total int64) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.stream == nil || time.Since(p.drawn) < redrawEvery {
+		return
+	}
+	p.drawn = time.Now()
+	line := fmt.Sprintf("%s: %d", Line(what), done)
+	if total > 0 {
+		line += fmt.Sprintf(" of %d (%d%%)", total, 100*done/total)
+	}
+	_, _ = io.WriteString(p.stream, clearLine+line)
+}
+
+// Done removes the line.
+func (p *Progress) Done() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.drawn.IsZero() {
+		_, _ = io.WriteString(p.stream, clearLine)
+		p.drawn = time.Time{}
+	}
+}

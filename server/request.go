@@ -1,0 +1,167 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+// request gives a handler its parameters. Reading a faulty one returns a
+// harmless value and notes the fault, which then replaces the handler's answer.
+type request struct {
+	server *Server
+	echo   echo.Context
+	body   []byte
+	fault  error
+}
+
+func (r *request) ctx() context.Context { return r.echo.Request().Context() }
+
+func (r *request) caller() registry.Caller { return registry.CallerOf(r.ctx()) }
+
+// note keeps the first fault.
+func (r *request) note(err error) { r.fault = cmp.Or(r.fault, err) }
+
+// param is a segment of the path, or empty if the route has none of that name.
+func (r *request) param(name string) string { return unescape(r.echo.Param(name)) }
+
+// texts lists the values of a repeatable query parameter.
+func (r *request) texts(name string) []string {
+	if r.echo.Request().URL.RawQuery == "" {
+		return nil
+	}
+	values := r.echo.QueryParams()[name]
+	for i, value := range values {
+		values[i] = strings.ToValidUTF8(value, "\uFFFD")
+	}
+	return values
+}
+
+// text is the first value of a query parameter.
+func (r *request) text(name string) string {
+	if values := r.texts(name); len(values) > 0 {
+		return values[0]
+	}
+	return ""
+}
+
+// flag is true only for "true", in any letter case.
+func (r *request) flag(name string) bool { return strings.EqualFold(r.text(name), "true") }
+
+// number reads an integer. Like Confluent, it answers 404 to one that is none.
+func (r *request) number(name, text string, unset int32) int32 {
+	if text == "" {
+		return unset
+	}
+	n, err := strconv.ParseInt(text, 10, 32)
+	if err != nil {
+		r.note(errcode.NoRoute.Errorf("The %s %.80q is not a 32-bit integer.", name, text))
+		return unset
+	}
+	return int32(n)
+}
+
+func (r *request) id() int32 { return r.number("id", r.param("id"), 0) }
+
+// version reads the {version} segment, which is 0 if the route has none.
+func (r *request) version() int32 {
+	text := strings.TrimSpace(r.param("version"))
+	if strings.EqualFold(text, "latest") {
+		return registry.Latest
+	}
+	n, err := strconv.ParseInt(text, 10, 32)
+	if r.echo.Param("version") != "" && (err != nil || n < 1 && int32(n) != registry.Latest) {
+		r.note(errcode.InvalidVersion.Errorf(`%.80q is not a version. Use a number from 1 to %d, or "latest".`, text, math.MaxInt32))
+		return registry.Latest
+	}
+	return int32(n)
+}
+
+// urlContext is the context of the URL's prefix, or empty.
+func (r *request) urlContext() string {
+	name, _ := r.echo.Get(contextKey).(string)
+	return name
+}
+
+// qualified moves a subject or a prefix into the context of the URL's prefix,
+// unless it names a context itself.
+func (r *request) qualified(text string) string {
+	if strings.HasPrefix(text, registry.AnyContext) {
+		return text
+	}
+	return string(registry.Qualify(cmp.Or(r.urlContext(), storage.DefaultContext), text))
+}
+
+// scope is the {subject} segment, or without one the context. No alias is followed.
+func (r *request) scope() registry.Subject { return registry.Subject(r.qualified(r.param("subject"))) }
+
+// subject is the {subject} segment, with its alias followed.
+func (r *request) subject(v *registry.View) registry.Subject { return v.Resolve(string(r.scope())) }
+
+// hint is the subject parameter of a fetch by id.
+func (r *request) hint(v *registry.View) registry.Subject {
+	return v.Resolve(r.qualified(r.text("subject")))
+}
+
+// prefix is the subjectPrefix parameter.
+func (r *request) prefix(unset registry.Prefix) registry.Prefix {
+	if len(r.texts("subjectPrefix")) == 0 && r.urlContext() == "" {
+		return unset
+	}
+	return registry.Prefix(r.qualified(r.text("subjectPrefix")))
+}
+
+func (r *request) deletion() registry.Deletion {
+	switch {
+	case r.flag("deletedOnly"):
+		return registry.DeletedOnly
+	case r.flag("deleted"):
+		return registry.LiveAndDeleted
+	default:
+		return registry.LiveOnly
+	}
+}
+
+// The most items that one page of a list holds.
+const (
+	uncapped = math.MaxInt32
+	pageCap  = 1000
+)
+
+// page takes what offset and limit ask for from a list, and reads no further.
+func page[T any](r *request, most int32, items iter.Seq[T]) []T {
+	offset, limit := r.number("offset", r.text("offset"), 0), r.number("limit", r.text("limit"), most)
+	if offset < 0 {
+		r.note(errcode.BadRequest.Errorf("The offset %d is negative. Count from 0.", offset))
+	}
+	if limit < 1 || limit > most {
+		limit = most
+	}
+	taken := []T{}
+	for item := range items {
+		if offset > 0 {
+			offset--
+		} else if taken = append(taken, item); len(taken) == int(limit) {
+			break
+		}
+	}
+	return taken
+}
+
+// mapped converts each item of a list.
+func mapped[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}

@@ -1,0 +1,93 @@
+// Package server is the registry's HTTP API: Confluent's routes, with
+// Confluent's statuses, codes and keys, and our own under /ext/v1/.
+//
+// A [Server] is an http.Handler made from a plain [Config], so a Go program or
+// test can embed a whole registry.
+//
+// Inside, every route is a row of one table, from which the router, the OpenAPI
+// description and the tests of access are all built. A handler reads its
+// parameters, makes one call and returns a value; errors become answers in one
+// place.
+package server
+
+import (
+	"cmp"
+	"errors"
+	"log/slog"
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/schemaregistry/schema-registry/internal/formats"
+	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+// Config describes a registry. Only DataDir is required.
+type Config struct {
+	// DataDir is the folder of the database file. It is created if need be.
+	DataDir string
+	// Logger defaults to slog's default.
+	Logger *slog.Logger
+	// Version is the release that the registry reports.
+	Version string
+	Limits  Limits
+}
+
+// Limits bounds what clients may ask for. A zero field means its default.
+type Limits struct {
+	// RequestBytes bounds a request's body; 16 MiB by default.
+	RequestBytes int
+	// SchemaBytes bounds a schema with its metadata and rules; 4 MiB by default.
+	SchemaBytes int
+	// References bounds a schema's direct and indirect references; 1,000 by default.
+	References int
+	// CheckSteps is the work budget of a compatibility check; 5 million by default.
+	CheckSteps int
+	// WaitingWrites bounds the queue of writes; 1,024 by default.
+	WaitingWrites int
+}
+
+const defaultRequestBytes = 16 << 20
+
+// Server is a running registry.
+type Server struct {
+	config   Config
+	log      *slog.Logger
+	store    *storage.Store
+	registry *registry.Registry
+	router   *echo.Echo
+	answers  answerCache
+}
+
+// New opens the data folder and returns a registry that is ready to serve.
+func New(c Config) (*Server, error) {
+	if c.DataDir == "" {
+		return nil, errors.New("server.Config needs a DataDir")
+	}
+	c.Limits.RequestBytes = cmp.Or(c.Limits.RequestBytes, defaultRequestBytes)
+	s := &Server{config: c, log: cmp.Or(c.Logger, slog.Default())}
+	var err error
+	if s.store, err = storage.Open(c.DataDir, storage.Options{MaxWaiting: c.Limits.WaitingWrites}); err != nil {
+		return nil, err
+	}
+	s.registry = registry.New(registry.Config{
+		Store:   s.store,
+		Formats: formats.All(),
+		Limits:  registry.Limits{SchemaBytes: c.Limits.SchemaBytes, References: c.Limits.References, Steps: c.Limits.CheckSteps},
+		Hooks:   registry.Hooks{},
+	})
+	s.router = s.newRouter()
+	return s, nil
+}
+
+// ServeHTTP answers one request.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.router.ServeHTTP(w, r)
+}
+
+// Close waits for the commit in progress and closes the database file. Stop
+// sending requests first.
+func (s *Server) Close() error {
+	return s.store.Close()
+}
