@@ -27,7 +27,8 @@ func (h History) covered() []Version {
 }
 
 func (h History) comparison(old Version, direction Direction) Comparison {
-	return Comparison{Old: old.Schema, Direction: direction, Lenient: h.Lenient, Budget: h.Budget}
+	mutual := h.Level == Full || h.Level == FullTransitive
+	return Comparison{Old: old.Schema, Direction: direction, Mutual: mutual, Lenient: h.Lenient, Budget: h.Budget}
 }
 
 // Check lists the findings against the newest version that the schema does not

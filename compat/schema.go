@@ -77,6 +77,9 @@ type Schema interface {
 type Comparison struct {
 	Old       Schema
 	Direction Direction
+	// Mutual is set when the level also asks for the other direction. It never
+	// changes a finding, only which repairs are worth proposing.
+	Mutual bool
 	// Lenient selects the LENIENT compatibility policy in place of STRICT.
 	Lenient bool
 	Budget  *Budget

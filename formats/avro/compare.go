@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
 
 // clash holds what keeps a reader's type from reading a writer's. It is nil when
@@ -52,8 +53,12 @@ type comparer struct {
 	first  []verdict
 	others map[pair]*clash
 	unions map[*node]*branchIndex
-	depth  int
-	err    error
+	// paired and renamed remember the guesses of match.go.
+	paired  map[meeting][]use
+	renamed map[pair]map[int]int
+	lines   *jsontree.Locator
+	depth   int
+	err     error
 	// ambiguous is the first pair of records in which a field has two sources.
 	ambiguous pair
 }

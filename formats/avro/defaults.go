@@ -11,7 +11,7 @@ import (
 )
 
 func (p *parser) checkDefault(f *field) error {
-	if f.spellsNumber() {
+	if f.spellsNumber() && !p.anyDefault {
 		if _, ok := javaDouble(f.def.Str()); !ok {
 			return p.errorAt(f.def, `the default of %s must be a number, "NaN", "Infinity" or "-Infinity"`, clip(f.name))
 		}

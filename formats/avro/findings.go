@@ -45,11 +45,10 @@ func (c *comparer) findings() ([]compat.Finding, []breach) {
 	var (
 		findings []compat.Finding
 		breaches []breach
-		places   = c.locator()
 	)
 	c.eachBreach(c.rootSpot(), result, map[*clash]bool{}, func(b breach) bool {
 		finding := c.word(b)
-		finding.Position = places.position(b.spot, c.culprit(b))
+		finding.Position = c.position(b.spot, c.culprit(b))
 		findings, breaches = append(findings, finding), append(breaches, b)
 		return c.spend(stepsPerFinding + b.depth + len(finding.Detail)/16)
 	})
@@ -144,18 +143,20 @@ func (r roles) word(b breach) compat.Finding {
 // ambiguity is the one finding of a comparison that met a field with two sources.
 func (c *comparer) ambiguity() compat.Finding {
 	record, written := c.ambiguous.reader, c.ambiguous.writer
-	f := &record.fields[slices.IndexFunc(record.fields, func(f field) bool {
-		_, hits := written.sourceOf(&f, 0)
-		return hits > 1
-	})]
+	f := c.ambiguousField()
 	reader, writer := c.ages()
 	at, _ := pick(c.roles, f.json.Get("aliases"), written.json.Key("fields"))
 	return compat.Finding{
 		Path:     "/",
-		Position: c.locator().position(c.rootSpot(), at),
+		Position: c.position(c.rootSpot(), at),
 		Message: fmt.Sprintf("The name and aliases of the field %s in %s match more than once in %s: %s.",
 			fieldPath(record, f), reader, writer, listed(written.sourcesOf(f))),
 	}
+}
+
+func (c *comparer) ambiguousField() *field {
+	fields := c.ambiguous.reader.fields
+	return &fields[slices.IndexFunc(fields, func(f field) bool { return len(c.ambiguous.writer.sourcesOf(&f)) > 1 })]
 }
 
 // sourcesOf lists the name and the aliases of a reader's field that are written.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/compat"
@@ -17,8 +18,10 @@ var jsonOptions = jsontree.Options{Comments: true, ByteOrderMark: true}
 type parser struct {
 	ctx     context.Context
 	lenient bool
-	byName  map[string]*node
-	types   []*node
+	// anyDefault skips even the lenient check of defaults.
+	anyDefault bool
+	byName     map[string]*node
+	types      []*node
 	// early is set once a name is used before its definition is complete.
 	early        bool
 	fieldAliases bool
@@ -93,17 +96,26 @@ func (p *parser) readWhole(text string) (use, error) {
 			return use{}, p.undefined(u)
 		}
 	}
-	firsts := map[*node]string{}
-	for _, repeat := range p.repeats {
-		first := p.byName[repeat.name.full]
-		if firsts[first] == "" {
-			firsts[first] = essenceOf(first)
-		}
-		if firsts[first] != essenceOf(repeat) {
-			return use{}, p.errorAt(repeat.json, "%s is already defined differently; refer to it by name, or rename this one", clip(first.name.full))
-		}
+	for repeat := range p.unequalRepeats() {
+		return use{}, p.errorAt(repeat.json, "%s is already defined differently; refer to it by name, or rename this one", clip(repeat.name.full))
 	}
 	return root, nil
+}
+
+// unequalRepeats yields the definitions that differ from the first of their name.
+func (p *parser) unequalRepeats() iter.Seq[*node] {
+	return func(yield func(*node) bool) {
+		firsts := map[*node]string{}
+		for _, repeat := range p.repeats {
+			first := p.byName[repeat.name.full]
+			if firsts[first] == "" {
+				firsts[first] = essenceOf(first)
+			}
+			if firsts[first] != essenceOf(repeat) && !yield(repeat) {
+				return
+			}
+		}
+	}
 }
 
 // typ parses a type inside the given namespace.

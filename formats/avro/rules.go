@@ -4,6 +4,9 @@ import "github.com/schemaregistry/schema-registry/compat"
 
 var catalogue = []*compat.Rule{
 	&typeMismatch, &nameMismatch, &sizeMismatch, &symbolsMissing, &defaultMissing, &branchMissing,
+	&scaleChanged, &precisionNarrowed, &unitChanged, &logicalChanged, &digitsLost, &bytesAsString,
+	&renameLosesData, &branchShadowed, &recursionHides,
+	&defaultUnusable, &defaultNotFirst, &aliasMoves, &normalizeChanges,
 }
 
 var (
@@ -37,10 +40,50 @@ var (
 		Why: "No branch of the reader's union reads one of the writer's types. Any fault inside a branch is reported this way.",
 		Fix: "Keep the branch, or mend the fault inside it.",
 	}
-
-	// ambiguousField has no errorType, and so no place in the catalogue.
-	ambiguousField = compat.Rule{
-		Why: "The name and aliases of a reader's field must match at most one written field, once.",
-		Fix: "Remove the alias.",
-	}
 )
+
+var (
+	scaleChanged = warning("decimal-scale-changed",
+		"A decimal is written without its scale, so a reader with another scale moves the point: 12.34 becomes 0.1234.",
+		"Keep the scale, and add a new field for the new one.")
+	precisionNarrowed = warning("decimal-precision-narrowed",
+		"The writer's decimals can have more digits than the reader's, which clients round or refuse.",
+		"Keep the precision. To raise it, upgrade the consumers first.")
+	unitChanged = warning("time-unit-changed",
+		"A time is written without its unit, so milliseconds read as microseconds turn 2024 into 1970.",
+		"Keep the unit, and add a new field for the new one.")
+	logicalChanged = warning("logical-type-changed",
+		"Adding, removing or changing a logical type gives the same bytes another meaning, and clients another class.",
+		"Keep the logical type, and add a new field for the new meaning.")
+	digitsLost = warning("integer-precision-lost",
+		"A float holds integers exactly only up to 2^24 and a double up to 2^53, so large ids and amounts are rounded.",
+		"Widen an int to a long or a double, and leave a long as it is.")
+	bytesAsString = warning("bytes-read-as-string",
+		"Bytes that are not UTF-8 are garbled or refused when they are read as a string.",
+		"Keep bytes, unless every producer has only written text.")
+	renameLosesData = warning("rename-loses-data",
+		"A field with a default can be renamed without an alias, and then reads as its default whatever was written.",
+		"List the other name among the aliases of the reader's field.")
+	branchShadowed = warning("union-branch-shadowed",
+		"The check passes if any branch of a union reads a type, but clients take the first with a matching name and try no other.",
+		"Make the branch of that name compatible.")
+	recursionHides = warning("recursion-hides-break",
+		"The check assumes that a recursive type passes, and keeps what it concluded from that when the type then fails.",
+		"Mend the fault as if it had been refused.")
+	defaultUnusable = warning("default-unusable",
+		"Any string passes as the default of an enum, a fixed or bytes, but a reader fails on one that is no value of the type.",
+		"Use a symbol of the enum, or as many characters up to U+00FF as the fixed has bytes.")
+	defaultNotFirst = warning("union-default-not-first",
+		"A default may suit any branch of a union here, but many clients take it only for the first.",
+		"Move the default's branch to the front.")
+	aliasMoves = warning("alias-gains-namespace",
+		"An alias with a leading dot is stored without it, so it never matches a type that has no namespace.",
+		"Keep the type's name; only its namespace may change without an alias.")
+	normalizeChanges = warning("normalize-changes-meaning",
+		"Normalizing drops a default that does not suit a union's first branch, moves a type without a namespace into the enclosing one, and rewrites some characters in defaults and property keys.",
+		"Put the default's branch first, give every type a namespace, or register without normalizing.")
+)
+
+func warning(id, why, fix string) compat.Rule {
+	return compat.Rule{ID: id, Why: why, Fix: fix, Warning: true}
+}

@@ -127,24 +127,16 @@ func (s *spot) whole() *spot {
 	return s
 }
 
-// locator finds places in the new schema's text.
-type locator struct {
-	roles
-	lines *jsontree.Locator
-}
-
-func (r roles) locator() locator {
-	fresh, _ := pick(r, r.reader, r.writer)
-	return locator{r, jsontree.NewLocator(fresh.src.Text)}
-}
-
-// position is the place of v, or if that is absent or lies in a reference, of
-// the nearest type at or above s.
-func (l locator) position(s *spot, v jsontree.Value) compat.Position {
-	fresh, _ := pick(l.roles, l.reader, l.writer)
+// position is the place of v in the new schema's text. If v is absent or lies in
+// a reference, it is that of the nearest type at or above s.
+func (c *comparer) position(s *spot, v jsontree.Value) compat.Position {
+	fresh, _ := pick(c.roles, c.reader, c.writer)
 	for ; !fresh.owns(v); s = s.parent {
-		u, _ := pick(l.roles, s.reader, s.writer)
+		u, _ := pick(c.roles, s.reader, s.writer)
 		v = u.at
 	}
-	return l.lines.Position(v.Start())
+	if c.lines == nil {
+		c.lines = jsontree.NewLocator(fresh.src.Text)
+	}
+	return c.lines.Position(v.Start())
 }

@@ -1,0 +1,213 @@
+package avro
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
+)
+
+// Values of no bytes at all, such as nulls, let a tiny payload stand for endless
+// JSON, so the JSON is bounded in proportion to the payload.
+const (
+	minJSONLimit = 1 << 20
+	maxJSONLimit = 64 << 20
+	jsonPerByte  = 256
+	// maxValueDepth keeps the JSON within what common parsers read.
+	maxValueDepth = 2000
+)
+
+func (s *schema) Decode(payload []byte) (string, error) {
+	return decode(s.root.node, payload, min(minJSONLimit+jsonPerByte*min(len(payload), maxJSONLimit/jsonPerByte), maxJSONLimit))
+}
+
+// decode turns a payload into at most about limit bytes of JSON.
+func decode(n *node, payload []byte, limit int) (string, error) {
+	d := decoder{payload: payload, limit: limit}
+	if n.kind == kindRecord {
+		d.path = []string{n.name.short}
+	}
+	if d.value(n, 0); d.pos < len(payload) {
+		d.path = nil
+		d.fail(d.pos, "the record ends with %d of %d bytes left over; was it written with another schema?", len(payload)-d.pos, len(payload))
+	}
+	if d.err != nil {
+		return "", d.err
+	}
+	return string(d.out), nil
+}
+
+// decoder allocates nothing on the word of a length. After its first error it
+// reads zeros, so that callers need to look at err only in loops.
+type decoder struct {
+	payload []byte
+	pos     int
+	out     []byte
+	limit   int
+	path    []string
+	err     *compat.DecodeError
+}
+
+func (d *decoder) fail(offset int, format string, args ...any) {
+	if d.err == nil {
+		path := d.path[max(0, len(d.path)-2*maxListed):]
+		d.err = &compat.DecodeError{Offset: offset, Field: strings.Join(path, "."), Message: fmt.Sprintf(format, args...)}
+	}
+}
+
+// take passes the next bytes. It gives nil if there are not enough.
+func (d *decoder) take(length int64, start int, what string) []byte {
+	if left := len(d.payload) - d.pos; length < 0 || length > int64(left) {
+		d.fail(start, "this %s has a length of %d, but the payload has %d bytes left", what, length, left)
+	}
+	if d.err != nil {
+		return nil
+	}
+	d.pos += int(length)
+	return d.payload[d.pos-int(length) : d.pos]
+}
+
+func (d *decoder) long(what string) int64 {
+	number, length := binary.Varint(d.payload[d.pos:])
+	switch {
+	case length == 0:
+		d.fail(d.pos, "the payload ends before this %s is complete", what)
+	case length < 0:
+		d.fail(d.pos, "this %s does not fit in 64 bits", what)
+	}
+	if d.err != nil {
+		return 0
+	}
+	d.pos += length
+	return number
+}
+
+// choice reads an index below count. It reports whether there was one.
+func (d *decoder) choice(n *node, count int, what string) (int, bool) {
+	start := d.pos
+	i := d.long(what + " index")
+	if i < 0 || i >= int64(count) {
+		d.fail(start, "%s has no %s with the index %d", n.title(), what, i)
+	}
+	return int(i), d.err == nil
+}
+
+func (d *decoder) sized(what string) []byte {
+	start := d.pos
+	return d.take(d.long(what), start, what)
+}
+
+func (d *decoder) text() string {
+	start := d.pos
+	text := d.sized("string")
+	if !utf8.Valid(text) {
+		d.fail(start, "this string is not valid UTF-8")
+	}
+	return string(text)
+}
+
+func (d *decoder) value(n *node, depth int) {
+	if depth > maxValueDepth {
+		d.fail(d.pos, "values are nested deeper than the limit of %d", maxValueDepth)
+		return
+	}
+	switch n.kind {
+	case kindRecord:
+		d.record(n, depth)
+	case kindArray:
+		d.blocks(n, depth, '[', ']')
+	case kindMap:
+		d.blocks(n, depth, '{', '}')
+	case kindUnion:
+		if i, ok := d.choice(n, len(n.inner), "branch"); ok {
+			d.value(n.inner[i].node, depth)
+		}
+	case kindEnum:
+		if i, ok := d.choice(n, len(n.symbols), "symbol"); ok {
+			d.out = jsontree.AppendString(d.out, n.symbols[i])
+		}
+	case kindFixed:
+		d.out = n.logical().appendBytes(d.out, d.take(int64(n.size), d.pos, "fixed"))
+	default:
+		d.primitive(n)
+	}
+	if len(d.out) > d.limit {
+		d.fail(d.pos, "the JSON for this payload would be longer than its limit of %d bytes", d.limit)
+	}
+}
+
+func (d *decoder) primitive(n *node) {
+	switch start := d.pos; n.kind {
+	case kindNull:
+		d.out = append(d.out, "null"...)
+	case kindBoolean:
+		b := d.word(1, "boolean")
+		if b > 1 {
+			d.fail(start, "a boolean is 0 or 1, not %d", b)
+		}
+		d.out = strconv.AppendBool(d.out, b == 1)
+	case kindInt, kindLong:
+		number := d.long(n.kind.String())
+		if n.kind == kindInt && int64(int32(number)) != number {
+			d.fail(start, "%d does not fit in an int", number)
+		}
+		d.out = n.logical().appendInteger(d.out, number)
+	case kindFloat:
+		d.out = jsontree.AppendFloat(d.out, float64(math.Float32frombits(uint32(d.word(4, "float")))), 32)
+	case kindDouble:
+		d.out = jsontree.AppendFloat(d.out, math.Float64frombits(d.word(8, "double")), 64)
+	case kindBytes:
+		d.out = n.logical().appendBytes(d.out, d.sized("byte string"))
+	default:
+		d.out = jsontree.AppendString(d.out, d.text())
+	}
+}
+
+// word reads a little-endian number of up to 8 bytes.
+func (d *decoder) word(length int64, what string) uint64 {
+	var word [8]byte
+	copy(word[:], d.take(length, d.pos, what))
+	return binary.LittleEndian.Uint64(word[:])
+}
+
+func (d *decoder) record(n *node, depth int) {
+	d.out = append(d.out, '{')
+	for i := 0; i < len(n.fields) && d.err == nil; i++ {
+		d.path = append(d.path, clip(n.fields[i].name))
+		d.out = jsontree.AppendKey(d.out, n.fields[i].name)
+		d.value(n.fields[i].typ.node, depth+1)
+		d.out = append(d.out, ',')
+		d.path = d.path[:len(d.path)-1]
+	}
+	d.out = jsontree.Close(d.out, '}')
+}
+
+func (d *decoder) blocks(n *node, depth int, opener, closer byte) {
+	d.out = append(d.out, opener)
+	for count := d.blockCount(); count > 0 && d.err == nil; count = d.blockCount() {
+		for ; count > 0 && d.err == nil; count-- {
+			if n.kind == kindMap {
+				d.out = jsontree.AppendKey(d.out, d.text())
+			}
+			d.value(n.element().node, depth+1)
+			d.out = append(d.out, ',')
+		}
+	}
+	d.out = jsontree.Close(d.out, closer)
+}
+
+// blockCount reads the head of a block. A negative count comes with the block's
+// size, which only a reader that skips has a use for.
+func (d *decoder) blockCount() uint64 {
+	count := d.long("item count")
+	if count < 0 {
+		d.long("block size")
+		return -uint64(count)
+	}
+	return uint64(count)
+}
