@@ -49,7 +49,7 @@ linters:
             - github.com/bufbuild/protocompile
             - github.com/hamba/avro/v2
             - github.com/santhosh-tekuri/jsonschema/v5
-            - google.golang.org/genproto
+            - golang.org/x/sync/semaphore
             - google.golang.org/protobuf
         avro:
           list-mode: lax

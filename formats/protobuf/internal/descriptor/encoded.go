@@ -1,0 +1,122 @@
+// Package descriptor converts between trees and FileDescriptorProtos.
+//
+// Neither way compiles anything. Both follow Confluent, because the text read
+// from a descriptor is what gets stored, and consumers pick a message from a
+// built descriptor by its position.
+package descriptor
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"strings"
+
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+	"google.golang.org/protobuf/types/descriptorpb"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/text"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
+)
+
+const (
+	// maxParts bounds the fields in an encoded descriptor, each of which can
+	// take two bytes to send and hundreds to hold.
+	maxParts = 600_000
+	// maxLevels is low because the size of the printed text is not known
+	// before it is made. protoc stops at 32.
+	maxLevels = 64
+)
+
+// LooksEncoded reports whether a source has only the characters of base64.
+func LooksEncoded(source string) bool {
+	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=\r\n"
+	return strings.Trim(source, alphabet) == "" && strings.TrimSpace(source) != ""
+}
+
+// Text is the stored text of a descriptor in base64.
+func Text(ctx context.Context, encoded string) (string, error) {
+	release, err := text.Reserve(ctx, len(encoded))
+	if err != nil {
+		return "", err
+	}
+	defer release()
+	file, err := decode(encoded)
+	if err != nil {
+		return "", &compat.ParseError{Message: "the schema is neither .proto text nor a FileDescriptorProto in base64: " + err.Error()}
+	}
+	return text.Print(Read(file)), nil
+}
+
+var errMalformed = errors.New("it is cut short or is something else")
+
+func decode(encoded string) (*descriptorpb.FileDescriptorProto, error) {
+	if strings.ContainsAny(encoded, "\r\n") {
+		return nil, errors.New("base64 must be on one line, with no line break at its end")
+	}
+	encoding := base64.RawStdEncoding
+	if strings.HasSuffix(encoded, "=") {
+		encoding = base64.StdEncoding
+	}
+	raw, err := encoding.DecodeString(encoded)
+	if err != nil {
+		return nil, errMalformed
+	}
+	file, parts := &descriptorpb.FileDescriptorProto{}, 0
+	if err := measure(raw, file.ProtoReflect().Descriptor(), 0, &parts); err != nil {
+		return nil, err
+	}
+	// The empty resolver leaves custom options unparsed, whatever the program has registered.
+	options := proto.UnmarshalOptions{AllowPartial: true, Resolver: &protoregistry.Types{}}
+	if options.Unmarshal(raw, file) != nil || len(file.ProtoReflect().GetUnknown()) == len(raw) {
+		return nil, errMalformed
+	}
+	return file, nil
+}
+
+// measure checks the limits before anything is allocated.
+func measure(raw []byte, kind protoreflect.MessageDescriptor, level int, parts *int) error {
+	if level > maxLevels {
+		return fmt.Errorf("it nests deeper than the limit of %d levels", maxLevels)
+	}
+	for len(raw) > 0 {
+		number, wire, length := protowire.ConsumeField(raw)
+		if length < 0 {
+			return errMalformed
+		}
+		if *parts++; *parts > maxParts {
+			return fmt.Errorf("it has more than the limit of %d parts", maxParts)
+		}
+		if field := kind.Fields().ByNumber(number); field != nil && field.Message() != nil && wire == protowire.BytesType {
+			if err := measure(contents(raw), field.Message(), level+1, parts); err != nil {
+				return err
+			}
+		}
+		raw = raw[length:]
+	}
+	return nil
+}
+
+// contents is the value of the length-delimited field at the start of raw.
+func contents(raw []byte) []byte {
+	_, _, length := protowire.ConsumeTag(raw)
+	value, _ := protowire.ConsumeBytes(raw[length:])
+	return value
+}
+
+// Serialize is the descriptor of a linked file in base64.
+func Serialize(f *tree.File) (string, error) {
+	file, err := Build(f)
+	if err != nil {
+		return "", err
+	}
+	raw, err := proto.MarshalOptions{Deterministic: true, AllowPartial: true}.Marshal(file)
+	if err != nil {
+		return "", fmt.Errorf("encoding the descriptor: %w", err)
+	}
+	return base64.StdEncoding.EncodeToString(raw), nil
+}

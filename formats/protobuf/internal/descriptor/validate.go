@@ -1,0 +1,222 @@
+package descriptor
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
+)
+
+// validator finds what Confluent's Java runtime cannot build a descriptor
+// from, which is less than what protoc refuses. It keeps the first error.
+type validator struct {
+	// visible holds the file, its imports and what those import publicly.
+	visible map[*tree.File]bool
+	// enumValues and extensible are filled as they are asked for.
+	enumValues map[*tree.Enum]map[string]bool
+	extensible map[*tree.Message][]tree.Range
+	err        error
+}
+
+func validate(f *tree.File) error {
+	v := &validator{
+		visible:    map[*tree.File]bool{f: true},
+		enumValues: map[*tree.Enum]map[string]bool{},
+		extensible: map[*tree.Message][]tree.Range{},
+	}
+	v.topLevel(f, v.see(f, false, nil))
+	for m := range f.AllMessages() {
+		v.message(m)
+	}
+	tree.Visitor{Type: v.use, Field: v.field, Enum: v.enum, Extend: v.extend}.File(f)
+	return v.err
+}
+
+func (v *validator) fail(at tree.Place, format string, args ...any) {
+	if v.err == nil {
+		v.err = at.Errorf(format, args...)
+	}
+}
+
+// see marks the files that f imports as visible, and appends them to found.
+func (v *validator) see(f *tree.File, onlyPublic bool, found []*tree.File) []*tree.File {
+	for _, i := range f.Imports {
+		if i.File != nil && !v.visible[i.File] && (i.Public || !onlyPublic) {
+			v.visible[i.File] = true
+			found = v.see(i.File, true, append(found, i.File))
+		}
+	}
+	return found
+}
+
+func isIdentifier(name string) bool {
+	return name != "" && !strings.ContainsAny(name, "-.") && (name[0] < '0' || name[0] > '9')
+}
+
+// namespace returns a function that claims each name once.
+func (v *validator) namespace() func(name string, at tree.Place) {
+	taken := map[string]bool{}
+	return func(name string, at tree.Place) {
+		if !isIdentifier(name) {
+			v.fail(at, "%.80q is not an identifier; use letters, digits and underscores, and no digit first", name)
+		}
+		if taken[name] {
+			v.fail(at, "the name %.80q is used twice in one scope; rename one", name)
+		}
+		taken[name] = true
+	}
+}
+
+func declarations(s *tree.Scope, each func(name string, at tree.Place)) {
+	for _, m := range s.Messages {
+		each(m.Name, m.Place)
+	}
+	for _, e := range s.Enums {
+		each(e.Name, e.Place)
+	}
+	for _, extend := range s.Extends {
+		for _, f := range extend.Fields {
+			each(f.Name, f.Place)
+		}
+	}
+}
+
+func (v *validator) topLevel(f *tree.File, imported []*tree.File) {
+	for part := range strings.SplitSeq(f.Package, ".") {
+		if f.Package != "" {
+			v.namespace()(part, f.PackageAt)
+		}
+	}
+	elsewhere := map[string]string{}
+	for _, other := range imported {
+		if other.Package == f.Package {
+			declarations(&other.Scope, func(name string, _ tree.Place) { elsewhere[name] = other.Name })
+		}
+	}
+	claim := v.namespace()
+	declarations(&f.Scope, func(name string, at tree.Place) {
+		claim(name, at)
+		if path, clash := elsewhere[name]; clash {
+			v.fail(at, "%.80q is also defined in %.120q; rename or remove one", name, path)
+		}
+	})
+	for _, service := range f.Services {
+		claim(service.Name, service.Place)
+		claimMethod := v.namespace()
+		for _, method := range service.Methods {
+			claimMethod(method.Name, method.Place)
+			if method.Input.Enum != nil || method.Output.Enum != nil {
+				v.fail(method.Place, "the rpc %.80q must take and return messages, not enums", method.Name)
+			}
+		}
+	}
+}
+
+func (v *validator) message(m *tree.Message) {
+	claim := v.namespace()
+	declarations(&m.Scope, claim)
+	numbers := map[int32]string{}
+	for _, f := range m.Declared() {
+		if f.Group {
+			continue
+		}
+		claim(f.Name, f.Place)
+		if f.Key != 0 {
+			claim(entryName(f.Name), f.Place)
+		}
+		if other, taken := numbers[f.Number]; taken {
+			v.fail(f.Place, "the fields %.80q and %.80q both have the number %d; give one another", other, f.Name, f.Number)
+		}
+		numbers[f.Number] = f.Name
+	}
+}
+
+func (v *validator) use(_ string, t *tree.Type, user tree.Place) {
+	switch _, file := t.Definition(); {
+	case file == nil:
+		v.fail(user, "the type %.120q is not defined; add a reference to the file that defines it", t.Name)
+	case !v.visible[file]:
+		v.fail(user, "the type %.120q comes from a file that is not imported; add import %.120q", t.Name, file.Name)
+	}
+}
+
+func (v *validator) field(_ string, f *tree.Field) {
+	if f.Group {
+		return
+	}
+	packed, _ := tree.Standard(f.Options, "packed")
+	value, hasDefault := tree.Standard(f.Options, "default")
+	switch {
+	case f.Number < 1:
+		v.fail(f.Place, "the field %.80q has the number %d, but numbers start at 1", f.Name, f.Number)
+	case f.Key != 0 && (f.Oneof != nil || f.Extend != nil):
+		v.fail(f.Place, "the map %.80q can only stand right in a message; wrap it in one", f.Name)
+	case packed == "true" && (f.Label != tree.Repeated || !f.Type.Encoding().Packable()):
+		v.fail(f.Place, "the field %.80q cannot be packed: only repeated numbers can", f.Name)
+	case hasDefault && (f.Many() || !v.holds(f.Type, value)):
+		v.fail(f.Place, "%.40q cannot be the default of %.80q, which is %.120s", value, f.Name, f.TypeLabel())
+	}
+}
+
+func (v *validator) holds(t tree.Type, value string) bool {
+	var err error
+	switch s := t.Scalar; {
+	case t.Enum != nil:
+		if v.enumValues[t.Enum] == nil {
+			v.enumValues[t.Enum] = map[string]bool{}
+			for _, known := range t.Enum.Values {
+				v.enumValues[t.Enum][known.Name] = true
+			}
+		}
+		return v.enumValues[t.Enum][value]
+	case s == 0:
+		return false
+	case s == tree.Bool:
+		return value == "true" || value == "false"
+	case s == tree.Float || s == tree.Double:
+		if _, err = strconv.ParseFloat(value, 64); errors.Is(err, strconv.ErrRange) {
+			return true
+		}
+	case s.Signed():
+		_, err = strconv.ParseInt(value, 0, s.Bits())
+	case s.Bits() > 0:
+		_, err = strconv.ParseUint(value, 0, s.Bits())
+	}
+	return err == nil
+}
+
+func (v *validator) enum(e *tree.Enum) {
+	if len(e.Values) == 0 {
+		v.fail(e.Place, "the enum %.80q needs at least one value", e.Name)
+	}
+	claim := v.namespace()
+	for _, value := range e.Values {
+		claim(value.Name, value.Place)
+	}
+}
+
+func (v *validator) extend(e *tree.Extend) {
+	for _, f := range e.Fields {
+		if e.Target.Message == nil || !v.hasRoom(e.Target.Message, f.Number) {
+			v.fail(f.Place, "%.120q declares no extensions range that holds the number %d", e.Target.Name, f.Number)
+		}
+	}
+}
+
+func (v *validator) hasRoom(m *tree.Message, number int32) bool {
+	ranges, known := v.extensible[m]
+	if !known {
+		// Sorted by start, with each end raised to the highest so far.
+		ranges, _ = split(m.Extensions)
+		slices.SortFunc(ranges, func(a, b tree.Range) int { return cmp.Compare(a.From, b.From) })
+		for i := 1; i < len(ranges); i++ {
+			ranges[i].To = max(ranges[i].To, ranges[i-1].To)
+		}
+		v.extensible[m] = ranges
+	}
+	after, _ := slices.BinarySearchFunc(ranges, int64(number)+1, func(r tree.Range, n int64) int { return cmp.Compare(int64(r.From), n) })
+	return after > 0 && ranges[after-1].Holds(number)
+}

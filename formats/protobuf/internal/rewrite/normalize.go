@@ -1,0 +1,180 @@
+// Package rewrite makes changed copies of a linked file for printing: the
+// normalized one, the one without extensions, and one with other tags.
+package rewrite
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
+)
+
+const (
+	// maxGrowth bounds the bytes that full names and repeated options add.
+	maxGrowth = 16 << 20
+	maxLosses = 100
+)
+
+type normalizer struct {
+	// losses are the spots whose meaning changes.
+	losses []tree.Quirk
+	growth int
+}
+
+// Normalize returns the normalized file, and the spots where it means something
+// else. Types keep their order, since records name their message by position.
+func Normalize(original *tree.File) (*tree.File, []tree.Quirk, error) {
+	f, n := original.Copy(), &normalizer{}
+	if f.Syntax == "proto2" {
+		f.Syntax = ""
+	}
+	slices.SortStableFunc(f.Imports, func(a, b tree.Import) int { return compareText(a.Path, b.Path) })
+	seen := map[tree.Import]bool{}
+	f.Imports = slices.DeleteFunc(f.Imports, func(i tree.Import) bool {
+		key := tree.Import{Path: i.Path, Public: i.Public}
+		defer func() { seen[key] = true }()
+		return seen[key]
+	})
+	tree.Visitor{Type: n.qualify, Options: n.options, Field: n.field, Enum: n.enum}.File(f)
+	n.scope(&f.Scope)
+	if n.growth > maxGrowth {
+		return nil, nil, tree.Place{}.Errorf("normalizing would add more than the limit of %d bytes; use shorter names", maxGrowth)
+	}
+	return f, n.losses, nil
+}
+
+// compareText orders by UTF-16 code unit, as Java does.
+func compareText(a, b string) int {
+	if !strings.ContainsFunc(a, isAstral) && !strings.ContainsFunc(b, isAstral) {
+		return strings.Compare(a, b)
+	}
+	return slices.Compare(utf16.Encode([]rune(a)), utf16.Encode([]rune(b)))
+}
+
+func isAstral(r rune) bool { return r > 0xFFFF }
+
+func (n *normalizer) lose(at tree.Place, kind tree.QuirkKind, text string) {
+	if len(n.losses) < maxLosses {
+		n.losses = append(n.losses, tree.Quirk{Place: at, Kind: kind, Text: text})
+	}
+}
+
+// grow reports whether there is still room after so many bytes more.
+func (n *normalizer) grow(bytes int) bool {
+	n.growth += bytes
+	return n.growth <= maxGrowth
+}
+
+func (n *normalizer) qualify(_ string, t *tree.Type, _ tree.Place) {
+	if name, file := t.Definition(); file != nil && n.grow(len(name)) {
+		t.Name = "." + name
+	}
+}
+
+func (n *normalizer) field(scope string, f *tree.Field) {
+	if key, value, ok := f.Map(); ok && f.Key == 0 {
+		f.Label, f.Key, f.Type = tree.NoLabel, key.Scalar, value
+		n.grow(len(value.Name))
+		n.qualify(scope, &f.Type, f.Place)
+	}
+	if f.Group {
+		slices.SortStableFunc(f.Type.Message.Fields, tree.ByNumber)
+	}
+	for i, option := range f.Options {
+		if option.Is("default") && f.Type.Scalar.Packable() {
+			f.Options[i].Value = n.value(option.Value, option.Place)
+		}
+	}
+}
+
+func (n *normalizer) enum(e *tree.Enum) {
+	e.Reserved = n.ranges(e.Reserved)
+	slices.SortStableFunc(e.Values, func(a, b tree.EnumValue) int {
+		return cmp.Or(cmp.Compare(a.Number, b.Number), strings.Compare(a.Name, b.Name))
+	})
+}
+
+func (n *normalizer) scope(s *tree.Scope) {
+	s.Messages = slices.DeleteFunc(s.Messages, func(m *tree.Message) bool {
+		return m.MapEntry && len(m.Messages)+len(m.Enums) == 0
+	})
+	for _, m := range s.Messages {
+		n.message(m)
+	}
+	first := map[string]*tree.Extend{}
+	s.Extends = slices.DeleteFunc(s.Extends, func(e *tree.Extend) bool {
+		if earlier := first[e.Target.Name]; earlier != nil {
+			earlier.Fields = append(earlier.Fields, e.Fields...)
+			return true
+		}
+		first[e.Target.Name] = e
+		return false
+	})
+	for _, e := range s.Extends {
+		slices.SortStableFunc(e.Fields, tree.ByNumber)
+	}
+}
+
+func (n *normalizer) message(m *tree.Message) {
+	m.Reserved, m.Extensions = n.ranges(m.Reserved), n.ranges(m.Extensions)
+	slices.SortStableFunc(m.Fields, tree.ByNumber)
+	slices.SortStableFunc(m.Groups, tree.ByNumber)
+	var oneofs []*tree.Oneof
+	for _, oneof := range m.Oneofs {
+		slices.SortStableFunc(oneof.Fields, tree.ByNumber)
+		slices.SortStableFunc(oneof.Groups, tree.ByNumber)
+		if len(oneof.Fields) > 0 {
+			oneofs = append(oneofs, oneof)
+		} else if len(oneof.Groups) > 0 {
+			n.lose(oneof.Place, tree.DroppedGroup, m.Path()+"."+oneof.Name)
+		}
+	}
+	slices.SortStableFunc(oneofs, func(a, b *tree.Oneof) int { return tree.ByNumber(a.Fields[0], b.Fields[0]) })
+	if len(oneofs) < len(m.Oneofs) {
+		oneofs = append(oneofs, nil) // The printer still opens the section.
+	}
+	m.Oneofs = oneofs
+	n.scope(&m.Scope)
+}
+
+// ranges gives each item a statement, numbers first.
+func (n *normalizer) ranges(statements []tree.Ranges) []tree.Ranges {
+	var single []tree.Ranges
+	for _, statement := range statements {
+		if len(statement.Options) > 0 {
+			n.grow(min(maxGrowth+1, (len(statement.Items)-1)*int(statement.End-statement.Start)))
+		}
+		for _, item := range statement.Items {
+			if item.Kind == tree.FromTo && item.From == item.To {
+				item.Kind = tree.OneNumber
+			}
+			single = append(single, tree.Ranges{Items: []tree.Range{item}, Options: statement.Options})
+		}
+	}
+	slices.SortStableFunc(single, func(x, y tree.Ranges) int {
+		a, b := x.Items[0], y.Items[0]
+		if (a.Kind == tree.OneName) != (b.Kind == tree.OneName) {
+			return cmp.Compare(a.Kind, b.Kind)
+		}
+		return cmp.Or(cmp.Compare(a.From, b.From), compareText(a.Name, b.Name))
+	})
+	return single
+}
+
+// WithoutExtensions drops extend blocks, extensions statements, and the custom
+// options that are not Confluent's.
+func WithoutExtensions(original *tree.File) *tree.File {
+	f := original.Copy()
+	f.Extends = nil
+	for m := range f.AllMessages() {
+		m.Extends, m.Extensions = nil, nil
+	}
+	tree.Visitor{Options: func(_ string, options *[]tree.Option) {
+		*options = slices.DeleteFunc(*options, func(o tree.Option) bool {
+			return o.Name.Custom && !strings.HasPrefix(strings.TrimPrefix(o.Name.Text, "."), "confluent.")
+		})
+	}}.File(f)
+	return f
+}

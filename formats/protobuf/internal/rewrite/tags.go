@@ -1,0 +1,149 @@
+package rewrite
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
+)
+
+// entity is a message or a field, as a holder of tags.
+type entity struct {
+	message *tree.Message
+	// field is nil for the message itself.
+	field *tree.Field
+}
+
+func entities(f *tree.File) []entity {
+	var all []entity
+	for m := range f.AllMessages() {
+		all = append(all, entity{message: m})
+		for _, field := range m.Declared() {
+			if !field.Group {
+				all = append(all, entity{m, field})
+			}
+		}
+	}
+	return all
+}
+
+func (e entity) meta() (name string, options *[]tree.Option) {
+	if e.field == nil {
+		return tree.MessageMeta, &e.message.Options
+	}
+	return tree.FieldMeta, &e.field.Options
+}
+
+// Tags lists the messages and fields that have tags.
+func Tags(f *tree.File) []compat.Tagged {
+	var tagged []compat.Tagged
+	for _, e := range entities(f) {
+		name, options := e.meta()
+		if tags := tree.Meta(*options, name).Tags(); len(tags) > 0 {
+			path := e.message.Path()
+			if e.field != nil {
+				path += "." + e.field.Name
+			}
+			tagged = append(tagged, compat.Tagged{Path: path, Record: e.field == nil, Tags: tags})
+		}
+	}
+	return tagged
+}
+
+// EditTags returns the file with tags added and then removed.
+func EditTags(original *tree.File, add, remove []compat.Tagged) (*tree.File, error) {
+	f := original.Copy()
+	index := indexEntities(f)
+	added, removed := map[entity][]string{}, map[entity][]string{}
+	for i, edit := range slices.Concat(add, remove) {
+		e, found := index.find(edit)
+		switch {
+		case !found && edit.Record:
+			return nil, tree.Place{}.Errorf("no message has the path %.200q; write it as Outer.Inner, without the package", edit.Path)
+		case !found:
+			return nil, tree.Place{}.Errorf("no field has the path %.200q; write it as Message.field, without the package", edit.Path)
+		case i < len(add):
+			added[e] = append(added[e], edit.Tags...)
+		default:
+			removed[e] = append(removed[e], edit.Tags...)
+		}
+	}
+	for _, e := range entities(f) {
+		if len(added[e])+len(removed[e]) > 0 {
+			e.retag(added[e], removed[e])
+		}
+	}
+	return f, nil
+}
+
+// entityIndex is keyed by a message's path, and for a field by its name with or
+// without its oneof's.
+type entityIndex map[[3]string]entity
+
+func indexEntities(f *tree.File) entityIndex {
+	index := entityIndex{}
+	for _, e := range entities(f) {
+		if e.field == nil {
+			index[[3]string{e.message.Path()}] = e
+			continue
+		}
+		index[[3]string{e.message.Path(), "", e.field.Name}] = e
+		if e.field.Oneof != nil {
+			index[[3]string{e.message.Path(), e.field.Oneof.Name, e.field.Name}] = e
+		}
+	}
+	return index
+}
+
+func (index entityIndex) find(t compat.Tagged) (entity, bool) {
+	path := strings.TrimPrefix(t.Path, ".")
+	if t.Record {
+		e, found := index[[3]string{path}]
+		return e, found
+	}
+	holder, field := cutLast(path)
+	e, found := index[[3]string{holder, "", field}]
+	if !found {
+		message, oneof := cutLast(holder)
+		e, found = index[[3]string{message, oneof, field}]
+	}
+	return e, found && e.field != nil
+}
+
+func cutLast(path string) (before, last string) {
+	dot := strings.LastIndexByte(path, '.')
+	return path[:max(0, dot)], path[dot+1:]
+}
+
+// retag joins the entity's meta options into one, which takes the first one's place.
+func (e entity) retag(add, remove []string) {
+	name, options := e.meta()
+	meta := tree.Meta(*options, name)
+	skip, list := map[string]bool{}, tree.Value{Kind: tree.List}.Keyed("tags")
+	for _, tag := range remove {
+		skip[tag] = true
+	}
+	for _, tag := range append(meta.Tags(), add...) {
+		if !skip[tag] {
+			skip[tag] = true
+			list.Items = append(list.Items, tree.Value{Kind: tree.Quoted, Text: tag})
+		}
+	}
+	meta.Items = replace(meta.Items, func(item tree.Value) bool { return item.Key == list.Key }, list, len(list.Items) > 0)
+	joined := tree.Option{Name: tree.Name{Text: name, Custom: true}, Value: meta}
+	*options = replace(*options, func(o tree.Option) bool { return o.IsCustom(name) }, joined, len(meta.Items) > 0)
+}
+
+// replace removes the items that match, and if wanted puts another in place of
+// the first, or last if none matches.
+func replace[T any](items []T, matches func(T) bool, with T, wanted bool) []T {
+	at := slices.IndexFunc(items, matches)
+	if items = slices.DeleteFunc(items, matches); !wanted {
+		return items
+	}
+	if at < 0 {
+		at = len(items)
+	}
+	return slices.Insert(items, at, with)
+}

@@ -1,0 +1,114 @@
+// Package text reads and writes .proto text the way Confluent does.
+//
+// The grammar is protocompile's, but its parser never sees the user's text. It
+// sees a skeleton of it, checked for depth and size, and the tree takes names,
+// numbers and strings from the source. Nothing of the library's AST is kept.
+package text
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/bufbuild/protocompile/ast"
+	"github.com/bufbuild/protocompile/parser"
+	"github.com/bufbuild/protocompile/reporter"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
+)
+
+// room bounds the tokens that the process parses at once, and so the memory
+// that large texts take together.
+var room = semaphore.NewWeighted(MaxTokens)
+
+// smallText is the number of tokens below which a text does not wait for room.
+const smallText = 10_000
+
+// Reserve waits until there is room to work on so many tokens.
+func Reserve(ctx context.Context, tokens int) (release func(), err error) {
+	if tokens < smallText {
+		return func() {}, ctx.Err()
+	}
+	weight := int64(min(tokens, MaxTokens))
+	if err := room.Acquire(ctx, weight); err != nil {
+		return nil, err
+	}
+	return func() { room.Release(weight) }, nil
+}
+
+// Parse reads a text into a tree that is not linked yet.
+func Parse(ctx context.Context, source string) (*tree.File, error) {
+	release, err := Reserve(ctx, len(source)/3)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	s, err := scan(source)
+	if err != nil {
+		return nil, err
+	}
+	node, err := s.parse()
+	if err != nil {
+		return nil, err
+	}
+	b := builder{skeleton: s, file: &tree.File{Source: source}}
+	b.build(node)
+	if b.err != nil {
+		return nil, b.err
+	}
+	return b.file, nil
+}
+
+// CheckLimits refuses a printed text that is too large or too deep to be
+// parsed again.
+func CheckLimits(ctx context.Context, printed string) error {
+	release, err := Reserve(ctx, len(printed)/30)
+	if err != nil {
+		return err
+	}
+	defer release()
+	_, err = scan(printed)
+	return err
+}
+
+func (s *skeleton) parse() (node *ast.FileNode, err error) {
+	// The first error is kept here, since the library can panic while it
+	// recovers from one, as in `extensions 1 [a=1] }`.
+	var first reporter.ErrorWithPos
+	defer func() {
+		switch panicked := recover() != nil; {
+		case first != nil:
+			err = s.reword(first)
+		case panicked || err != nil:
+			err = s.tokens[len(s.tokens)-1].Errorf("the text is not valid Protobuf; look for a missing semicolon")
+		}
+	}()
+	handler := reporter.NewHandler(reporter.NewReporter(func(problem reporter.ErrorWithPos) error {
+		first = problem
+		return problem
+	}, nil))
+	return parser.Parse("", bytes.NewReader(s.text), handler)
+}
+
+// reword turns an error about the skeleton into one about the source.
+func (s *skeleton) reword(problem reporter.ErrorWithPos) error {
+	offset := min(problem.GetPosition().Offset+1, len(s.text))
+	index := bytes.Count(s.text[:offset], []byte(" "))
+	token := s.tokens[min(index, len(s.tokens)-1)]
+	cause := strings.TrimPrefix(errors.Unwrap(problem).Error(), "syntax error: ")
+	hint := ""
+	if _, expected, ok := strings.Cut(cause, "expecting "); ok {
+		hint = "; expected " + strings.NewReplacer("int literal", "a 32-bit number", "string literal", "a string", "identifier", "a name").Replace(expected)
+	} else if !strings.HasPrefix(cause, "unexpected") {
+		hint = "; " + cause
+	}
+	if token.Start == token.End {
+		if len(s.open) > 0 {
+			hint = "; a bracket is still open"
+		}
+		return token.Errorf("the text ends too early%s", hint)
+	}
+	return token.Errorf("%.40q cannot stand here%s", token.In(s.source), hint)
+}

@@ -1,0 +1,212 @@
+package text
+
+import (
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
+)
+
+// The limits on a text. protocompile has none, and takes memory by the token
+// and by the level.
+const (
+	// MaxDepth bounds the nesting of brackets of all kinds.
+	MaxDepth = 200
+	// MaxTokens is more than 4 MiB of ordinary fields make.
+	MaxTokens = 1_250_000
+	// maxIndentation bounds the sum of all tokens' depths, and with it the
+	// spaces in the stored text.
+	maxIndentation = 16 << 20
+)
+
+var keywords = map[string]bool{
+	"syntax": true, "edition": true, "package": true, "import": true, "public": true, "weak": true, "option": true,
+	"message": true, "enum": true, "oneof": true, "group": true, "extend": true, "extensions": true, "reserved": true,
+	"to": true, "max": true, "optional": true, "required": true, "repeated": true,
+	"service": true, "rpc": true, "stream": true, "returns": true,
+}
+
+// block is what an open bracket holds.
+type block uint8
+
+const (
+	statements block = iota
+	members          // Those of a oneof or a group, where a stray semicolon is refused.
+	values
+)
+
+// skeleton is a text reduced to its grammar: keywords and punctuation stay,
+// and each other token becomes x, 1 or "". That is what protocompile parses,
+// so words, numbers and strings keep Confluent's reading where protoc's differs.
+type skeleton struct {
+	lexer
+	// text has one space after each token, and tokens their places in the source.
+	text   []byte
+	tokens []tree.Place
+	// maps holds the key and value of each map<K, V>, which is a single x.
+	maps map[int][2]tree.Place
+
+	open []block
+	// lists holds the depths of the open lists that are a whole option value.
+	lists []int
+	// first indexes the first token of the statement being read.
+	first       int
+	indentation int
+}
+
+func scan(source string) (*skeleton, error) {
+	s := &skeleton{lexer: newLexer(source), maps: map[int][2]tree.Place{}}
+	for {
+		token, err := s.next()
+		if err != nil {
+			return nil, err
+		}
+		if token.Start == token.End {
+			s.tokens = append(s.tokens, token)
+			return s, nil
+		}
+		if err := s.add(token); err != nil {
+			return nil, err
+		}
+		switch {
+		case len(s.open) > MaxDepth:
+			return nil, token.Errorf("brackets nest deeper than the limit of %d levels", MaxDepth)
+		case len(s.tokens) > MaxTokens:
+			return nil, token.Errorf("the text has more than the limit of %d words and symbols; split it into several files", MaxTokens)
+		case s.indentation > maxIndentation:
+			return nil, token.Errorf("too much is nested too deeply: the stored text would pass the limit of %d indentations", maxIndentation)
+		}
+	}
+}
+
+func (s *skeleton) emit(token tree.Place, spellings ...string) {
+	for _, spelling := range spellings {
+		s.text = append(append(s.text, spelling...), ' ')
+		s.tokens = append(s.tokens, token)
+		s.indentation += len(s.open)
+	}
+}
+
+// word is the source text of a token, or empty if there is no such token.
+func (s *skeleton) word(index int) string {
+	if index < 0 || index >= len(s.tokens) {
+		return ""
+	}
+	return s.tokens[index].In(s.source)
+}
+
+func (s *skeleton) previous() string { return s.word(len(s.tokens) - 1) }
+
+func (s *skeleton) inside(b block) bool { return len(s.open) > 0 && s.open[len(s.open)-1] == b }
+
+func (s *skeleton) add(token tree.Place) error {
+	switch word := token.In(s.source); {
+	case isQuoted(word) && s.word(s.first) == "reserved":
+		s.emit(token, "1") // protoc does not let names and numbers mix.
+	case isQuoted(word):
+		s.emit(token, `""`)
+	case isWordByte(word[0]):
+		s.addWord(token, word)
+	case word == "<" && s.previous() == "map" && !s.inside(values):
+		return s.addMap()
+	case word == "<":
+		return token.Errorf("< can only follow the word map; write an option's message value in { }")
+	case word == ";":
+		return s.addSemicolon(token)
+	case word == "{" || word == "[" || word == "(":
+		s.push(token, word)
+	case word == "}" || word == "]" || word == ")":
+		s.pop(token, word)
+	default:
+		s.emit(token, word)
+	}
+	return nil
+}
+
+func (s *skeleton) addWord(token tree.Place, word string) {
+	_, _, integer := integerDigits(word)
+	switch {
+	case integer:
+		s.emit(token, "1")
+	case keywords[word]:
+		s.emit(token, word)
+	case word[0] == '.' && s.previous() == ")":
+		s.addPath(token, word)
+	default:
+		s.emit(token, "x")
+	}
+}
+
+// addPath splits what follows a custom option's name, such as ".a.b".
+func (s *skeleton) addPath(token tree.Place, word string) {
+	for _, part := range strings.SplitN(word[1:], ".", MaxDepth) {
+		token.End = token.Start + 1
+		s.emit(token, ".")
+		token.Start, token.End = token.End, token.End+int32(len(part))
+		if part != "" {
+			s.emit(token, "x")
+		}
+		token.Start = token.End
+	}
+}
+
+// addMap reads the rest of map<K, V> into the token of the word map, since
+// Confluent allows a map wherever a field's type can stand.
+func (s *skeleton) addMap() error {
+	var parts [4]tree.Place
+	for i, want := range [...]string{"", ",", "", ">"} {
+		var err error
+		if parts[i], err = s.next(); err != nil {
+			return err
+		}
+		if got := parts[i].In(s.source); want == "" && !IsWord(got) || want != "" && got != want {
+			return parts[i].Errorf("a map is written map<KeyType, ValueType>, and its value cannot be another map")
+		}
+	}
+	last := len(s.tokens) - 1
+	s.tokens[last].End = parts[3].End
+	s.maps[last] = [2]tree.Place{parts[0], parts[2]}
+	return nil
+}
+
+func (s *skeleton) addSemicolon(token tree.Place) error {
+	switch {
+	case s.inside(values):
+		s.emit(token, ";")
+	case s.first < len(s.tokens):
+		s.emit(token, ";")
+		s.first = len(s.tokens)
+	case s.inside(members):
+		return token.Errorf("a oneof or a group cannot hold a stray semicolon; remove it")
+	}
+	return nil
+}
+
+func (s *skeleton) push(token tree.Place, bracket string) {
+	kind, assigned := values, s.previous() == "="
+	if bracket == "[" && assigned {
+		// protoc knows lists only inside a literal, so this one gets one around it.
+		s.emit(token, "{", "x", ":")
+		s.lists = append(s.lists, len(s.open))
+	}
+	if bracket == "{" && !assigned && !s.inside(values) {
+		kind = statements
+		if s.word(s.first) == "oneof" || s.word(len(s.tokens)-4) == "group" && s.word(len(s.tokens)-2) == "=" {
+			kind = members
+		}
+		s.first = len(s.tokens) + 1
+	}
+	s.emit(token, bracket)
+	s.open = append(s.open, kind)
+}
+
+func (s *skeleton) pop(token tree.Place, bracket string) {
+	s.emit(token, bracket)
+	if !s.inside(values) {
+		s.first = len(s.tokens)
+	}
+	s.open = s.open[:max(0, len(s.open)-1)]
+	if last := len(s.lists) - 1; last >= 0 && s.lists[last] == len(s.open) {
+		s.lists = s.lists[:last]
+		s.emit(token, "}")
+	}
+}

@@ -1,0 +1,191 @@
+package tree
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+)
+
+// Join puts a name in a scope, which may be empty.
+func Join(scope, name string) string {
+	if scope == "" {
+		return name
+	}
+	return scope + "." + name
+}
+
+// Numbered is a list of fields sorted by number, with each number once.
+type Numbered []*Field
+
+// ByNumber orders fields by their numbers.
+func ByNumber(a, b *Field) int { return cmp.Compare(a.Number, b.Number) }
+
+// Get returns the field of that number, or nil.
+func (n Numbered) Get(number int32) *Field {
+	if number > 0 && int(number) <= len(n) && n[number-1].Number == number {
+		return n[number-1] // Most messages count from 1 without gaps.
+	}
+	return search(n, func(f *Field) int { return cmp.Compare(f.Number, number) })
+}
+
+func search[T any](sorted []*T, against func(*T) int) *T {
+	for len(sorted) > 0 {
+		middle := len(sorted) / 2
+		switch order := against(sorted[middle]); {
+		case order == 0:
+			return sorted[middle]
+		case order < 0:
+			sorted = sorted[middle+1:]
+		default:
+			sorted = sorted[:middle]
+		}
+	}
+	return nil
+}
+
+// Message returns the message of that name declared right in the scope, or nil.
+func (s *Scope) Message(name string) *Message {
+	return search(s.ByName, func(m *Message) int { return strings.Compare(m.Name, name) })
+}
+
+// Oneof returns the oneof of that name, or nil.
+func (m *Message) Oneof(name string) *Oneof {
+	return search(m.OneofsByName, func(o *Oneof) int { return strings.Compare(o.Name, name) })
+}
+
+// AllMessages yields the scope's messages at any depth, each before those it holds.
+func (s *Scope) AllMessages() iter.Seq[*Message] {
+	return func(yield func(*Message) bool) { s.walk(yield) }
+}
+
+func (s *Scope) walk(yield func(*Message) bool) bool {
+	for _, m := range s.Messages {
+		if !yield(m) || !m.walk(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Declared lists the message's fields and groups, those in oneofs first.
+func (m *Message) Declared() []*Field {
+	if len(m.Oneofs) == 0 && len(m.Groups) == 0 {
+		return slices.Clip(m.Fields)
+	}
+	var all []*Field
+	for _, oneof := range m.Oneofs {
+		all = append(append(all, oneof.Fields...), oneof.Groups...)
+	}
+	return append(append(all, m.Fields...), m.Groups...)
+}
+
+// Path is the message's name without the package, such as "Outer.Inner".
+func (m *Message) Path() string { return m.File.withoutPackage(m.FullName) }
+
+// Path is the enum's name without the package.
+func (e *Enum) Path() string { return e.File.withoutPackage(e.FullName) }
+
+func (f *File) withoutPackage(fullName string) string {
+	if f.Package == "" {
+		return fullName
+	}
+	return fullName[len(f.Package)+1:]
+}
+
+// Map returns the key and value types of a field that is a map, whether it is
+// written as one or uses a map_entry message.
+func (f *Field) Map() (key, value Type, ok bool) {
+	if f.Key != 0 {
+		return f.Key.Type(), f.Type, true
+	}
+	if entry := f.Type.Message; entry != nil && entry.Key != nil && entry.Value != nil {
+		return entry.Key.Type, entry.Value.Type, true
+	}
+	return Type{}, Type{}, false
+}
+
+// IsMap reports whether [Field.Map] has an answer.
+func (f *Field) IsMap() bool {
+	entry := f.Type.Message
+	return f.Key != 0 || entry != nil && entry.Key != nil && entry.Value != nil
+}
+
+// Value is the type of the field, or of the values of a map.
+func (f *Field) Value() Type {
+	if _, value, ok := f.Map(); ok {
+		return value
+	}
+	return f.Type
+}
+
+// Many reports whether the field is a list or a map.
+func (f *Field) Many() bool { return f.Label == Repeated || f.Key != 0 }
+
+// HasPresence reports whether a reader can tell the field's absence from zero.
+func (f *Field) HasPresence() bool {
+	return !f.Many() && (f.Label != NoLabel || f.Oneof != nil || f.Extend != nil || f.Type.Encoding() == 0)
+}
+
+// RecordName is the field's name in a record, which for a group is not the
+// name of its body.
+func (f *Field) RecordName() string {
+	switch {
+	case f.Extend != nil:
+		return "[" + Join(f.Extend.Scope, f.Name) + "]"
+	case f.Group:
+		return strings.ToLower(f.Name)
+	}
+	return f.Name
+}
+
+// TypeLabel is the field's type for people, such as "repeated int32".
+func (f *Field) TypeLabel() string {
+	if key, value, ok := f.Map(); ok {
+		return "map<" + key.Label() + ", " + value.Label() + ">"
+	}
+	label := f.Type.Label()
+	if f.Group {
+		label = "group " + f.Name
+	}
+	if f.Label == Repeated {
+		return "repeated " + label
+	}
+	return label
+}
+
+// Encoding is the scalar that values travel as: int32 for an enum, and zero
+// for a message or a type that does not resolve.
+func (t Type) Encoding() Scalar {
+	if t.Enum != nil {
+		return Int32
+	}
+	return t.Scalar
+}
+
+// Definition returns the full name and the file of a linked message or enum.
+func (t Type) Definition() (fullName string, file *File) {
+	switch {
+	case t.Message != nil:
+		return t.Message.FullName, t.Message.File
+	case t.Enum != nil:
+		return t.Enum.FullName, t.Enum.File
+	}
+	return "", nil
+}
+
+// Path is the type's name without its package, or as written if it has none.
+func (t Type) Path() string {
+	if name, file := t.Definition(); file != nil {
+		return file.withoutPackage(name)
+	}
+	return t.Name
+}
+
+// Label is the type for people: with its package only if it is from another file.
+func (t Type) Label() string {
+	if name, file := t.Definition(); file != nil && file.Referenced {
+		return name
+	}
+	return t.Path()
+}

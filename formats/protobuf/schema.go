@@ -1,0 +1,121 @@
+package protobuf
+
+import (
+	"context"
+	"crypto/sha256"
+	"slices"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/descriptor"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/diff"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/link"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/rewrite"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/text"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
+)
+
+type schema struct {
+	source compat.Source
+	file   *tree.File
+	text   string
+}
+
+var _ compat.Tagger = (*schema)(nil)
+
+func (s *schema) Format() compat.Format { return Format }
+
+func (s *schema) Source() compat.Source { return s.source }
+
+func (s *schema) Text() string { return s.text }
+
+func (s *schema) Fingerprint() [32]byte { return sha256.Sum256([]byte(s.text)) }
+
+func (s *schema) Normalized() (string, error) {
+	if err := link.CheckTypes(s.file); err != nil {
+		return "", err
+	}
+	file, _, err := rewrite.Normalize(s.file)
+	if err != nil {
+		return "", err
+	}
+	normalized := text.Print(file)
+	if normalized == s.text {
+		return s.text, nil
+	}
+	if err := checkStored(context.Background(), normalized); err != nil {
+		return "", err
+	}
+	return normalized, nil
+}
+
+func (s *schema) Render(form string) (string, error) {
+	switch strings.ToLower(form) {
+	case "serialized":
+		return descriptor.Serialize(s.file)
+	case "ignore_extensions":
+		return text.Print(rewrite.WithoutExtensions(s.file)), nil
+	default:
+		return s.text, nil
+	}
+}
+
+func (s *schema) FieldNames() []string {
+	var names []string
+	for _, m := range s.file.Messages {
+		for _, field := range m.Fields {
+			names = append(names, field.Name)
+		}
+	}
+	return names
+}
+
+func (s *schema) Tags() []compat.Tagged { return rewrite.Tags(s.file) }
+
+func (s *schema) EditTags(add, remove []compat.Tagged) (string, error) {
+	file, err := rewrite.EditTags(s.file, add, remove)
+	if err != nil {
+		return "", err
+	}
+	return text.Print(file), nil
+}
+
+func (s *schema) Compare(c compat.Comparison) ([]compat.Finding, error) {
+	sides, changes, err := s.changes(c)
+	return s.findings(sides, changes), err
+}
+
+// sides also reports whether there is anything to compare. A schema agrees with
+// itself even where the rules would not say so, as when two fields share a number.
+func (s *schema) sides(c compat.Comparison) (sides diff.Sides, differ bool) {
+	old := c.Old.(*schema)
+	same := old.text == s.text && slices.Equal(old.source.Imports, s.source.Imports)
+	return diff.Arrange(old.file, s.file, c.Direction), !same
+}
+
+func (s *schema) changes(c compat.Comparison) (diff.Sides, []diff.Change, error) {
+	sides, differ := s.sides(c)
+	if !differ {
+		return sides, nil, nil
+	}
+	changes, err := diff.Files(sides.Writer, sides.Reader, c.Budget)
+	return sides, changes, err
+}
+
+func (s *schema) findings(sides diff.Sides, changes []diff.Change) []compat.Finding {
+	var findings []compat.Finding
+	for _, change := range changes {
+		finding := sides.Finding(change)
+		finding.Position = s.position(finding.Position)
+		findings = append(findings, finding)
+	}
+	return findings
+}
+
+// position hides a place in the text of a descriptor, which is not the source.
+func (s *schema) position(p compat.Position) compat.Position {
+	if s.file.Source != s.source.Text {
+		return compat.Position{}
+	}
+	return p
+}
