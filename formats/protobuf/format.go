@@ -7,6 +7,7 @@ import (
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/diff"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/hazard"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/link"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/text"
 )
@@ -66,7 +67,7 @@ func (format) Outline(source string) (compat.Outline, error) {
 
 func (format) Rules() []compat.Rule {
 	var rules []compat.Rule
-	for _, rule := range slices.Concat(diff.Rules()) {
+	for _, rule := range slices.Concat(diff.Rules(), hazard.Rules()) {
 		rules = append(rules, *rule)
 	}
 	return rules

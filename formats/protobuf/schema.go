@@ -10,7 +10,9 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/descriptor"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/diff"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/link"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/record"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/rewrite"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/shape"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/text"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
@@ -21,7 +23,12 @@ type schema struct {
 	text   string
 }
 
-var _ compat.Tagger = (*schema)(nil)
+var _ interface {
+	compat.Explainer
+	compat.Tagger
+	compat.Decoder
+	compat.Shaper
+} = (*schema)(nil)
 
 func (s *schema) Format() compat.Format { return Format }
 
@@ -79,6 +86,10 @@ func (s *schema) EditTags(add, remove []compat.Tagged) (string, error) {
 	}
 	return text.Print(file), nil
 }
+
+func (s *schema) Shape() []*compat.Type { return shape.Of(s.file, s.position) }
+
+func (s *schema) Decode(payload []byte) (string, error) { return record.Decode(s.file, payload) }
 
 func (s *schema) Compare(c compat.Comparison) ([]compat.Finding, error) {
 	sides, changes, err := s.changes(c)

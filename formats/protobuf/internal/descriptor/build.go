@@ -12,7 +12,7 @@ import (
 
 // Build makes the descriptor of a linked file, or says why there is none.
 func Build(f *tree.File) (*descriptorpb.FileDescriptorProto, error) {
-	if err := validate(f); err != nil {
+	if err := Check(f); err != nil {
 		return nil, err
 	}
 	b := &builder{proto3: f.Proto3()}

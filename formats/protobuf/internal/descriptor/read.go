@@ -90,11 +90,7 @@ func (r reader) message(d *descriptorpb.DescriptorProto) *tree.Message {
 }
 
 func numbers(from, to int32) tree.Ranges {
-	item := tree.Range{From: from, To: to}
-	if from != to {
-		item.Kind = tree.FromTo
-	}
-	return tree.Ranges{Items: []tree.Range{item}}
+	return tree.Ranges{Items: []tree.Range{tree.Numbers(from, to)}}
 }
 
 func names(reserved []string) []tree.Ranges {

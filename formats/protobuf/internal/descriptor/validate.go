@@ -21,7 +21,9 @@ type validator struct {
 	err        error
 }
 
-func validate(f *tree.File) error {
+// Check says why a linked file has no descriptor, as far as that shows without
+// interpreting options.
+func Check(f *tree.File) error {
 	v := &validator{
 		visible:    map[*tree.File]bool{f: true},
 		enumValues: map[*tree.Enum]map[string]bool{},

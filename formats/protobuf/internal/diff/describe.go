@@ -134,12 +134,16 @@ func packageName(f *tree.File) string {
 	return "the package " + Shorten(f.Package)
 }
 
-// Declaration is a field's type for people, with any label.
-func Declaration(f *tree.Field) string {
-	if f.Label == tree.Optional || f.Label == tree.Required {
-		return f.Label.String() + " " + Shorten(f.TypeLabel())
+// declaration is a field's type for people, with any label.
+func declaration(f *tree.Field) string {
+	label := Shorten(f.TypeLabel())
+	if f.Type.Enum != nil && !f.Many() {
+		label = "enum " + label
 	}
-	return Shorten(f.TypeLabel())
+	if f.Label == tree.Optional || f.Label == tree.Required {
+		return f.Label.String() + " " + label
+	}
+	return label
 }
 
 func (s Sides) message(c Change, path string) string {
@@ -166,5 +170,55 @@ func (s Sides) message(c Change, path string) string {
 			Shorten(changed.Name), path, Shorten(changed.Value().Label()), reader, writer)
 	}
 	return fmt.Sprintf("The field %s at path '%s' is %s in the old schema and %s in the new schema",
-		Shorten(changed.Name), path, Declaration(old), Declaration(changed))
+		Shorten(changed.Name), path, declaration(old), declaration(changed))
+}
+
+// Where locates a change by name.
+func (s Sides) Where(c Change) string {
+	switch {
+	case c.Rule == PackageChanged:
+		return "package"
+	case c.Removed != nil && !c.Removed.File.Referenced:
+		return Shorten(c.Removed.Path())
+	case c.Removed != nil:
+		return Shorten(c.Removed.FullName)
+	}
+	return s.Name(c.Step)
+}
+
+// Cause names the fault behind a change, also where it lies in a referenced message.
+func (s Sides) Cause(c Change) string {
+	if c.Inner != nil {
+		return s.Cause(*c.Inner)
+	}
+	where := s.Where(c)
+	writer, reader := s.Names()
+	switch c.Rule {
+	case PackageChanged:
+		old, changed := OldNew(s, s.Writer, s.Reader)
+		return fmt.Sprintf("The old schema has %s and the new one has %s, which renames every type.", packageName(old), packageName(changed))
+	case MessageRemoved:
+		return fmt.Sprintf("The message %s can be a record of %s, but %s has no message of that name.", where, writer, reader)
+	case RequiredAdded:
+		return fmt.Sprintf("%s (number %d) is required in %s, but records of %s can lack it.", where, c.R.Number, reader, writer)
+	case RequiredRemoved:
+		return fmt.Sprintf("%s (number %d) is required in %s, but %s has no field of that number.", where, c.W.Number, writer, reader)
+	case SeveralMovedToOneof, MovedToExistingOneof:
+		return fmt.Sprintf("%s and %s can both be set in %s, but share the oneof %s in %s, which keeps only one.",
+			s.Name(Step{Pair: c.Pair, W: c.Crowd[0]}), Shorten(c.Crowd[1].Name), writer, Shorten(c.Oneof.Name), reader)
+	case OneofFieldRemoved:
+		return fmt.Sprintf("%s (number %d) is a member of the oneof %s in %s, but not in %s, which finds the oneof empty.",
+			where, c.W.Number, Shorten(c.Oneof.Name), writer, reader)
+	}
+	return s.Retyped(c.Step) + "."
+}
+
+// Retyped says how the field of a step changed, without a full stop.
+func (s Sides) Retyped(step Step) string {
+	old, changed := OldNew(s, step.W, step.R)
+	if old.Name != changed.Name {
+		return fmt.Sprintf("%s (%s) has the number %d, which was that of %s (%s)",
+			s.Name(step), declaration(changed), changed.Number, Shorten(old.Name), declaration(old))
+	}
+	return fmt.Sprintf("%s changed from %s to %s under the same number, %d", s.Name(step), declaration(old), declaration(changed), changed.Number)
 }

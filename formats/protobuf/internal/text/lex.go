@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
@@ -73,6 +74,15 @@ func (l *lexer) take(length int) tree.Place {
 		}
 	}
 	return place
+}
+
+// Offset is where a position lies in a source, in bytes.
+func Offset(source string, position compat.Position) int32 {
+	l := newLexer(source)
+	for l.at < len(source) && (int(l.line) < position.Line || int(l.line) == position.Line && int(l.column) < position.Column) {
+		l.take(1)
+	}
+	return int32(l.at)
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -29,6 +29,15 @@ func (n Numbered) Get(number int32) *Field {
 	return search(n, func(f *Field) int { return cmp.Compare(f.Number, number) })
 }
 
+// ByName indexes the fields by their names.
+func (n Numbered) ByName() map[string]*Field {
+	names := make(map[string]*Field, len(n))
+	for _, f := range n {
+		names[f.Name] = f
+	}
+	return names
+}
+
 func search[T any](sorted []*T, against func(*T) int) *T {
 	for len(sorted) > 0 {
 		middle := len(sorted) / 2
@@ -188,4 +197,38 @@ func (t Type) Label() string {
 		return name
 	}
 	return t.Path()
+}
+
+// Wraps is the scalar in a wrapper such as google.protobuf.Int32Value, and zero
+// for any other message.
+func (m *Message) Wraps() Scalar {
+	if m.File.Package == "google.protobuf" && strings.HasSuffix(m.Name, "Value") && len(m.Wire) == 1 && m.Wire[0].Name == "value" {
+		return m.Wire[0].Type.Scalar
+	}
+	return 0
+}
+
+// Entries makes the messages behind map<K, V> fields as they are needed.
+type Entries map[*Field]*Message
+
+// Body is the message that each value of the owner's field is encoded as: its
+// type, its group or its map entry. It is nil for a scalar or an enum.
+func (e Entries) Body(owner *Message, f *Field) *Message {
+	if f.Key == 0 {
+		return f.Type.Message
+	}
+	if e[f] == nil {
+		key, value := &Field{Name: "key", Number: 1, Type: f.Key.Type()}, &Field{Name: "value", Number: 2, Type: f.Type}
+		e[f] = &Message{File: owner.File, FullName: owner.FullName, MapEntry: true, Key: key, Value: value, Wire: Numbered{key, value}}
+	}
+	return e[f]
+}
+
+// Names maps each of the enum's numbers to its first name.
+func (e *Enum) Names() map[int32]string {
+	names := make(map[int32]string, len(e.Values))
+	for _, value := range slices.Backward(e.Values) {
+		names[value.Number] = value.Name
+	}
+	return names
 }

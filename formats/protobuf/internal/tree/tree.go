@@ -251,3 +251,11 @@ const (
 func (r Range) Holds(number int32) bool {
 	return r.Kind != OneName && r.From <= number && number <= r.To
 }
+
+// Numbers is the range of those numbers, in its shortest spelling.
+func Numbers(from, to int32) Range {
+	if from == to {
+		return Range{From: from, To: to}
+	}
+	return Range{Kind: FromTo, From: from, To: to}
+}

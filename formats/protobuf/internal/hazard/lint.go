@@ -1,0 +1,71 @@
+package hazard
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/descriptor"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/diff"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/rewrite"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/text"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
+)
+
+var quirks = map[tree.QuirkKind]struct {
+	rule    *compat.Rule
+	message string
+}{
+	tree.OctalNumber:   {octalNumber, "The number %.60s is stored as decimal, but protoc reads it as octal."},
+	tree.StringEscape:  {stringEscape, "The string %.60q has an escape that is stored with another meaning than protoc gives it."},
+	tree.BytesDefault:  {bytesDefault, "The option %.60q is stored without the quotes around its value, which protoc refuses."},
+	tree.RoundedNumber: {roundedNumber, "Normalizing rounds %.120s."},
+	tree.DroppedGroup:  {droppedGroup, "Normalizing drops the oneof %.200s, because it holds only groups."},
+	tree.SplitOption:   {splitOption, "Normalizing turns %.200s into a list, although it takes one value."},
+}
+
+// Lint lists the harm in a file on its own.
+func Lint(f *tree.File, normalize bool) []compat.Warning {
+	found := f.Quirks
+	if normalize {
+		_, losses, _ := rewrite.Normalize(f) // Whoever stores the text reports the error.
+		found = slices.Concat(found, losses)
+	}
+	var warnings []compat.Warning
+	for _, quirk := range found {
+		kind := quirks[quirk.Kind]
+		warnings = append(warnings, compat.Warning{
+			ID: kind.rule.ID, Path: locate(f, quirk.Start), Position: quirk.Position(), Message: fmt.Sprintf(kind.message, quirk.Text),
+		})
+	}
+	if refusal, ok := errors.AsType[*compat.ParseError](descriptor.Check(f)); ok {
+		warnings = append(warnings, compat.Warning{
+			ID: noDescriptor.ID, Path: locate(f, text.Offset(f.Source, refusal.Position)), Position: refusal.Position,
+			Message: "Consumers cannot build a descriptor: " + refusal.Message + ".",
+		})
+	}
+	return warnings
+}
+
+// locate names the innermost declaration around an offset, or else the file.
+func locate(f *tree.File, offset int32) string {
+	around := func(p tree.Place) bool { return p.Start <= offset && offset < p.End }
+	name, scope := "(file)", &f.Scope
+	for {
+		if i := slices.IndexFunc(scope.Enums, func(e *tree.Enum) bool { return around(e.Place) }); i >= 0 {
+			return diff.Shorten(scope.Enums[i].Path())
+		}
+		i := slices.IndexFunc(scope.Messages, func(m *tree.Message) bool { return around(m.Place) })
+		if i < 0 {
+			return diff.Shorten(name)
+		}
+		m := scope.Messages[i]
+		for _, field := range m.Declared() {
+			if around(field.Place) {
+				return diff.Shorten(m.Path() + "." + field.Name)
+			}
+		}
+		name, scope = m.Path(), &m.Scope
+	}
+}

@@ -1,0 +1,139 @@
+package proof
+
+import (
+	"math"
+	"slices"
+
+	"google.golang.org/protobuf/encoding/protowire"
+
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
+)
+
+const (
+	// maxSampleFields bounds the fields written for one example, and so its size.
+	maxSampleFields = 400
+	// shownFields is how many scalars a sample message sets beside the required ones.
+	shownFields = 2
+)
+
+// sampler writes fields by hand. A real codec checks and re-encodes the result.
+type sampler struct {
+	entries tree.Entries
+	written int
+}
+
+// integers lists an everyday value first, and then those at the type's edges.
+func integers(t tree.Type) []int64 {
+	if t.Enum != nil {
+		var numbers []int64
+		for _, value := range t.Enum.Values[:min(len(t.Enum.Values), 4)] {
+			numbers = append(numbers, int64(value.Number))
+		}
+		if len(numbers) == 1 && t.Enum.File.Proto3() {
+			numbers = append(numbers, 1) // An open enum can hold a number that has no name.
+		}
+		if len(numbers) > 0 && numbers[0] == 0 {
+			numbers = append(numbers[1:], 0) // Zero is often not written at all.
+		}
+		return numbers
+	}
+	switch s := t.Scalar; {
+	case s == tree.Bool:
+		return []int64{1}
+	case s.Bits() == 64:
+		return []int64{42, 5_000_000_000, -1} // Unsigned, -1 is the highest value.
+	case s.Signed():
+		return []int64{42, -1}
+	}
+	return []int64{42, 4_000_000_000}
+}
+
+// scalars lists encoded values of a type, without their tags.
+func scalars(t tree.Type) [][]byte {
+	s := t.Encoding()
+	switch s {
+	case 0:
+		return nil
+	case tree.String:
+		return [][]byte{protowire.AppendString(nil, "text"), protowire.AppendString(nil, "more")}
+	case tree.Bytes:
+		return [][]byte{protowire.AppendString(nil, "data"), protowire.AppendString(nil, "\xff\xfe")}
+	case tree.Float:
+		return [][]byte{protowire.AppendFixed32(nil, math.Float32bits(1.5)), protowire.AppendFixed32(nil, math.Float32bits(2.5))}
+	case tree.Double:
+		return [][]byte{protowire.AppendFixed64(nil, math.Float64bits(1.5)), protowire.AppendFixed64(nil, math.Float64bits(2.5))}
+	}
+	var encoded [][]byte
+	for _, n := range integers(t) {
+		switch {
+		case s.WireType() == protowire.Fixed32Type:
+			encoded = append(encoded, protowire.AppendFixed32(nil, uint32(n)))
+		case s.WireType() == protowire.Fixed64Type:
+			encoded = append(encoded, protowire.AppendFixed64(nil, uint64(n)))
+		case s.Class() == tree.Sint32:
+			encoded = append(encoded, protowire.AppendVarint(nil, protowire.EncodeZigZag(n)))
+		default:
+			encoded = append(encoded, protowire.AppendVarint(nil, uint64(n)))
+		}
+	}
+	return encoded
+}
+
+// enclose makes a message's bytes the value of a field.
+func enclose(f *tree.Field, body []byte) []byte {
+	number := protowire.Number(f.Number)
+	if f.Group {
+		return protowire.AppendTag(append(protowire.AppendTag(nil, number, protowire.StartGroupType), body...), number, protowire.EndGroupType)
+	}
+	return protowire.AppendBytes(protowire.AppendTag(nil, number, protowire.BytesType), body)
+}
+
+// choices lists ways to set a field, the smallest first.
+func (s *sampler) choices(m *tree.Message, f *tree.Field) [][]byte {
+	var ways [][]byte
+	if body := s.entries.Body(m, f); body != nil {
+		ways = [][]byte{enclose(f, s.message(body))}
+	} else {
+		for _, value := range scalars(f.Type) {
+			ways = append(ways, append(protowire.AppendTag(nil, protowire.Number(f.Number), f.Type.Encoding().WireType()), value...))
+		}
+	}
+	if len(ways) > 0 && f.Many() && !f.IsMap() {
+		ways = append(ways, slices.Concat(ways[0], ways[min(1, len(ways)-1)]))
+	}
+	return ways
+}
+
+// one sets a field in the first way, if there is still room.
+func (s *sampler) one(m *tree.Message, f *tree.Field) []byte {
+	if s.written++; s.written > maxSampleFields {
+		return nil
+	}
+	if ways := s.choices(m, f); len(ways) > 0 {
+		return ways[0]
+	}
+	return nil
+}
+
+func (s *sampler) message(m *tree.Message) []byte {
+	var raw []byte
+	var set []*tree.Field
+	for _, f := range m.Wire {
+		if len(set) < shownFields && (f.Type.Encoding() != 0 && f.Key == 0 && f.Oneof == nil || f == m.Value) {
+			raw, set = append(raw, s.one(m, f)...), append(set, f)
+		}
+	}
+	return s.complete(m, raw, set...)
+}
+
+// complete adds what a message needs beside the fields that are set: its
+// required fields, or an entry's key and value.
+func (s *sampler) complete(m *tree.Message, raw []byte, set ...*tree.Field) []byte {
+	raw = slices.Clip(raw)
+	for _, f := range m.Wire {
+		if (f.Label == tree.Required || f == m.Key || f == m.Value) && !slices.Contains(set, f) {
+			raw = append(raw, s.one(m, f)...)
+		}
+	}
+	return raw
+}
