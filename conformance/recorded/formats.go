@@ -36,7 +36,7 @@ func (s *session) withImports(prefix string, main registration, imports []import
 			at := slices.IndexFunc(main.References, func(r harness.Reference) bool { return r.Name == name })
 			dependency.References = append(dependency.References, main.References[at])
 		}
-		subject := fmt.Sprintf("%s-import-%d", prefix, i+1)
+		subject := fmt.Sprintf("%s.import%d", prefix, i) // A recorded GUID is a digest of this name too.
 		s.register(subject, dependency)
 		main.References = append(main.References, harness.Reference{Name: imp.Name, Subject: subject, Version: 1})
 	}
