@@ -1,0 +1,57 @@
+package clients
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/schemaregistry/schema-registry/conformance/harness"
+)
+
+func TestRecordsCrossLanguages(t *testing.T) {
+	forEach(t, allClients, func(t *testing.T, writer client, f format, registry *harness.Registry) {
+		readers := allClients
+		if writer == kafkaJS && f == protobufFormat {
+			readers = []client{kafkaJS} // It leaves out the message index, which the others need.
+		}
+		j := newJob(registry.URL, f.shipmentFor(t, writer, registry.Client), useRegister)
+		m := writer.write(t, j, shipment)
+		for _, reader := range readers {
+			reader.expect(t, j, m, shipment)
+		}
+	})
+}
+
+// Go sends a Protobuf schema as text and the others send a descriptor, and each reads it in the form
+// that it sends. A message's position has to survive the trip between the two.
+func TestNestedProtobufMessageWithWellKnownTypes(t *testing.T) {
+	t.Parallel()
+	invoice := parseRecord(`{"issued": "2026-03-01T09:30:00Z", "remark": "second copy", "offices": {"north": {"city": "Tromsø"}},
+		"coupon": "", "state": "PAID", "receipt": {"id": "r-1"}}`)
+	for _, writer := range confluentClients {
+		t.Run(writer.name, func(t *testing.T) {
+			t.Parallel()
+			billing := protobufFormat.load(t, "billing")
+			nested := billing.descriptor.ParentFile().Messages().ByName("Invoice").Messages().ByName("Copy")
+			j := newJob(harness.Start(t).URL, billing.withMessage(nested), useRegister)
+			for _, j.Header = range []bool{false, true} {
+				m := writer.write(t, j, invoice)
+				for _, reader := range confluentClients {
+					reader.expect(t, j, m, invoice)
+				}
+			}
+		})
+	}
+}
+
+// Given no schema, the JavaScript serializers make one up from the record.
+func TestNodeDerivesItsSchema(t *testing.T) {
+	t.Parallel()
+	for _, f := range []format{avroFormat, jsonFormat} {
+		t.Run(f.dir, func(t *testing.T) {
+			j := newJob(harness.Start(t).URL, schema{Schema: harness.Schema{Type: f.schemaType}}, useRegister)
+			priced := record{"id": "o-1", "total": 12.5}
+			confluentPython.expect(t, j, confluentNode.write(t, j, priced), priced)
+			confluentNode.refuse(t, j, record{"id": "o-2", "total": "plenty"}, http.StatusConflict)
+		})
+	}
+}

@@ -1,0 +1,82 @@
+"""Runs the jobs of the Go tests with Confluent's Python client: a line of JSON in, a line out."""
+
+import json
+import sys
+from base64 import b64decode, b64encode
+
+from confluent_kafka.schema_registry import Schema, SchemaRegistryClient, header_schema_id_serializer
+from confluent_kafka.schema_registry.avro import AvroDeserializer, AvroSerializer
+from confluent_kafka.schema_registry.json_schema import JSONDeserializer, JSONSerializer
+from confluent_kafka.schema_registry.protobuf import ProtobufDeserializer, ProtobufSerializer
+from confluent_kafka.serialization import MessageField, SerializationContext
+from google.protobuf import descriptor_pool, json_format, message_factory
+
+SCHEMA_HEADER = "__value_schema_id"
+
+
+def connect(job):
+    conf, login = {"url": job["url"]}, job["login"]
+    if "user" in login:
+        conf["basic.auth.user.info"] = f"{login['user']}:{login['password']}"
+    if "token" in login:
+        conf["bearer.auth.credentials.source"] = "STATIC_TOKEN"
+        conf["bearer.auth.token"] = login["token"]
+        conf["bearer.auth.logical.cluster"] = "cluster"
+        conf["bearer.auth.identity.pool.id"] = "pool"
+    return SchemaRegistryClient(conf)
+
+
+def message_class(schema):
+    pool = descriptor_pool.DescriptorPool()
+    for file in schema["files"]:
+        pool.AddSerializedFile(b64decode(file))
+    return message_factory.GetMessageClass(pool.FindMessageTypeByName(schema["message"]))
+
+
+def serialize(client, job, record):
+    schema = job["schema"]
+    conf = {
+        "auto.register.schemas": job["use"] == "register",
+        "use.latest.version": job["use"] == "latest",
+        "use.latest.with.metadata": job.get("metadata"),
+    }
+    if job["header"]:
+        conf["schema.id.serializer"] = header_schema_id_serializer
+
+    if schema["schemaType"] == "PROTOBUF":
+        cls = message_class(schema)
+        serializer, record = ProtobufSerializer(cls, client, conf), json_format.ParseDict(record, cls())
+    elif schema["schemaType"] == "AVRO":
+        serializer = AvroSerializer(client, Schema.from_dict(schema), conf=conf)
+    else:
+        serializer = JSONSerializer(Schema.from_dict(schema), client, conf=conf)
+
+    headers = {}
+    value = serializer(record, SerializationContext(job["topic"], MessageField.VALUE, headers))
+    return {"value": b64encode(value).decode(), "header": b64encode(headers[SCHEMA_HEADER]).decode() if headers else None}
+
+
+def deserialize(client, job, message):
+    schema, value = job["schema"], b64decode(message["value"])
+    headers = {SCHEMA_HEADER: b64decode(message["header"])} if "header" in message else None
+    context = SerializationContext(job["topic"], MessageField.VALUE, headers)
+    if schema["schemaType"] == "PROTOBUF":
+        deserializer = ProtobufDeserializer(message_class(schema), schema_registry_client=client)
+        return json_format.MessageToDict(deserializer(value, context))
+    if schema["schemaType"] == "AVRO":
+        return AvroDeserializer(client)(value, context)
+    return JSONDeserializer(None, schema_registry_client=client)(value, context)
+
+
+def answer(request):
+    try:
+        with connect(request["job"]) as client:
+            if "record" in request:
+                return {"message": serialize(client, request["job"], request["record"])}
+            return {"record": deserialize(client, request["job"], request["message"])}
+    except Exception as error:
+        return {"failure": {"status": getattr(error, "http_status_code", 0), "text": f"{type(error).__name__}: {error}"}}
+
+
+for line in sys.stdin:
+    print(json.dumps(answer(json.loads(line))), flush=True)
