@@ -79,6 +79,7 @@ linters:
           allow:
             - $gostd
             - github.com/schemaregistry/schema-registry/storage
+            - github.com/google/uuid
             - github.com/tidwall/btree
             - go.etcd.io/bbolt
         registry:

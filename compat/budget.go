@@ -16,7 +16,7 @@ const stepsPerPoll = 4096
 // step is about one pair of nodes visited, some 100 ns. A nil Budget has no
 // bound. It is not safe for concurrent use.
 type Budget struct {
-	ctx                    context.Context //nolint:containedctx // A budget lives for one call.
+	ctx                    context.Context // A budget lives for one call.
 	limit, spent, nextPoll int
 	err                    error
 }

@@ -29,7 +29,7 @@ func identifyRequest(next echo.HandlerFunc) echo.HandlerFunc {
 // lock or system call.
 func newRequestID() string {
 	var id uuid.UUID
-	binary.BigEndian.PutUint64(id[:8], rand.Uint64()&^0xF000|0x4000) //nolint:gosec // It guards nothing.
-	binary.BigEndian.PutUint64(id[8:], rand.Uint64()>>2|1<<63)       //nolint:gosec // It guards nothing.
+	binary.BigEndian.PutUint64(id[:8], rand.Uint64()&^0xF000|0x4000)
+	binary.BigEndian.PutUint64(id[8:], rand.Uint64()>>2|1<<63)
 	return id.String()
 }

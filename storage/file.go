@@ -167,7 +167,7 @@ func createFile(dir, id string, fill func(*bolt.DB) error) error {
 		return err
 	}
 	draft := filepath.Join(dir, fileName+"."+uuid.NewString()+".tmp")
-	defer os.Remove(draft) //nolint:errcheck // A leftover draft does no harm.
+	defer os.Remove(draft)
 	db, err := bolt.Open(draft, 0o600, &bolt.Options{NoSync: true, NoGrowSync: true})
 	if err != nil {
 		return err

@@ -76,7 +76,7 @@ func (s *Store) View(ctx context.Context, fn func(*Snapshot) error) error {
 		if err != nil {
 			return ErrClosed
 		}
-		defer file.Rollback() //nolint:errcheck // Ending a read cannot fail.
+		defer file.Rollback()
 		snapshot, err := s.durable(ctx, snapshotOf(file))
 		if err != nil {
 			return err

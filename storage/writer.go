@@ -14,7 +14,7 @@ const maxBatch = 512
 
 // job is a write on its way through the writer.
 type job struct {
-	ctx    context.Context //nolint:containedctx // It crosses to the writer's goroutine.
+	ctx    context.Context // It crosses to the writer's goroutine.
 	intent Intent
 	fn     func(*Tx) error
 	// patient lets the function do expensive work in the writer.
@@ -110,7 +110,7 @@ func (s *Store) transact(fn func(*bolt.Tx) error) error {
 		if err != nil {
 			return err
 		}
-		defer file.Rollback() //nolint:errcheck // It fails only after a commit.
+		defer file.Rollback()
 		if err := fn(file); err != nil {
 			return err
 		}

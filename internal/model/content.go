@@ -2,7 +2,7 @@ package model
 
 import (
 	"cmp"
-	"crypto/md5" //nolint:gosec // The GUID is defined as an MD5, and is never trusted as identity.
+	"crypto/md5" // The GUID is defined as an MD5, and is never trusted as identity.
 	"encoding/binary"
 	"maps"
 	"slices"
@@ -80,7 +80,7 @@ func (c Content) GUID() [16]byte {
 		}
 		input = append(input, set.EnableAt...)
 	}
-	return md5.Sum(input) //nolint:gosec // See the import.
+	return md5.Sum(input)
 }
 
 func appendAll(b []byte, texts ...string) []byte {

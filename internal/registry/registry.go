@@ -101,7 +101,7 @@ type View struct {
 	Records *storage.Snapshot
 
 	registry *Registry
-	ctx      context.Context //nolint:containedctx // A view lives for one call.
+	ctx      context.Context // A view lives for one call.
 	caller   Caller
 	memo     memo
 	inWriter bool

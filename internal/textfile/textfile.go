@@ -27,7 +27,7 @@ type byteOrder interface {
 
 // Read returns a file's text as UTF-8 without a mark. Line endings are kept.
 func Read(path string) (string, Encoding, error) {
-	data, err := os.ReadFile(path) //nolint:gosec // Reading the user's file is the point.
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return "", Encoding{}, err
 	}

@@ -6,6 +6,7 @@
 package wire
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -36,6 +37,7 @@ var reading = json.JoinOptions(
 		json.UnmarshalFromFunc(coerceInt),
 		json.UnmarshalFromFunc(coerceBool),
 		json.UnmarshalFromFunc(readProperties),
+		json.UnmarshalFromFunc(readSchemaRequest),
 	)),
 )
 
@@ -114,4 +116,18 @@ func readProperties(decoder *jsontext.Decoder, target *model.Properties) error {
 		(*target)[name] = *value
 	}
 	return nil
+}
+
+// readSchemaRequest tells an empty schemaType, which is invalid, from an absent
+// one, which means Avro. The former becomes a blank that names no format.
+func readSchemaRequest(decoder *jsontext.Decoder, target *SchemaRequest) error {
+	var request struct {
+		SchemaRequest
+		Type *string `json:"schemaType"`
+	}
+	err := json.UnmarshalDecode(decoder, &request)
+	if *target = request.SchemaRequest; request.Type != nil {
+		target.Type = cmp.Or(*request.Type, " ")
+	}
+	return err
 }
