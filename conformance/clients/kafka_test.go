@@ -21,7 +21,7 @@ func startBroker(t *testing.T) string {
 
 func produce(t *testing.T, broker string, m message) {
 	t.Helper()
-	producer, err := kafka.NewProducer(&kafka.ConfigMap{"bootstrap.servers": broker, "message.timeout.ms": 60_000})
+	producer, err := kafka.NewProducer(&kafka.ConfigMap{"bootstrap.servers": broker, "log_level": 4, "message.timeout.ms": 60_000})
 	must(t, err)
 	defer producer.Close()
 	sent := &kafka.Message{TopicPartition: kafka.TopicPartition{Topic: new(topic)}, Value: m.Value}
@@ -35,7 +35,7 @@ func produce(t *testing.T, broker string, m message) {
 
 func consume(t *testing.T, broker string, count int) (messages []message) {
 	t.Helper()
-	consumer, err := kafka.NewConsumer(&kafka.ConfigMap{"bootstrap.servers": broker, "group.id": t.Name(), "auto.offset.reset": "earliest"})
+	consumer, err := kafka.NewConsumer(&kafka.ConfigMap{"bootstrap.servers": broker, "log_level": 4, "group.id": t.Name(), "auto.offset.reset": "earliest"})
 	must(t, err)
 	defer consumer.Close()
 	must(t, consumer.Subscribe(topic, nil))

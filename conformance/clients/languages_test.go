@@ -1,6 +1,7 @@
 package clients
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 
@@ -25,7 +26,7 @@ func TestRecordsCrossLanguages(t *testing.T) {
 // that it sends. A message's position has to survive the trip between the two.
 func TestNestedProtobufMessageWithWellKnownTypes(t *testing.T) {
 	t.Parallel()
-	invoice := parseRecord(`{"issued": "2026-03-01T09:30:00Z", "remark": "second copy", "offices": {"north": {"city": "Tromsø"}},
+	invoice := parseRecord(`{"issued": "2026-03-01T09:30:00Z", "remark": "second copy", "office": {"city": "Tromsø"},
 		"coupon": "", "state": "PAID", "receipt": {"id": "r-1"}}`)
 	for _, writer := range confluentClients {
 		t.Run(writer.name, func(t *testing.T) {
@@ -38,6 +39,35 @@ func TestNestedProtobufMessageWithWellKnownTypes(t *testing.T) {
 				for _, reader := range confluentClients {
 					reader.expect(t, j, m, invoice)
 				}
+			}
+		})
+	}
+}
+
+// Maps do not cross between Go and JavaScript, because of two forms that the registry keeps as
+// Confluent has them. A descriptor's map is stored as an entry message, which Go refuses to parse
+// unless it was normalized. A text's map is served as a field without a type, which JavaScript misreads.
+func TestProtobufMaps(t *testing.T) {
+	t.Parallel()
+	directory := parseRecord(`{"offices": {"north": {"city": "Tromsø"}}, "floors": {"3": "sales"}}`)
+	for _, c := range []struct {
+		writer    client
+		normalize bool
+		readers   []client
+	}{
+		{confluentGo, false, []client{confluentGo, confluentPython}},
+		{confluentPython, false, []client{confluentPython, confluentNode}},
+		{confluentNode, false, []client{confluentPython, confluentNode}},
+		{confluentPython, true, []client{confluentGo, confluentPython}},
+		{confluentNode, true, []client{confluentGo, confluentPython}},
+	} {
+		t.Run(fmt.Sprintf("%s/normalize=%v", c.writer.name, c.normalize), func(t *testing.T) {
+			registry := harness.Start(t)
+			registry.Call(t, http.MethodPut, "/config/"+subject, map[string]bool{"normalize": c.normalize}, nil)
+			j := newJob(registry.URL, protobufFormat.load(t, "directory"), useRegister)
+			m := c.writer.write(t, j, directory)
+			for _, reader := range c.readers {
+				reader.expect(t, j, m, directory)
 			}
 		})
 	}

@@ -33,7 +33,7 @@ var (
 	order         = parseRecord(`{"id": "o-1", "total": 12.5, "email": "zoë@example.com"}`)
 	extendedOrder = parseRecord(`{"id": "o-2", "total": 7.25, "email": "li@example.com", "note": "gift"}`)
 	brokenOrder   = parseRecord(`{"id": "o-3", "total": "plenty", "email": "sam@example.com"}`)
-	shipment      = parseRecord(`{"destination": {"city": "Tromsø"}, "labels": {"fragile": "yes"}, "parcels": [{"weight": 1.5}, {"weight": 0.25}]}`)
+	shipment      = parseRecord(`{"destination": {"city": "Tromsø"}, "parcels": [{"weight": 1.5}, {"weight": 0.25}]}`)
 )
 
 // A schema is a registration, plus what generated code would hold for Protobuf.

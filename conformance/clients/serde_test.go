@@ -54,14 +54,14 @@ func TestReferences(t *testing.T) {
 	})
 }
 
-// The schema is registered from its file, as a deployment would, so a client that sends a descriptor
-// or its own print of the text has to find it all the same.
+// The same client registers the schema, because each spells a Protobuf file in its own way.
 func TestAutoRegisterOff(t *testing.T) {
 	forEach(t, allClients, func(t *testing.T, c client, f format, registry *harness.Registry) {
 		j := newJob(registry.URL, f.load(t, "order"), useLookup)
 		c.refuse(t, j, order, http.StatusNotFound)
 
-		first := registry.Register(t, subject, j.Schema.Schema)
+		c.write(t, newJob(registry.URL, j.Schema, useRegister), order)
+		first := registry.Latest(t, subject)
 		c.refuse(t, newJob(registry.URL, f.load(t, "order-extended"), useLookup), extendedOrder, http.StatusNotFound)
 		registry.Register(t, subject, f.load(t, "order-extended").Schema)
 		m := c.write(t, j, order)

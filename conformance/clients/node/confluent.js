@@ -26,6 +26,7 @@ function connect({ url, login: { user, password, token } }) {
 function rules() {
   const registry = new confluent.RuleRegistry()
   registry.registerExecutor(new confluent.CelExecutor())
+  registry.registerExecutor(new confluent.CelFieldExecutor())
   registry.registerExecutor(new confluent.FieldEncryptionExecutor())
   return registry
 }
@@ -63,9 +64,11 @@ async function serialize(job, record) {
 async function deserialize(job, value, header) {
   const config = { ruleConfig: { secret: job.secret }, validate: true }
   const deserializer = new deserializers[job.schema.schemaType](connect(job), confluent.SerdeType.VALUE, config, rules())
-  const record = await deserializer.deserialize(job.topic, value, { [schemaHeader]: header })
-  // The descriptor that the registry served, not the job's, turns a message into JSON.
-  return record.$typeName ? toJson(deserializer.fileRegistry.getMessage(record.$typeName), record) : record
+  const { $typeName, ...record } = await deserializer.deserialize(job.topic, value, { [schemaHeader]: header })
+  if (!$typeName) return record
+  // The registry's descriptor has decoded the message. The job's prints it, since only that one has JSON names.
+  const type = descriptors(job.schema).getMessage($typeName)
+  return toJson(type, create(type, record))
 }
 
 await drive({ serialize, deserialize, statusOf: (error) => error.status })
