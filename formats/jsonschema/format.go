@@ -30,6 +30,9 @@ func (format) Rules() []compat.Rule {
 		}
 		rules = append(rules, entry)
 	}
+	for _, rule := range warningRules {
+		rules = append(rules, *rule)
+	}
 	return rules
 }
 
@@ -68,7 +71,7 @@ func read(ctx context.Context, src compat.Source, root jsontree.Value) (*graph.G
 }
 
 func (format) Outline(text string) (compat.Outline, error) {
-	set, err := documents(compat.Source{Text: text})
+	set, err := document.Open(compat.Source{Text: text})
 	if err != nil {
 		return compat.Outline{}, err
 	}
@@ -77,12 +80,4 @@ func (format) Outline(text string) (compat.Outline, error) {
 		outline.Defines = []string{id}
 	}
 	return outline, nil
-}
-
-func documents(src compat.Source) (*document.Set, error) {
-	root, err := document.ParseJSON(src.Text)
-	if err != nil {
-		return nil, err
-	}
-	return document.NewSet(src, root)
 }

@@ -48,15 +48,6 @@ func (s *schema) tree() jsontree.Value {
 	return root
 }
 
-// trace reads the schema again, keeping the JSON behind each node.
-func (s *schema) trace() (*graph.Traced, error) {
-	set, err := documents(s.source)
-	if err != nil {
-		return nil, err
-	}
-	return graph.Trace(set)
-}
-
 func (s *schema) locator() *jsontree.Locator {
 	return jsontree.NewLocator(strings.TrimPrefix(s.source.Text, document.BOM))
 }

@@ -117,7 +117,7 @@ func (s *schema) tagTargets(edits []compat.Tagged) ([]jsontree.Value, error) {
 
 // entities visits them in schema order. It does not follow a $ref.
 func (s *schema) entities(visit func(entity)) {
-	traced, err := s.trace()
+	traced, err := graph.Trace(s.source)
 	if err != nil {
 		return
 	}

@@ -147,7 +147,10 @@ func IsOpen(n *graph.Node) bool {
 	return n.Rest == nil && len(n.Patterns) == 0 && (n.Unevaluated == nil || n.Unevaluated.AllowsAll())
 }
 
-// cover is the schema for an undeclared member. Without one the node counts as
+// Cover is the schema for an undeclared member of a node that is not open, or nil.
+func Cover(n *graph.Node, name string) *graph.Node { return new(comparer).cover(n, name) }
+
+// cover is [Cover] within the budget. Without one the node counts as
 // closed, even if all that it has is a pattern that does not match.
 func (c *comparer) cover(n *graph.Node, name string) *graph.Node {
 	for _, pattern := range n.Patterns {

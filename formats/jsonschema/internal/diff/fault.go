@@ -117,6 +117,42 @@ func (f *Fault) ending() []string {
 	return []string{f.Rule.Keyword}
 }
 
+// RootField is the field name of a whole record without a title.
+const RootField = "$"
+
+// Field is the place of the fault by name, such as "Order.lines[].sku".
+func (f *Fault) Field(root string) string {
+	if !f.Member {
+		return FieldOf(root, f.Trail)
+	}
+	_, way := rulesOf(f.Reader)
+	return FieldOf(root, append(slices.Clip(f.Trail), Step{Way: way, Name: f.Name}))
+}
+
+// FieldOf names the end of a trail. The root's name may be empty.
+func FieldOf(root string, trail []Step) string {
+	field := root
+	for i := 0; i < len(trail) && len(field) <= maxPath; i++ {
+		switch step := trail[i]; {
+		case step.Way == Property:
+			field += "." + Clip(step.Name, maxQuote)
+		case step.Way == Item:
+			field += "[" + step.Name + "]"
+		case step.Way == Element || step.Way == Other && strings.HasSuffix(step.Name, "Items"):
+			field += "[]"
+		case step.Way == Other:
+			field += ".*"
+		}
+	}
+	if root != "" {
+		return Clip(field, maxPath)
+	}
+	if field == "" || field[0] == '[' {
+		return Clip(RootField+field, maxPath)
+	}
+	return Clip(field[1:], maxPath)
+}
+
 // Says is a clause that states the fault, given names for the two schemas.
 func (f *Fault) Says(writer, reader string) string {
 	name := f.Name

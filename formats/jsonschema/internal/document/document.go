@@ -160,6 +160,15 @@ type Set struct {
 // a relative name.
 const modernBase = "schema://registry/"
 
+// Open parses a source.
+func Open(src compat.Source) (*Set, error) {
+	root, err := ParseJSON(src.Text)
+	if err != nil {
+		return nil, err
+	}
+	return NewSet(src, root)
+}
+
 // NewSet takes a source and the result of [ParseJSON] on its text.
 func NewSet(src compat.Source, root jsontree.Value) (*Set, error) {
 	main := &Document{Main: true, Root: root, text: src.Text, draft: Draft7}

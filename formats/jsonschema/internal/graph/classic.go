@@ -67,7 +67,7 @@ func (o *object) classicParts() (parts []*Node, notes uint64) {
 	conditional := false
 	draft := o.site.Draft()
 	for keyword, v := range o.site.Members() {
-		if kind, known := family(keyword, draft); known {
+		if kind, known := Family(keyword, draft); known {
 			if byKind[kind] == nil {
 				byKind[kind] = o.part(kind)
 			}

@@ -14,8 +14,8 @@ import (
 
 // This file reads the keywords that both readers treat alike.
 
-// family is the kind of node that a keyword belongs to in a draft.
-func family(keyword string, draft document.Draft) (kind Kind, known bool) {
+// Family is the kind of node that a keyword belongs to in a draft.
+func Family(keyword string, draft document.Draft) (kind Kind, known bool) {
 	switch keyword {
 	case "minLength", "maxLength", "pattern":
 		return String, true

@@ -88,7 +88,7 @@ type fold struct {
 }
 
 func (f *fold) keyword(keyword string, v jsontree.Value) {
-	if kind, known := family(keyword, document.Draft2020); known {
+	if kind, known := Family(keyword, document.Draft2020); known {
 		f.constraint(kind, keyword, v)
 		return
 	}

@@ -10,6 +10,8 @@
 package graph
 
 import (
+	"strconv"
+
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/javare"
 )
 
@@ -170,6 +172,17 @@ func (n *Node) Limit(keyword Keyword) *Limit {
 		if n.Limits[i].Keyword == keyword {
 			return &n.Limits[i]
 		}
+	}
+	return nil
+}
+
+// Member finds a property of an Object or a position of an Array, or gives nil.
+func (n *Node) Member(name string) *Member {
+	if n.Kind == Object {
+		return n.Property(name)
+	}
+	if i, err := strconv.Atoi(name); err == nil && i < len(n.Members) {
+		return &n.Members[i]
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package graph
 import (
 	"context"
 
+	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
 )
@@ -45,7 +46,11 @@ func (t *Traced) Definition(site document.Site) *Node {
 }
 
 // Trace is [Read] for a graph that will not be cached.
-func Trace(set *document.Set) (*Traced, error) {
+func Trace(src compat.Source) (*Traced, error) {
+	set, err := document.Open(src)
+	if err != nil {
+		return nil, err
+	}
 	r := reader{ctx: context.Background(), set: set, sites: map[*Node]document.Site{}}
 	graph, err := r.run()
 	return &Traced{Graph: graph, Set: set, Sites: r.sites, reader: &r}, err

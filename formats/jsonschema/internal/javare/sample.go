@@ -6,12 +6,13 @@ const maxSample = 2048
 // Sample proposes a text for the expression, of at least the given length if
 // its repeats allow. Other variants take other characters and alternatives.
 // Lookarounds are ignored, so only [Regexp.Find] tells whether it matches.
-func (re *Regexp) Sample(length, variant int) string {
+// The steps are like those of a [Result].
+func (re *Regexp) Sample(length, variant int) (text string, steps int) {
 	shortest := sampler{variant: variant}
 	shortest.write(re.root)
 	padded := sampler{variant: variant, missing: length - len(shortest.text)}
 	padded.write(re.root)
-	return string(padded.text)
+	return string(padded.text), shortest.steps + padded.steps
 }
 
 type sampler struct {

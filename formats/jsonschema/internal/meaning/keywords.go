@@ -1,0 +1,180 @@
+package meaning
+
+import (
+	"cmp"
+	"math"
+	"math/big"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/santhosh-tekuri/jsonschema/v5"
+
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
+	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
+)
+
+func (v *visit) count(n int, allowed Range, noun string) {
+	if n < allowed.Min {
+		v.check(false, "min"+noun)
+	}
+	if n > allowed.Max {
+		v.check(false, "max"+noun)
+	}
+}
+
+func (v *visit) text() {
+	text := v.value.Text
+	v.Spend(len(text) / 64)
+	v.count(utf8.RuneCountInString(text), v.Length, "Length")
+	v.check(v.Pattern == nil || v.Finds(v.Pattern, text), "pattern")
+	if conforms := jsonschema.Formats[v.Format]; v.Formats && conforms != nil && v.Spend(10+len(text)) {
+		v.check(conforms(text), "format")
+	}
+}
+
+func (v *visit) number() {
+	if v.Types&Fraction == 0 && !v.value.plainInteger() && v.Site.Draft() == document.Draft4 {
+		v.Checker.Unsure = true // Validators differ on whether 1.0 is an integer there.
+	}
+	for _, bound := range v.Bounds {
+		x, limit := v.value.Rat(), bound.Value.Rat()
+		if !v.Spend(10+(len(v.value.Text)+len(bound.Value.Text))/4) || x == nil || !bound.usable() {
+			v.Checker.Unsure = true
+			return
+		}
+		// Many validators work in floats, so a verdict counts only if they agree.
+		a, _ := x.Float64()
+		b, _ := limit.Float64()
+		holds, inFloats := bound.admits(x.Cmp(limit)), bound.admits(cmp.Compare(a, b))
+		if bound.Keyword == "multipleOf" {
+			holds, inFloats = new(big.Rat).Quo(x, limit).IsInt(), a/b == math.Trunc(a/b)
+		}
+		if holds != inFloats && (!v.value.plainInteger() || !bound.Value.plainInteger()) {
+			v.Checker.Unsure = true
+		}
+		v.check(holds, bound.Keyword)
+	}
+}
+
+func (b Bound) usable() bool {
+	return b.Value.tame() && (b.Keyword != "multipleOf" || b.Value.Rat().Sign() > 0)
+}
+
+// admits takes the order of a number against the bound.
+func (b Bound) admits(order int) bool {
+	switch b.Keyword {
+	case "minimum":
+		return order >= 0
+	case "maximum":
+		return order <= 0
+	case "exclusiveMinimum":
+		return order > 0
+	default:
+		return order < 0
+	}
+}
+
+func (v *visit) hopTo(i int, keyword string, s *Schema) Hop {
+	hop := Hop{Keyword: keyword, Schema: s, Moves: true, InArray: v.value.Kind == jsontree.Array}
+	if !hop.InArray {
+		hop.Member = v.value.Names[i]
+	} else if v.audit != nil {
+		hop.Member = strconv.Itoa(i)
+	}
+	return hop
+}
+
+// member applies a schema, if there is one, to an item or a property.
+func (v *visit) member(i int, keyword string, s *Schema) {
+	if s == nil || v.settled() {
+		return
+	}
+	if v.failed = !v.apply(v.hopTo(i, keyword, s), v.value.Items[i], nil) || v.failed; v.evaluated != nil {
+		v.evaluated[i] = true
+	}
+}
+
+func (v *visit) array() {
+	items := v.value.Items
+	v.count(len(items), v.ItemCount, "Items")
+	for i := range items {
+		v.member(i, "items", v.Item(i))
+	}
+	if v.Unique {
+		seen := map[string]bool{}
+		for i := 0; i < len(items) && v.Steps >= 0; i++ {
+			key := items[i].Key()
+			seen[key] = v.Spend(1 + len(key)/16)
+		}
+		v.check(len(seen) == len(items), "uniqueItems")
+	}
+	if v.Contains != nil {
+		v.contains()
+	}
+}
+
+func (v *visit) contains() {
+	found := 0
+	for i, item := range v.value.Items {
+		if valid, _ := v.ask(v.hopTo(i, "contains", v.Contains), item, nil); valid {
+			found++
+			// Whether contains evaluates an item depends on the draft and the validator.
+			v.Checker.Unsure = v.Checker.Unsure || v.evaluated != nil && !v.evaluated[i]
+		}
+	}
+	v.count(found, v.ContainsCount, "Contains")
+}
+
+func (v *visit) object() {
+	v.count(len(v.value.Names), v.PropertyCount, "Properties")
+	v.require(Violation{Keyword: "required"}, v.Required)
+	for i, name := range v.value.Names {
+		declared := v.Properties[name] != nil
+		v.member(i, "properties", v.Properties[name])
+		for _, pattern := range v.Patterns {
+			if v.Finds(pattern.Regexp, name) {
+				declared = true
+				v.member(i, "patternProperties", pattern.Schema)
+			}
+		}
+		if !declared {
+			v.member(i, "additionalProperties", v.Additional)
+		}
+		if v.failed = !v.apply(v.hopTo(i, "propertyNames", v.PropertyNames), Text(name), nil) || v.failed; v.settled() {
+			return
+		}
+	}
+	for _, dependency := range v.Dependencies {
+		if v.has(dependency.Name) {
+			v.require(Violation{Keyword: "dependentRequired", On: dependency.Name}, dependency.Required)
+			v.also("dependentSchemas", dependency.Schema)
+		}
+	}
+}
+
+func (v *visit) has(name string) bool {
+	return v.Spend(1+len(v.value.Names)/32) && v.value.Has(name)
+}
+
+func (v *visit) require(missing Violation, names []string) {
+	for _, missing.Name = range names {
+		if v.settled() {
+			return
+		}
+		if !v.has(missing.Name) {
+			v.fail(missing)
+		}
+	}
+}
+
+func (v *visit) unevaluated() {
+	keyword, s := "unevaluatedProperties", v.UnevaluatedProperties
+	if v.value.Kind == jsontree.Array {
+		keyword, s = "unevaluatedItems", v.UnevaluatedItems
+	}
+	for i, done := range v.evaluated {
+		if !done {
+			v.member(i, keyword, s)
+		}
+	}
+}

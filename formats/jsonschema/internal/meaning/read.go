@@ -1,0 +1,313 @@
+package meaning
+
+import (
+	"hash/maphash"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
+	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
+	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/javare"
+)
+
+// maxSchemas bounds the model. What lies beyond it is unsure.
+const maxSchemas = 100_000
+
+var seed = maphash.MakeSeed()
+
+// Read models the root of a set, and all that it refers to.
+func Read(set *document.Set) *Schema {
+	r := reader{set: set, schemas: map[jsontree.Value]*Schema{}, beyond: New()}
+	r.beyond.Unsure = true
+	root := r.schema(set.Root, set.Root.Draft())
+	for i := 0; i < len(r.queue); i++ {
+		r.queue[i].read()
+	}
+	return root
+}
+
+// reader works breadth first, so that a long chain of $refs takes no stack.
+type reader struct {
+	set     *document.Set
+	schemas map[jsontree.Value]*Schema
+	queue   []entry
+	beyond  *Schema
+}
+
+// entry is a schema that is being filled in.
+type entry struct {
+	*reader
+	*Schema
+	draft  document.Draft
+	inside document.Site
+}
+
+func (r *reader) schema(site document.Site, referrer document.Draft) *Schema {
+	if s := r.schemas[site.Value]; s != nil {
+		return s
+	}
+	if len(r.schemas) == maxSchemas {
+		return r.beyond
+	}
+	e := entry{reader: r, Schema: New(), draft: referrer, inside: site.Enter()}
+	if site.Document.Declared != 0 {
+		e.draft = site.Document.Declared
+	}
+	e.Site, r.schemas[site.Value], r.queue = site, e.Schema, append(r.queue, e)
+	return e.Schema
+}
+
+func (e entry) read() {
+	switch ref := e.Site.Get("$ref"); {
+	case e.Site.Kind() != jsontree.Object:
+		if e.Unsure = e.Site.Kind() != jsontree.Bool; !e.Unsure && !e.Site.True() {
+			e.Types = 0
+			e.fact("false", "")
+		}
+	case ref.Exists() && !e.draft.Modern():
+		e.keyword("$ref", ref)
+	default:
+		for keyword, v := range e.Site.Members() {
+			if Asserts(keyword, e.draft) {
+				e.keyword(keyword, v)
+			}
+		}
+	}
+}
+
+// Asserts reports whether a keyword constrains records in a draft.
+func Asserts(keyword string, draft document.Draft) bool {
+	switch keyword {
+	case "$ref", "type", "enum", "allOf", "anyOf", "oneOf", "not", "format", "pattern", "minLength", "maxLength",
+		"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "items", "minItems", "maxItems",
+		"uniqueItems", "properties", "patternProperties", "additionalProperties", "required", "minProperties", "maxProperties":
+		return true
+	case "const", "contains", "propertyNames":
+		return draft >= document.Draft6
+	case "if", "then", "else":
+		return draft >= document.Draft7
+	case "additionalItems":
+		return draft < document.Draft2020
+	case "dependencies":
+		return !draft.Modern()
+	case "dependentRequired", "dependentSchemas", "minContains", "maxContains", "unevaluatedItems", "unevaluatedProperties":
+		return draft.Modern()
+	case "$recursiveRef":
+		return draft == document.Draft2019
+	case "prefixItems", "$dynamicRef":
+		return draft == document.Draft2020
+	}
+	return false
+}
+
+func (e entry) fact(keyword, text string) {
+	e.facts = maphash.Comparable(seed, [...]uint64{e.facts, maphash.String(seed, keyword), maphash.String(seed, text)})
+}
+
+func (e entry) child(keyword, name string, site document.Site) *Schema {
+	s := e.schema(site, e.draft)
+	e.fact(keyword, name)
+	e.children = append(e.children, s)
+	return s
+}
+
+func (e entry) expect(v jsontree.Value, kind jsontree.Kind) bool {
+	e.Unsure = e.Unsure || v.Kind() != kind
+	return v.Kind() == kind
+}
+
+func (e entry) keyword(keyword string, v jsontree.Value) {
+	if slot := e.single(keyword, v); slot != nil {
+		*slot = e.child(keyword, "", e.inside.At(v))
+		return
+	}
+	switch keyword {
+	case "$ref":
+		e.ref(v)
+	case "allOf":
+		e.AllOf = e.list(keyword, v)
+	case "anyOf":
+		e.AnyOf = e.list(keyword, v)
+	case "oneOf":
+		e.OneOf = e.list(keyword, v)
+	case "items", "prefixItems":
+		e.Prefix = e.list("prefixItems", v)
+	case "properties":
+		e.properties(v)
+	case "patternProperties":
+		for pattern, schema := range v.Members() {
+			if re := e.regexp(v.Key(pattern)); re != nil {
+				e.Patterns = append(e.Patterns, Pattern{re, e.child(keyword, pattern, e.inside.At(schema))})
+			}
+		}
+	case "dependencies", "dependentRequired", "dependentSchemas":
+		e.dependencies(v)
+	case "additionalItems": // It means nothing without a tuple.
+	case "$dynamicRef", "$recursiveRef":
+		e.Unsure = true
+	default:
+		e.fact(keyword, v.Raw())
+		e.assertion(keyword, v)
+	}
+}
+
+// single is the field for a keyword that holds one schema, or nil.
+func (e entry) single(keyword string, v jsontree.Value) **Schema {
+	switch keyword {
+	case "not":
+		return &e.Not
+	case "if":
+		return &e.If
+	case "then":
+		return &e.Then
+	case "else":
+		return &e.Else
+	case "contains":
+		return &e.Contains
+	case "propertyNames":
+		return &e.PropertyNames
+	case "additionalProperties":
+		return &e.Additional
+	case "unevaluatedProperties":
+		return &e.UnevaluatedProperties
+	case "unevaluatedItems":
+		return &e.UnevaluatedItems
+	}
+	if keyword == "items" && v.Kind() != jsontree.Array || keyword == "additionalItems" && e.Site.Get("items").Kind() == jsontree.Array {
+		return &e.Items
+	}
+	return nil
+}
+
+func (e entry) ref(v jsontree.Value) {
+	target, err := e.set.Resolve(e.inside, v)
+	if err != nil {
+		e.Unsure = true
+		return
+	}
+	// Confluent guesses the root for an unknown anchor, and {} for a meta-schema.
+	address, fragment, _ := strings.Cut(v.Str(), "#")
+	guessed := fragment != "" && target.Value == target.Document.Root && target.Get("$anchor").Str() != fragment
+	e.Unsure = e.Unsure || guessed || document.DraftOf(address) != 0
+	e.Ref = e.child("$ref", "", target)
+}
+
+func (e entry) list(keyword string, v jsontree.Value) []*Schema {
+	e.expect(v, jsontree.Array)
+	var schemas []*Schema
+	for _, element := range v.Elements() {
+		schemas = append(schemas, e.child(keyword, "", e.inside.At(element)))
+	}
+	if schemas == nil && (keyword == "anyOf" || keyword == "oneOf") {
+		e.Types = 0
+		e.fact("false", "")
+	}
+	return schemas
+}
+
+func (e entry) properties(v jsontree.Value) {
+	e.expect(v, jsontree.Object)
+	e.Properties = make(map[string]*Schema, v.Len())
+	for name, schema := range v.Members() {
+		e.Names, e.Properties[name] = append(e.Names, name), e.child("properties", name, e.inside.At(schema))
+	}
+}
+
+func (e entry) dependencies(v jsontree.Value) {
+	for name, needs := range v.Members() {
+		dependency := Dependency{Name: name}
+		if needs.Kind() == jsontree.Array {
+			e.fact("dependencies/"+name, needs.Raw())
+			dependency.Required = e.names(needs)
+		} else {
+			dependency.Schema = e.child("dependencies", name, e.inside.At(needs))
+		}
+		e.Dependencies = append(e.Dependencies, dependency)
+	}
+}
+
+func (e entry) names(v jsontree.Value) []string {
+	e.expect(v, jsontree.Array)
+	var names []string
+	seen := map[string]bool{}
+	for _, name := range v.Elements() {
+		if e.expect(name, jsontree.String) && !seen[name.Str()] {
+			names, seen[name.Str()] = append(names, name.Str()), true
+		}
+	}
+	return names
+}
+
+func (e entry) regexp(v jsontree.Value) *javare.Regexp {
+	re, err := javare.Compile(v.Str())
+	e.Unsure = e.Unsure || err != nil
+	return re
+}
+
+// assertion reads a keyword that holds no schema.
+func (e entry) assertion(keyword string, v jsontree.Value) {
+	switch keyword {
+	case "type":
+		allowed := TypeNamed(v.Str())
+		for _, name := range v.Elements() {
+			allowed |= TypeNamed(name.Str())
+		}
+		e.Types &= allowed
+	case "enum":
+		e.expect(v, jsontree.Array)
+		e.enum(ValueOf(v).Items)
+	case "const":
+		e.enum([]Value{ValueOf(v)})
+	case "format":
+		e.Format = v.Str()
+	case "pattern":
+		e.Pattern = e.regexp(v)
+	case "uniqueItems":
+		e.Unique = v.True()
+	case "required":
+		e.Required = e.names(v)
+	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf":
+		e.bound(keyword, v)
+	default:
+		e.count(keyword, v)
+	}
+}
+
+func (e entry) enum(values []Value) {
+	before := e.enumKeys
+	e.Enum, e.enumKeys = []Value{}, make(map[string]bool, len(values))
+	for _, value := range values {
+		if key := value.Key(); !e.enumKeys[key] && (before == nil || before[key]) {
+			e.Enum, e.enumKeys[key] = append(e.Enum, value), true
+		}
+	}
+}
+
+func (e entry) bound(keyword string, v jsontree.Value) {
+	if e.draft == document.Draft4 {
+		switch exclusive := "exclusiveM" + keyword[1:]; {
+		case strings.HasPrefix(keyword, "exclusive"):
+			return
+		case e.Site.Get(exclusive).True():
+			keyword = exclusive
+		}
+	}
+	if e.expect(v, jsontree.Number) {
+		e.Bounds = append(e.Bounds, Bound{keyword, ValueOf(v)})
+	}
+}
+
+func (e entry) count(keyword string, v jsontree.Value) {
+	ranges := []*Range{&e.Length, &e.ItemCount, &e.PropertyCount, &e.ContainsCount}
+	counted := ranges[slices.Index([]string{"Length", "Items", "Properties", "Contains"}, keyword[len("min"):])]
+	n := v.Float()
+	switch {
+	case !e.expect(v, jsontree.Number) || n < 0 || n != math.Trunc(n):
+		e.Unsure = true
+	case strings.HasPrefix(keyword, "min"):
+		counted.Min = int(min(n, Unbounded))
+	default:
+		counted.Max = int(min(n, Unbounded))
+	}
+}

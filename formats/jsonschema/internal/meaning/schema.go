@@ -1,0 +1,144 @@
+// Package meaning models what a schema allows by the draft that it declares,
+// which often differs from what package graph makes of it.
+//
+// A [Checker] validates records quickly and within a bound, for searching. It
+// says when it is unsure: where a keyword is malformed, or where validators are
+// known to disagree. [Checker.Prove] has the last word, and asks jsonschema/v5.
+package meaning
+
+import (
+	"math"
+	"slices"
+
+	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
+	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/javare"
+)
+
+// Schema is a schema in terms that all drafts share. Schemas form a graph with
+// cycles. A nil *Schema allows everything.
+type Schema struct {
+	Site document.Site
+	// Unsure is set if a keyword could not be modelled.
+	Unsure bool
+	Types  Types
+	// Enum is nil without an enum or a const. With both, it is what they share.
+	Enum     []Value
+	enumKeys map[string]bool
+
+	Ref                 *Schema
+	AllOf, AnyOf, OneOf []*Schema
+	Not, If, Then, Else *Schema
+
+	Bounds []Bound
+
+	Length  Range
+	Pattern *javare.Regexp
+	Format  string
+
+	ItemCount, ContainsCount Range
+	Unique                   bool
+	// Items applies after the Prefix.
+	Prefix                            []*Schema
+	Items, Contains, UnevaluatedItems *Schema
+
+	PropertyCount Range
+	Required      []string
+	// Names has the keys of Properties in schema order.
+	Names                                            []string
+	Properties                                       map[string]*Schema
+	Patterns                                         []Pattern
+	Additional, PropertyNames, UnevaluatedProperties *Schema
+	Dependencies                                     []Dependency
+
+	// facts is a digest of the constraints apart from the children.
+	facts    uint64
+	children []*Schema
+}
+
+// New allows everything.
+func New() *Schema {
+	all := Range{0, Unbounded}
+	return &Schema{Types: Any, Length: all, ItemCount: all, PropertyCount: all, ContainsCount: Range{1, Unbounded}}
+}
+
+// Unbounded is the Max of a [Range] that has none.
+const Unbounded = math.MaxInt32
+
+// Range bounds a count.
+type Range struct{ Min, Max int }
+
+// Bound is a constraint on numbers: minimum, maximum, their exclusive forms as
+// draft 6 spells them, or multipleOf.
+type Bound struct {
+	Keyword string
+	Value   Value
+}
+
+// Pattern is an entry of patternProperties.
+type Pattern struct {
+	Regexp *javare.Regexp
+	Schema *Schema
+}
+
+// Dependency applies to an object that has the named property.
+type Dependency struct {
+	Name     string
+	Required []string
+	Schema   *Schema
+}
+
+// InPlace lists the schemas that may apply to the same value as this one.
+func (s *Schema) InPlace() []*Schema {
+	all := slices.Concat([]*Schema{s.Ref, s.Not, s.If, s.Then, s.Else}, s.AllOf, s.AnyOf, s.OneOf)
+	for _, dependency := range s.Dependencies {
+		all = append(all, dependency.Schema)
+	}
+	return slices.DeleteFunc(all, func(s *Schema) bool { return s == nil })
+}
+
+// Item is the schema for a position of an array, or nil.
+func (s *Schema) Item(i int) *Schema {
+	if i < len(s.Prefix) {
+		return s.Prefix[i]
+	}
+	return s.Items
+}
+
+// Likeness remembers which schemas have the same constraints.
+type Likeness map[[2]*Schema]bool
+
+// maxLikeness bounds the pairs that are looked at.
+const maxLikeness = 2 * maxSchemas
+
+// Same reports whether two schemas are written alike, annotations aside.
+func (l Likeness) Same(a, b *Schema) bool {
+	// Every pair that can be reached is taken for the same, until one is not.
+	type visit struct {
+		pair [2]*Schema
+		from int
+	}
+	visits := []visit{{[2]*Schema{a, b}, -1}}
+	assumed := map[[2]*Schema]bool{{a, b}: true}
+	for i := 0; i < len(visits); i++ {
+		x, y := visits[i].pair[0], visits[i].pair[1]
+		same, known := l[visits[i].pair]
+		if same {
+			continue
+		}
+		if known || x.facts != y.facts || len(x.children) != len(y.children) || len(l)+len(visits) > maxLikeness {
+			for ; i >= 0; i = visits[i].from {
+				l[visits[i].pair] = false
+			}
+			return false
+		}
+		for j, child := range x.children {
+			if pair := [2]*Schema{child, y.children[j]}; !assumed[pair] {
+				assumed[pair], visits = true, append(visits, visit{pair, i})
+			}
+		}
+	}
+	for pair := range assumed {
+		l[pair] = true
+	}
+	return true
+}

@@ -1,0 +1,317 @@
+package jsonschema
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
+	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/diff"
+	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
+	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/meaning"
+)
+
+const (
+	// maxParts bounds the schemas that are merged into one type, and maxFields the
+	// fields of all types together, which inheritance can multiply.
+	maxParts  = 64
+	maxFields = 500_000
+	maxLabel  = 120
+)
+
+func (s *schema) Shape() []*compat.Type {
+	set, err := document.Open(s.source)
+	if err != nil || s.invalid != nil {
+		return []*compat.Type{{Kind: compat.KindAny, Label: "invalid schema"}}
+	}
+	sh := shaper{locator: s.locator(), types: map[*meaning.Schema]*compat.Type{}}
+	return []*compat.Type{sh.typeOf(meaning.Read(set))}
+}
+
+type shaper struct {
+	locator       *jsontree.Locator
+	types         map[*meaning.Schema]*compat.Type
+	depth, fields int
+}
+
+func anyType(label string) *compat.Type { return &compat.Type{Kind: compat.KindAny, Label: label} }
+
+// typeOf gives one pointer for a schema and all the $refs to it.
+func (sh *shaper) typeOf(s *meaning.Schema) *compat.Type {
+	if s == nil {
+		return anyType("any")
+	}
+	name := ""
+	for i := 0; i < maxParts && aliasOf(s) != nil; i++ {
+		name, s = cmp.Or(nameIn(s.Site.Get("$ref").Str()), name), aliasOf(s)
+	}
+	t := sh.types[s]
+	switch {
+	case t != nil:
+		return t
+	case sh.depth == 2*jsontree.MaxDepth || sh.fields > maxFields:
+		return anyType("too large to describe")
+	}
+	t = &compat.Type{Name: name, Doc: s.Site.Get("description").Str(), Tags: tagsOf(s.Site.Value)}
+	sh.types[s] = t
+	sh.depth++
+	sh.describe(t, partsOf(s))
+	sh.depth--
+	return t
+}
+
+// aliasOf is the one schema that s stands for, or nil.
+func aliasOf(s *meaning.Schema) *meaning.Schema {
+	others := slices.Concat(s.AllOf, s.AnyOf, s.OneOf)
+	if s.Ref != nil {
+		others = append(others, s.Ref)
+	}
+	if len(others) != 1 || s.Properties != nil || s.Enum != nil || s.Items != nil || s.Types != meaning.Any {
+		return nil
+	}
+	return others[0]
+}
+
+// nameIn is the last word of a $ref.
+func nameIn(ref string) string {
+	address, fragment, _ := strings.Cut(ref, "#")
+	switch {
+	case strings.HasPrefix(fragment, "/"):
+		segments := document.Segments(fragment)
+		return segments[len(segments)-1]
+	case fragment != "" || address == "":
+		return fragment
+	}
+	return path.Base(address)
+}
+
+// parts is a schema with all that always applies beside it.
+type parts []*meaning.Schema
+
+func partsOf(s *meaning.Schema) parts {
+	all := parts{s}
+	for i := 0; i < len(all); i++ {
+		for _, part := range append([]*meaning.Schema{all[i].Ref}, all[i].AllOf...) {
+			if part != nil && len(all) < maxParts && !slices.Contains(all, part) {
+				all = append(all, part)
+			}
+		}
+	}
+	return all
+}
+
+// with is the first part that has something, or an empty schema.
+func (p parts) with(has func(*meaning.Schema) bool) *meaning.Schema {
+	if i := slices.IndexFunc(p, has); i >= 0 {
+		return p[i]
+	}
+	return meaning.New()
+}
+
+func (p parts) keyword(name string) jsontree.Value {
+	return p.with(func(s *meaning.Schema) bool { return s.Site.Get(name).Exists() }).Site.Get(name)
+}
+
+func (p parts) enum() []meaning.Value {
+	return p.with(func(s *meaning.Schema) bool { return s.Enum != nil }).Enum
+}
+
+// types is what the parts allow or, if they name no type, what they are about.
+func (p parts) types() meaning.Types {
+	types, listed := meaning.Any, meaning.Types(0)
+	for _, s := range p {
+		types &= s.Types
+	}
+	for _, v := range p.enum() {
+		listed |= v.Type()
+	}
+	switch {
+	case listed&meaning.Fraction != 0:
+		return types & (listed | meaning.Number)
+	case p.enum() != nil:
+		return types & listed
+	case types == meaning.Any && (p.keyword("properties").Exists() || p.keyword("additionalProperties").Exists()):
+		return meaning.Object
+	case types == meaning.Any && p.keyword("items").Exists():
+		return meaning.Array
+	}
+	return types
+}
+
+func (sh *shaper) describe(t *compat.Type, p parts) {
+	union := p.with(func(s *meaning.Schema) bool { return s.AnyOf != nil || s.OneOf != nil })
+	types := p.types()
+	names := types.Names()
+	branches := slices.Concat(union.AnyOf, union.OneOf)
+	switch {
+	case len(branches) > 0 && (types == meaning.Any || types == meaning.Object && !p.keyword("properties").Exists()):
+		t.Kind, t.Label = compat.KindUnion, cmp.Or(t.Name, "union")
+		for _, branch := range branches {
+			t.Branches = append(t.Branches, sh.typeOf(branch))
+		}
+	case types == meaning.Any || types == 0:
+		t.Kind, t.Label = compat.KindAny, unmappedLabel(p, types)
+		return
+	case len(names) == 1:
+		sh.single(t, p, types)
+		return
+	default:
+		t.Kind, t.Label = compat.KindUnion, cmp.Or(t.Name, "union")
+		for _, name := range names {
+			branch := &compat.Type{Name: t.Name}
+			if name == "null" {
+				branch.Name = ""
+			}
+			t.Branches = append(t.Branches, branch)
+			sh.single(branch, p, meaning.TypeNamed(name))
+		}
+	}
+	labels := make([]string, len(t.Branches))
+	for i, branch := range t.Branches {
+		labels[i] = branch.Label
+	}
+	t.Label = diff.Clip(strings.Join(labels, " | "), maxLabel)
+}
+
+func unmappedLabel(p parts, types meaning.Types) string {
+	switch {
+	case types == 0:
+		return "nothing"
+	case p.keyword("not").Exists():
+		return "any, with not"
+	case p.keyword("if").Exists():
+		return "any, with if"
+	}
+	return "any"
+}
+
+// single describes the values of one JSON type.
+func (sh *shaper) single(t *compat.Type, p parts, types meaning.Types) {
+	t.Label = types.Names()[0]
+	switch types {
+	case meaning.Null:
+		t.Kind = compat.KindNull
+	case meaning.Boolean:
+		t.Kind = compat.KindBool
+	case meaning.Object:
+		sh.object(t, p)
+	case meaning.Array:
+		if p.keyword("prefixItems").Exists() || p.keyword("items").Kind() == jsontree.Array {
+			t.Kind, t.Label = compat.KindAny, "tuple"
+			return
+		}
+		t.Kind = compat.KindList
+		t.Element = sh.typeOf(p.with(func(s *meaning.Schema) bool { return s.Items != nil }).Items)
+		t.Label = diff.Clip("array<"+t.Element.Label+">", maxLabel)
+	default:
+		scalar(t, p, types)
+	}
+}
+
+func scalar(t *compat.Type, p parts, types meaning.Types) {
+	connect, format := p.keyword("connect.type").Str(), p.keyword("format").Str()
+	logical, isLogical := strings.CutPrefix(p.keyword("title").Str(), "org.apache.kafka.connect.data.")
+	if !isLogical {
+		logical = ""
+	}
+	if detail := cmp.Or(logical, connect, format); detail != "" {
+		t.Label = diff.Clip(t.Label+" ("+detail+")", maxLabel)
+	}
+	switch text := types == meaning.String; {
+	case logical == "Decimal":
+		parameters := p.keyword("connect.parameters")
+		t.Kind, t.Scale, t.Precision = compat.KindDecimal, count(parameters.Get("scale")), count(parameters.Get("connect.decimal.precision"))
+	case logical == "Date" || text && format == "date":
+		t.Kind = compat.KindDate
+	case logical == "Time" || text && format == "time":
+		t.Kind, t.Scale = compat.KindTime, secondDigits(text)
+	case logical == "Timestamp" || text && format == "date-time":
+		t.Kind, t.Scale = compat.KindTimestamp, secondDigits(text)
+	case text && connect == "bytes":
+		t.Kind = compat.KindBytes
+	case text && p.enum() != nil:
+		t.Kind, t.Label = compat.KindEnum, "enum"
+		for _, symbol := range p.enum() {
+			if symbol.Kind == jsontree.String {
+				t.Symbols = append(t.Symbols, symbol.Text)
+			}
+		}
+	case text: // A uuid too, since nothing holds producers to the format.
+		t.Kind = compat.KindString
+	case types == meaning.Integer && (connect == "int8" || connect == "int16" || connect == "int32"):
+		t.Kind = compat.KindInt32
+	case types == meaning.Integer:
+		t.Kind = compat.KindInt64
+	case connect == "float32":
+		t.Kind = compat.KindFloat
+	default:
+		t.Kind = compat.KindDouble
+	}
+}
+
+// count reads a Connect parameter, which is usually a string.
+func count(v jsontree.Value) int {
+	n, _ := strconv.Atoi(cmp.Or(v.Str(), v.Raw()))
+	return n
+}
+
+// secondDigits is milliseconds for Connect's numbers, and microseconds for text.
+func secondDigits(text bool) int {
+	if text {
+		return 6
+	}
+	return 3
+}
+
+func (sh *shaper) object(t *compat.Type, p parts) {
+	rest := p.with(func(s *meaning.Schema) bool { return s.Additional != nil }).Additional
+	unevaluated := p[0].UnevaluatedProperties
+	closed := rest != nil && rest.Types == 0 || rest == nil && unevaluated != nil && unevaluated.Types == 0
+	patterned := p.keyword("patternProperties").Len() > 0
+	switch declares := slices.ContainsFunc(p, func(s *meaning.Schema) bool { return len(s.Names) > 0 }); {
+	case declares || closed && !patterned:
+		t.Name = cmp.Or(t.Name, diff.Clip(p[0].Site.Get("title").Str(), maxLabel))
+		t.Kind, t.Label, t.Open = compat.KindRecord, cmp.Or(t.Name, "object"), !closed || patterned
+		t.Fields = sh.fieldsOf(p)
+	case patterned:
+		t.Kind, t.Label = compat.KindAny, "object, with patternProperties"
+	case rest != nil && !rest.Site.True():
+		t.Kind, t.Key = compat.KindMap, &compat.Type{Kind: compat.KindString, Label: "string"}
+		t.Element = sh.typeOf(rest)
+		t.Label = diff.Clip("map<"+t.Element.Label+">", maxLabel)
+	default:
+		t.Kind = compat.KindAny
+	}
+}
+
+// fieldsOf takes each property from the first part that declares it.
+func (sh *shaper) fieldsOf(p parts) (fields []compat.Field) {
+	required, seen := map[string]bool{}, map[string]bool{}
+	for _, s := range p {
+		sh.fields += len(s.Names) + len(s.Required)
+		for _, name := range s.Required {
+			required[name] = true
+		}
+	}
+	for _, s := range p {
+		for _, name := range s.Names {
+			property := s.Properties[name]
+			if seen[name] || property.Site.Kind() == jsontree.Bool && !property.Site.True() {
+				continue
+			}
+			seen[name] = true
+			field := compat.Field{
+				Name: name, Type: sh.typeOf(property), Optional: !required[name], Tags: tagsOf(property.Site.Value),
+				Doc: property.Site.Get("description").Str(), Default: property.Site.Get("default").String(),
+			}
+			if s.Site.Document.Main {
+				field.Position = sh.locator.Position(s.Site.Get("properties").Key(name).Start())
+			}
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
