@@ -171,11 +171,11 @@ func (c *comparer) named(r, w *node) *clash {
 		result = c.fields(result, r, w)
 	case r.kind == kindFixed && r.size != w.size:
 		result = result.with(broken(&sizeMismatch))
-	case r.kind == kindEnum && r.fallback == "" && len(w.symbolsNotIn(r.definition)) > 0:
+	case r.kind == kindEnum && r.fallback == "" && slices.ContainsFunc(w.symbols, r.lacks):
 		result = result.with(broken(&symbolsMissing))
 	}
 	if result != nil {
-		c.spend(len(result.faults))
+		c.spend(2 * len(result.faults))
 		c.remember(pair{r, w}, result)
 	}
 	return result

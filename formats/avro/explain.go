@@ -150,8 +150,8 @@ func (e *explainer) missingNote(b breach) string {
 // counterexample proves a record that the reader rejects for a breach. Without
 // one, searched tells a record that cannot be from one that was out of bounds.
 func (e *explainer) counterexample(b breach) (example *compat.Example, searched bool) {
-	if b.rule == &nameMismatch && slices.ContainsFunc(b.reader.aliases, func(a name) bool { return a.short == b.writer.name.short }) {
-		return nil, false // Some readers overlook the namespace of an alias, and some do not.
+	if e.tries > maxExamples || b.disputed() {
+		return nil, false
 	}
 	example, _, said := e.prove(b.spot, func(s *sampler) (datum, bool) {
 		if b.rule == &symbolsMissing {
@@ -165,6 +165,24 @@ func (e *explainer) counterexample(b breach) (example *compat.Example, searched 
 	}
 	_, example.Rejection = e.cause(b)
 	return example, true
+}
+
+// disputed reports whether well-known readers let a breach pass, so that a record
+// for it would not fail for everyone. Python's fastavro overlooks the namespace of
+// an alias, takes an empty union for no schema, and reads a fixed as any type of
+// its name.
+func (b breach) disputed() bool {
+	if b.reader.kind == kindUnion && len(b.reader.inner) == 0 {
+		return true
+	}
+	if !b.writer.kind.named() || b.missing != nil || b.rule == &sizeMismatch || b.rule == &symbolsMissing {
+		return false
+	}
+	written := b.writer.name.short
+	return slices.ContainsFunc(b.reader.branches(), func(r use) bool {
+		return r.kind.named() && !r.matches(b.writer.node) && (r.kind == b.writer.kind || b.writer.kind == kindFixed) &&
+			(r.name.short == written || slices.ContainsFunc(r.aliases, func(alias name) bool { return alias.short == written }))
+	})
 }
 
 // prove makes a record around a value at a spot, and hears the witness on it.

@@ -89,7 +89,7 @@ func (c *comparer) renames(r, w *node) map[int]int {
 		func(_, _ int, f, g *field) bool {
 			return spelledAlike(f.name, g.name) && c.reads(f.typ.node, g.typ.node)
 		},
-		func(i, j int, f, g *field) bool { return (i == j || alone) && f.typ.label() == g.typ.label() },
+		func(i, j int, f, g *field) bool { return (i == j || alone) && c.sameType(f.typ.node, g.typ.node) },
 	} {
 		for _, i := range unfed {
 			k := slices.IndexFunc(unread, func(j int) bool { return suits(i, j, &r.fields[i], &w.fields[j]) })
@@ -100,6 +100,11 @@ func (c *comparer) renames(r, w *node) map[int]int {
 		}
 	}
 	return guessed
+}
+
+// sameType guesses whether two fields have what their author calls one type.
+func (c *comparer) sameType(r, w *node) bool {
+	return c.spend(stepsPerFinding) && (r.label() == w.label() || r.kind == kindRecord && c.resembles(r, w))
 }
 
 // leftovers lists the reader's fields that have no source, and the written

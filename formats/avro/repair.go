@@ -206,7 +206,7 @@ func (m *mender) canRename(s *spot) bool {
 		return name == old.name.short
 	}
 	return m.fresh.owns(fresh.json) && m.freshNames[makeName(old.name.short, fresh.name.space).full] == nil &&
-		m.oldNames[makeName(fresh.name.short, old.name.space).full] == nil
+		m.oldNames[fresh.name.full] == nil && m.oldNames[makeName(fresh.name.short, old.name.space).full] == nil
 }
 
 func (m *mender) mendName(s *spot) {

@@ -22,13 +22,15 @@ func (m *mender) mendFields(s *spot) {
 			continue
 		}
 		var other *field
-		if written, ok := m.renames(reader, writer)[i]; ok && !m.literal {
+		written, renamed := m.renames(reader, writer)[i]
+		if renamed && !m.literal {
 			other = &writer.fields[written]
 		}
 		switch {
-		case other != nil && !m.forward && m.reads(f.typ.node, other.typ.node):
+		case other != nil && !m.forward:
 			m.aliases[f.json] = append(m.aliases[f.json], other.name)
 			m.did("give %s the alias %s, if that was its name before", fieldPath(reader, f), clip(other.name))
+			m.mend(s.enter(i, written))
 		case !m.forward:
 			m.giveDefault(s, f)
 		case other != nil && slices.Contains(other.aliases, f.name):
@@ -101,7 +103,7 @@ func (m *mender) disambiguate(reader, writer *node) {
 					m.editor.Remove(aliases, alias)
 				}
 			}
-			m.did("remove %s from the aliases of %s", listed(sources[1:]), fieldPath(reader, f))
+			m.undid("remove %s from the aliases of %s", listed(sources[1:]), fieldPath(reader, f))
 		}
 	}
 }

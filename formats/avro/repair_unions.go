@@ -19,6 +19,7 @@ func (m *mender) mendChoice(s *spot) {
 		}
 		switch {
 		case m.reads(s.reader.node, written.node):
+		case paired[i].node == nil && m.restoreKind(s, written):
 		case paired[i].node == nil:
 			unread = append(unread, written)
 		case s.reader.kind == kindUnion:
@@ -37,6 +38,22 @@ func (m *mender) mendChoice(s *spot) {
 	for i := 0; i < len(inner) && !rewritten; i++ {
 		m.mend(inner[i])
 	}
+}
+
+// restoreKind puts back a branch that kept its name but changed its kind, since
+// one schema cannot hold both. It reports whether there was one.
+func (m *mender) restoreKind(s *spot, written use) bool {
+	if s.reader.kind != kindUnion {
+		return false
+	}
+	namesake := m.indexOf(s.reader.node).same(written.node)
+	if namesake.node == nil || namesake.kind == written.kind {
+		return false
+	}
+	fresh, old := pick(m.roles, namesake, written)
+	m.editor.Replace(fresh.at, m.copy(old.node, s))
+	m.undid("keep %s in %s, and give the %s another name", old.title(), m.path(s), fresh.kind)
+	return true
 }
 
 // widen lets the new type read more of the old one's branches. It reports
@@ -120,6 +137,7 @@ func (m *mender) narrow(s *spot, unread, paired []use) bool {
 	var labels []string
 	for _, branch := range unread {
 		if len(replaced) > 0 && !isNull(branch) {
+			nearestFirst(replaced, branch.kind)
 			m.editor.Replace(branch.at, m.copy(replaced[0].node, s))
 			m.undid("keep %s as %s in place of %s", m.path(s), replaced[0].title(), branch.title())
 			replaced = replaced[1:]
@@ -147,4 +165,13 @@ func (m *mender) narrow(s *spot, unread, paired []use) bool {
 		}
 	}
 	return false
+}
+
+// nearestFirst moves the widest type that k promotes, if any, to the front.
+func nearestFirst(types []use, k kind) {
+	for i := 1; i < len(types) && k.primitive(); i++ {
+		if k.promotes(types[i].kind) && (!k.promotes(types[0].kind) || types[i].kind > types[0].kind) {
+			types[0], types[i] = types[i], types[0]
+		}
+	}
 }

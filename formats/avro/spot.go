@@ -75,9 +75,13 @@ func (s *spot) pointer() string {
 }
 
 // namePath locates a spot by the new schema's names, such as "Order.lines[].sku".
-// It starts at the first record, and tells a union's records apart where it has
-// several.
 func (r roles) namePath(s *spot) string {
+	if s = s.whole(); s.parent == nil {
+		if fresh, _ := pick(r, s.reader, s.writer); fresh.kind.named() {
+			return clip(fresh.name.short)
+		}
+		return "(root)"
+	}
 	var path strings.Builder
 	for _, step := range s.trail() {
 		outer, _ := pick(r, step.parent.reader, step.parent.writer)
@@ -85,38 +89,44 @@ func (r roles) namePath(s *spot) string {
 		case step.chosen() || written == kindUnion:
 		case written == kindRecord:
 			index, _ := pick(r, step.read, step.written)
-			path.WriteString(r.recordPrefix(step.parent, path.Len() == 0) + "." + clip(outer.fields[index].name))
-		case written == kindArray:
-			path.WriteString("[]")
+			path.WriteString(r.recordMark(step.parent) + "." + clip(outer.fields[index].name))
+		case path.Len() == 0:
+			path.WriteString("(root)" + brackets(written))
 		default:
-			path.WriteString("{}")
+			path.WriteString(brackets(written))
 		}
-	}
-	if fresh, _ := pick(r, s.reader, s.writer); path.Len() == 0 {
-		return fresh.label()
 	}
 	return path.String()
 }
 
-// recordPrefix is what a path says of the record at s before one of its fields.
-func (r roles) recordPrefix(s *spot, first bool) string {
+func brackets(collection kind) string {
+	if collection == kindMap {
+		return "{}"
+	}
+	return "[]"
+}
+
+// recordMark is what a path says of the record at s before one of its fields: its
+// name at the root, and also where a union has more than it and null.
+func (r roles) recordMark(s *spot) string {
 	record, _ := pick(r, s.reader, s.writer)
-	if first {
+	switch branches := s.whole().writer.inner; {
+	case s.whole().parent == nil:
 		return clip(record.name.short)
-	}
-	if branches := s.whole().writer.branches(); len(branches) > 2 || len(branches) == 2 && branches[0].kind == branches[1].kind {
+	case len(branches) > 2 || len(branches) == 2 && !slices.ContainsFunc(branches, isNull):
 		return "<" + clip(record.name.short) + ">"
+	default:
+		return ""
 	}
-	return ""
 }
 
 // fieldPath locates a field of the record at s.
 func (r roles) fieldPath(s *spot, name string) string {
-	path := r.namePath(s)
-	if whole := s.whole(); whole.parent != nil {
-		path += r.recordPrefix(s, false)
+	path := r.recordMark(s) + "." + clip(name)
+	if s.whole().parent == nil {
+		return path
 	}
-	return path + "." + clip(name)
+	return r.namePath(s) + path
 }
 
 // whole is the spot before a branch of either union was taken.

@@ -194,11 +194,13 @@ func (d *definition) symbolIndex(symbol string) int {
 	return slices.Index(d.symbols, symbol)
 }
 
+func (d *definition) lacks(symbol string) bool { return d.symbolIndex(symbol) < 0 }
+
 // symbolsNotIn lists the symbols that another enum lacks.
 func (d *definition) symbolsNotIn(other *definition) []string {
 	var missing []string
-	for i, symbol := range d.symbols {
-		if (i >= len(other.symbols) || other.symbols[i] != symbol) && other.symbolIndex(symbol) < 0 {
+	for _, symbol := range d.symbols {
+		if other.lacks(symbol) {
 			missing = append(missing, symbol)
 		}
 	}
