@@ -49,9 +49,9 @@ func (n *node) labelTo(depth int) string {
 	case n.kind != kindUnion:
 		return fmt.Sprintf("%s<%s>", n.kind, n.element().labelTo(depth-1))
 	}
-	labels := make([]string, len(n.inner[:min(len(n.inner), maxListed)]))
-	for i := range labels {
-		labels[i] = n.inner[i].labelTo(depth - 1)
+	var labels []string
+	for _, branch := range n.inner[:min(len(n.inner), maxListed)] {
+		labels = append(labels, branch.labelTo(depth-1))
 	}
 	if len(n.inner) > maxListed {
 		labels = append(labels, "…")

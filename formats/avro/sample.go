@@ -34,12 +34,13 @@ func (s *sampler) around(at *spot, d datum) (datum, bool) {
 		s.left = -1
 		return d, false
 	}
-	for ok := true; at.parent != nil; at = at.parent {
+	for ; at.parent != nil; at = at.parent {
 		switch w := at.parent.writer.node; {
 		case at.chosen():
 		case w.kind == kindUnion:
 			d = inBranch(w, at.written, d)
 		case w.kind == kindRecord:
+			var ok bool
 			if d, ok = s.record(w, at.parent.reader.node, at.written, d); !ok {
 				return d, false
 			}
