@@ -33,7 +33,7 @@ func (format) Parse(ctx context.Context, src compat.Source) (compat.Schema, erro
 	case s.text == file.Source:
 		s.text = file.Source // One copy is enough.
 	default:
-		if err := checkStored(ctx, s.text); err != nil {
+		if err := checkStored(s.text); err != nil {
 			return nil, err
 		}
 	}
@@ -41,8 +41,8 @@ func (format) Parse(ctx context.Context, src compat.Source) (compat.Schema, erro
 }
 
 // checkStored refuses to store a text that printing has taken past a limit.
-func checkStored(ctx context.Context, stored string) error {
-	err := text.CheckLimits(ctx, stored)
+func checkStored(stored string) error {
+	_, err := text.Measure(stored)
 	if refusal, ok := errors.AsType[*compat.ParseError](err); ok {
 		return &compat.ParseError{Message: "in the text that would be stored, " + refusal.Message}
 	}

@@ -1,7 +1,6 @@
 package protobuf
 
 import (
-	"context"
 	"crypto/sha256"
 	"slices"
 	"strings"
@@ -50,7 +49,7 @@ func (s *schema) Normalized() (string, error) {
 	if normalized == s.text {
 		return s.text, nil
 	}
-	if err := checkStored(context.Background(), normalized); err != nil {
+	if err := checkStored(normalized); err != nil {
 		return "", err
 	}
 	return normalized, nil

@@ -163,8 +163,8 @@ func (d *differ) messages(w, r *tree.Message) {
 	if !d.budget.Spend(1 + (len(w.Wire)+len(r.Wire))/4 + len(w.Oneofs) + len(r.Oneofs)) {
 		return
 	}
-	for _, wf := range w.Plain {
-		if rf := r.Plain.Get(wf.Number); rf != nil {
+	for i, wf := range w.Plain {
+		if rf := r.Plain.GetAt(i, wf.Number); rf != nil {
 			d.fields(wf, rf)
 		} else if wf.Label == tree.Required && r.Members.Get(wf.Number) == nil {
 			d.report(Change{Rule: RequiredRemoved, Step: Step{W: wf}})

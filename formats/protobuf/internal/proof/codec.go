@@ -2,6 +2,7 @@ package proof
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -108,7 +109,7 @@ func (c *codec) field(m *tree.Message, f *tree.Field) *descriptorpb.FieldDescrip
 		if packed, set := tree.Standard(f.Options, "packed"); packed != "true" && (set || !m.File.Proto3()) {
 			features.RepeatedFieldEncoding = descriptorpb.FeatureSet_EXPANDED.Enum()
 		}
-	case f.Label == tree.Required:
+	case f.Label == tree.Required || f == m.Value && requires(f.Type.Message):
 		features.FieldPresence = descriptorpb.FeatureSet_LEGACY_REQUIRED.Enum()
 	case !f.HasPresence():
 		features.FieldPresence = descriptorpb.FeatureSet_IMPLICIT.Enum()
@@ -120,4 +121,10 @@ func (c *codec) field(m *tree.Message, f *tree.Field) *descriptorpb.FieldDescrip
 		features.Utf8Validation = descriptorpb.FeatureSet_NONE.Enum()
 	}
 	return d
+}
+
+// requires reports whether an empty message is invalid. A map reads an entry
+// without a value as an empty message, so such a value is in effect required.
+func requires(m *tree.Message) bool {
+	return m != nil && slices.ContainsFunc(m.Wire, func(f *tree.Field) bool { return f.Label == tree.Required })
 }

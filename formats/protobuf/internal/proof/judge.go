@@ -36,6 +36,7 @@ func (p *Prover) judge(at site, raw []byte, harmed harm) *compat.Example {
 	}
 	raw, err := encode(written)
 	if err != nil {
+		p.cutShort = true // The required fields did not fit.
 		return nil
 	}
 	err = proto.UnmarshalOptions{AllowPartial: true, DiscardUnknown: true}.Unmarshal(raw, seen)

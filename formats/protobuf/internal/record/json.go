@@ -209,7 +209,9 @@ func (d *decoder) object(entry *tree.Message, pieces []piece) {
 		if _, seen := last[key]; !seen {
 			keys = append(keys, key)
 		}
-		last[key] = valuesOf(all, entry.Value)
+		if last[key] = valuesOf(all, entry.Value); last[key] == nil && entry.Value.Type.Message != nil {
+			last[key] = []piece{{start: pieces[i].end, end: pieces[i].end}} // An empty message, which may lack required fields.
+		}
 	}
 	d.write("{")
 	for i := 0; i < len(keys) && d.going(pieces[i]); i++ {

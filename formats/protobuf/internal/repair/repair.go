@@ -113,9 +113,10 @@ type round struct {
 	undo bool
 
 	// restored holds the paths of the types and imports that are being put back.
-	restored map[string]bool
-	drafts   map[*tree.Message]*draft
-	order    []*draft
+	restored   map[string]bool
+	successors map[*tree.Message]*tree.Message
+	drafts     map[*tree.Message]*draft
+	order      []*draft
 }
 
 func newRound(job Job, file *tree.File, undo bool, l *log) *round {

@@ -60,8 +60,8 @@ func (b *builder) option(n *ast.OptionNode) tree.Option {
 	for _, part := range n.Name.Parts[1:] {
 		option.Path = append(option.Path, b.optionName(part))
 	}
-	if len(option.Path) > MaxDepth {
-		b.fail(n, "the name of this option has more than the limit of %d parts", MaxDepth)
+	if len(option.Path) > maxDepth {
+		b.fail(n, "the name of this option has more than the limit of %d parts", maxDepth)
 	}
 	option.Value = b.value(n.Val)
 	return option

@@ -14,38 +14,22 @@ import (
 	"github.com/bufbuild/protocompile/ast"
 	"github.com/bufbuild/protocompile/parser"
 	"github.com/bufbuild/protocompile/reporter"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
-// room bounds the tokens that the process parses at once, and so the memory
-// that large texts take together.
-var room = semaphore.NewWeighted(MaxTokens)
-
-// smallText is the number of tokens below which a text does not wait for room.
-const smallText = 10_000
-
-// Reserve waits until there is room to work on so many tokens.
-func Reserve(ctx context.Context, tokens int) (release func(), err error) {
-	if tokens < smallText {
-		return func() {}, ctx.Err()
-	}
-	weight := int64(min(tokens, MaxTokens))
-	if err := room.Acquire(ctx, weight); err != nil {
-		return nil, err
-	}
-	return func() { room.Release(weight) }, nil
-}
-
 // Parse reads a text into a tree that is not linked yet.
 func Parse(ctx context.Context, source string) (*tree.File, error) {
-	release, err := Reserve(ctx, len(source)/3)
+	size, err := Measure(source)
+	if err != nil {
+		return nil, err
+	}
+	release, err := Reserve(ctx, size)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	s, err := scan(source)
+	s, err := scan(source, size)
 	if err != nil {
 		return nil, err
 	}
@@ -59,18 +43,6 @@ func Parse(ctx context.Context, source string) (*tree.File, error) {
 		return nil, b.err
 	}
 	return b.file, nil
-}
-
-// CheckLimits refuses a printed text that is too large or too deep to be
-// parsed again.
-func CheckLimits(ctx context.Context, printed string) error {
-	release, err := Reserve(ctx, len(printed)/30)
-	if err != nil {
-		return err
-	}
-	defer release()
-	_, err = scan(printed)
-	return err
 }
 
 func (s *skeleton) parse() (node *ast.FileNode, err error) {

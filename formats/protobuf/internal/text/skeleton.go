@@ -6,18 +6,6 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
-// The limits on a text. protocompile has none, and takes memory by the token
-// and by the level.
-const (
-	// MaxDepth bounds the nesting of brackets of all kinds.
-	MaxDepth = 200
-	// MaxTokens is more than 4 MiB of ordinary fields make.
-	MaxTokens = 1_250_000
-	// maxIndentation bounds the sum of all tokens' depths, and with it the
-	// spaces in the stored text.
-	maxIndentation = 16 << 20
-)
-
 var keywords = map[string]bool{
 	"syntax": true, "edition": true, "package": true, "import": true, "public": true, "weak": true, "option": true,
 	"message": true, "enum": true, "oneof": true, "group": true, "extend": true, "extensions": true, "reserved": true,
@@ -49,12 +37,15 @@ type skeleton struct {
 	// lists holds the depths of the open lists that are a whole option value.
 	lists []int
 	// first indexes the first token of the statement being read.
-	first       int
-	indentation int
+	first int
 }
 
-func scan(source string) (*skeleton, error) {
-	s := &skeleton{lexer: newLexer(source), maps: map[int][2]tree.Place{}}
+// scan takes the number of tokens to expect.
+func scan(source string, size int) (*skeleton, error) {
+	s := &skeleton{
+		lexer: newLexer(source), maps: map[int][2]tree.Place{},
+		text: make([]byte, 0, 3*size), tokens: make([]tree.Place, 0, size+size/16+8),
+	}
 	for {
 		token, err := s.next()
 		if err != nil {
@@ -67,14 +58,6 @@ func scan(source string) (*skeleton, error) {
 		if err := s.add(token); err != nil {
 			return nil, err
 		}
-		switch {
-		case len(s.open) > MaxDepth:
-			return nil, token.Errorf("brackets nest deeper than the limit of %d levels", MaxDepth)
-		case len(s.tokens) > MaxTokens:
-			return nil, token.Errorf("the text has more than the limit of %d words and symbols; split it into several files", MaxTokens)
-		case s.indentation > maxIndentation:
-			return nil, token.Errorf("too much is nested too deeply: the stored text would pass the limit of %d indentations", maxIndentation)
-		}
 	}
 }
 
@@ -82,7 +65,6 @@ func (s *skeleton) emit(token tree.Place, spellings ...string) {
 	for _, spelling := range spellings {
 		s.text = append(append(s.text, spelling...), ' ')
 		s.tokens = append(s.tokens, token)
-		s.indentation += len(s.open)
 	}
 }
 
@@ -138,7 +120,7 @@ func (s *skeleton) addWord(token tree.Place, word string) {
 
 // addPath splits what follows a custom option's name, such as ".a.b".
 func (s *skeleton) addPath(token tree.Place, word string) {
-	for _, part := range strings.SplitN(word[1:], ".", MaxDepth) {
+	for _, part := range strings.SplitN(word[1:], ".", maxDepth+1) {
 		token.End = token.Start + 1
 		s.emit(token, ".")
 		token.Start, token.End = token.End, token.End+int32(len(part))

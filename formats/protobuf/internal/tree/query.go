@@ -23,8 +23,13 @@ func ByNumber(a, b *Field) int { return cmp.Compare(a.Number, b.Number) }
 
 // Get returns the field of that number, or nil.
 func (n Numbered) Get(number int32) *Field {
-	if number > 0 && int(number) <= len(n) && n[number-1].Number == number {
-		return n[number-1] // Most messages count from 1 without gaps.
+	return n.GetAt(int(number)-1, number) // Most messages count from 1 without gaps.
+}
+
+// GetAt is Get with a guess at the field's index.
+func (n Numbered) GetAt(guess int, number int32) *Field {
+	if guess >= 0 && guess < len(n) && n[guess].Number == number {
+		return n[guess]
 	}
 	return search(n, func(f *Field) int { return cmp.Compare(f.Number, number) })
 }
