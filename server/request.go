@@ -5,6 +5,7 @@ import (
 	"context"
 	"iter"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -68,6 +69,14 @@ func (r *request) number(name, text string, unset int32) int32 {
 		return unset
 	}
 	return int32(n)
+}
+
+// choice reads one of some names, or none. Like a bad number, another is a 404.
+func choice[E ~string](r *request, name, text string, names ...E) E {
+	if text != "" && !slices.Contains(names, E(text)) {
+		r.note(errcode.NoRoute.Errorf("The %s %.80q is not one of %v.", name, text, names))
+	}
+	return E(text)
 }
 
 func (r *request) id() int32 { return r.number("id", r.param("id"), 0) }

@@ -14,6 +14,8 @@ func routes() []route {
 		compatibilityRoutes(),
 		settingRoutes(),
 		contextRoutes(),
+		associationRoutes(),
+		keyRoutes(),
 		healthRoutes(),
 	)
 }

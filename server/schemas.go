@@ -12,7 +12,7 @@ import (
 func schemaRoutes() []route {
 	return []route{
 		get("/schemas", "List versions across subjects", reads(listSchemas)).
-			with("subjectPrefix", "deleted", "latestOnly", "aliases", "ruleType").paged(),
+			with("subjectPrefix", "deleted", "latestOnly", "aliases", "ruleType", "resourceType", "associationType", "lifecycle").paged(),
 		get("/schemas/types", "List the formats", plain(listTypes)),
 		get("/schemas/ids/{id}", "Get a schema by id", reads(getByID)).
 			with("subject", "format", "referenceFormat", "findTags", "fetchMaxId").cached(),
@@ -29,17 +29,25 @@ func schemaRoutes() []route {
 }
 
 func listSchemas(r *request, v *registry.View) ([]wire.ListedSchema, error) {
-	listed := page(r, pageCap, v.Schemas(registry.SchemaQuery{
+	query := registry.SchemaQuery{
 		Prefix: r.prefix(""), Deleted: r.flag("deleted"), LatestOnly: r.flag("latestOnly"),
 		RuleType: r.text("ruleType"), Aliases: r.flag("aliases"),
-	}))
+	}
+	associations := map[registry.Subject][]wire.Association{}
+	if selection := r.associationSelection(); selection != nil {
+		query.Keep = func(subject registry.Subject) (picked bool) {
+			associations[subject], picked = selection.Pick(v, subject)
+			return picked
+		}
+	}
+	listed := page(r, pageCap, v.Schemas(query))
 	schemas := make([]wire.ListedSchema, len(listed))
 	for i, entry := range listed {
 		version, err := v.Load(entry.Version)
 		if err != nil {
 			return nil, err
 		}
-		schemas[i] = wire.ListedSchema{Schema: wireSchema(version), Aliases: entry.Aliases}
+		schemas[i] = wire.ListedSchema{Schema: wireSchema(version), Aliases: entry.Aliases, Associations: associations[entry.Subject]}
 	}
 	return schemas, nil
 }

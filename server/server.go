@@ -18,6 +18,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/schemaregistry/schema-registry/internal/association"
 	"github.com/schemaregistry/schema-registry/internal/formats"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/storage"
@@ -75,7 +76,7 @@ func New(c Config) (*Server, error) {
 		Store:   s.store,
 		Formats: formats.All(),
 		Limits:  registry.Limits{SchemaBytes: c.Limits.SchemaBytes, References: c.Limits.References, Steps: c.Limits.CheckSteps},
-		Hooks:   registry.Hooks{},
+		Hooks:   registry.Hooks{Associated: association.Protects},
 	})
 	s.router = s.newRouter()
 	return s, nil

@@ -95,18 +95,11 @@ func lookUp(r *request, v *registry.View, body wire.SchemaRequest) (wire.Schema,
 }
 
 func register(r *request, tx *registry.Tx, body wire.SchemaRequest) (wire.Schema, error) {
-	version, err := tx.Register(r.subject(tx.View), registration(body, r.flag("normalize")))
+	version, err := tx.Register(r.subject(tx.View), registry.NewRequest(body, r.flag("normalize")))
 	if err != nil {
 		return wire.Schema{}, err
 	}
 	return presentRegistered(r, tx.View, version)
-}
-
-func registration(body wire.SchemaRequest, normalize bool) registry.Request {
-	return registry.Request{
-		Content: body.Content, ID: body.ID, Version: body.Version, Normalize: normalize,
-		AddTags: body.TagsToAdd.Tagged(), RemoveTags: body.TagsToRemove.Tagged(), PropagateTags: body.PropagateTags,
-	}
 }
 
 func editTags(r *request, tx *registry.Tx, body wire.TagsRequest) (wire.Schema, error) {

@@ -18,13 +18,15 @@ const (
 	Admin     Permission = "admin"
 )
 
-// Grants says what one caller may do.
+// Grants says what one caller may do. Answers are cached by it, so it must be
+// comparable and never change.
 type Grants interface {
 	// Allows reports whether the caller has a permission on a subject. A subject
 	// without a name asks for all of its context, and [Everywhere] for all of
 	// every context.
 	Allows(permission Permission, subject Subject) bool
-	// Sees reports whether the caller may read anything in a context.
+	// Sees reports whether the caller may read anything in a context, or for
+	// the context of [Everywhere] in any.
 	Sees(context string) bool
 }
 
@@ -84,7 +86,7 @@ func (v *View) Sees(context string) bool {
 // RequireSettings lets a caller read the settings of a scope if they can apply
 // to a subject that the caller may read.
 func (v *View) RequireSettings(scope Subject) error {
-	if scope == Everywhere || scope.Name() == "" && v.Sees(scope.Context()) {
+	if scope.Name() == "" && v.Sees(scope.Context()) {
 		return nil
 	}
 	return v.Require(Read, scope)

@@ -88,6 +88,8 @@ type SchemaQuery struct {
 	RuleType string
 	// Aliases adds the targets of the aliases that the prefix selects.
 	Aliases bool
+	// Keep, unless nil, picks among the subjects.
+	Keep func(Subject) bool
 }
 
 // Listed is a version's record, whose content [View.Load] reads, with the
@@ -109,6 +111,9 @@ func (v *View) Schemas(q SchemaQuery) iter.Seq[Listed] {
 	}
 	return func(yield func(Listed) bool) {
 		for subject := range subjects {
+			if q.Keep != nil && !q.Keep(subject) {
+				continue
+			}
 			records := v.Records.Versions(subject)
 			if q.LatestOnly {
 				records = v.newestFirst(subject, q.Deleted)

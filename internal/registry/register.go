@@ -7,6 +7,7 @@ import (
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/wire"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -23,6 +24,14 @@ type Request struct {
 	AddTags, RemoveTags []compat.Tagged
 	// PropagateTags copies the inline tags of the latest version.
 	PropagateTags bool
+}
+
+// NewRequest reads a registration's body.
+func NewRequest(body wire.SchemaRequest, normalize bool) Request {
+	return Request{
+		Content: body.Content, ID: body.ID, Version: body.Version, Normalize: normalize,
+		AddTags: body.TagsToAdd.Tagged(), RemoveTags: body.TagsToRemove.Tagged(), PropagateTags: body.PropagateTags,
+	}
 }
 
 func (r Request) editsTags() bool { return len(r.AddTags)+len(r.RemoveTags) > 0 }

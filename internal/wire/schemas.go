@@ -34,7 +34,8 @@ type Schema struct {
 // ListedSchema is an entry of GET /schemas.
 type ListedSchema struct {
 	Schema
-	Aliases []string `json:"aliases,omitempty"`
+	Aliases      []string      `json:"aliases,omitempty"`
+	Associations []Association `json:"associations,omitempty"`
 }
 
 // SubjectVersion names a version.

@@ -1,0 +1,229 @@
+package association
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/google/uuid"
+
+	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+// SaveOptions tunes [Save].
+type SaveOptions struct {
+	// Update lets an association that exists be changed.
+	Update bool
+	// Context is where the subjects lie that name none.
+	Context string
+}
+
+// Saved is an association that was written, with the version registered for it.
+type Saved struct {
+	wire.Tie
+	Version *registry.Version
+}
+
+// saving is one item on its way through the steps.
+type saving struct {
+	wire.AssociationItem
+	SaveOptions
+	tx       *registry.Tx
+	existing *wire.Association
+	// wanted is the association as it will be.
+	wanted     wire.Association
+	subject    registry.Subject
+	registered *registry.Version
+}
+
+var savingSteps = []func(*saving) error{
+	(*saving).applyDefaults,
+	(*saving).chooseSubject,
+	(*saving).checkLifecycle,
+	(*saving).checkNewFrozen,
+	(*saving).checkExisting,
+	(*saving).checkSubject,
+	(*saving).registerSchema,
+}
+
+// Save creates or updates the associations of a request that has passed
+// [Validate], and lists those that it wrote.
+func Save(tx *registry.Tx, request wire.AssociationRequest, o SaveOptions) ([]Saved, error) {
+	parts, err := partsOf(request.Items)
+	if err != nil {
+		return nil, err
+	}
+	var saved []Saved
+	for i, item := range request.Items {
+		s := saving{AssociationItem: item, SaveOptions: o, tx: tx}
+		s.wanted.Resource, s.wanted.Part = request.Resource, parts[i]
+		s.findExisting()
+		for _, step := range savingSteps {
+			if err := step(&s); err != nil {
+				return nil, err
+			}
+		}
+		if s.existing == nil || s.existing.Tie != s.wanted.Tie {
+			s.write()
+			saved = append(saved, Saved{s.wanted.Tie, s.registered})
+		}
+	}
+	return saved, nil
+}
+
+func (s *saving) findExisting() {
+	w := s.wanted
+	candidates := scan(s.tx.View, byResource, w.ID, w.Type, w.Part)
+	if w.ID == "" { // A dry run for a topic that is yet to be created.
+		candidates = scan(s.tx.View, byName, w.Name, w.Namespace, w.Type, w.Part)
+	}
+	for a := range candidates {
+		s.existing = &a
+	}
+}
+
+func (s *saving) applyDefaults() error {
+	base := wire.Tie{Lifecycle: wire.Weak}
+	switch {
+	case s.Update && s.existing != nil:
+		base = s.existing.Tie
+	case s.Schema != nil:
+		base = wire.Tie{Lifecycle: wire.Strong, Frozen: !s.Update}
+		if model.Or(s.Frozen, base.Frozen) != base.Frozen {
+			return invalid(`With a "schema", a create makes a frozen association and an upsert an unfrozen one. Leave "frozen" out.`)
+		}
+	}
+	s.wanted.Lifecycle, s.wanted.Frozen = cmp.Or(s.Lifecycle, base.Lifecycle), model.Or(s.Frozen, base.Frozen)
+	return nil
+}
+
+func (s *saving) defaultSubject() registry.Subject {
+	return storage.NewSubject("."+s.wanted.Namespace, s.wanted.Name+"-"+s.wanted.Part)
+}
+
+func (s *saving) chooseSubject() error {
+	switch {
+	case s.Subject != nil:
+		s.subject = s.tx.Resolve(string(registry.Qualify(s.Context, *s.Subject)))
+	case s.existing != nil:
+		s.subject = registry.Subject(s.existing.Subject)
+	case s.wanted.Lifecycle == wire.Strong:
+		s.subject = s.defaultSubject()
+	default:
+		return invalid(`A WEAK association needs a "subject".`)
+	}
+	s.wanted.Subject = string(s.subject)
+	return cmp.Or(requireWrite(s.tx.View, s.wanted), s.tx.RequireWritable(s.subject))
+}
+
+func (s *saving) checkLifecycle() error {
+	switch weak, isDefault := s.wanted.Lifecycle == wire.Weak, s.subject == s.defaultSubject(); {
+	case weak && (s.Schema != nil || s.wanted.Frozen || isDefault):
+		return invalid(`A WEAK association cannot bring a "schema", be frozen or use the subject %q. Make it STRONG.`, s.defaultSubject())
+	case s.wanted.Frozen && !isDefault:
+		return invalid(`A frozen association uses the subject %q. Leave "subject" out.`, s.defaultSubject())
+	}
+	return nil
+}
+
+func (s *saving) importing() bool { return s.tx.EffectiveMode(s.subject).Imports() }
+
+// checkNewFrozen lets a frozen association take only a subject that holds
+// nothing else.
+func (s *saving) checkNewFrozen() error {
+	if s.existing != nil || !s.wanted.Frozen || s.importing() {
+		return nil
+	}
+	if s.Schema == nil && !s.Update {
+		return invalid(`A frozen association needs a "schema".`)
+	}
+	latest, live := s.tx.LatestRecord(s.subject)
+	if !live {
+		return nil
+	}
+	if held, err := s.subjectHasSchema(); err != nil || held && latest.Number == 1 {
+		return err
+	}
+	return invalid("A frozen association needs a subject of its own, but %s has other versions. Delete them first.", registry.Describe(s.subject))
+}
+
+func (s *saving) subjectHasSchema() (bool, error) {
+	if s.Schema == nil {
+		return false, nil
+	}
+	_, err := s.tx.Lookup(s.subject, s.Schema.Content, registry.LookupOptions{Normalize: s.Normalize})
+	if errors.Is(err, errcode.SchemaNotFound) || errors.Is(err, errcode.SubjectNotFound) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (s *saving) checkExisting() error {
+	old := s.existing
+	if old == nil {
+		return nil
+	}
+	if s.Update {
+		if old.Subject != s.wanted.Subject || old.Frozen != s.wanted.Frozen {
+			return invalid(`Only the "lifecycle" of an association can change. Delete it and create another.`)
+		}
+		return nil
+	}
+	same, err := old.Tie == s.wanted.Tie, error(nil)
+	if same && s.Schema != nil {
+		same, err = s.subjectHasSchema()
+	}
+	if same || err != nil {
+		return err
+	}
+	return errcode.ResourceAssociated.Errorf("The resource %q already has a different %s association. Update or delete it.", old.Name, old.Part)
+}
+
+func (s *saving) checkSubject() error {
+	if _, live := s.tx.Records.Subject(s.subject); !live && s.Schema == nil {
+		return errcode.NoLiveVersion.Errorf("An association needs a live version of %s. Register one first.", registry.Describe(s.subject))
+	}
+	for other := range scan(s.tx.View, bySubject, s.wanted.Subject) {
+		switch {
+		case s.existing != nil && other == *s.existing:
+		case s.wanted.Lifecycle == wire.Strong:
+			return errcode.SubjectAssociated.Errorf("A STRONG association needs a subject of its own, but %s has another association.", registry.Describe(s.subject))
+		case other.Lifecycle == wire.Strong:
+			return errcode.SubjectOwned.Errorf("A STRONG association owns %s. Use another subject.", registry.Describe(s.subject))
+		default:
+			return nil // One WEAK neighbour means that there is no STRONG one.
+		}
+	}
+	return nil
+}
+
+// registerSchema only checks the schema in IMPORT mode, where it would need an id.
+func (s *saving) registerSchema() error {
+	if s.Schema == nil {
+		return nil
+	}
+	verdict, err := s.tx.Check(s.subject, s.Schema.Content, registry.CheckOptions{Normalize: s.Normalize})
+	switch {
+	case err != nil:
+		return err
+	case !verdict.Compatible():
+		return &registry.Refusal{Verdict: verdict}
+	case s.importing():
+		return nil
+	}
+	version, err := s.tx.Register(s.subject, registry.NewRequest(*s.Schema, s.Normalize))
+	s.registered = &version
+	return err
+}
+
+func (s *saving) write() {
+	now := s.tx.Records.Now().UnixMilli()
+	s.wanted.GUID, s.wanted.Created, s.wanted.Updated = uuid.NewString(), now, now
+	if old := s.existing; old != nil {
+		s.wanted.Resource, s.wanted.GUID, s.wanted.Created = old.Resource, old.GUID, old.Created
+	}
+	store(s.tx, s.wanted)
+}

@@ -1,0 +1,65 @@
+package wire
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/schemaregistry/schema-registry/internal/model"
+)
+
+// KEK names a key-encryption key in a KMS.
+type KEK struct {
+	Name     string           `json:"name"`
+	KMSType  string           `json:"kmsType"`
+	KMSKeyID string           `json:"kmsKeyId"`
+	KMSProps model.Properties `json:"kmsProps"`
+	Doc      *string          `json:"doc,omitzero"`
+	Shared   bool             `json:"shared"`
+	Time     int64            `json:"ts,omitzero"`
+	Deleted  bool             `json:"deleted,omitzero"`
+}
+
+// KEKPatch is an update of a KEK.
+type KEKPatch struct {
+	KMSProps model.Patch[model.Properties] `json:"kmsProps,omitzero"`
+	Doc      model.Patch[string]           `json:"doc,omitzero"`
+	Shared   model.Patch[bool]             `json:"shared,omitzero"`
+}
+
+// DEK is a data key, wrapped by a KEK.
+type DEK struct {
+	KEKName   string    `json:"kekName"`
+	Subject   string    `json:"subject"`
+	Version   int32     `json:"version"`
+	Algorithm Algorithm `json:"algorithm"`
+	Material  string    `json:"encryptedKeyMaterial,omitempty"`
+	Time      int64     `json:"ts"`
+	Deleted   bool      `json:"deleted,omitzero"`
+}
+
+// DEKRequest creates a DEK.
+type DEKRequest struct {
+	// Subject counts only on the route that has none in its path.
+	Subject   string    `json:"subject,omitempty"`
+	Version   *int32    `json:"version,omitzero"`
+	Algorithm Algorithm `json:"algorithm,omitempty"`
+	Material  string    `json:"encryptedKeyMaterial,omitempty"`
+	Deleted   bool      `json:"deleted,omitzero"`
+}
+
+// Algorithm is the cipher that a DEK is for.
+type Algorithm string
+
+// DefaultAlgorithm is meant where a request names none.
+const DefaultAlgorithm Algorithm = "AES256_GCM"
+
+// Algorithms lists the ciphers. Each has its own versions of a subject's DEK.
+func Algorithms() []Algorithm { return []Algorithm{"AES128_GCM", DefaultAlgorithm, "AES256_SIV"} }
+
+// UnmarshalText takes only the known names.
+func (a *Algorithm) UnmarshalText(text []byte) error {
+	if *a = Algorithm(text); !slices.Contains(Algorithms(), *a) {
+		return fmt.Errorf("%.80q is not one of %v", text, Algorithms())
+	}
+	return nil
+}
