@@ -5,9 +5,10 @@ import (
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/avro"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema"
+	"github.com/schemaregistry/schema-registry/formats/protobuf"
 )
 
 // All lists the formats.
 func All() []compat.Format {
-	return []compat.Format{avro.Format, jsonschema.Format}
+	return []compat.Format{avro.Format, jsonschema.Format, protobuf.Format}
 }
