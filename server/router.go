@@ -98,8 +98,11 @@ func (s *Server) dispatch(route *route) echo.HandlerFunc {
 		if slices.ContainsFunc(c.ParamValues(), func(v string) bool { return v == "" || strings.Contains(v, "/") }) {
 			return echo.ErrNotFound
 		}
+		if err := s.gate.admit(route, c); err != nil {
+			return err
+		}
 		contentType, acceptable := negotiate(c.Request().Header["Accept"])
-		if !acceptable {
+		if !acceptable && route.media == nil {
 			return errcode.NotAcceptable.Errorf("The Accept header rules out every answer. Accept %s.", offered[0])
 		}
 		r := &request{server: s, echo: c}

@@ -17,6 +17,7 @@ func routes() []route {
 		associationRoutes(),
 		keyRoutes(),
 		healthRoutes(),
+		descriptionRoutes(),
 	)
 }
 
@@ -29,6 +30,8 @@ type route struct {
 	// query names the parameters that the handler reads.
 	query  []string
 	status int
+	// media lists the content types of an answer that the handler streams.
+	media []string
 	// cacheable is set where the answer depends on nothing but the request, its
 	// caller and the revision.
 	cacheable bool
@@ -65,6 +68,11 @@ func (r route) paged() route { return r.with("offset", "limit") }
 
 func (r route) answering(status int) route {
 	r.status = status
+	return r
+}
+
+func (r route) streaming(media ...string) route {
+	r.media = media
 	return r
 }
 

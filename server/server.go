@@ -32,7 +32,10 @@ type Config struct {
 	Logger *slog.Logger
 	// Version is the release that the registry reports.
 	Version string
-	Limits  Limits
+	// AccessFile is a YAML file of users and grants, which is reloaded when it
+	// changes. Without one, anyone may do anything.
+	AccessFile string
+	Limits     Limits
 }
 
 // Limits bounds what clients may ask for. A zero field means its default.
@@ -59,6 +62,7 @@ type Server struct {
 	registry *registry.Registry
 	router   *echo.Echo
 	answers  answerCache
+	gate     gate
 }
 
 // New opens the data folder and returns a registry that is ready to serve.
@@ -68,7 +72,10 @@ func New(c Config) (*Server, error) {
 	}
 	c.Limits.RequestBytes = cmp.Or(c.Limits.RequestBytes, defaultRequestBytes)
 	s := &Server{config: c, log: cmp.Or(c.Logger, slog.Default())}
-	var err error
+	err := s.gate.load(c.AccessFile)
+	if err != nil {
+		return nil, err
+	}
 	if s.store, err = storage.Open(c.DataDir, storage.Options{MaxWaiting: c.Limits.WaitingWrites}); err != nil {
 		return nil, err
 	}
@@ -79,6 +86,7 @@ func New(c Config) (*Server, error) {
 		Hooks:   registry.Hooks{Associated: association.Protects},
 	})
 	s.router = s.newRouter()
+	s.watchAccess()
 	return s, nil
 }
 
@@ -90,5 +98,6 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // Close waits for the commit in progress and closes the database file. Stop
 // sending requests first.
 func (s *Server) Close() error {
+	s.gate.stop()
 	return s.store.Close()
 }

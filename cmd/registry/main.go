@@ -21,8 +21,9 @@ import (
 type commands struct {
 	Serve serveCommand `cmd:"" group:"Run" help:"Run the registry."`
 
-	Health  healthCommand  `cmd:"" group:"Operate" help:"Ask a registry whether it is ready."`
-	Version versionCommand `cmd:"" group:"Operate" help:"Print the version."`
+	Health      healthCommand      `cmd:"" group:"Operate" help:"Ask a registry whether it is ready."`
+	Credentials credentialsCommand `cmd:"" group:"Operate" help:"Make a user's entry for the access file."`
+	Version     versionCommand     `cmd:"" group:"Operate" help:"Print the version."`
 }
 
 func (*commands) examples() string {

@@ -17,10 +17,11 @@ import (
 const drainTimeout = 8 * time.Second
 
 type serveCommand struct {
-	Listen string     `default:"127.0.0.1:8081" placeholder:"HOST:PORT" help:"The address to listen on (default: ${default})."`
-	Folder dataFolder `embed:""`
-	Log    logFlags   `embed:"" group:"Logging"`
-	Limits limitFlags `embed:"" group:"Limits"`
+	Listen string      `default:"127.0.0.1:8081" placeholder:"HOST:PORT" help:"The address to listen on (default: ${default})."`
+	Folder dataFolder  `embed:""`
+	Access accessFlags `embed:"" group:"Access"`
+	Log    logFlags    `embed:"" group:"Logging"`
+	Limits limitFlags  `embed:"" group:"Limits"`
 }
 
 func (*serveCommand) examples() string {
@@ -36,18 +37,23 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 		return fmt.Errorf("%w; stop what is using the address, or choose another with --listen HOST:PORT", err)
 	}
 	defer listener.Close()
+	listener, scheme, err := c.Access.secure(ctx, log, listener)
+	if err != nil {
+		return err
+	}
 	registry, err := server.New(server.Config{
-		DataDir: c.Folder.Data,
-		Logger:  log,
-		Version: release(),
-		Limits:  c.Limits.limits(),
+		DataDir:    c.Folder.Data,
+		Logger:     log,
+		Version:    release(),
+		AccessFile: c.Access.AccessFile,
+		Limits:     c.Limits.limits(),
 	})
 	if err != nil {
 		return c.Folder.advise(err)
 	}
 	defer func() { err = errors.Join(err, registry.Close()) }()
 
-	greet(std, "http://"+reachable(listener.Addr()), c.Folder.Data)
+	greet(std, scheme+"://"+reachable(listener.Addr()), c.Folder.Data)
 	log.Info("serving", "address", listener.Addr().String(), "data", c.Folder.Data, "version", release())
 	return serveUntilDone(ctx, log, listener, &http.Server{
 		Handler:           registry,

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"reflect"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -80,6 +81,9 @@ func (p Patch[T]) Over(old *T) *T {
 	}
 	return old
 }
+
+// ValueType is T, for the description of the API.
+func (Patch[T]) ValueType() reflect.Type { return reflect.TypeFor[T]() }
 
 // UnmarshalJSONFrom notes that the member was given.
 func (p *Patch[T]) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {

@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+
+	"github.com/schemaregistry/schema-registry/internal/reload"
+)
+
+type accessFlags struct {
+	AccessFile    string `placeholder:"FILE" help:"YAML file of users and grants. Without one, anyone may do anything."`
+	TLSCert       string `name:"tls-cert" placeholder:"FILE" help:"PEM file of the certificate chain; serves HTTPS."`
+	TLSKey        string `name:"tls-key" placeholder:"FILE" help:"PEM file of its key."`
+	TLSClientCA   string `name:"tls-client-ca" placeholder:"FILE" help:"PEM file of the authorities of client certificates."`
+	TLSClientAuth string `name:"tls-client-auth" default:"required" enum:"required,optional" help:"With --tls-client-ca, whether a client certificate is required or optional."`
+}
+
+// secure wraps a listener in TLS if the flags ask for it, and gives the URL's
+// scheme. The files are reloaded until ctx ends.
+func (f accessFlags) secure(ctx context.Context, log *slog.Logger, listener net.Listener) (net.Listener, string, error) {
+	f.warnIfOpen(log, listener.Addr())
+	paths := []string{f.TLSCert, f.TLSKey}
+	switch {
+	case f.TLSCert == "" && f.TLSKey == "" && f.TLSClientCA == "":
+		return listener, "http", nil
+	case f.TLSCert == "" || f.TLSKey == "":
+		return nil, "", errors.New("TLS needs both --tls-cert and --tls-key")
+	case f.TLSClientCA != "":
+		paths = append(paths, f.TLSClientCA)
+	}
+	config, err := reload.Load(f.tlsConfig, paths...)
+	if err != nil {
+		return nil, "", fmt.Errorf("TLS cannot be set up: %w; give PEM files of a certificate and its key", err)
+	}
+	go config.Watch(ctx, log)
+	current := func(*tls.ClientHelloInfo) (*tls.Config, error) { return config.Get(), nil }
+	return tls.NewListener(listener, &tls.Config{GetConfigForClient: current}), "https", nil
+}
+
+// tlsConfig is made from the texts of the certificate, its key and perhaps the
+// clients' authorities.
+func (f accessFlags) tlsConfig(pems []string) (*tls.Config, error) {
+	certificate, err := tls.X509KeyPair([]byte(pems[0]), []byte(pems[1]))
+	if err != nil {
+		return nil, err
+	}
+	config := &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}
+	if f.TLSClientCA == "" {
+		return config, nil
+	}
+	if config.ClientCAs = x509.NewCertPool(); !config.ClientCAs.AppendCertsFromPEM([]byte(pems[2])) {
+		return nil, fmt.Errorf("%s holds no certificate", f.TLSClientCA)
+	}
+	if config.ClientAuth = tls.RequireAndVerifyClientCert; f.TLSClientAuth == "optional" {
+		config.ClientAuth = tls.VerifyClientCertIfGiven
+	}
+	return config, nil
+}
+
+func (f accessFlags) warnIfOpen(log *slog.Logger, address net.Addr) {
+	if tcp, ok := address.(*net.TCPAddr); ok && !tcp.IP.IsLoopback() && f.AccessFile == "" {
+		log.Warn("listening beyond loopback without --access-file: anyone who can connect may change and delete every schema")
+	}
+}

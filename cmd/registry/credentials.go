@@ -1,0 +1,52 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/internal/auth"
+	"github.com/schemaregistry/schema-registry/internal/textfile"
+)
+
+type credentialsCommand struct {
+	Name          string `arg:"" help:"The user's name."`
+	PasswordStdin bool   `help:"Hash the password on standard input in place of drawing an API key."`
+}
+
+func (*credentialsCommand) examples() string {
+	return `registry credentials ci
+registry credentials alice --password-stdin < password.txt`
+}
+
+// Run prints the user's entry for the access file. A drawn key goes to standard
+// error, so that it never lands in that file.
+func (c *credentialsCommand) Run(std streams) error {
+	if c.Name == "" || strings.Contains(c.Name, ":") {
+		return errors.New("HTTP Basic needs a user name without a colon")
+	}
+	key, hash := auth.NewKey()
+	if c.PasswordStdin {
+		var err error
+		if hash, err = hashPasswordFrom(std.in); err != nil {
+			return err
+		}
+	} else {
+		fmt.Fprintf(std.err, "The API key of %q, which is shown only now: %s\n", c.Name, key)
+	}
+	_, err := fmt.Fprintf(std.out, "  - name: %q\n    secrets: [%q]\n", c.Name, hash)
+	return err
+}
+
+func hashPasswordFrom(in io.Reader) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(in, 1024))
+	if err != nil {
+		return "", err
+	}
+	password, _, err := textfile.Decode(data)
+	if err != nil {
+		return "", err
+	}
+	return auth.HashPassword(strings.TrimRight(password, "\r\n"))
+}

@@ -1,0 +1,142 @@
+package auth
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/schemaregistry/schema-registry/internal/registry"
+)
+
+// file is the access file as it is written.
+type file struct {
+	Users  []user      `yaml:"users"`
+	OIDC   *oidcConfig `yaml:"oidc"`
+	Grants []grant     `yaml:"grants"`
+}
+
+// user is a name with the ways of proving it.
+type user struct {
+	Name    string   `yaml:"name"`
+	Secrets []secret `yaml:"secrets"`
+	// Certificate is the common name of a client certificate.
+	Certificate string `yaml:"certificate"`
+	// Token is the value of a bearer token's user claim.
+	Token  string   `yaml:"token"`
+	Groups []string `yaml:"groups"`
+}
+
+type oidcConfig struct {
+	Issuer   string `yaml:"issuer"`
+	Audience string `yaml:"audience"`
+	// JWKS skips discovery.
+	JWKS        string `yaml:"jwksUrl"`
+	UserClaim   string `yaml:"userClaim"`
+	GroupsClaim string `yaml:"groupsClaim"`
+}
+
+type grant struct {
+	Users    []string     `yaml:"users"`
+	Groups   []string     `yaml:"groups"`
+	Allow    []permission `yaml:"allow"`
+	Subjects []pattern    `yaml:"subjects"`
+}
+
+type permission registry.Permission
+
+// UnmarshalYAML takes a known permission in any letter case.
+func (p *permission) UnmarshalYAML(node *yaml.Node) error {
+	known := []registry.Permission{registry.Read, registry.Write, registry.Delete, registry.Configure, registry.Admin}
+	if *p = permission(strings.ToLower(node.Value)); !slices.Contains(known, registry.Permission(*p)) {
+		return fmt.Errorf("line %d: %.40q is not a permission; use one of %v", node.Line, node.Value, known)
+	}
+	return nil
+}
+
+var (
+	// quotedValue is how the YAML library repeats a value, which may be a secret.
+	quotedValue = regexp.MustCompile(" `[^\n]*`")
+	unknownKey  = regexp.MustCompile(`field (\S+) not found in type \S+`)
+	wrongKind   = regexp.MustCompile(`cannot unmarshal !!\w+ into (\[\])?\S+`)
+)
+
+func parseFile(text string) (file, error) {
+	var f file
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	decoder.KnownFields(true)
+	err := decoder.Decode(&f)
+	if faults, ok := errors.AsType[*yaml.TypeError](err); ok {
+		return f, errors.New(reword(faults.Errors[0]))
+	}
+	switch {
+	case errors.Is(err, io.EOF):
+		return f, errors.New("it is empty; list users or oidc, and grants")
+	case err != nil:
+		return f, err
+	case !errors.Is(decoder.Decode(new(yaml.Node)), io.EOF):
+		return f, errors.New("it holds a second YAML document; remove the line of dashes")
+	}
+	return f, f.validate()
+}
+
+// reword puts a fault in the file's terms, not in those of our Go types.
+func reword(fault string) string {
+	fault = unknownKey.ReplaceAllString(quotedValue.ReplaceAllString(fault, ""), `the key "$1" is unknown here; check its spelling`)
+	return wrongKind.ReplaceAllStringFunc(fault, func(match string) string {
+		if strings.Contains(match, "[]") {
+			return "a list is needed here; put the value in brackets"
+		}
+		return "the value is of the wrong kind"
+	})
+}
+
+func (f file) validate() error {
+	if len(f.Users) == 0 && f.OIDC == nil {
+		return errors.New("nobody could log in; list users or oidc")
+	}
+	taken := map[string]bool{}
+	for i, u := range f.Users {
+		switch {
+		case u.Name == "" || strings.Contains(u.Name, ":"):
+			return fmt.Errorf("user %d needs a name without a colon", i+1)
+		case len(u.Secrets) == 0 && u.Certificate == "" && u.Token == "":
+			return fmt.Errorf("user %q cannot log in; give it secrets, a certificate or a token", u.Name)
+		}
+		for _, claim := range []string{"name " + u.Name, "certificate " + u.Certificate, "token " + u.Token} {
+			if taken[claim] && !strings.HasSuffix(claim, " ") {
+				return fmt.Errorf("two users have the %s; keep one", claim)
+			}
+			taken[claim] = true
+		}
+	}
+	for i, g := range f.Grants {
+		if len(g.Users)+len(g.Groups) == 0 || len(g.Allow) == 0 || len(g.Subjects) == 0 {
+			return fmt.Errorf("grant %d needs users or groups, allow, and subjects", i+1)
+		}
+		for _, name := range g.Users {
+			if !taken["name "+name] {
+				return fmt.Errorf("grant %d names %q, who is not listed under users", i+1, name)
+			}
+		}
+	}
+	return f.OIDC.validate()
+}
+
+func (c *oidcConfig) validate() error {
+	if c == nil {
+		return nil
+	}
+	if issuer, err := url.Parse(c.Issuer); err != nil || issuer.Host == "" {
+		return errors.New("oidc needs the issuer's URL")
+	}
+	if c.Audience == "" {
+		return errors.New("oidc needs an audience, or a token for any of the issuer's applications would do")
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+package openapi
+
+import (
+	"encoding"
+	"path"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+type schema struct {
+	Ref        string             `json:"$ref,omitempty"`
+	AllOf      []*schema          `json:"allOf,omitempty"`
+	Type       string             `json:"type,omitempty"`
+	Format     string             `json:"format,omitempty"`
+	Nullable   bool               `json:"nullable,omitzero"`
+	Items      *schema            `json:"items,omitzero"`
+	Properties map[string]*schema `json:"properties,omitempty"`
+	Required   []string           `json:"required,omitempty"`
+	Values     *schema            `json:"additionalProperties,omitzero"`
+
+	// of is the Go type of a component.
+	of reflect.Type
+}
+
+// components holds the schemas of named structs.
+type components map[string]*schema
+
+// use is where a type occurs. An answer always has the keys that are never
+// omitted, while a request may leave out any; so one type can be two components.
+type use string
+
+const (
+	answers  use = ""
+	requests use = "Input"
+)
+
+// Optional is a type that stands for a value or null, such as a patch's member.
+type Optional interface{ ValueType() reflect.Type }
+
+func (c components) of(t reflect.Type, u use) *schema {
+	if t.Kind() == reflect.Pointer {
+		return c.of(t.Elem(), u)
+	}
+	switch value := reflect.Zero(t).Interface().(type) {
+	case time.Time:
+		return &schema{Type: "string", Format: "date-time"}
+	case jsontext.Value:
+		return &schema{Nullable: true}
+	case []byte:
+		return &schema{Type: "string", Format: "byte"}
+	case Optional:
+		return nullable(c.of(value.ValueType(), u))
+	case encoding.TextMarshaler:
+		return &schema{Type: "string"}
+	}
+	switch kind := t.Kind(); {
+	case kind == reflect.String:
+		return &schema{Type: "string"}
+	case kind == reflect.Bool:
+		return &schema{Type: "boolean"}
+	case kind == reflect.Int32:
+		return &schema{Type: "integer", Format: "int32"}
+	case reflect.Int <= kind && kind <= reflect.Uint64:
+		return &schema{Type: "integer", Format: "int64"}
+	case kind == reflect.Float64:
+		return &schema{Type: "number"}
+	case kind == reflect.Slice || kind == reflect.Array:
+		return &schema{Type: "array", Items: c.of(t.Elem(), u)}
+	case kind == reflect.Map:
+		return &schema{Type: "object", Values: c.of(t.Elem(), u)}
+	case kind == reflect.Struct:
+		return c.object(t, u)
+	default:
+		return &schema{Nullable: true}
+	}
+}
+
+func nullable(s *schema) *schema {
+	if s.Ref != "" {
+		s = &schema{AllOf: []*schema{s}}
+	}
+	s.Nullable = true
+	return s
+}
+
+// object describes a struct: by reference if it has a plain name, else in place.
+func (c components) object(t reflect.Type, u use) *schema {
+	s := &schema{Type: "object", Properties: map[string]*schema{}, of: t}
+	if t.Name() == "" || strings.Contains(t.Name(), "[") {
+		c.addFields(s, t, u)
+		return s
+	}
+	name := title(t.Name()) + string(u)
+	if other, taken := c[name]; taken && other.of != t {
+		name = title(path.Base(t.PkgPath())) + name
+	}
+	if _, known := c[name]; !known {
+		c[name] = s // Before its fields, which may lead back to it.
+		c.addFields(s, t, u)
+	}
+	return &schema{Ref: "#/components/schemas/" + name}
+}
+
+func title(name string) string { return strings.ToUpper(name[:1]) + name[1:] }
+
+func (c components) addFields(s *schema, t reflect.Type, u use) {
+	for field := range t.Fields() {
+		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+		switch {
+		case field.Anonymous && name == "":
+			c.addFields(s, field.Type, u)
+		case field.IsExported() && name != "-":
+			s.Properties[name] = c.of(field.Type, u)
+			if strings.Contains(options, "omit") {
+				continue
+			}
+			if field.Type.Kind() == reflect.Pointer {
+				s.Properties[name] = nullable(s.Properties[name])
+			}
+			if u == answers {
+				s.Required = append(s.Required, name)
+			}
+		}
+	}
+}
