@@ -1,9 +1,7 @@
 package descriptor
 
 import (
-	"cmp"
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -17,7 +15,7 @@ type validator struct {
 	visible map[*tree.File]bool
 	// enumValues and extensible are filled as they are asked for.
 	enumValues map[*tree.Enum]map[string]bool
-	extensible map[*tree.Message][]tree.Range
+	extensible map[*tree.Message]tree.NumberSet
 	err        error
 }
 
@@ -27,7 +25,7 @@ func Check(f *tree.File) error {
 	v := &validator{
 		visible:    map[*tree.File]bool{f: true},
 		enumValues: map[*tree.Enum]map[string]bool{},
-		extensible: map[*tree.Message][]tree.Range{},
+		extensible: map[*tree.Message]tree.NumberSet{},
 	}
 	v.topLevel(f, v.see(f, false, nil))
 	for m := range f.AllMessages() {
@@ -209,16 +207,8 @@ func (v *validator) extend(e *tree.Extend) {
 }
 
 func (v *validator) hasRoom(m *tree.Message, number int32) bool {
-	ranges, known := v.extensible[m]
-	if !known {
-		// Sorted by start, with each end raised to the highest so far.
-		ranges, _ = split(m.Extensions)
-		slices.SortFunc(ranges, func(a, b tree.Range) int { return cmp.Compare(a.From, b.From) })
-		for i := 1; i < len(ranges); i++ {
-			ranges[i].To = max(ranges[i].To, ranges[i-1].To)
-		}
-		v.extensible[m] = ranges
+	if _, known := v.extensible[m]; !known {
+		v.extensible[m] = tree.NewNumberSet(m.Extensions)
 	}
-	after, _ := slices.BinarySearchFunc(ranges, int64(number)+1, func(r tree.Range, n int64) int { return cmp.Compare(int64(r.From), n) })
-	return after > 0 && ranges[after-1].Holds(number)
+	return v.extensible[m].Holds(number)
 }

@@ -17,6 +17,7 @@ func (w *walker) identities(v *visit) {
 		return diff.Step{Pair: &v.Pair, W: writer, R: reader}
 	}
 	var oldNames, newNames map[string]*tree.Field
+	var oldReserved, newReserved tree.NumberSet
 	for _, f := range changed.Wire {
 		before := old.Wire.Get(f.Number)
 		if before != nil && before.Name == f.Name {
@@ -24,13 +25,15 @@ func (w *walker) identities(v *visit) {
 		}
 		if oldNames == nil {
 			oldNames, newNames = old.Wire.ByName(), changed.Wire.ByName()
+			oldReserved, newReserved = tree.NewNumberSet(old.Reserved), tree.NewNumberSet(changed.Reserved)
+			w.budget.Spend(len(old.Wire) + len(changed.Wire) + len(oldReserved) + len(newReserved))
 		}
 		if before != nil {
 			w.otherName(step(before, f), oldNames[f.Name] != nil || newNames[before.Name] != nil)
-		} else if at := step(nil, f); w.reserves(old.Reserved, f.Number) {
+		} else if at := step(nil, f); oldReserved.Holds(f.Number) {
 			w.warn(numberReused, at, nil, fmt.Sprintf("%s has the number %d, which the old schema reserves.", w.sides.Name(at), f.Number))
 		}
-		if namesake := oldNames[f.Name]; namesake != nil && !w.reserves(changed.Reserved, namesake.Number) {
+		if namesake := oldNames[f.Name]; namesake != nil && !newReserved.Holds(namesake.Number) {
 			at := step(namesake, f)
 			w.warn(renumbered, at, w.prover.Field, fmt.Sprintf("%s moved from the number %d to %d, so its values are not found across the change.",
 				w.sides.Name(at), namesake.Number, f.Number))
@@ -54,15 +57,6 @@ func (w *walker) otherName(step diff.Step, moved bool) {
 	}
 }
 
-func (w *walker) reserves(statements []tree.Ranges, number int32) bool {
-	for _, statement := range statements {
-		if w.budget.Spend(1+len(statement.Items)/32) && slices.ContainsFunc(statement.Items, func(r tree.Range) bool { return r.Holds(number) }) {
-			return true
-		}
-	}
-	return false
-}
-
 // enum warns once for each pair of enums, at the first field that has them.
 func (w *walker) enum(step diff.Step, writer, reader *tree.Enum) {
 	sameValue := func(a, b tree.EnumValue) bool { return a.Name == b.Name && a.Number == b.Number }
@@ -75,7 +69,7 @@ func (w *walker) enum(step diff.Step, writer, reader *tree.Enum) {
 	if len(old.Values) <= len(changed.Values) && slices.EqualFunc(old.Values, changed.Values[:len(old.Values)], sameValue) {
 		return
 	}
-	names, numbers := changed.Names(), map[string]int32{}
+	names, numbers, reserved := changed.Names(), map[string]int32{}, tree.NewNumberSet(changed.Reserved)
 	for _, value := range changed.Values {
 		numbers[value.Name] = value.Number
 	}
@@ -85,7 +79,7 @@ func (w *walker) enum(step diff.Step, writer, reader *tree.Enum) {
 			w.warn(symbolRenumbered, step, nil, fmt.Sprintf("The enum value %s moved from the number %d to %d.", name, value.Number, number))
 			return
 		}
-		if names[value.Number] == "" && w.sides.NewReads && !w.reserves(changed.Reserved, value.Number) {
+		if names[value.Number] == "" && w.sides.NewReads && !reserved.Holds(value.Number) {
 			w.warn(symbolRemoved, step, nil, fmt.Sprintf("The enum value %s is gone, but old records may hold its number, %d.", name, value.Number))
 			return
 		}

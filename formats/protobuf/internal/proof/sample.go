@@ -116,6 +116,7 @@ func (s *sampler) one(m *tree.Message, f *tree.Field) []byte {
 }
 
 func (s *sampler) message(m *tree.Message) []byte {
+	s.written += len(m.Wire) / 256 // A wide message is work even if little of it is set.
 	var raw []byte
 	var set []*tree.Field
 	for _, f := range m.Wire {

@@ -14,10 +14,14 @@ type draft struct {
 	before, changed    *tree.Message
 	oldNames, newNames map[string]*tree.Field
 	touched            map[*tree.Field]bool
-	// next is where the search for an unused number goes on.
-	next int32
-	// freed holds the numbers and names that must not be reserved any more.
-	freed []tree.Range
+	// next is where the search for an unused number goes on, past those that are barred.
+	next   int32
+	barred tree.NumberSet
+	// These must not be reserved any more.
+	freedNumbers []int32
+	freedNames   map[string]bool
+	// heirs holds what has become of each old oneof, or nil.
+	heirs map[*tree.Oneof]*tree.Oneof
 	// size is how many members each oneof gains or loses.
 	size map[*tree.Oneof]int
 	// reborn holds the members of old oneofs that have to be declared again.
@@ -30,6 +34,7 @@ func (r *round) draft(before, changed *tree.Message) *draft {
 		r.drafts[changed] = &draft{
 			round: r, before: before, changed: changed, oldNames: before.Wire.ByName(), newNames: changed.Wire.ByName(),
 			touched: map[*tree.Field]bool{}, size: map[*tree.Oneof]int{}, reborn: map[*tree.Oneof][]string{}, renamed: map[*tree.Oneof]bool{},
+			freedNames: map[string]bool{}, heirs: map[*tree.Oneof]*tree.Oneof{},
 		}
 		r.order = append(r.order, r.drafts[changed])
 	}
@@ -120,7 +125,7 @@ func (d *draft) restore(old *tree.Field) {
 	} else {
 		d.last(d.changed.Span, statement)
 	}
-	d.freed = append(d.freed, tree.Range{From: old.Number, To: old.Number}, tree.Range{Kind: tree.OneName, Name: old.Name})
+	d.freedNumbers, d.freedNames[old.Name] = append(d.freedNumbers, old.Number), true
 	d.undid("keep the field %s", d.name(old))
 }
 
@@ -182,18 +187,29 @@ func (d *draft) moveInto(f *tree.Field, oneof *tree.Oneof) {
 
 // join adds a member to what has become of an old oneof.
 func (d *draft) join(old *tree.Oneof, statement string) {
-	oneof := d.changed.Oneof(old.Name)
-	for i := 0; oneof == nil && i < len(old.Members) && d.budget.Spend(1); i++ {
-		if member := d.changed.Members.Get(old.Members[i].Number); member != nil && d.before.Oneof(member.Oneof.Name) == nil {
-			oneof = member.Oneof
-		}
+	if _, known := d.heirs[old]; !known {
+		d.heirs[old] = d.heir(old)
 	}
+	oneof := d.heirs[old]
 	if oneof == nil {
 		d.reborn[old] = append(d.reborn[old], statement)
 		return
 	}
 	d.size[oneof]++
 	d.last(oneof.Span, statement)
+}
+
+// heir is the new oneof of the same name, or a renamed one that shares a member.
+func (d *draft) heir(old *tree.Oneof) *tree.Oneof {
+	if oneof := d.changed.Oneof(old.Name); oneof != nil {
+		return oneof
+	}
+	for _, before := range old.Members {
+		if member := d.changed.Members.Get(before.Number); member != nil && d.before.Oneof(member.Oneof.Name) == nil {
+			return member.Oneof
+		}
+	}
+	return nil
 }
 
 // renameOneof lets a oneof lose a member, which the rules allow only to one of a new name.

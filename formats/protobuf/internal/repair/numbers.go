@@ -27,7 +27,7 @@ func (d *draft) keepNumber(f *tree.Field) {
 			return
 		}
 		d.replace(f.NumberAt, strconv.Itoa(int(old.Number)))
-		d.freed = append(d.freed, tree.Range{From: old.Number, To: old.Number})
+		d.freedNumbers = append(d.freedNumbers, old.Number)
 		d.undid("keep the number %d for %s", old.Number, d.name(f))
 		if f = d.changed.Wire.Get(old.Number); f != nil && d.oldNames[f.Name] == nil {
 			d.giveWay(f)
@@ -76,6 +76,7 @@ func (d *draft) renumber(f *tree.Field) {
 func (d *draft) unused() int32 {
 	if d.next == 0 {
 		d.next = 1
+		d.barred = tree.NewNumberSet(slices.Concat(d.before.Reserved, d.before.Extensions, d.changed.Reserved, d.changed.Extensions))
 		for _, f := range slices.Concat(d.before.Declared(), d.changed.Declared()) {
 			d.next = max(d.next, min(f.Number, tree.MaxNumber)+1)
 		}
@@ -102,25 +103,23 @@ func (d *draft) taken(number int32) (end int32, taken bool) {
 	if number >= int32(protowire.FirstReservedNumber) && number <= int32(protowire.LastReservedNumber) {
 		return int32(protowire.LastReservedNumber), true
 	}
-	for _, statements := range [...][]tree.Ranges{d.before.Reserved, d.before.Extensions, d.changed.Reserved, d.changed.Extensions} {
-		for _, statement := range statements {
-			if !d.budget.Spend(1 + len(statement.Items)/32) {
-				return tree.MaxNumber, true
-			}
-			if i := slices.IndexFunc(statement.Items, func(r tree.Range) bool { return r.Holds(number) }); i >= 0 {
-				return statement.Items[i].To, true
-			}
-		}
+	if end, found := d.barred.Find(number); found {
+		return end, true
 	}
 	return number, d.before.Wire.Get(number) != nil || d.changed.Wire.Get(number) != nil
 }
 
 // unreserve takes what is in use again out of the reserved statements.
 func (d *draft) unreserve() {
+	slices.Sort(d.freedNumbers)
 	for _, statement := range d.changed.Reserved {
-		items := statement.Items
-		for i := 0; i < len(d.freed) && d.budget.Spend(1+len(items)/8); i++ {
-			items = without(items, d.freed[i])
+		var items []tree.Range
+		for _, item := range statement.Items {
+			if item.Kind != tree.OneName {
+				items = append(items, d.remains(item)...)
+			} else if !d.freedNames[item.Name] {
+				items = append(items, item)
+			}
 		}
 		switch {
 		case len(items) == 0:
@@ -131,22 +130,20 @@ func (d *draft) unreserve() {
 	}
 }
 
-// without takes a name or a single number out of some ranges.
-func without(items []tree.Range, freed tree.Range) []tree.Range {
-	var rest []tree.Range
-	for _, item := range items {
-		switch {
-		case item == freed:
-		case freed.Kind == tree.OneName || !item.Holds(freed.From):
-			rest = append(rest, item)
-		default:
-			if item.From < freed.From {
-				rest = append(rest, tree.Numbers(item.From, freed.From-1))
-			}
-			if item.To > freed.From {
-				rest = append(rest, tree.Numbers(freed.From+1, item.To))
-			}
+// remains is what is left of a range without the freed numbers.
+func (d *draft) remains(r tree.Range) (rest []tree.Range) {
+	first, _ := slices.BinarySearch(d.freedNumbers, r.From)
+	for _, number := range d.freedNumbers[first:] {
+		if number > r.To || !d.budget.Spend(1) {
+			break
 		}
+		if r.From < number {
+			rest = append(rest, tree.Numbers(r.From, number-1))
+		}
+		if number == r.To {
+			return rest
+		}
+		r = tree.Numbers(number+1, r.To)
 	}
-	return rest
+	return append(rest, r)
 }

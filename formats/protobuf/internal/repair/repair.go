@@ -20,6 +20,8 @@ const (
 	maxRounds = 8
 	// maxSteps bounds the steps that a description spells out.
 	maxSteps = 6
+	// maxGuessing bounds the messages and fields that a round looks at to find renames.
+	maxGuessing = 200_000
 )
 
 // Job is a schema to repair for one direction.
@@ -115,6 +117,7 @@ type round struct {
 	// restored holds the paths of the types and imports that are being put back.
 	restored   map[string]bool
 	successors map[*tree.Message]*tree.Message
+	guessed    int
 	drafts     map[*tree.Message]*draft
 	order      []*draft
 }

@@ -66,7 +66,7 @@ func counterpart(f *tree.File, m *tree.Message) (*tree.Scope, *tree.Message) {
 // messages deals with the writer's messages that the reader lacks. Renames go
 // first and alone, since they bring more messages to match.
 func (r *round) messages(unmatched []*tree.Message) {
-	taken, used := map[*tree.Message]bool{}, r.usedMessages()
+	taken, names, used := map[*tree.Message]bool{}, map[*tree.Message]string{}, r.usedMessages()
 	r.noteSuccessors()
 	for _, m := range unmatched {
 		twin := r.twin(m, taken)
@@ -75,10 +75,13 @@ func (r *round) messages(unmatched []*tree.Message) {
 			continue // No field holds it, so both names can live on.
 		}
 		taken[twin] = true
-		r.rename(renamed, old.Name)
+		names[renamed] = old.Name
+		r.replace(renamed.NameAt, old.Name)
+		r.undid("keep the name %s for the message %s", diff.Shorten(old.Name), diff.Shorten(renamed.Path()))
 	}
 	switch {
-	case len(taken) > 0:
+	case len(names) > 0:
+		r.renameUses(names)
 	case r.sides.NewReads:
 		for _, m := range unmatched {
 			r.restoreMessage(m, r.twin(m, taken))
@@ -121,14 +124,21 @@ func (r *round) twin(m *tree.Message, taken map[*tree.Message]bool) (twin *tree.
 	if own == nil || others == nil {
 		return nil
 	}
+	free := func(other *tree.Message) bool {
+		return others.Message(other.Name) == other && own.Message(other.Name) == nil && !taken[other] && !other.MapEntry
+	}
+	if other := r.successors[m]; other != nil && free(other) {
+		return other
+	}
 	best := 0
 	for _, other := range others.ByName {
-		if !r.budget.Spend(1) || taken[other] || other.MapEntry || own.Message(other.Name) != nil || !r.budget.Spend(len(m.Wire)+len(other.Wire)) {
+		if r.guessed++; r.guessed > maxGuessing {
+			break
+		}
+		if !free(other) {
 			continue
 		}
-		if r.successors[m] == other {
-			return other
-		}
+		r.guessed += len(m.Wire) + len(other.Wire)
 		if score := likeness(m, other); score > best && score >= max(len(m.Wire), len(other.Wire)) {
 			twin, best = other, score
 		}
@@ -167,18 +177,14 @@ func within(t *tree.Type, matches func(*tree.Message) bool) (levels int, ok bool
 	return 0, false
 }
 
-func (r *round) rename(m *tree.Message, name string) {
-	r.replace(m.NameAt, name)
-	r.undid("keep the name %s for the message %s", diff.Shorten(name), diff.Shorten(m.Path()))
-	if !r.budget.Spend(len(r.source) / 64) {
-		return
-	}
+func (r *round) renameUses(names map[*tree.Message]string) {
 	tree.Visitor{Type: func(_ string, t *tree.Type, _ tree.Place) {
-		levels, ok := within(t, func(around *tree.Message) bool { return around == m })
-		if !ok {
-			return
-		}
-		if parts := strings.Split(t.Name, "."); levels < len(parts) {
+		name := ""
+		levels, ok := within(t, func(around *tree.Message) bool {
+			name = names[around]
+			return name != ""
+		})
+		if parts := strings.Split(t.Name, "."); ok && levels < len(parts) {
 			parts[len(parts)-1-levels] = name
 			r.replace(t.At, strings.Join(parts, "."))
 		}
