@@ -26,6 +26,17 @@ func Example() {
 		log.Fatal(err)
 	}
 	fmt.Println(findings[0].ErrorType, findings[0].Path)
+	fmt.Println(findings[0].Cause)
+	fmt.Println(findings[0].Example.JSON)
+
+	fix, err := compat.Mend(context.Background(), second, history)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(fix.Text)
 	// Output:
 	// ENUM_ARRAY_CHANGED #/properties/status/enum
+	// In status, the new schema lacks "paid", which the old schema allows, and has "settled" instead.
+	// {"status":"paid"}
+	// {"type": "object", "properties": {"status": {"enum": ["new", "settled", "paid"]}}}
 }

@@ -7,8 +7,6 @@ import (
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
-	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/diff"
-	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/example"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/meaning"
 )
@@ -28,7 +26,7 @@ func (s *schema) Warn(c compat.Comparison) ([]compat.Warning, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := warner{study: st, locator: s.locator()}
+	w := warner{study: st, locator: s.locator(), refusedFor: map[blame]bool{}}
 	w.sideBySide(st.writer, st.reader, nil, map[[2]*meaning.Schema]bool{})
 	if st.search.Same(st.writer, st.reader) {
 		return w.warnings, nil
@@ -37,8 +35,13 @@ func (s *schema) Warn(c compat.Comparison) ([]compat.Warning, error) {
 		for _, v := range violations {
 			w.consider(record, v)
 		}
-		return len(w.warnings) < maxWarnings
+		return len(w.suspects) < maxWarnings
 	})
+	for _, suspect := range w.suspects {
+		if !w.refusedFor[suspect.blame] {
+			w.warnings = append(w.warnings, suspect.Warning)
+		}
+	}
 	return w.warnings, c.Budget.Err()
 }
 
@@ -46,11 +49,18 @@ type warner struct {
 	*study
 	locator  *jsontree.Locator
 	warnings []compat.Warning
-	// blamed holds the reader's keywords that have a warning. A shared or recursive
-	// schema gets one, at its first use.
-	blamed []blame
+	// suspects become warnings unless their keyword turns out to have a finding, at
+	// any of its uses.
+	suspects   []suspect
+	refusedFor map[blame]bool
 }
 
+type suspect struct {
+	blame
+	compat.Warning
+}
+
+// blame is a keyword of the reader. In a shared schema it gets one warning.
 type blame struct {
 	schema        *meaning.Schema
 	keyword, name string
@@ -58,7 +68,8 @@ type blame struct {
 
 func (w *warner) consider(record meaning.Value, v meaning.Violation) {
 	culprit := blame{v.Schema(), v.Keyword, v.Name}
-	if slices.Contains(w.blamed, culprit) || w.refused(v) {
+	w.refusedFor[culprit] = w.refusedFor[culprit] || w.refused(v)
+	if w.refusedFor[culprit] || slices.ContainsFunc(w.suspects, func(s suspect) bool { return s.blame == culprit }) {
 		return
 	}
 	proven := w.prove(record, v)
@@ -70,14 +81,13 @@ func (w *warner) consider(record meaning.Value, v meaning.Violation) {
 		location = append(location, meaning.Hop{Member: v.Name})
 	}
 	writer, reader := roles(w.Direction, "the old schema", "the new schema")
-	w.blamed = append(w.blamed, culprit)
-	w.warnings = append(w.warnings, compat.Warning{
+	w.suspects = append(w.suspects, suspect{culprit, compat.Warning{
 		ID:       w.classify(v).ID,
 		Path:     fieldAt(w.rootName(), location, false),
 		Position: w.position(v),
 		Message:  fmt.Sprintf("The rules pass this change, but %s rejects a record that %s allows: %s.", reader, writer, proven.Rejection),
 		Example:  proven,
-	})
+	}})
 }
 
 // refused reports whether a finding already accounts for a violation.
@@ -131,7 +141,7 @@ func follow(root *meaning.Schema, location []meaning.Hop) []meaning.Hop {
 			s = s.Properties[hop.Member]
 		}
 		if s != nil {
-			route = append(route, meaning.Hop{Schema: s})
+			route = append(route, meaning.Hop{Schema: s, Moves: true})
 		}
 	}
 	return route
@@ -139,7 +149,10 @@ func follow(root *meaning.Schema, location []meaning.Hop) []meaning.Hop {
 
 // classify names the hole in the rules that a violation slipped through.
 func (w *warner) classify(v meaning.Violation) *compat.Rule {
-	written := follow(w.writer, v.Location())
+	location := v.Location()
+	written := follow(w.writer, location)
+	last, depth := written[len(written)-1].Schema, len(meaning.Violation{Route: written}.Location())
+	declared := depth == len(location)
 	switch {
 	case passes(v, "then", "else"):
 		return conditionChanged
@@ -147,9 +160,9 @@ func (w *warner) classify(v meaning.Violation) *compat.Rule {
 		return propertyNames
 	case chained(v.Route) || chained(written):
 		return refChain
-	case passes(v, "patternProperties"):
+	case passes(v, "patternProperties") || !declared && len(last.Patterns) > 0:
 		return patternProperties
-	case w.Lenient && v.Keyword != "required" && w.strictRefuses(v):
+	case w.Lenient && v.Keyword != "required" && (passes(v, "additionalProperties", "unevaluatedProperties") || !declared && !location[depth].InArray):
 		return lenientAccept
 	case passes(v, "unevaluatedProperties", "unevaluatedItems"):
 		return unevaluatedUnchecked
@@ -167,23 +180,10 @@ func (w *warner) classify(v meaning.Violation) *compat.Rule {
 		return boundUnchecked
 	case (passes(v, "anyOf", "oneOf") || strings.HasSuffix(v.Keyword, "Of")) && (w.writer.Site.Draft().Modern() || w.reader.Site.Draft().Modern()):
 		return branchSpliced
-	case v.Keyword == "type":
+	case v.Keyword == "type" && declared && (last.Types == meaning.Any || last.Site.Get("connect.type").Exists()):
 		return typeAdded
 	}
 	return recordRejected
-}
-
-// strictRefuses reports whether a violation is about a property that only one
-// side declares.
-func (w *warner) strictRefuses(v meaning.Violation) bool {
-	location := v.Location()
-	moves := 0
-	for _, hop := range follow(w.writer, location)[1:] {
-		if hop.Keyword != "$ref" {
-			moves++
-		}
-	}
-	return passes(v, "additionalProperties", "unevaluatedProperties") || moves < len(location) && !location[moves].InArray
 }
 
 func chained(route []meaning.Hop) bool {
@@ -201,99 +201,4 @@ func recurs(route []meaning.Hop) bool {
 		seen[hop.Schema] = true
 	}
 	return len(seen) < len(route)
-}
-
-// sideBySide finds the changes that no record proves, because a validator need
-// not assert the keyword.
-func (w *warner) sideBySide(writer, reader *meaning.Schema, trail []diff.Step, seen map[[2]*meaning.Schema]bool) {
-	const maxTrail = 100
-	if writer == nil || reader == nil || seen[[2]*meaning.Schema{writer, reader}] || len(trail) > maxTrail ||
-		len(w.warnings) == maxWarnings || !w.Budget.Spend(1+len(reader.Names)/4) {
-		return
-	}
-	seen[[2]*meaning.Schema{writer, reader}] = true
-	down := func(way diff.Way, name string, writer, reader *meaning.Schema) {
-		w.sideBySide(writer, reader, append(trail, diff.Step{Way: way, Name: name}), seen)
-	}
-	if writer.Ref != nil || reader.Ref != nil {
-		down(diff.Branch, "", targetOf(writer), targetOf(reader))
-		return
-	}
-	w.unasserted(writer, reader, trail)
-	for _, name := range reader.Names {
-		down(diff.Property, name, writer.Properties[name], reader.Properties[name])
-	}
-	for i := range min(len(writer.Prefix), len(reader.Prefix)) {
-		down(diff.Item, fmt.Sprint(i), writer.Prefix[i], reader.Prefix[i])
-	}
-	down(diff.Element, "", writer.Items, reader.Items)
-	down(diff.Other, "additionalProperties", writer.Additional, reader.Additional)
-	wrote, reads := branchesOf(writer), branchesOf(reader)
-	for _, branch := range wrote {
-		if kin := kinOf(branch, reads); kin != nil && w.Budget.Spend(len(reads)) {
-			down(diff.Branch, "", branch, kin)
-		}
-	}
-}
-
-func targetOf(s *meaning.Schema) *meaning.Schema {
-	if s.Ref != nil {
-		return s.Ref
-	}
-	return s
-}
-
-func branchesOf(s *meaning.Schema) []*meaning.Schema {
-	const most = 64
-	if branches := slices.Concat(s.AllOf, s.AnyOf, s.OneOf); len(branches) > 0 {
-		return branches[:min(len(branches), most)]
-	}
-	return []*meaning.Schema{s}
-}
-
-// kinOf finds the branch that has the same $ref, or else the only one of the
-// same type.
-func kinOf(branch *meaning.Schema, others []*meaning.Schema) *meaning.Schema {
-	ref := branch.Site.Get("$ref").Str()
-	if i := slices.IndexFunc(others, func(s *meaning.Schema) bool { return ref != "" && s.Site.Get("$ref").Str() == ref }); i >= 0 {
-		return others[i]
-	}
-	kin := slices.DeleteFunc(slices.Clone(others), func(s *meaning.Schema) bool { return targetOf(s).Types&targetOf(branch).Types == 0 })
-	if len(kin) != 1 {
-		return nil
-	}
-	return kin[0]
-}
-
-func (w *warner) unasserted(writer, reader *meaning.Schema, trail []diff.Step) {
-	_, newer := roles(w.Direction, writer, reader)
-	add := func(rule *compat.Rule, keyword, message string) {
-		warning := compat.Warning{ID: rule.ID, Path: diff.FieldOf(w.rootName(), trail), Message: message}
-		if site := newer.Site; site.Exists() && site.Document.Main {
-			warning.Position = w.locator.Position(max(site.Key(keyword).Start(), site.Start()))
-		}
-		w.warnings = append(w.warnings, warning)
-	}
-	wrote, reads := roles(w.Direction, "the old schema", "the new schema")
-	if reader.Format != "" && reader.Format != writer.Format && writer.Types&reader.Types&meaning.String != 0 &&
-		writer.Enum == nil && len(writer.InPlace()) == 0 {
-		add(formatChanged, "format", fmt.Sprintf(
-			"Only %s has the format %.40q, so a consumer that asserts formats may reject strings that %s allows.", reads, reader.Format, wrote))
-	}
-	for _, keyword := range ignoredKeywords(reader.Site) {
-		if reader.Site.Get(keyword).String() != writer.Site.Get(keyword).String() {
-			add(keywordIgnored, keyword, fmt.Sprintf("The change to %s is not checked, because %s is of a draft without that keyword.", keyword, reads))
-		}
-	}
-}
-
-// ignoredKeywords lists what a schema has from another draft than its own.
-func ignoredKeywords(site document.Site) (keywords []string) {
-	for keyword := range site.Members() {
-		known := meaning.Asserts(keyword, document.Draft7) || meaning.Asserts(keyword, document.Draft2020)
-		if known && !meaning.Asserts(keyword, site.Draft()) && (keyword != "prefixItems" || !site.Draft().Modern()) {
-			keywords = append(keywords, keyword)
-		}
-	}
-	return keywords
 }

@@ -10,21 +10,19 @@ func warning(id, why, fix string) *compat.Rule {
 	return rule
 }
 
-// Warnings about a schema on its own.
-var (
-	openObject = warning("open-object",
-		"The first version has an object that allows undeclared properties, so under the STRICT policy no later version can add a typed property to it.",
-		`Set "additionalProperties": false before registering, or set compatibilityPolicy to LENIENT.`)
-	keywordIgnored = warning("keyword-ignored",
-		"The keyword belongs to another draft than the schema's, so changes to it are never checked. A schema without $schema is draft 7.",
-		"Declare the draft that the schema is written in with $schema.")
-)
+// openObject is the one warning about a schema on its own.
+var openObject = warning("open-object",
+	"The first version has an object that allows undeclared properties, so under the STRICT policy no later version can add a typed property to it.",
+	`Set "additionalProperties": false before registering, or set compatibilityPolicy to LENIENT.`)
 
 // Warnings about changes that Confluent's rules let through.
 var (
 	formatChanged = warning("format-changed",
 		"Formats are never compared, but a consumer that asserts them rejects strings that were written under another format or none.",
 		"Keep the format, or put the new one on a new property.")
+	keywordIgnored = warning("keyword-ignored",
+		"The keyword belongs to another draft than the schema's, so changes to it are never checked. A schema without $schema is draft 7.",
+		"Declare the draft that the schema is written in with $schema.")
 	requiredUnchecked = warning("required-unchecked",
 		"Requiring a property passes if it is undeclared, unconstrained or has a default, but validators do not fill in defaults.",
 		"Keep the property optional.")

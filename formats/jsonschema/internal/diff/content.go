@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/graph"
+	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/javare"
 )
 
 func (c *comparer) objects(w, r *graph.Node) bool {
@@ -154,8 +155,9 @@ func Cover(n *graph.Node, name string) *graph.Node { return new(comparer).cover(
 // closed, even if all that it has is a pattern that does not match.
 func (c *comparer) cover(n *graph.Node, name string) *graph.Node {
 	for _, pattern := range n.Patterns {
-		result := pattern.Regexp.Find(name)
-		if !c.spend(2+result.Steps/4) || result.Found {
+		re, _ := javare.Compile(pattern.Regexp)
+		result := re.Find(name)
+		if !c.spend(4+len(pattern.Regexp)+result.Steps/4) || result.Found {
 			return pattern.Schema
 		}
 	}

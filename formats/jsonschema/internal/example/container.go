@@ -26,6 +26,9 @@ func (g *generator) objects(yield sink) bool {
 }
 
 func (g *generator) varyProperties(size int, yield sink) bool {
+	if len(g.route) == 0 && !g.leadsTo("") {
+		return true
+	}
 	var alike []string
 	for _, name := range g.names() {
 		if !g.leadsTo(name) {
@@ -281,7 +284,7 @@ func (g *generator) array(size int) (v meaning.Value, ok bool) {
 
 // fresh takes a value that is not yet taken, or gives nil.
 func (g *generator) fresh(must []*meaning.Schema, taken map[string]bool) *meaning.Value {
-	for v := range g.values(place{must: must, depth: g.depth + 1, roamed: maxRoaming - 1, many: true}) {
+	for v := range g.values(place{must: must, depth: g.depth + 1, reach: 1, many: true}) {
 		if key := v.Key(); !taken[key] {
 			taken[key] = true
 			return &v

@@ -21,9 +21,11 @@ const (
 	maxMembers = 1100
 	// maxDepth bounds the nesting of a record.
 	maxDepth = 64
-	// maxRoaming is how deep a search goes past the end of its route.
-	maxRoaming = 8
 )
+
+// reaches holds how far a search goes past the end of its route, round by round,
+// so that shallow records come first.
+var reaches = [...]int{1, 2, 3, 5, 8}
 
 // Key is a step into a record.
 type Key struct {
@@ -47,6 +49,9 @@ type Search struct {
 	// smallest remembers the first value of each schema. It holds nil while that
 	// is being looked for, so that recursion takes another branch.
 	smallest map[*meaning.Schema]*meaning.Value
+	// outOfReach is set when a member was not varied for its depth, and formatBarred
+	// when a candidate was dropped for its format; anyFormat lets those through.
+	outOfReach, formatBarred, anyFormat bool
 }
 
 // NewSearch has no steps yet.
@@ -62,17 +67,39 @@ func (s *Search) Same(a, b *meaning.Schema) bool { return s.likeness.Same(a, b) 
 func (s *Search) Rejected(route []Key) iter.Seq2[meaning.Value, []meaning.Violation] {
 	return func(yield func(meaning.Value, []meaning.Violation) bool) {
 		root := place{must: []*meaning.Schema{s.writer}, probe: []*meaning.Schema{s.reader}, route: route}
-		for record := range s.values(root) {
-			if s.Unsure = false; s.Allows(s.reader, record) {
-				continue
-			}
-			violations := s.Violations(s.reader, record)
-			if s.Incomplete = s.Incomplete || s.Unsure; !s.Unsure && !yield(record, violations) {
-				return
-			}
+		s.anyFormat, s.formatBarred = false, false
+		if !s.deepen(root, yield) {
+			return
+		}
+		// From 2019-09 on a format only annotates, so a writer may ignore it.
+		if s.formatBarred && s.writer.Site.Draft().Modern() {
+			s.anyFormat = true
+			clear(s.smallest)
+			defer clear(s.smallest)
+			s.deepen(root, yield)
 		}
 		s.Incomplete = s.Incomplete || s.Steps < 0
 	}
+}
+
+// deepen reports whether more records are wanted.
+func (s *Search) deepen(root place, yield func(meaning.Value, []meaning.Violation) bool) bool {
+	for _, root.reach = range reaches {
+		s.outOfReach = false
+		for record := range s.values(root) {
+			var violations []meaning.Violation
+			if s.Unsure = false; !s.Allows(s.reader, record) {
+				violations = s.Violations(s.reader, record)
+			}
+			if s.Incomplete = s.Incomplete || s.Unsure; len(violations) > 0 && !s.Unsure && !yield(record, violations) {
+				return false
+			}
+		}
+		if !s.outOfReach {
+			break
+		}
+	}
+	return true
 }
 
 // Prove reports whether the validator agrees that the writer allows a record and
@@ -96,8 +123,9 @@ type place struct {
 	// the reader that may apply to it.
 	must, probe []*meaning.Schema
 	route       []Key
-	// depth counts from the root, and roamed from the end of the route.
-	depth, roamed int
+	// depth counts from the root, and reach is how many levels below the end of the
+	// route may still be varied.
+	depth, reach int
 	// many asks for enough different values to fill an array.
 	many bool
 }
@@ -105,17 +133,18 @@ type place struct {
 // below is the place of a member, without its schemas.
 func (p place) below() place {
 	if len(p.route) > 0 {
-		return place{route: p.route[1:], depth: p.depth + 1}
+		return place{route: p.route[1:], depth: p.depth + 1, reach: p.reach}
 	}
-	return place{depth: p.depth + 1, roamed: p.roamed + 1}
+	return place{depth: p.depth + 1, reach: p.reach - 1}
 }
 
 // leadsTo reports whether a member is to be varied.
-func (p place) leadsTo(name string) bool {
-	if len(p.route) > 0 {
-		return p.route[0].Matches(name)
+func (g *generator) leadsTo(name string) bool {
+	if len(g.route) > 0 {
+		return g.route[0].Matches(name)
 	}
-	return p.roamed < maxRoaming
+	g.outOfReach = g.outOfReach || g.reach == 0 && len(g.probe) > 0
+	return g.reach > 0
 }
 
 // values yields what the place's schemas allow, the plainest first.
@@ -145,9 +174,9 @@ func (s *Search) admits(p place, v meaning.Value) bool {
 		s.Incomplete = true
 		return false
 	}
-	s.Unsure, s.Formats = false, true
+	s.Unsure, s.Formats, s.Misformatted = false, !s.anyFormat, false
 	refused := slices.ContainsFunc(p.must, func(schema *meaning.Schema) bool { return !s.Allows(schema, v) })
-	s.Formats, s.Incomplete = false, s.Incomplete || s.Unsure
+	s.Formats, s.Incomplete, s.formatBarred = false, s.Incomplete || s.Unsure, s.formatBarred || s.Misformatted
 	return !refused && !s.Unsure
 }
 
@@ -161,7 +190,7 @@ func (s *Search) first(must []*meaning.Schema, depth int) *meaning.Value {
 		}
 		s.smallest[only] = nil
 	}
-	for v := range s.values(place{must: must, depth: depth, roamed: maxRoaming}) {
+	for v := range s.values(place{must: must, depth: depth}) {
 		s.smallest[only] = &v
 		return &v
 	}

@@ -79,7 +79,7 @@ func (c *Content) hash() uint64 {
 		sum = pair(sum, hashText(member.Name)+member.Schema.digest)
 	}
 	for _, pattern := range c.Patterns {
-		sum += pair(hashText(pattern.Regexp.String()), pattern.Schema.digest)
+		sum += pair(hashText(pattern.Regexp), pattern.Schema.digest)
 	}
 	for _, dependency := range c.Dependencies {
 		sum = pair(sum, hashText(dependency.Name)+digestOf(dependency.Schema))

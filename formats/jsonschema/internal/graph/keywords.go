@@ -56,8 +56,7 @@ func (o *object) constrain(n *Node, keyword string, v jsontree.Value) {
 	switch keyword {
 	case "pattern":
 		o.expect(keyword, v, jsontree.String)
-		o.regexp(v)
-		n.Values = []string{v.Str()}
+		n.Values = []string{o.regexp(v)}
 	case "format":
 		o.expect(keyword, v, jsontree.String)
 		n.note(keyword, hashValue(v))
@@ -91,13 +90,11 @@ func (o *object) constrain(n *Node, keyword string, v jsontree.Value) {
 	}
 }
 
-func (o *object) regexp(v jsontree.Value) *javare.Regexp {
-	re, err := javare.Compile(v.Str())
-	if err != nil {
+func (o *object) regexp(v jsontree.Value) string {
+	if _, err := javare.Compile(v.Str()); err != nil {
 		o.fail(o.site, v, "the pattern must be a Java regular expression, but %v", err)
-		return &javare.Regexp{}
 	}
-	return re
+	return v.Str()
 }
 
 func (o *object) limit(n *Node, keyword Keyword, v jsontree.Value) {

@@ -9,11 +9,7 @@
 // Graphs are cached, so they hold only what a comparison needs, and no JSON tree.
 package graph
 
-import (
-	"strconv"
-
-	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/javare"
-)
+import "strconv"
 
 // Graph is a schema that has been read. It is immutable.
 type Graph struct {
@@ -115,7 +111,8 @@ type Member struct {
 
 // Pattern is an entry of patternProperties.
 type Pattern struct {
-	Regexp *javare.Regexp
+	// Regexp is known to compile.
+	Regexp string
 	Schema *Node
 }
 

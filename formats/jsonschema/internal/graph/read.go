@@ -11,6 +11,8 @@ import (
 const (
 	// maxDepth bounds nested schemas, counting through $refs.
 	maxDepth = 10_000
+	// maxNodes bounds a graph's memory. An ordinary text of 4 MiB has under half as many.
+	maxNodes = 500_000
 	// spareWork is how much may be read beyond three times the size of the texts. A
 	// schema is read again for each $ref target that it lies in, and nested
 	// targets could otherwise multiply the work by their depth.
@@ -109,6 +111,9 @@ func (r *reader) node(kind Kind, site document.Site) *Node {
 	}
 	if r.nodes++; r.nodes%nodesPerPoll == 0 && r.err == nil {
 		r.err = r.ctx.Err()
+	}
+	if r.nodes == maxNodes {
+		r.fail(site, site.Value, "the schema has more parts than the limit of %d", maxNodes)
 	}
 	return n
 }

@@ -17,8 +17,8 @@ type Checker struct {
 	Steps int
 	// Unsure is set by a check whose verdict may be wrong. Callers reset it.
 	Unsure bool
-	// Formats makes "format" an assertion.
-	Formats bool
+	// Formats makes "format" an assertion, and Misformatted is set when one fails.
+	Formats, Misformatted bool
 
 	// audit is set while violations are collected. No part is skipped then, so the
 	// steps also bound what another validator will do with the same record.

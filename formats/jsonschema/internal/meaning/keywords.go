@@ -27,8 +27,9 @@ func (v *visit) text() {
 	v.Spend(len(text) / 64)
 	v.count(utf8.RuneCountInString(text), v.Length, "Length")
 	v.check(v.Pattern == nil || v.Finds(v.Pattern, text), "pattern")
-	if conforms := jsonschema.Formats[v.Format]; v.Formats && conforms != nil && v.Spend(10+len(text)) {
-		v.check(conforms(text), "format")
+	if conforms := jsonschema.Formats[v.Format]; v.Formats && conforms != nil && v.Spend(10+len(text)) && !conforms(text) {
+		v.Misformatted = true
+		v.check(false, "format")
 	}
 }
 

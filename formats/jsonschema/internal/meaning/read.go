@@ -11,14 +11,17 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/javare"
 )
 
-// maxSchemas bounds the model. What lies beyond it is unsure.
-const maxSchemas = 100_000
+// The bounds of a model. What lies beyond them is unsure.
+const (
+	maxSchemas      = 100_000
+	maxPatternBytes = 256 << 10
+)
 
 var seed = maphash.MakeSeed()
 
 // Read models the root of a set, and all that it refers to.
 func Read(set *document.Set) *Schema {
-	r := reader{set: set, schemas: map[jsontree.Value]*Schema{}, beyond: New()}
+	r := reader{set: set, schemas: map[jsontree.Value]*Schema{}, patterns: map[string]*javare.Regexp{}, beyond: New()}
 	r.beyond.Unsure = true
 	root := r.schema(set.Root, set.Root.Draft())
 	for i := 0; i < len(r.queue); i++ {
@@ -33,6 +36,9 @@ type reader struct {
 	schemas map[jsontree.Value]*Schema
 	queue   []entry
 	beyond  *Schema
+	// patterns holds the compiled expressions, and patternBytes their length.
+	patterns     map[string]*javare.Regexp
+	patternBytes int
 }
 
 // entry is a schema that is being filled in.
@@ -240,8 +246,12 @@ func (e entry) names(v jsontree.Value) []string {
 }
 
 func (e entry) regexp(v jsontree.Value) *javare.Regexp {
-	re, err := javare.Compile(v.Str())
-	e.Unsure = e.Unsure || err != nil
+	re, known := e.patterns[v.Str()]
+	if !known && e.patternBytes < maxPatternBytes {
+		re, _ = javare.Compile(v.Str())
+		e.patterns[v.Str()], e.patternBytes = re, e.patternBytes+len(v.Str())
+	}
+	e.Unsure = e.Unsure || re == nil
 	return re
 }
 

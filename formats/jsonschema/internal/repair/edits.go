@@ -80,6 +80,13 @@ func (e *editor) restoreKeyword(s spot, keyword string) bool {
 		e.graftKeyword(s.old, older[i], s.new, grafting{})
 		return e.note(s.field(), true, "restore the old %[2]s of %[1]s", keyword)
 	}
+	if keyword == "minContains" && !s.new.Get(keyword).Exists() { // Only the modern reader implies one.
+		if !e.NewReads {
+			e.Set(s.new.Value, keyword, "1")
+			return e.note(s.field(), false, "spell out minContains 1 for %s")
+		}
+		keyword = "contains"
+	}
 	e.Delete(s.new.Value, keyword)
 	return s.new.Get(keyword).Exists() && e.note(s.field(), true, "take %[2]s off %[1]s", keyword)
 }

@@ -118,10 +118,21 @@ func (p *progress) edit(current *graph.Traced, faults []diff.Fault) {
 		done: map[change]bool{}, room: 4*p.Old.Set.Size + 64<<10,
 	}
 	next := map[attempt]Effort{}
+	// A shared schema has its fault at each use, and is edited for the first.
+	type place struct {
+		rule   *diff.Rule
+		at     jsontree.Value
+		member string
+	}
+	made := map[place]Effort{}
 	for i := range faults {
 		for _, f := range faults[i].Roots() {
-			key := attempt{f.Rule, f.Path()}
-			next[key] = max(next[key], e.mend(e.spotOf(f), max(p.attempts[key], p.least))+1)
+			key, s := attempt{f.Rule, f.Path()}, e.spotOf(f)
+			at := place{s.Rule, s.new.Value, s.Name}
+			if _, done := made[at]; !done || !s.new.Document.Main {
+				made[at] = e.mend(s, max(p.attempts[key], p.least))
+			}
+			next[key] = max(next[key], made[at]+1)
 		}
 	}
 	for key, effort := range next {
@@ -217,7 +228,15 @@ func (e *editor) mend(s spot, effort Effort) Effort {
 		return KeepMeaning
 	case effort <= RevertKeyword && e.revertKeyword(s):
 		return RevertKeyword
+	case effort <= revertAll && e.retypedInOverlap(s):
+		union := s.Trail[len(s.Trail)-2]
+		e.revert(s.field(), e.Old.Sites[union.Writer.Target()], e.current.Sites[union.Reader.Target()], grafting{shapeOnly: true})
+		return revertAll
 	case effort <= revertAll && s.new.Document.Main:
+		last := s.Trail[len(s.Trail)-1]
+		if older, newer := e.sides(last.Writer, last.Reader); older.Kind == graph.Ref && newer.Kind != graph.Ref && s.Rule == diff.TypeChanged {
+			s.old = e.Old.Sites[older]
+		}
 		e.revert(s.field(), s.old, s.new, grafting{shapeOnly: effort <= revertShape})
 		return max(effort, revertShape)
 	}
@@ -263,7 +282,7 @@ func (e *editor) revertAround(s spot, step int, inline bool) {
 }
 
 func (e *editor) revert(field string, older, newer document.Site, how grafting) {
-	if e.once(newer.Value, "revert") {
+	if newer.Document.Main && e.once(newer.Value, "revert") {
 		e.graft(older, newer, how)
 		e.note(field, true, "restore the old constraints of %s")
 	}

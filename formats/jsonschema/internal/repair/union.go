@@ -12,12 +12,12 @@ import (
 // widen has a reader accept the old schema beside its own.
 func (e *editor) widen(s spot) bool {
 	last := s.Trail[len(s.Trail)-1]
-	return e.NewReads && last.Way != diff.Branch && e.widenSite(s.field(), s.oldNode, s.newNode)
+	return e.NewReads && last.Way != diff.Branch && e.widenSite(s.field(), last.Writer, s.newNode)
 }
 
-func (e *editor) widenSite(field string, older, newer *graph.Node) bool {
-	site := e.current.Sites[newer]
-	older = older.Target()
+// widenSite takes the old node as it was written, which may be a Ref.
+func (e *editor) widenSite(field string, spelled, newer *graph.Node) bool {
+	site, older := e.current.Sites[newer], spelled.Target()
 	// The parts of an allOf would each need a branch of their own.
 	if older.Kind == graph.Combined && older.Operator == graph.AllOf || older.AllowsAll() ||
 		site.Kind() != jsontree.Object || !site.Document.Main {
@@ -29,7 +29,7 @@ func (e *editor) widenSite(field string, older, newer *graph.Node) bool {
 	if newTypes, oldTypes := bareTypes(site), bareTypes(e.Old.Sites[older]); newTypes != nil && oldTypes != nil {
 		e.Set(site.Value, "type", listText(distinct(append(newTypes, oldTypes...))))
 	} else {
-		branches := slices.Concat(ownBranches(site, newer), e.oldBranches(older, newer))
+		branches := slices.Concat(ownBranches(site, newer), e.oldBranches(spelled, newer))
 		e.setConstraints(site, []jsonMember{{"anyOf", listText(distinct(branches))}})
 	}
 	return e.note(field, false, "let %s accept the old values beside the new")
@@ -73,9 +73,10 @@ func ownBranches(site document.Site, n *graph.Node) (branches []string) {
 
 // oldBranches spells the alternatives of an old node. Of a union's, the one that
 // the new node is an edit of is left out, as a later round will see to that.
-func (e *editor) oldBranches(older, newer *graph.Node) (branches []string) {
+func (e *editor) oldBranches(spelled, newer *graph.Node) (branches []string) {
+	older := spelled.Target()
 	if older.Kind != graph.Combined {
-		return []string{e.port(e.Old.Sites[older], grafting{bare: true})}
+		return []string{e.port(e.Old.Sites[spelled], grafting{bare: true})}
 	}
 	kin := slices.IndexFunc(older.Branches, func(b *graph.Node) bool { return b.Target().Kind == newer.Kind })
 	for i, branch := range older.Branches {
@@ -162,10 +163,30 @@ func (e *editor) addRetypedBranch(s spot) bool {
 		e.note(s.field(), false, "keep the old alternative of %s beside the new")
 }
 
+// mayOverlap reports whether a node is a oneOf with a branch, other than the
+// given one, that is not of one plain type. Values that both such a branch and a
+// restored one matched would be rejected.
+func mayOverlap(n, except *graph.Node) bool {
+	return n.Kind == graph.Combined && n.Operator == graph.OneOf &&
+		slices.ContainsFunc(n.Branches, func(b *graph.Node) bool { return b != except && typeName(b.Target()) == "" })
+}
+
+// retypedInOverlap reports whether a spot is a retyped branch that cannot safely
+// be put back on its own.
+func (e *editor) retypedInOverlap(s spot) bool {
+	last := len(s.Trail) - 1
+	if s.Rule != diff.TypeChanged || s.Trail[last].Way != diff.Branch {
+		return false
+	}
+	_, union := e.sides(s.Trail[last-1].Writer, s.Trail[last-1].Reader)
+	_, branch := e.sides(s.Trail[last].Writer, s.Trail[last].Reader)
+	return e.NewReads && mayOverlap(union.Target(), branch)
+}
+
 func (e *editor) addBranch(older, branch, newer *graph.Node) bool {
 	site := e.current.Sites[newer]
 	switch fromList := e.Old.Sites[branch].Value == e.Old.Sites[older].Value; {
-	case !site.Document.Main || fromList && older.Operator == graph.AllOf:
+	case !site.Document.Main || mayOverlap(newer, nil) || fromList && older.Operator == graph.AllOf:
 		return false
 	case written(site, newer).Exists():
 		e.add(site.Value, newer.Operator.String(), nil, e.branchText(older, branch))
