@@ -78,35 +78,34 @@ func Warnings(schema Schema, h History, normalize bool) ([]Warning, error) {
 // maxAttempts bounds the texts that Mend parses and checks.
 const maxAttempts = 32
 
-// Mend searches for a repair of an incompatible schema that passes [Check]
-// against the whole history. It returns nil if it finds none, or if the schema
-// needs none.
-func Mend(ctx context.Context, schema Schema, h History) (*Repair, error) {
-	findings, err := Check(schema, h)
-	if err != nil || len(findings) == 0 {
-		return nil, err
-	}
-	search := mending{history: h, tried: map[string]bool{schema.Source().Text: true}}
-	return search.from(ctx, schema, findings[0], nil)
+// Demand is something that a repair must meet besides the history. For a schema
+// that falls short, it may propose repairs of its own.
+type Demand func(Schema) (met bool, repairs []Repair, err error)
+
+// Mend searches for a repair that passes [Check] against the whole history and
+// meets all demands. It returns nil if it finds none, or if the schema needs
+// none.
+func Mend(ctx context.Context, schema Schema, h History, demands ...Demand) (*Repair, error) {
+	search := mending{history: h, demands: demands, tried: map[string]bool{schema.Source().Text: true}}
+	return search.from(ctx, schema, nil)
 }
 
 // mending is a depth-first search: a repair for one version or direction may
 // uncover the findings of the next.
 type mending struct {
 	history History
+	demands []Demand
 	tried   map[string]bool
 }
 
-func (m *mending) from(ctx context.Context, schema Schema, clash Finding, steps []Repair) (*Repair, error) {
-	versions := m.history.Versions
-	old := versions[slices.IndexFunc(versions, func(v Version) bool { return v.Number == clash.Version })]
-	explainer, ok := schema.(Explainer)
-	if !ok || !sameFormat(schema, old.Schema) {
-		return nil, nil
-	}
-	repairs, err := explainer.Repairs(m.history.comparison(old, clash.Direction))
+// from judges the schema that the steps have led to, and searches on from it.
+func (m *mending) from(ctx context.Context, schema Schema, steps []Repair) (*Repair, error) {
+	passes, repairs, err := m.judge(schema)
 	if err != nil {
 		return nil, err
+	}
+	if passes {
+		return joined(steps), nil
 	}
 	for _, repair := range repairs {
 		if m.tried[repair.Text] || len(m.tried) > maxAttempts {
@@ -120,7 +119,35 @@ func (m *mending) from(ctx context.Context, schema Schema, clash Finding, steps 
 	return nil, nil
 }
 
-// attempt checks the text of the last step, and searches on from it.
+// judge passes a schema, or proposes repairs for the first thing that it fails.
+func (m *mending) judge(schema Schema) (passes bool, repairs []Repair, err error) {
+	findings, err := Check(schema, m.history)
+	if err != nil {
+		return false, nil, err
+	}
+	if len(findings) > 0 {
+		repairs, err = m.repairs(schema, findings[0])
+		return false, repairs, err
+	}
+	for _, demand := range m.demands {
+		if met, repairs, err := demand(schema); !met || err != nil {
+			return false, repairs, err
+		}
+	}
+	return true, nil, nil
+}
+
+func (m *mending) repairs(schema Schema, clash Finding) ([]Repair, error) {
+	versions := m.history.Versions
+	old := versions[slices.IndexFunc(versions, func(v Version) bool { return v.Number == clash.Version })]
+	explainer, ok := schema.(Explainer)
+	if !ok || !sameFormat(schema, old.Schema) {
+		return nil, nil
+	}
+	return explainer.Repairs(m.history.comparison(old, clash.Direction))
+}
+
+// attempt parses the text of the last step.
 func (m *mending) attempt(ctx context.Context, before Schema, steps []Repair) (*Repair, error) {
 	src := before.Source()
 	src.Text = steps[len(steps)-1].Text
@@ -131,19 +158,20 @@ func (m *mending) attempt(ctx context.Context, before Schema, steps []Repair) (*
 	if err != nil {
 		return nil, ctx.Err() // A proposal that does not parse is only a dead end.
 	}
-	findings, err := Check(schema, m.history)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(findings) > 0:
-		return m.from(ctx, schema, findings[0], steps)
+	return m.from(ctx, schema, steps)
+}
+
+// joined makes one repair of several, and nil of none.
+func joined(steps []Repair) *Repair {
+	if len(steps) == 0 {
+		return nil
 	}
-	fix := Repair{Text: src.Text}
+	fix := Repair{Text: steps[len(steps)-1].Text}
 	descriptions := make([]string, len(steps))
 	for i, step := range steps {
 		descriptions[i] = step.Description
 		fix.Revert = fix.Revert || step.Revert
 	}
 	fix.Description = strings.Join(descriptions, "; ")
-	return &fix, nil
+	return &fix
 }

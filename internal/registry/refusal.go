@@ -26,7 +26,10 @@ func (r *Refusal) Unwrap() error { return errcode.Incompatible }
 // Messages renders a verdict in the layout that tools expect of Confluent: one
 // entry to a problem, then the old version, then the settings.
 func (v *Verdict) Messages() []string {
-	messages := append([]string{}, v.Objections...)
+	messages := []string{}
+	for _, f := range v.Objections {
+		messages = append(messages, Untokenized(f.Message))
+	}
 	for _, f := range v.Findings {
 		if f.ErrorType == "" {
 			messages = append(messages, f.Message)
@@ -45,4 +48,10 @@ func (v *Verdict) Messages() []string {
 		return messages
 	}
 	return append(messages, fmt.Sprintf("{validateFields: '%t', compatibility: '%s'}", model.Or(v.Config.ValidateFields, false), v.Config.Level))
+}
+
+// Untokenized keeps prose from passing for one of Confluent's entries, which
+// tools find by the word errorType. The escape means the same inside JSON.
+func Untokenized(text string) string {
+	return strings.ReplaceAll(text, "errorType", `error\u0054ype`)
 }

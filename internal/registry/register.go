@@ -52,6 +52,9 @@ type registration struct {
 	inherited *model.Metadata
 	draft     draft
 	record    storage.Version
+	verdict   *Verdict
+	// previewing ends the registration at its verdict.
+	previewing bool
 
 	// answer ends the registration.
 	answer *Version
@@ -67,6 +70,7 @@ var writingSteps = []step{
 	(*registration).parse,
 	(*registration).answerKnownIdentity,
 	(*registration).answerLooseMatch,
+	(*registration).authorize,
 	(*registration).checkCompatibility,
 	(*registration).chooseNumber,
 	(*registration).chooseID,
@@ -83,6 +87,27 @@ var registrationSteps = append([]step{
 // has it. An incompatible schema gives a [*Refusal].
 func (tx *Tx) Register(subject Subject, request Request) (Version, error) {
 	return tx.begin(subject, request).run(registrationSteps)
+}
+
+// RegisterJudged is [Tx.Register] that also gives the verdict, whichever way it
+// went. An import and a schema that is already there have none.
+func (tx *Tx) RegisterJudged(subject Subject, request Request) (Version, *Verdict, error) {
+	r := tx.begin(subject, request)
+	version, err := r.run(registrationSteps)
+	return version, r.verdict, err
+}
+
+// Preview takes a registration as far as its verdict, and needs only the
+// permission to read. For a schema that is already there it gives the version
+// in place of a verdict, and for an import neither.
+func (tx *Tx) Preview(subject Subject, request Request) (Version, *Verdict, error) {
+	if err := tx.Require(Read, subject); err != nil {
+		return Version{}, nil, err
+	}
+	r := tx.begin(subject, request)
+	r.previewing = true
+	version, err := r.run(registrationSteps)
+	return version, r.verdict, err
 }
 
 func (tx *Tx) begin(subject Subject, request Request) *registration {
@@ -266,19 +291,31 @@ func (r *registration) answerLooseMatch() (err error) {
 	return err
 }
 
-// checkCompatibility is the first step of a registration that is sure to write.
-func (r *registration) checkCompatibility() error {
-	if r.mode.Imports() {
+// authorize is the first step of a registration that is sure to write.
+func (r *registration) authorize() error {
+	switch {
+	case r.previewing:
+		return nil
+	case r.mode.Imports():
 		return r.tx.Require(Admin, ContextScope(r.subject)) // It can move the context's counter.
+	default:
+		return r.tx.Require(Write, r.subject)
 	}
-	if err := r.tx.Require(Write, r.subject); err != nil {
+}
+
+func (r *registration) checkCompatibility() (err error) {
+	if !r.mode.Imports() {
+		r.verdict, err = r.tx.judge(r.subject, r.draft, r.config, r.tx.newestFirst(r.subject, false), r.tx.registry.hooks.Review)
+	}
+	switch {
+	case err != nil:
 		return err
+	case r.previewing:
+		r.answer = &Version{}
+	case r.verdict != nil && !r.verdict.Compatible():
+		return &Refusal{r.verdict}
 	}
-	verdict, err := r.tx.judge(r.subject, r.draft, r.config, r.tx.newestFirst(r.subject, false))
-	if err != nil || verdict.Compatible() {
-		return err
-	}
-	return &Refusal{verdict}
+	return nil
 }
 
 func (r *registration) chooseNumber() error {

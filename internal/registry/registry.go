@@ -42,9 +42,10 @@ const (
 type Hooks struct {
 	// Associated reports whether an association protects a subject from deletion.
 	Associated func(v *View, subject Subject) bool
-	// Review may object to a schema for reasons of its own. It sees every
-	// registration and check, but no import and nothing that is already there.
-	Review func(v *View, verdict *Verdict) error
+	// Review lists the functions that may add to a verdict's Terms, which the
+	// registry then applies. They must be cheap, since they run in the writer.
+	// They have no say over an import or a schema that is already there.
+	Review []func(v *View, verdict *Verdict) error
 	// BeforePurge sees a subject while versions about to be purged still have
 	// their text.
 	BeforePurge func(tx *Tx, subject Subject) error

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/review"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -30,9 +32,16 @@ type Verdict struct {
 	// Key covers the schema, the history and the level, for [Remember].
 	Key storage.Digest
 
-	Findings []compat.Finding
-	// Objections are the reasons to refuse that are no format's, as sentences.
-	Objections []string
+	// Terms are what the schema must pass beyond its format's rules.
+	Terms review.Terms
+
+	// Findings are the format's reasons to refuse, and Objections those of the terms.
+	Findings, Objections []compat.Finding
+}
+
+// Case is all that the verdict rests on.
+func (v *Verdict) Case() review.Case {
+	return review.Case{Schema: v.Schema, History: v.History, Normalize: v.Normalized, Terms: v.Terms}
 }
 
 // Compatible reports whether nothing speaks against the schema.
@@ -63,15 +72,24 @@ func (v *View) Check(subject Subject, content model.Content, o CheckOptions) (*V
 		candidates = slices.Values(only)
 	}
 	config := v.EffectiveConfig(subject)
-	d, err := v.draft(subject.Context(), content.Canonical(), parsingFor(config, o.Normalize))
+	content, how := content.Canonical(), parsingFor(config, o.Normalize)
+	d, err := v.draft(subject.Context(), content, how)
 	if err != nil {
 		return nil, err
 	}
-	return v.judge(subject, d, config, candidates)
+	verdict, err := v.judge(subject, d, config, candidates, v.registry.hooks.Review)
+	if err != nil || len(verdict.Objections) == 0 {
+		return verdict, err
+	}
+	// The hooks must not fail in CI what they would let through in the deploy.
+	if present, err := v.lookupIn(subject, content, how, false); present == nil && !v.EffectiveMode(subject).Imports() {
+		return verdict, err
+	}
+	return v.judge(subject, d, config, candidates, nil)
 }
 
 // judge compares a draft with live versions, given newest first.
-func (v *View) judge(subject Subject, d draft, config model.Config, live iter.Seq[storage.Version]) (*Verdict, error) {
+func (v *View) judge(subject Subject, d draft, config model.Config, live iter.Seq[storage.Version], hooks []func(*View, *Verdict) error) (*Verdict, error) {
 	config = config.InForce()
 	records, err := v.covered(d, config, live)
 	if err != nil {
@@ -84,14 +102,32 @@ func (v *View) judge(subject Subject, d draft, config model.Config, live iter.Se
 	verdict.Subject, verdict.Content, verdict.Config = subject, d.Content, config
 	verdict.Schema, verdict.Normalized = d.sent, d.normalized
 	if model.Or(config.ValidateFields, false) {
-		if verdict.Objections, err = v.checkReserved(d, live); err != nil {
+		reserved, err := v.reservedNames(d, live)
+		if err != nil {
+			return nil, err
+		}
+		verdict.Terms.Checks = []review.Check{reserved}
+	}
+	for _, hook := range hooks {
+		if err := hook(v, &verdict); err != nil {
 			return nil, err
 		}
 	}
-	if review := v.registry.hooks.Review; review != nil {
-		err = review(v, &verdict)
+	if verdict.Terms.Binding() {
+		verdict.Objections, err = v.object(&verdict)
 	}
 	return &verdict, err
+}
+
+// object applies a verdict's terms.
+func (v *View) object(verdict *Verdict) ([]compat.Finding, error) {
+	key := append(storage.Blob{"objections", string(verdict.Key[:])}, verdict.Terms.Key()...)
+	return Remember(v, key.Digest(), func() ([]compat.Finding, error) {
+		c := verdict.Case()
+		c.History.Budget = v.Budget()
+		result, err := c.Objections(v.ctx)
+		return result.Findings, OverBudget(err)
+	})
 }
 
 // covered picks the versions in the draft's compatibility group that the level
@@ -152,10 +188,10 @@ func OverBudget(err error) error {
 	return err
 }
 
-// checkReserved objects to a field with a reserved name, and to giving up a
+// reservedNames objects to a field with a reserved name, and to giving up a
 // name that the newest of the live versions reserved.
-func (v *View) checkReserved(d draft, live iter.Seq[storage.Version]) ([]string, error) {
-	var objections []string
+func (v *View) reservedNames(d draft, live iter.Seq[storage.Version]) (review.Check, error) {
+	var givenUp []compat.Finding
 	reserved := d.Metadata.ReservedNames()
 	isReserved := func(name string) bool {
 		_, ok := slices.BinarySearchFunc(reserved, name, model.CompareText)
@@ -164,17 +200,21 @@ func (v *View) checkReserved(d draft, live iter.Seq[storage.Version]) ([]string,
 	for record := range live {
 		previous, err := v.Load(record)
 		if err != nil {
-			return nil, err
+			return review.Check{}, err
 		}
 		for _, name := range slices.DeleteFunc(previous.Metadata.ReservedNames(), isReserved) {
-			objections = append(objections, fmt.Sprintf("Version %d reserves the name %q; keep it in confluent:reserved.", record.Number, name))
+			givenUp = append(givenUp, compat.Finding{Message: fmt.Sprintf("Version %d reserves the name %q; keep it in confluent:reserved.", record.Number, name)})
 		}
 		break
 	}
-	for _, name := range d.schema.FieldNames() {
-		if isReserved(name) {
-			objections = append(objections, fmt.Sprintf("The field %q has a name that confluent:reserved lists; choose another.", name))
+	run := func(_ context.Context, schema compat.Schema, _ *compat.Budget) (review.Result, error) {
+		findings := slices.Clone(givenUp)
+		for _, name := range schema.FieldNames() {
+			if isReserved(name) {
+				findings = append(findings, compat.Finding{Field: name, Message: fmt.Sprintf("The field %q has a name that confluent:reserved lists; choose another.", name)})
+			}
 		}
+		return review.Result{Findings: findings}, nil
 	}
-	return objections, nil
+	return review.Check{Key: fmt.Sprintf("reserved %q %v", reserved, givenUp), Run: run}, nil
 }
