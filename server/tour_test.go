@@ -1,0 +1,100 @@
+package server
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// The tour is one meaningful request for every route of the table, on a registry
+// that holds one team's data. The tests of access and of the OpenAPI description
+// walk it, so a new route cannot be forgotten by either.
+
+const (
+	// marker is in every name and text of the toured data.
+	marker = "vault"
+
+	tourSchema = `{"type":"record","name":"vault","fields":[{"name":"vault_pin","type":"int"}]}`
+	tourNext   = `{"type":"record","name":"vault","fields":[{"name":"vault_pin","type":"long"}]}`
+	tourTopic  = `"resourceName":"vault","resourceNamespace":"n","resourceId":"r-1"`
+)
+
+var tourData = []string{
+	"POST /subjects/vault-value/versions " + schemaBody(tourSchema, `"metadata":{"properties":{"owner":"vault"}}`),
+	"POST /subjects/vault-user/versions " + schemaBody(`["null","vault"]`, `"references":[{"name":"vault","subject":"vault-value","version":1}]`),
+	"POST /subjects/vault-spare/versions " + schemaBody(tourSchema),
+	"POST /subjects/:.vault:s/versions " + schemaBody(`"string"`),
+	`PUT /config/vault-value {"compatibility":"BACKWARD","compatibilityGroup":"vault"}`,
+	`PUT /mode/vault-value {"mode":"READWRITE"}`,
+	`POST /associations {` + tourTopic + `,"associations":[{"subject":"vault-value"}]}`,
+	`POST /dek-registry/v1/keks {"name":"k","kmsType":"local-kms","kmsKeyId":"id"}`,
+	`POST /dek-registry/v1/keks {"name":"unused","kmsType":"local-kms","kmsKeyId":"id"}`,
+	`POST /dek-registry/v1/keks/k/deks/vault-value {"encryptedKeyMaterial":"vault"}`,
+}
+
+var tourParameters = strings.NewReplacer(
+	"/resources/{resource}/{name}", "/resources/-/-",
+	"{subject}", "vault-value", "{version}", "1", "{id}", "1", "{context}", ".empty", "{resource}", "r-1", "{kek}", "k",
+	"{guid}", "095d71cf-1255-6b9d-5e33-0ad575b3df5d", "{revision}", "3",
+)
+
+// stop is what the tour does differently on one route.
+type stop struct {
+	// target replaces the route's path with the usual parameters.
+	target, body string
+	// refusal is the status for an administrator, if it is no success.
+	refusal int
+}
+
+var tourStops = map[string]stop{
+	"POST /subjects/{subject}":                                  {body: schemaBody(tourSchema)},
+	"POST /subjects/{subject}/versions":                         {body: schemaBody(tourNext)},
+	"POST /subjects/{subject}/versions/{version}/tags":          {body: `{}`},
+	"DELETE /subjects/{subject}":                                {target: "/subjects/vault-spare"},
+	"DELETE /subjects/{subject}/versions/{version}":             {target: "/subjects/vault-spare/versions/1"},
+	"POST /compatibility/subjects/{subject}/versions":           {target: "/compatibility/subjects/vault-value/versions?verbose=true", body: schemaBody(`"int"`)},
+	"POST /compatibility/subjects/{subject}/versions/{version}": {body: schemaBody(tourNext)},
+	"GET /schemas":                                    {target: "/schemas?subjectPrefix=:*:&aliases=true&lifecycle=WEAK&lifecycle=NONE"},
+	"PUT /config":                                     {body: `{"compatibility":"FULL"}`},
+	"PUT /config/{subject}":                           {body: `{"compatibility":"FULL"}`},
+	"PUT /mode":                                       {body: `{"mode":"READONLY"}`},
+	"PUT /mode/{subject}":                             {body: `{"mode":"READONLY"}`},
+	"POST /associations":                              {body: `{` + tourTopic + `,"associations":[{"subject":"vault-spare","associationType":"key"}]}`},
+	"PUT /associations/resources/{resource}":          {body: `{` + tourTopic + `,"associations":[{"lifecycle":"STRONG"}]}`},
+	"POST /associations:batchGet":                     {target: "/associations:batchGet?includeSchemas=true", body: `{"requests":[{"resourceId":"r-1"}]}`},
+	"POST /associations:batchMutate":                  {body: `{"requests":[{"resourceName":"t","resourceNamespace":"n","resourceId":"r-1","associations":[{"opType":"DELETE"}]}]}`},
+	"POST /dek-registry/v1/keks":                      {body: `{"name":"new","kmsType":"local-kms","kmsKeyId":"id"}`},
+	"PUT /dek-registry/v1/keks/{kek}":                 {body: `{"doc":"changed"}`},
+	"DELETE /dek-registry/v1/keks/{kek}":              {target: "/dek-registry/v1/keks/unused"},
+	"POST /dek-registry/v1/keks/{kek}/test":           {refusal: 422},
+	"POST /dek-registry/v1/keks/{kek}/deks":           {body: `{"subject":"vault-spare","encryptedKeyMaterial":"x"}`},
+	"POST /dek-registry/v1/keks/{kek}/deks/{subject}": {body: `{"version":2,"encryptedKeyMaterial":"x"}`},
+}
+
+// tour calls visit for every route, each time with a fresh copy of the data. The
+// user "root" may do anything, and "outsider" anything to subjects of their own.
+func tour(t *testing.T, visit func(t *testing.T, s *Server, r route, line string, refusal int)) {
+	access := accessFile(t, map[string]string{"root": `admin ":*:*"`, "outsider": `admin "outside-*"`})
+	seeded := start(t, Config{AccessFile: access})
+	caller{t, seeded, "root"}.must(tourData...)
+	seeded.Close()
+	for _, r := range routes() {
+		name := r.method + " " + r.path
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			stop := tourStops[name]
+			line := fmt.Sprint(r.method, " ", cmp.Or(stop.target, tourParameters.Replace(r.path)), " ", stop.body)
+			if strings.Contains(strings.Fields(line)[1], "{") || r.body != nil && stop.body == "" {
+				t.Fatal("the route needs an entry in tourStops, with a target or a body that reaches the toured data")
+			}
+			dir := filepath.Join(t.TempDir(), "data")
+			if err := os.CopyFS(dir, os.DirFS(seeded.config.DataDir)); err != nil {
+				t.Fatal(err)
+			}
+			visit(t, start(t, Config{DataDir: dir, AccessFile: access}), r, line, stop.refusal)
+		})
+	}
+}
