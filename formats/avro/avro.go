@@ -1,6 +1,7 @@
 package avro
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -88,13 +89,27 @@ func parse(ctx context.Context, src compat.Source) (*schema, error) {
 	if s.text = src.Text; string(out.buf) != src.Text {
 		s.text = string(out.buf)
 	}
-	// A definition moves to its first use, which can nest it too deep to read back.
-	if (p.early || len(src.Imports) > 0) && len(s.text) > jsontree.MaxDepth {
+	// What is stored must read back. A definition moves to its first use, which can
+	// nest it too deep, and a bare name may come to mean a type of the namespace.
+	moved := p.early || len(src.Imports) > 0
+	if moved && len(s.text) > jsontree.MaxDepth {
 		if _, err := jsontree.Parse(s.text, jsontree.Options{}); err != nil {
 			return nil, p.errorAt(root.at, "with each type defined at its first use, the schema is nested deeper than the limit of %d", jsontree.MaxDepth)
 		}
 	}
+	if out.bareName && !s.readsBack(ctx) {
+		return nil, cmp.Or(ctx.Err(), p.errorAt(root.at, "a type without a namespace is used where its name also means another type; give it a namespace"))
+	}
 	return s, nil
+}
+
+func (s *schema) readsBack(ctx context.Context) bool {
+	p := newParser(ctx, true)
+	if p.readImports(s.src.Imports) != nil {
+		return false
+	}
+	_, err := p.readWhole(s.text)
+	return err == nil
 }
 
 // reparse reads another text with the same references, leniently.

@@ -52,6 +52,10 @@ func TestRefusals(t *testing.T) {
 		{text: union(enum("E", "A"), "E"), want: "already holds E"},
 		{text: union(enum("E", "A"), array(enum("E", "B"))), want: "defined differently"},
 		{text: record("R", member("a", "int"), member("a", "int")), want: "already has a field"},
+		{
+			text: record("a.R", member("x", enum(".E", "A")), member("y", enum("E", "B")), member("z", union(enum(".E", "A"), "E"))),
+			want: "give it a namespace",
+		},
 		{text: record("int"), want: "primitive"},
 		{text: record("a-b"), want: "not a valid type name"},
 		{text: enum("E", "A A"), want: "already has the symbol"},

@@ -35,6 +35,8 @@ type printer struct {
 	printed []bool
 	depth   int
 	tooDeep bool
+	// bareName is set once a name without a namespace is used inside one.
+	bareName bool
 	// sameAsStored holds until the form may have made a difference.
 	sameAsStored bool
 	// damage takes the spots whose meaning normalizing changes, and renaming
@@ -120,6 +122,7 @@ func (p *printer) node(n *node, space string) {
 	case !n.kind.named():
 		p.unnamed(n, space)
 	case p.byName(n):
+		p.bareName = p.bareName || n.name.space == "" && space != ""
 		p.quoted(n.name.within(space))
 	default:
 		p.definition(n, space)
