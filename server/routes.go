@@ -16,6 +16,7 @@ func routes() []route {
 		contextRoutes(),
 		associationRoutes(),
 		keyRoutes(),
+		policyRoutes(),
 		healthRoutes(),
 		descriptionRoutes(),
 	)

@@ -20,6 +20,7 @@ import (
 
 	"github.com/schemaregistry/schema-registry/internal/association"
 	"github.com/schemaregistry/schema-registry/internal/formats"
+	"github.com/schemaregistry/schema-registry/internal/policy"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/storage"
 )
@@ -83,7 +84,7 @@ func New(c Config) (*Server, error) {
 		Store:   s.store,
 		Formats: formats.All(),
 		Limits:  registry.Limits{SchemaBytes: c.Limits.SchemaBytes, References: c.Limits.References, Steps: c.Limits.CheckSteps},
-		Hooks:   registry.Hooks{Associated: association.Protects},
+		Hooks:   registry.Hooks{Associated: association.Protects, Review: []registry.Reviewer{policy.Review}},
 	})
 	s.router = s.newRouter()
 	s.watchAccess()

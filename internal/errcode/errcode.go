@@ -79,6 +79,8 @@ const (
 const (
 	// RevisionNotFound means that a revision lies in the future.
 	RevisionNotFound Code = 40480
+	// PolicyNotSet means that a scope has no policy.
+	PolicyNotSet Code = 40481
 	// Conflict means that a write of our own API does not fit the present state.
 	Conflict Code = 40980
 	// Erased means that a text in the history has been permanently deleted.

@@ -42,14 +42,16 @@ const (
 type Hooks struct {
 	// Associated reports whether an association protects a subject from deletion.
 	Associated func(v *View, subject Subject) bool
-	// Review lists the functions that may add to a verdict's Terms, which the
-	// registry then applies. They must be cheap, since they run in the writer.
-	// They have no say over an import or a schema that is already there.
-	Review []func(v *View, verdict *Verdict) error
+	// Review has no say over an import or a schema that is already there.
+	Review []Reviewer
 	// BeforePurge sees a subject while versions about to be purged still have
 	// their text.
 	BeforePurge func(tx *Tx, subject Subject) error
 }
+
+// Reviewer may add to a verdict's Terms, which the registry then applies. It
+// runs in the writer too, so it leaves all expensive work to the terms' checks.
+type Reviewer func(v *View, verdict *Verdict) error
 
 // Registry applies the rules to a store. It is safe for concurrent use.
 type Registry struct {

@@ -89,7 +89,7 @@ func (v *View) Check(subject Subject, content model.Content, o CheckOptions) (*V
 }
 
 // judge compares a draft with live versions, given newest first.
-func (v *View) judge(subject Subject, d draft, config model.Config, live iter.Seq[storage.Version], hooks []func(*View, *Verdict) error) (*Verdict, error) {
+func (v *View) judge(subject Subject, d draft, config model.Config, live iter.Seq[storage.Version], hooks []Reviewer) (*Verdict, error) {
 	config = config.InForce()
 	records, err := v.covered(d, config, live)
 	if err != nil {

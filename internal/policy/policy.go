@@ -1,0 +1,183 @@
+// Package policy stores what subjects demand beyond their compatibility level,
+// and puts it into the terms of their verdicts.
+//
+// A policy's scope is a subject, a prefix that ends in "*", a context, or
+// everywhere. As with configs, the narrowest one applies whole, so an empty
+// policy exempts a subject from a wider one. Unlike a config, a policy outlives
+// its subject: deleting a subject is no way around it.
+package policy
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/formats"
+	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+const wildcard = "*"
+
+// Warnings lists the ids that a policy may refuse, sorted.
+func Warnings() []string {
+	var rules []compat.Rule
+	for _, format := range formats.All() {
+		rules = append(rules, format.Rules()...)
+	}
+	var ids []string
+	for _, rule := range rules {
+		if rule.Warning {
+			ids = append(ids, rule.ID)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// Canonical validates a policy and sorts its sets, so that policies that mean
+// the same are equal.
+func Canonical(p wire.Policy) (wire.Policy, error) {
+	known := Warnings()
+	for _, id := range p.Refuse {
+		if !slices.Contains(known, id) {
+			return p, errcode.Unprocessable.Errorf("%.80q is not the id of a warning. Use any of %s.", id, strings.Join(known, ", "))
+		}
+	}
+	p.Refuse = slices.Compact(slices.Sorted(slices.Values(p.Refuse)))
+	return p, nil
+}
+
+// Key is the key of a scope's policy, a [wire.Policy] in JSON.
+func Key(scope registry.Subject) storage.Key { return storage.KindPolicy.Key(spelt(scope)) }
+
+// widened reads the prefix that is only a wildcard as its context.
+func widened(scope registry.Subject) registry.Subject {
+	if scope.Name() == wildcard {
+		return registry.ContextScope(scope)
+	}
+	return scope
+}
+
+// spelt is the one spelling of a scope, which can stand in a URL.
+func spelt(scope registry.Subject) string {
+	if scope = widened(scope); scope.Name() == "" && scope != registry.Everywhere {
+		return string(scope) + wildcard
+	}
+	return string(scope)
+}
+
+// Own is the policy of exactly one scope. It checks no permission.
+func Own(v *registry.View, scope registry.Subject) (wire.ScopedPolicy, bool) {
+	record, ok := v.Records.Get(Key(scope))
+	return wire.ScopedPolicy{Scope: spelt(scope), Policy: registry.Decode[wire.Policy](record.Value)}, ok
+}
+
+// Effective is the policy that applies to a subject. It checks no permission.
+func Effective(v *registry.View, subject registry.Subject) (wire.ScopedPolicy, bool) {
+	for range v.Records.Scan(storage.KindPolicy.Key()) { // Most registries have none.
+		for scope := range scopes(subject) {
+			if found, ok := Own(v, scope); ok {
+				return found, true
+			}
+		}
+		break
+	}
+	return wire.ScopedPolicy{}, false
+}
+
+// scopes lists where a subject's policy is looked for, narrowest first.
+func scopes(subject registry.Subject) iter.Seq[registry.Subject] {
+	return func(yield func(registry.Subject) bool) {
+		if !yield(subject) {
+			return
+		}
+		context, name := subject.Split()
+		for end := len(name); end >= 0; end-- {
+			if !yield(storage.NewSubject(context, name[:end]+wildcard)) {
+				return
+			}
+		}
+		yield(registry.Everywhere)
+	}
+}
+
+// Review is the registry's hook: it applies the policy of a verdict's subject.
+func Review(v *registry.View, verdict *registry.Verdict) error {
+	found, _ := Effective(v, verdict.Subject)
+	verdict.Terms.Refuse = found.Policy.Refuse
+	return nil
+}
+
+// Get reads a scope's own policy, or with effective the one that applies.
+func Get(v *registry.View, scope registry.Subject, effective bool) (wire.ScopedPolicy, error) {
+	if err := cmp.Or(v.RequireSettings(widened(scope)), registry.ValidateScope(scope)); err != nil {
+		return wire.ScopedPolicy{}, err
+	}
+	find := Own
+	if effective {
+		find = Effective
+	}
+	found, ok := find(v, scope)
+	if !ok {
+		return found, notSet(scope)
+	}
+	return found, nil
+}
+
+func notSet(scope registry.Subject) error {
+	return errcode.PolicyNotSet.Errorf("No policy is set for %.300q. GET /ext/v1/policies lists those that are.", spelt(scope))
+}
+
+// List lists the policies that the caller may read, sorted by scope.
+func List(v *registry.View) iter.Seq[wire.ScopedPolicy] {
+	return func(yield func(wire.ScopedPolicy) bool) {
+		for key, record := range v.Records.Scan(storage.KindPolicy.Key()) {
+			scope := key.Parts()[0]
+			if v.RequireSettings(widened(registry.Subject(scope))) == nil &&
+				!yield(wire.ScopedPolicy{Scope: scope, Policy: registry.Decode[wire.Policy](record.Value)}) {
+				return
+			}
+		}
+	}
+}
+
+// Set replaces a scope's policy.
+func Set(tx *registry.Tx, scope registry.Subject, p wire.Policy) (wire.ScopedPolicy, error) {
+	p, invalid := Canonical(p)
+	if err := cmp.Or(mayChange(tx, scope), invalid); err != nil {
+		return wire.ScopedPolicy{}, err
+	}
+	tx.Records.Put(Key(scope), storage.Record{Value: registry.Encode(p)})
+	return wire.ScopedPolicy{Scope: spelt(scope), Policy: p}, nil
+}
+
+// Delete removes a scope's policy and returns what it was.
+func Delete(tx *registry.Tx, scope registry.Subject) (wire.ScopedPolicy, error) {
+	if err := mayChange(tx, scope); err != nil {
+		return wire.ScopedPolicy{}, err
+	}
+	found, ok := Own(tx.View, scope)
+	if !ok {
+		return found, notSet(scope)
+	}
+	tx.Records.Delete(Key(scope))
+	return found, nil
+}
+
+// mayChange asks about a prefix with its wildcard, which only a grant on the
+// same or a shorter prefix covers.
+func mayChange(tx *registry.Tx, scope registry.Subject) error {
+	scope = widened(scope)
+	if err := cmp.Or(tx.Require(registry.Configure, scope), registry.ValidateScope(scope)); err != nil {
+		return err
+	}
+	if scope != registry.Everywhere && registry.ContextScope(scope) == registry.Everywhere {
+		return errcode.InvalidSubject.Errorf("The context %q has no subjects. Use %q for a policy on all contexts.", scope.Context(), registry.Everywhere)
+	}
+	return tx.RequireWritable(scope)
+}
