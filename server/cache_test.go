@@ -24,7 +24,7 @@ func hammer(t *testing.T, c caller, lines ...string) {
 	t.Cleanup(busy.Wait)
 }
 
-func TestNoCachedAnswerOutlivesAChange(t *testing.T) {
+func TestConcurrentReadsNeverOutliveAChange(t *testing.T) {
 	c := caller{t: t, server: start(t, Config{})}
 	const latest, list, aliased = "GET /subjects/s/versions/latest", "GET /subjects", "GET /subjects/alias/versions/latest"
 	lookup, register := "POST /subjects/s "+schemaBody(`"int"`), "POST /subjects/s/versions "+schemaBody(`"int"`)
@@ -42,7 +42,7 @@ func TestNoCachedAnswerOutlivesAChange(t *testing.T) {
 	}
 }
 
-func TestNoCachedAnswerOutlivesAGrant(t *testing.T) {
+func TestConcurrentReadsNeverOutliveAGrant(t *testing.T) {
 	t.Parallel()
 	path := accessFile(t, map[string]string{"u": `write "s"`})
 	c := caller{t, start(t, Config{AccessFile: path}), "u"}

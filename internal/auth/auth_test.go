@@ -1,0 +1,85 @@
+package auth
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/schemaregistry/schema-registry/internal/registry"
+)
+
+const someUser = "users: [{name: u, certificate: u}]\n"
+
+var badFiles = map[string]string{
+	"":                            "empty",
+	"# only a comment":            "empty",
+	"grants: []":                  "nobody could log in",
+	someUser + "user: []":         `line 2: the key "user" is unknown`,
+	someUser + "---\n" + someUser: "second YAML document",
+	"users: [{name: u}]":          "cannot log in",
+	"users: [{name: u, token: t}, {name: u, token: s}]":                    "two users have the name u",
+	"users: [{name: u, secrets: [hunter2]}]":                               "line 1: a secret must be a hash",
+	"users: [{name: u, secrets: hunter2}]":                                 "line 1: a list is needed",
+	"users: [{name: u, password: hunter2}]":                                `"password" is unknown`,
+	"oidc: {issuer: 'https://issuer.example'}":                             "needs an audience",
+	someUser + "grants: [{users: [v], allow: [read], subjects: [a]}]":      `"v", who is not listed`,
+	someUser + "grants: [{users: [u], allow: [reed], subjects: [a]}]":      `line 2: "reed" is not a permission`,
+	someUser + "grants: [{users: [u], allow: [read]}]":                     "grant 1 needs",
+	someUser + "grants: [{users: [u], allow: [read], subjects: [a*b]}]":    "a star may stand only at the end",
+	someUser + `grants: [{users: [u], allow: [read], subjects: [":.e:"]}]`: "names no subject",
+}
+
+func TestBadFilesAreRefusedWithoutTheirSecrets(t *testing.T) {
+	for text, want := range badFiles {
+		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestPatterns(t *testing.T) {
+	all := []registry.Subject{"a", "ab", "b", "", ":.eu:a", ":.eu:", ":.eux:a", registry.Everywhere}
+	for pattern, want := range map[string][]registry.Subject{
+		"a":            {"a"},
+		":.:a*":        {"a", "ab"},
+		"*":            {"a", "ab", "b", ""},
+		":.eu:*":       {":.eu:a", ":.eu:"},
+		":*:a":         {"a", ":.eu:a", ":.eux:a"},
+		":*:*":         all,
+		":.__GLOBAL:*": nil,
+	} {
+		access, err := Parse(someUser + `grants: [{users: [u], allow: [WRITE], subjects: ["` + pattern + `"]}]`)
+		if err != nil {
+			t.Fatal(err)
+		}
+		caller, _ := access.Login(t.Context(), "", "u")
+		got := slices.DeleteFunc(slices.Clone(all), func(s registry.Subject) bool { return !caller.Allows(registry.Write, s) })
+		if !slices.Equal(got, want) || caller.Allows(registry.Delete, "a") {
+			t.Errorf("%s covers %q, want %q", pattern, got, want)
+		}
+	}
+}
+
+func TestClaims(t *testing.T) {
+	const token = `{"sub":"s","realm":{"roles":["a","b"]},"https://example.com/groups":["c"],"exp":5}`
+	for name, want := range map[string][]string{"sub": {"s"}, "realm.roles": {"a", "b"}, "https://example.com/groups": {"c"}, "exp": nil, "no.such": nil} {
+		if got := claim([]byte(token), name); !slices.Equal(got, want) {
+			t.Errorf("%s is %q, want %q", name, got, want)
+		}
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for text := range badFiles {
+		f.Add(text, "Basic dTo=")
+	}
+	f.Fuzz(func(t *testing.T, text, authorization string) {
+		access, err := Parse(text)
+		if err != nil || access.issuer != nil { // An issuer would be contacted.
+			return
+		}
+		if caller, err := access.Login(t.Context(), authorization, ""); err == nil && caller.Grants == nil {
+			t.Errorf("%q is let in without grants, which would mean all of them", authorization)
+		}
+	})
+}
