@@ -111,7 +111,7 @@ func (s *Server) dispatch(route *route) echo.HandlerFunc {
 				return err
 			}
 		}
-		answer, err := s.answer(route, r)
+		answer, err := s.answerAsNode(route, r)
 		switch {
 		case err != nil:
 			return err

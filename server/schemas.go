@@ -107,6 +107,9 @@ func listIDs(r *request, v *registry.View) ([]wire.ContextID, error) {
 	if guid, err := uuid.Parse(r.param("guid")); err == nil {
 		identities = v.Identities(storage.GUID(guid))
 	}
+	if stale := storage.Stale(r.ctx()); stale != nil && len(identities) == 0 {
+		return nil, stale
+	}
 	return mapped(identities, func(i storage.Identity) wire.ContextID {
 		return wire.ContextID{Context: i.Context, ID: i.ID}
 	}), nil

@@ -19,6 +19,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/schemaregistry/schema-registry/internal/association"
+	"github.com/schemaregistry/schema-registry/internal/cluster"
 	"github.com/schemaregistry/schema-registry/internal/formats"
 	"github.com/schemaregistry/schema-registry/internal/policy"
 	"github.com/schemaregistry/schema-registry/internal/registry"
@@ -36,6 +37,7 @@ type Config struct {
 	// AccessFile is a YAML file of users and grants, which is reloaded when it
 	// changes. Without one, anyone may do anything.
 	AccessFile string
+	Postgres   Postgres
 	Limits     Limits
 }
 
@@ -60,6 +62,7 @@ type Server struct {
 	config   Config
 	log      *slog.Logger
 	store    *storage.Store
+	shared   *cluster.Log // nil for a registry on its own
 	registry *registry.Registry
 	router   *echo.Echo
 	answers  answerCache
@@ -77,7 +80,7 @@ func New(c Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.store, err = storage.Open(c.DataDir, storage.Options{MaxWaiting: c.Limits.WaitingWrites}); err != nil {
+	if s.store, err = s.openStore(storage.Options{MaxWaiting: c.Limits.WaitingWrites}); err != nil {
 		return nil, err
 	}
 	s.registry = registry.New(registry.Config{
@@ -100,5 +103,6 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // sending requests first.
 func (s *Server) Close() error {
 	s.gate.stop()
+	defer s.leaveCluster()
 	return s.store.Close()
 }

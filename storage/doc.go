@@ -15,6 +15,13 @@
 // shows a change that is not. After a commit fails, every write fails until
 // the file is opened again, while reads go on.
 //
+// # Replicas
+//
+// With [Options.Log], several stores share one history. The writer locks the
+// log, applies what it has not seen, runs its batch, appends, and only then
+// commits its own file. A read first confirms that the file has reached the
+// log's head, and if it cannot, reads the file as it is: see [Store.Confirm].
+//
 // # Traps
 //
 // The function given to Update runs at least twice and must have no effect but

@@ -71,6 +71,11 @@ func (s *Snapshot) Blob(digest Digest) (Blob, bool) {
 // View calls fn with the latest snapshot. Keep fn short, and never let it wait
 // for a socket: the pages that it sees cannot be reused while it runs.
 func (s *Store) View(ctx context.Context, fn func(*Snapshot) error) error {
+	if s.replica != nil {
+		if err := s.replica.admit(ctx); err != nil {
+			return err
+		}
+	}
 	return guard(func() error {
 		file, err := s.db.Begin(false)
 		if err != nil {

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"time"
@@ -77,7 +78,11 @@ func (s *Store) gather(first *job) []*job {
 // commit runs a batch in one bbolt transaction.
 func (s *Store) commit(batch []*job) error {
 	started, written := time.Now(), 0
-	err := s.transact(func(file *bolt.Tx) error {
+	transact := s.transact
+	if s.replica != nil {
+		transact = s.replica.transact
+	}
+	err := transact(func(file *bolt.Tx) error {
 		for _, j := range batch {
 			change, blobs := j.run(snapshotOf(file))
 			if len(change.Edits) == 0 {
@@ -119,6 +124,9 @@ func (s *Store) transact(fn func(*bolt.Tx) error) error {
 		}
 		return file.Commit()
 	})
+	if errors.Is(err, errAbandoned) {
+		return err
+	}
 	if err != nil {
 		after = head{revision: before.revision, failure: fmt.Errorf("%w: %w", ErrWritesStopped, err)}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/schemaregistry/schema-registry/internal/client"
 	"github.com/schemaregistry/schema-registry/internal/terminal"
+	"github.com/schemaregistry/schema-registry/internal/wire"
 )
 
 type healthCommand struct {
@@ -20,13 +21,18 @@ registry health --url https://registry.example.com`
 // Run exits with 1 for any registry that is not ready, also one that does not
 // answer, because Docker reserves the status 2 in a health check.
 func (c *healthCommand) Run(ctx context.Context, std streams) error {
+	var answer wire.Health
 	registry, err := c.Remote.connect()
 	if err == nil {
-		_, err = client.Get[struct{}](ctx, registry, "/health/ready")
+		answer, err = client.Get[wire.Health](ctx, registry, "/health/ready")
 	}
 	if err != nil {
 		fmt.Fprintln(std.err, "not ready:", terminal.Line(err.Error()))
 		return errRefused
+	}
+	if answer.Reason != "" {
+		fmt.Fprintln(std.out, "stale:", terminal.Line(answer.Reason))
+		return nil
 	}
 	fmt.Fprintln(std.out, "ready")
 	return nil

@@ -23,6 +23,7 @@ type commands struct {
 
 	Health      healthCommand      `cmd:"" group:"Operate" help:"Ask a registry whether it is ready."`
 	Credentials credentialsCommand `cmd:"" group:"Operate" help:"Make a user's entry for the access file."`
+	Seed        seedCommand        `cmd:"" group:"Operate" help:"Fill an empty PostgreSQL database from a stopped node's data."`
 	Version     versionCommand     `cmd:"" group:"Operate" help:"Print the version."`
 }
 

@@ -17,11 +17,12 @@ import (
 const drainTimeout = 8 * time.Second
 
 type serveCommand struct {
-	Listen string      `default:"127.0.0.1:8081" placeholder:"HOST:PORT" help:"The address to listen on (default: ${default})."`
-	Folder dataFolder  `embed:""`
-	Access accessFlags `embed:"" group:"Access"`
-	Log    logFlags    `embed:"" group:"Logging"`
-	Limits limitFlags  `embed:"" group:"Limits"`
+	Listen string        `default:"127.0.0.1:8081" placeholder:"HOST:PORT" help:"The address to listen on (default: ${default})."`
+	Folder dataFolder    `embed:""`
+	Access accessFlags   `embed:"" group:"Access"`
+	Nodes  postgresFlags `embed:"" group:"Several nodes"`
+	Log    logFlags      `embed:"" group:"Logging"`
+	Limits limitFlags    `embed:"" group:"Limits"`
 }
 
 func (*serveCommand) examples() string {
@@ -46,6 +47,7 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 		Logger:     log,
 		Version:    release(),
 		AccessFile: c.Access.AccessFile,
+		Postgres:   server.Postgres{URL: c.Nodes.Postgres, Timeout: c.Nodes.PostgresTimeout},
 		Limits:     c.Limits.limits(),
 	})
 	if err != nil {

@@ -1,0 +1,109 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+// format rises when an older release would misread the tables. Every format
+// keeps the columns that selectHead reads.
+const format = 1
+
+const (
+	selectHead = `SELECT format, registry, revision, token, pg_is_in_recovery() FROM registry_head`
+
+	// selectPage is one statement, so that the head, the changes and their blobs
+	// are of one moment. Its first row is the head, with the token of revision $1.
+	// A page ends after 1,000 changes or with the one that passes 4 MiB.
+	selectPage = `
+SELECT 0 AS place, revision, token, (SELECT token FROM registry_changes WHERE revision = $1), NULL::bytea[], NULL::bytea[], format, registry
+FROM registry_head
+UNION ALL
+SELECT revision, revision, token, change, blobs,
+       ARRAY(SELECT (SELECT content FROM registry_blobs WHERE digest = held) FROM unnest(blobs) held), 0, ''
+FROM (SELECT *, sum(size) OVER (ORDER BY revision) - size AS before
+      FROM registry_changes WHERE revision > $1 AND revision <= $1::bigint + 1000) page
+WHERE before < 4194304
+ORDER BY place`
+
+	undefinedTable = "42P01"
+)
+
+// Head reads the end of the log, which is zero in a database without our tables.
+func (l *Log) Head(ctx context.Context) (head storage.LogHead, err error) {
+	err = l.try(ctx, 1, func(ctx context.Context) error {
+		var (
+			version int
+			token   []byte
+			standby bool
+		)
+		err := l.pool.QueryRow(ctx, selectHead).Scan(&version, &head.Registry, &head.Revision, &token, &standby)
+		refusal, _ := errors.AsType[*pgconn.PgError](err)
+		switch {
+		case errors.Is(err, pgx.ErrNoRows) || refusal != nil && refusal.Code == undefinedTable:
+			return nil
+		case err != nil:
+			return err
+		case standby: // It may lag, so it can confirm nothing.
+			return errors.New("the URL leads to a standby, not to the primary")
+		}
+		copy(head.Token[:], token)
+		return checkFormat(version)
+	})
+	return head, err
+}
+
+func checkFormat(version int) error {
+	if version > format {
+		return fmt.Errorf("%w: the log's format is %d, and this release reads up to %d", storage.ErrNewerFormat, version, format)
+	}
+	return nil
+}
+
+// Read returns a page of the changes that follow a revision.
+func (l *Log) Read(ctx context.Context, after uint64) (page storage.LogPage, err error) {
+	err = l.try(ctx, tripTimeouts, func(ctx context.Context) error {
+		rows, err := l.pool.Query(ctx, selectPage, after)
+		if err == nil {
+			page, err = scanPage(rows)
+		}
+		return err
+	})
+	return page, err
+}
+
+func scanPage(rows pgx.Rows) (page storage.LogPage, err error) {
+	var (
+		place, revision   uint64
+		token, content    []byte
+		digests, contents [][]byte
+		version           int
+		registry          string
+	)
+	_, err = pgx.ForEachRow(rows, []any{&place, &revision, &token, &content, &digests, &contents, &version, &registry}, func() error {
+		if place == 0 {
+			page.Head = storage.LogHead{Registry: registry, Revision: revision}
+			copy(page.Head.Token[:], token)
+			copy(page.Follows[:], content)
+			return checkFormat(version)
+		}
+		entry := storage.LogEntry{Revision: revision, Change: content, Blobs: map[storage.Digest][]byte{}}
+		copy(entry.Token[:], token)
+		for i, blob := range contents {
+			if blob != nil { // Otherwise it has been erased.
+				var digest storage.Digest
+				copy(digest[:], digests[i])
+				entry.Blobs[digest] = blob
+			}
+		}
+		page.Entries = append(page.Entries, entry)
+		return nil
+	})
+	return page, err
+}

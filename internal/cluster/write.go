@@ -1,0 +1,179 @@
+package cluster
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"iter"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+//go:embed tables.sql
+var createTables string
+
+// ErrNotEmpty means that a database cannot be seeded because it has changes.
+var ErrNotEmpty = errors.New("the database already holds a registry")
+
+// transaction is an open transaction, and the connection that it occupies.
+type transaction struct {
+	log  *Log
+	conn *pgxpool.Conn
+}
+
+// begin opens a transaction and runs the statements that queue adds, all in one
+// round trip. The server ends it if this node stops sending or receiving.
+func (l *Log) begin(ctx context.Context, queue func(*pgx.Batch)) (t *transaction, err error) {
+	idle, lock := (idleTimeouts * l.timeout).Milliseconds(), (lockTimeouts * l.timeout).Milliseconds()
+	err = l.try(ctx, tripTimeouts, func(ctx context.Context) error {
+		conn, err := l.pool.Acquire(ctx)
+		if err != nil {
+			return err
+		}
+		t = &transaction{l, conn}
+		var batch pgx.Batch
+		// At a stricter level, what is read after the lock would be from before it.
+		batch.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
+		batch.Queue(fmt.Sprintf(`SET LOCAL idle_in_transaction_session_timeout = %d`, idle))
+		batch.Queue(fmt.Sprintf(`SET LOCAL tcp_user_timeout = %d`, idle))
+		batch.Queue(fmt.Sprintf(`SET LOCAL lock_timeout = %d`, lock))
+		batch.Queue(`SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`)
+		queue(&batch)
+		if err = conn.SendBatch(ctx, &batch).Close(); err != nil {
+			t.Release(ctx)
+		}
+		return err
+	})
+	return t, err
+}
+
+// send makes one round trip, which is never repeated.
+func (t *transaction) send(ctx context.Context, timeouts time.Duration, batch *pgx.Batch) error {
+	ctx, cancel := context.WithTimeout(ctx, timeouts*t.log.timeout)
+	defer cancel()
+	return classify(t.conn.SendBatch(ctx, batch).Close())
+}
+
+// Commit appends entries and ends the transaction.
+func (t *transaction) Commit(ctx context.Context, entries []storage.LogEntry) error {
+	defer t.Release(ctx)
+	batch := appending(entries)
+	batch.Queue(`COMMIT`)
+	return t.send(ctx, tripTimeouts, batch)
+}
+
+// Release rolls back what has not been committed.
+func (t *transaction) Release(ctx context.Context) {
+	if t.conn == nil {
+		return
+	}
+	if conn := t.conn.Conn().PgConn(); !conn.IsClosed() && conn.TxStatus() != 'I' {
+		var batch pgx.Batch
+		batch.Queue(`ROLLBACK`)
+		_ = t.send(ctx, 1, &batch) // The pool closes a connection that is still in a transaction.
+	}
+	t.conn.Release()
+	t.conn = nil
+}
+
+// Lock takes the head's row, and then reads what follows a revision.
+func (l *Log) Lock(ctx context.Context, after uint64) (page storage.LogPage, lock storage.LogLock, err error) {
+	t, err := l.begin(ctx, func(batch *pgx.Batch) {
+		batch.Queue(`SELECT revision FROM registry_head FOR UPDATE`)
+		batch.Queue(selectPage, after).Query(func(rows pgx.Rows) (err error) {
+			page, err = scanPage(rows)
+			return err
+		})
+	})
+	if err != nil {
+		return storage.LogPage{}, nil, err
+	}
+	return page, t, nil
+}
+
+// appending makes the statements that add entries to the log.
+func appending(entries []storage.LogEntry) *pgx.Batch {
+	batch := &pgx.Batch{}
+	if len(entries) == 0 {
+		return batch
+	}
+	var digests, contents, erased [][]byte
+	for _, entry := range entries {
+		held := [][]byte{}
+		for digest, content := range entry.Blobs {
+			held, contents = append(held, digest[:]), append(contents, content)
+		}
+		digests = append(digests, held...)
+		for _, digest := range entry.Erased {
+			erased = append(erased, digest[:])
+		}
+		batch.Queue(`INSERT INTO registry_changes (revision, token, change, blobs, size) VALUES ($1, $2, $3, $4, $5)`,
+			entry.Revision, entry.Token[:], entry.Change, held, entry.Size())
+	}
+	if len(digests) > 0 {
+		batch.Queue(`INSERT INTO registry_blobs (digest, content) SELECT * FROM unnest($1::bytea[], $2::bytea[]) ON CONFLICT DO NOTHING`,
+			digests, contents)
+	}
+	if len(erased) > 0 {
+		batch.Queue(`DELETE FROM registry_blobs WHERE digest = ANY ($1::bytea[])`, erased)
+	}
+	last := entries[len(entries)-1]
+	batch.Queue(`UPDATE registry_head SET revision = $1, token = $2`, last.Revision, last.Token[:])
+	return batch
+}
+
+// Create makes the tables and fills them in one transaction, since a node that
+// saw half a history would hand out the ids of the other half again.
+func (l *Log) Create(ctx context.Context, registry string, history iter.Seq2[[]storage.LogEntry, error]) error {
+	// Creating a table "if not exists" fails when two sessions do it at once.
+	t, err := l.begin(ctx, func(batch *pgx.Batch) {
+		batch.Queue(`SELECT pg_advisory_xact_lock(hashtext('schema-registry'), hashtext(coalesce(current_schema(), '')))`)
+	})
+	if err != nil {
+		return err
+	}
+	defer t.Release(ctx)
+	if err := t.claim(ctx, registry); err != nil {
+		return err
+	}
+	for entries, err := range history {
+		if err != nil {
+			return err
+		}
+		batch := appending(entries)
+		batch.Queue(`UPDATE registry_head SET registry = $1`, registry) // Idle nodes may have begun an empty log.
+		if err := t.send(ctx, tripTimeouts, batch); err != nil {
+			return err
+		}
+	}
+	return t.Commit(ctx, nil)
+}
+
+// claim locks the head of a log without changes, which it creates if need be.
+func (t *transaction) claim(ctx context.Context, registry string) error {
+	ctx, cancel := context.WithTimeout(ctx, tripTimeouts*t.log.timeout)
+	defer cancel()
+	if _, err := t.conn.Exec(ctx, createTables); err != nil {
+		return classify(err)
+	}
+	var (
+		version int
+		head    storage.LogHead
+	)
+	err := t.conn.QueryRow(ctx, `
+INSERT INTO registry_head (format, registry, revision, token) VALUES ($1, $2, 0, $3)
+ON CONFLICT (single) DO UPDATE SET single = true
+RETURNING format, registry, revision`, format, registry, head.Token[:]).Scan(&version, &head.Registry, &head.Revision)
+	switch {
+	case err != nil:
+		return classify(err)
+	case head.Revision > 0:
+		return fmt.Errorf("%w, %s at revision %d", ErrNotEmpty, head.Registry, head.Revision)
+	}
+	return checkFormat(version)
+}

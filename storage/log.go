@@ -1,0 +1,211 @@
+package storage
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+)
+
+// Log is the history that several stores share, each keeping its file as a
+// replica. It orders changes and keeps blobs, and understands neither. Every
+// method gives up by itself when the log does not answer.
+type Log interface {
+	// Head reads the end of the log. It is zero until Create has been called.
+	Head(ctx context.Context) (LogHead, error)
+	// Read returns the changes that follow a revision, or the first of them.
+	Read(ctx context.Context, after uint64) (LogPage, error)
+	// Lock is Read under a lock that keeps every other store from appending.
+	Lock(ctx context.Context, after uint64) (LogPage, LogLock, error)
+	// Create begins a registry's log with all the given changes or with none.
+	// It fails if the log has changes already.
+	Create(ctx context.Context, registry string, history iter.Seq2[[]LogEntry, error]) error
+}
+
+// LogLock is the right to append to a [Log]. It is lost if it is held for long.
+type LogLock interface {
+	// Commit appends entries and ends the lock. If it succeeds, the whole log is
+	// durable, even if there were no entries. If not, all or none were appended.
+	Commit(ctx context.Context, entries []LogEntry) error
+	// Release ends the lock, unless Commit has.
+	Release(ctx context.Context)
+}
+
+// LogHead is the end of one registry's history.
+type LogHead struct {
+	Registry string
+	Revision uint64
+	Token    Token
+}
+
+// LogPage is a part of a [Log] as it was at one moment.
+type LogPage struct {
+	Head LogHead
+	// Follows is the token of the revision that the entries come after.
+	Follows Token
+	Entries []LogEntry
+}
+
+// LogEntry is one encoded change.
+type LogEntry struct {
+	Revision uint64
+	Token    Token
+	Change   []byte
+	// Blobs are those that the change takes hold of, less any erased since.
+	Blobs map[Digest][]byte
+	// Erased names the blobs that have lost their last holder. It is not read back.
+	Erased []Digest
+}
+
+var (
+	// ErrStale wraps every reason why a replica may lack changes of its log. A
+	// write that fails with it has written nothing.
+	ErrStale = errors.New("this node cannot follow the shared log")
+	// ErrLogDown is for a [Log] to wrap when it gets no answer.
+	ErrLogDown = errors.New("the database does not answer")
+	// ErrDiverged means that the log does not continue the history in the file.
+	ErrDiverged = errors.New("the database does not continue this node's history")
+	// ErrOutcomeUnknown means that the log may or may not have taken a write.
+	ErrOutcomeUnknown = errors.New("the outcome of the write is unknown")
+)
+
+// Seed copies the history in a folder, which must not be in use, into a log
+// that has none. The folder can then be opened as a replica of that log.
+func Seed(ctx context.Context, dir string, log Log) (LogHead, error) {
+	if _, err := os.Stat(filepath.Join(dir, fileName)); err != nil {
+		return LogHead{}, err
+	}
+	s, err := Open(dir, Options{})
+	if err != nil {
+		return LogHead{}, err
+	}
+	defer s.Close()
+	var end LogHead
+	err = s.View(ctx, func(snapshot *Snapshot) error {
+		end = snapshot.logHead(s.ID())
+		if head, err := log.Head(ctx); err != nil || head == end {
+			return err
+		}
+		return log.Create(ctx, end.Registry, snapshot.logHistory)
+	})
+	return end, err
+}
+
+func (s *Snapshot) logHead(registry string) LogHead {
+	return LogHead{registry, s.revision, s.header(s.revision).Token}
+}
+
+// logHistory yields all changes, a few megabytes at a time.
+func (s *Snapshot) logHistory(yield func([]LogEntry, error) bool) {
+	const chunkBytes = 2 << 20
+	var chunk []LogEntry
+	size := 0
+	for revision := uint64(1); revision <= s.revision; revision++ {
+		var entry LogEntry
+		if err := guard(func() error { entry = s.logEntry(revision); return nil }); err != nil {
+			yield(nil, err)
+			return
+		}
+		chunk, size = append(chunk, entry), size+entry.Size()
+		if size >= chunkBytes || revision == s.revision {
+			if !yield(chunk, nil) {
+				return
+			}
+			chunk, size = nil, 0
+		}
+	}
+}
+
+// Size is the bytes of the change and its blobs.
+func (e LogEntry) Size() int {
+	size := len(e.Change)
+	for _, blob := range e.Blobs {
+		size += len(blob)
+	}
+	return size
+}
+
+// logEntry prepares a change for the log. The file counts the holders of each
+// blob, so the log need not. The entry is valid as long as the snapshot.
+func (s *Snapshot) logEntry(revision uint64) LogEntry {
+	change, _ := s.Change(revision)
+	entry := LogEntry{
+		Revision: revision, Token: change.Token, Blobs: map[Digest][]byte{},
+		Change: seal(revisionKey(revision), change.encode(unsealed(256))),
+	}
+	blobs := bucket(s.file, blobBucket)
+	for _, e := range change.Edits {
+		before, after := blobOf(e.Before), blobOf(e.After)
+		if before == after {
+			continue
+		}
+		if held := decodeHeldBlob(after, blobs.Get(after[:])); len(held.encoded) > 0 {
+			entry.Blobs[after] = held.encoded
+		}
+		if before != (Digest{}) && blobs.Get(before[:]) == nil {
+			entry.Erased = append(entry.Erased, before)
+		}
+	}
+	return entry
+}
+
+// decode undoes logEntry, and trusts nothing.
+func (e LogEntry) decode() (change Change, blobs map[Digest]Blob, err error) {
+	err = guard(func() (err error) {
+		change, err = decodeChange(unseal(revisionKey(e.Revision), e.Change))
+		return err
+	})
+	if errors.Is(err, ErrNewerFormat) {
+		return Change{}, nil, err
+	}
+	sound := err == nil && change.Revision == e.Revision && change.Token == e.Token
+	blobs = make(map[Digest]Blob, len(e.Blobs))
+	for digest, encoded := range e.Blobs {
+		blob, whole := decodeBlob(encoded)
+		blobs[digest], sound = blob, sound && whole && sha256.Sum256(encoded) == digest
+	}
+	if !sound {
+		return Change{}, nil, fmt.Errorf("%w: its change %d has been altered", ErrDiverged, e.Revision)
+	}
+	return change, blobs, nil
+}
+
+// continues says why a page that was asked for at a position does not go on
+// from there. A file without changes fits any log.
+func (p LogPage) continues(at LogHead) error {
+	var why string
+	switch {
+	case p.Head.Registry == "":
+		why = fmt.Sprintf("it is empty, and this node is at revision %d", at.Revision)
+	case at.Revision > 0 && p.Head.Registry != at.Registry:
+		why = fmt.Sprintf("it holds the registry %s, and this node the registry %s", p.Head.Registry, at.Registry)
+	case p.Head.Revision < at.Revision:
+		why = fmt.Sprintf("it ends at revision %d, and this node has seen revision %d", p.Head.Revision, at.Revision)
+	case p.Follows != at.Token:
+		why = fmt.Sprintf("its revision %d is not the one that this node has seen", at.Revision)
+	case !p.leadsToHead(at):
+		why = fmt.Sprintf("its changes after revision %d do not lead to its head", at.Revision)
+	default:
+		return nil
+	}
+	return fmt.Errorf("%w: %s", ErrDiverged, why)
+}
+
+// leadsToHead reports whether the entries have no gap, and either reach the head
+// or get nearer to it.
+func (p LogPage) leadsToHead(at LogHead) bool {
+	last := LogEntry{Revision: at.Revision, Token: at.Token}
+	if len(p.Entries) > 0 {
+		last = p.Entries[len(p.Entries)-1]
+	}
+	if last.Revision == p.Head.Revision {
+		return last.Revision == p.end(at) && last.Token == p.Head.Token
+	}
+	return last.Revision == p.end(at) && at.Revision < last.Revision && last.Revision < p.Head.Revision
+}
+
+// end is the revision that the page leads to from the position it was asked for at.
+func (p LogPage) end(at LogHead) uint64 { return at.Revision + uint64(len(p.Entries)) }
