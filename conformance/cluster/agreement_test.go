@@ -1,0 +1,185 @@
+//go:build unix && cluster
+
+package cluster_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/schemaregistry/schema-registry/conformance/harness"
+	"github.com/schemaregistry/schema-registry/conformance/harness/postgres"
+	"github.com/schemaregistry/schema-registry/conformance/recorded"
+)
+
+func TestRecordedAPIOverThreeNodes(t *testing.T) {
+	server := database(t)
+	recorded.Suite{Parallel: true, Empty: func(t *testing.T) (urls []string) {
+		for _, node := range postgres.Nodes(t, 3, server.Empty(t), patient) {
+			urls = append(urls, node.URL)
+		}
+		return urls
+	}}.Run(t, "api/*.jsonl")
+}
+
+// readAfterWrite registers new schemas on each node in turn, and at once reads each id on all the others.
+func readAfterWrite(t *testing.T, nodes []*harness.Registry, total int) {
+	t.Helper()
+	var (
+		next, seen atomic.Int64
+		clients    sync.WaitGroup
+	)
+	for range 64 {
+		clients.Go(func() {
+			for i := int(next.Add(1)); i <= total && !t.Failed(); i = int(next.Add(1)) {
+				if err := writeThenRead(nodes, i); err != nil {
+					t.Error(err)
+					return
+				}
+				seen.Add(1)
+			}
+		})
+	}
+	clients.Wait()
+	if int(seen.Load()) != total {
+		t.Fatalf("%d of %d ids were readable at once", seen.Load(), total)
+	}
+}
+
+func writeThenRead(nodes []*harness.Registry, i int) error {
+	name := fmt.Sprint("subject-", i, "-value")
+	answer, err := nodes[i%len(nodes)].Send(http.MethodPost, harness.SubjectPath(name)+"/versions", named(name))
+	var registered harness.Version
+	if err != nil || answer.Status != http.StatusOK || json.Unmarshal(answer.Body, &registered) != nil {
+		return fmt.Errorf("registering %s: %v, %w", name, answer, err)
+	}
+	for other := i + 1; other < i+len(nodes); other++ {
+		if err := get(fmt.Sprint("/schemas/ids/", registered.ID)).gives(200, name).try(nodes[other%len(nodes)]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func TestAnIDIsReadableAtOnceOnEveryNode(t *testing.T) {
+	t.Parallel()
+	url := database(t).Empty(t)
+	readAfterWrite(t, postgres.Nodes(t, 3, url, patient), 10_000)
+
+	t.Run("and a new node has it when it turns ready", func(t *testing.T) {
+		p := newProxy(t, url)
+		late := postgres.Nodes(t, 1, p.url, patient)[0]
+		p.set(refusing)
+		get("/schemas/ids/10000").gives(200, "subject-").marked().now(t, late)
+	})
+}
+
+func TestACachedAnswerEndsWithAWriteOnAnotherNode(t *testing.T) {
+	t.Parallel()
+	nodes := postgres.Nodes(t, 3, database(t).Empty(t), patient)
+	for i := 1; i <= 30; i++ {
+		id := fmt.Sprintf(`"id":%d`, i)
+		registering("orders").gives(200, id).now(t, nodes...)
+		get("/subjects/orders/versions/latest").gives(200, id).now(t, nodes...)
+		purge(t, nodes[i%3], "orders")
+		get("/subjects/orders/versions/latest").gives(404, "40401").now(t, nodes[(i+1)%3])
+	}
+}
+
+func TestARequestConfirmsOnce(t *testing.T) {
+	t.Parallel()
+	p := newProxy(t, database(t).Empty(t))
+	node := postgres.Nodes(t, 1, p.url, patient)[0]
+	const requests, pollInterval = 200, 250 * time.Millisecond
+	started, before := time.Now(), p.confirmations()
+	for i := range requests / 2 {
+		registering(fmt.Sprint("s", i)).now(t, node)
+		get(fmt.Sprint("/schemas/ids/", i+1)).now(t, node)
+	}
+	got := p.confirmations() - before
+	if polls := int(time.Since(started)/pollInterval) + 1; got < requests || got > requests+2*polls {
+		t.Errorf("%d requests and up to %d polls asked for the head %d times", requests, polls, got)
+	}
+}
+
+func TestABlobLeavesWithItsLastHolder(t *testing.T) {
+	t.Parallel()
+	url := database(t).Empty(t)
+	nodes := postgres.Nodes(t, 3, url, patient)
+	copies := func(want int) {
+		t.Helper()
+		if got := query[int](t, url, `SELECT count(*) FROM registry_blobs WHERE position('a secret' IN content) > 0`); got != want {
+			t.Fatalf("the database holds the text %d times, want %d", got, want)
+		}
+	}
+	nodes[2].Kill()
+	nodes[0].Register(t, "first", named("a secret"))
+	nodes[1].Register(t, ":.eu:second", named("a secret"))
+	purge(t, nodes[0], "first")
+	copies(1)
+	purge(t, nodes[0], ":.eu:second")
+	copies(0)
+
+	nodes[2].Restart()
+	get("/schemas/ids/1").gives(404, "40403").now(t, nodes...)
+	nodes[2].Register(t, "third", named("a secret"))
+	copies(1)
+	nodes = append(nodes, postgres.Nodes(t, 1, url, patient)...)
+	get("/subjects/third/versions/1").gives(200, "a secret").now(t, nodes...)
+	purge(t, nodes[3], "third")
+	copies(0)
+}
+
+func TestAWriterThatIsPagesBehindCatchesUp(t *testing.T) {
+	t.Parallel()
+	nodes := postgres.Nodes(t, 2, database(t).Empty(t), patient)
+	nodes[1].Kill()
+	for i := range 4 {
+		nodes[0].Register(t, fmt.Sprint("large-", i), named(fmt.Sprint(i, strings.Repeat("x", 3<<20))))
+	}
+	nodes[1].Restart()
+	registering("it's; -- $1 \\ 名").gives(200, `"id":5`).now(t, nodes[1], nodes[0])
+	get("/schemas/ids/4").gives(200, "3xxx").now(t, nodes[1])
+}
+
+func TestNodesWorkThroughPgBouncer(t *testing.T) {
+	t.Parallel()
+	pgbouncer := harness.Tool(t, "pgbouncer", "/usr/sbin")
+	dir, address := postgres.Folder(t), postgres.FreeAddress(t)
+	defer os.RemoveAll(dir)
+	_, port, _ := net.SplitHostPort(address)
+	_, serverPort, _ := net.SplitHostPort(database(t).Address)
+	// Two sessions serve all nodes in rotation, and forget everything after each transaction.
+	config := fmt.Sprintf(`[databases]
+registry = host=127.0.0.1 port=%s dbname=%s user=postgres
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = %s
+unix_socket_dir =
+auth_type = any
+pool_mode = transaction
+default_pool_size = 2
+server_round_robin = 1
+server_reset_query_always = 1
+`, serverPort, database(t).Database(t), port)
+	if err := os.WriteFile(filepath.Join(dir, "pgbouncer.ini"), []byte(config), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	cmd := postgres.Unprivileged(dir, pgbouncer, "pgbouncer.ini")
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		_ = cmd.Process.Kill() // It can only fail if the process has ended.
+		_ = cmd.Wait()
+	})
+	readAfterWrite(t, postgres.Nodes(t, 3, "postgres://postgres@"+address+"/registry?sslmode=disable", patient), 300)
+}
