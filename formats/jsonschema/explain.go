@@ -36,7 +36,7 @@ type study struct {
 }
 
 func (s *schema) study(old *schema, c compat.Comparison) (*study, error) {
-	if !c.Budget.Spend((len(old.text) + len(s.text)) / 4) {
+	if !c.Budget.Spend((len(old.text) + len(s.text)) / 2) {
 		return nil, c.Budget.Err()
 	}
 	older, err := graph.Trace(old.source)
@@ -204,7 +204,7 @@ func (st *study) each(route []example.Key, steps int, visit func(meaning.Value, 
 			break
 		}
 	}
-	spent := steps - max(st.search.Steps, 0)
+	spent := steps - st.search.Steps
 	st.steps -= spent
 	st.Budget.Spend(spent)
 }

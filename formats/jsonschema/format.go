@@ -46,7 +46,7 @@ func (format) Parse(ctx context.Context, src compat.Source) (compat.Schema, erro
 		s.text = string(stored)
 	}
 	s.graph, s.invalid = read(ctx, src, root)
-	if _, refused := errors.AsType[*compat.ParseError](s.invalid); s.invalid != nil && (!refused || !src.Lenient) {
+	if _, refused := errors.AsType[*compat.ParseError](s.invalid); s.invalid != nil && (!refused || !src.Lenient || src.Unvalidated) {
 		return nil, s.invalid
 	}
 	return s, nil

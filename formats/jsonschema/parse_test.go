@@ -139,6 +139,9 @@ func TestLenientTakesAnyJSON(t *testing.T) {
 	if _, err := jsonschema.Format.Parse(t.Context(), compat.Source{Text: `{`, Lenient: true}); err == nil {
 		t.Error("a text that is no JSON was accepted")
 	}
+	if _, err := jsonschema.Format.Parse(t.Context(), compat.Source{Text: broken.Text(), Lenient: true, Unvalidated: true}); err == nil {
+		t.Error("switching validateNewSchemas off let it through")
+	}
 }
 
 func TestNothingIsLoaded(t *testing.T) {

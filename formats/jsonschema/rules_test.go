@@ -1,7 +1,6 @@
 package jsonschema_test
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -213,6 +212,13 @@ func TestWorkIsNearLinear(t *testing.T) {
 		"wide union": {func(leaf string) compat.Source {
 			return source(`{"oneOf":[` + leaf + `,` + joined(2000, `{"const":%[1]d}`) + `]}`)
 		}, 10_000},
+		"reversed union": {func(leaf string) compat.Source {
+			branches := strings.Split(joined(2000, `{"const":%[1]d}`), ",")
+			if leaf != integer {
+				slices.Reverse(branches)
+			}
+			return source(`{"oneOf":[` + strings.Join(append(branches, leaf), ",") + `]}`)
+		}, 10_000},
 		"wide object": {func(leaf string) compat.Source { return source(wide(2000, leaf)) }, 3000},
 		"references":  {func(leaf string) compat.Source { return chain(500, leaf) }, 1000},
 	} {
@@ -234,7 +240,10 @@ func TestBudgetEndsAllWork(t *testing.T) {
 		"Mend":     func() error { _, err := compat.Mend(t.Context(), schema, h); return err },
 		"Warnings": func() error { _, err := compat.Warnings(schema, h, false); return err },
 	} {
-		h.Budget = compat.NewBudget(t.Context(), cmp.Or(map[string]int{"Check": 100}[name], 1000))
+		h.Budget = compat.NewBudget(t.Context(), 1000)
+		if name == "Check" {
+			h.Budget = compat.NewBudget(t.Context(), 100)
+		}
 		if err := run(); !errors.Is(err, compat.ErrBudget) {
 			t.Errorf("%s gives %v", name, err)
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
+	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/diff"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/example"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/meaning"
 )
@@ -28,7 +29,8 @@ func (s *schema) Warn(c compat.Comparison) ([]compat.Warning, error) {
 	}
 	w := warner{study: st, locator: s.locator(), refusedFor: map[blame]bool{}}
 	w.sideBySide(st.writer, st.reader, nil, map[[2]*meaning.Schema]bool{})
-	if st.search.Same(st.writer, st.reader) {
+	// Where findings were left out, what they are about would pass for warnings.
+	if len(st.faults) >= diff.MaxFaults || st.search.Same(st.writer, st.reader) {
 		return w.warnings, nil
 	}
 	st.each(nil, 2*searchSteps, func(record meaning.Value, violations []meaning.Violation) bool {

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// maxFaults is where a comparison stops listing all but new kinds of fault.
-	maxFaults = 1000
+	// MaxFaults is where a comparison stops listing all but new kinds of fault.
+	MaxFaults = 1000
 	// maxTrails bounds the steps that the listed faults hold together.
 	maxTrails = 100_000
 	// maxDepth bounds the stack.
@@ -72,7 +72,7 @@ func (c *comparer) report(f Fault) bool {
 	if c.trial {
 		return false
 	}
-	if c.listed >= maxFaults || c.trails >= maxTrails {
+	if c.listed >= MaxFaults || c.trails >= maxTrails {
 		if slices.Contains(c.rules, f.Rule) {
 			return false
 		}

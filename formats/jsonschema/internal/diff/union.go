@@ -88,13 +88,15 @@ func widens(w, r *graph.Node) bool {
 }
 
 // matching gives writer branches a reader branch each. It tries pairs only as it
-// needs them, so that branches which kept their order take linear time.
+// needs them, so that branches which kept their order or their text take linear time.
 type matching struct {
 	*comparer
 	writer, reader []*graph.Node
 	// owner holds, for each reader branch, its writer branch plus one.
 	owner []int
 	tried map[[2]int]bool
+	// twins finds a reader branch by its digest, in a long union.
+	twins map[uint64]int
 }
 
 // run reports whether every branch of the shorter side has found a partner.
@@ -103,7 +105,7 @@ func (m *matching) run() bool {
 	var waiting []int
 	next := 0
 	for w := range m.writer {
-		if r := m.free(w, next); r >= 0 {
+		if r := m.free(w, m.twin(w, next)); r >= 0 {
 			m.owner[r], next = w+1, r+1
 		} else {
 			waiting = append(waiting, w)
@@ -123,6 +125,22 @@ func (m *matching) run() bool {
 		}
 	}
 	return missing == 0
+}
+
+// twin is the reader branch that is written like a writer branch, or else the
+// given guess.
+func (m *matching) twin(w, guess int) int {
+	const short = 8
+	if len(m.reader) > short && m.twins == nil && m.spend(len(m.reader)/2) {
+		m.twins = make(map[uint64]int, len(m.reader))
+		for r, branch := range m.reader {
+			m.twins[branch.Digest()] = r
+		}
+	}
+	if r, ok := m.twins[m.writer[w].Digest()]; ok {
+		return r
+	}
+	return guess
 }
 
 // free finds an unowned reader branch that fits, looking from a given one on.

@@ -55,7 +55,7 @@ func split(address string) (scheme, authority, rest string) {
 }
 
 // maxBase keeps nested ids from growing an address without bound.
-const maxBase = 4096
+const maxBase = 1024
 
 // resolve applies a reference to a base, which unlike in net/url may be
 // relative or empty.

@@ -36,7 +36,7 @@ func (g *generator) varyProperties(size int, yield sink) bool {
 		}
 		p := g.below()
 		p.must, p.probe = g.forProperty(g.all, name), g.forProperty(g.probes, name)
-		if g.alike(p) {
+		if g.barren(p) {
 			if len(alike) < maxAlike {
 				alike = append(alike, name)
 			}
@@ -233,7 +233,7 @@ func (g *generator) varyItem(size, i int, yield sink) bool {
 	for _, probe := range g.probes {
 		p.probe = appendSchema(p.probe, probe.Contains)
 	}
-	if g.alike(p) {
+	if g.barren(p) {
 		return yield(base)
 	}
 	return g.vary(base, i, p, yield)

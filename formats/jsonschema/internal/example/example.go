@@ -21,11 +21,13 @@ const (
 	maxMembers = 1100
 	// maxDepth bounds the nesting of a record.
 	maxDepth = 64
+	// proofSteps bounds the proof of one record.
+	proofSteps = 1_250_000
 )
 
 // reaches holds how far a search goes past the end of its route, round by round,
 // so that shallow records come first.
-var reaches = [...]int{1, 2, 3, 5, 8}
+var reaches = [...]int{1, 2, 3, 5, 8, 16, maxDepth}
 
 // Key is a step into a record.
 type Key struct {
@@ -49,6 +51,8 @@ type Search struct {
 	// smallest remembers the first value of each schema. It holds nil while that
 	// is being looked for, so that recursion takes another branch.
 	smallest map[*meaning.Schema]*meaning.Value
+	// uses counts how often a round has varied a pair of shared schemas.
+	uses map[[2]*meaning.Schema]int
 	// outOfReach is set when a member was not varied for its depth, and formatBarred
 	// when a candidate was dropped for its format; anyFormat lets those through.
 	outOfReach, formatBarred, anyFormat bool
@@ -85,7 +89,7 @@ func (s *Search) Rejected(route []Key) iter.Seq2[meaning.Value, []meaning.Violat
 // deepen reports whether more records are wanted.
 func (s *Search) deepen(root place, yield func(meaning.Value, []meaning.Violation) bool) bool {
 	for _, root.reach = range reaches {
-		s.outOfReach = false
+		s.outOfReach, s.uses = false, map[[2]*meaning.Schema]int{}
 		for record := range s.values(root) {
 			var violations []meaning.Violation
 			if s.Unsure = false; !s.Allows(s.reader, record) {
@@ -105,6 +109,10 @@ func (s *Search) deepen(root place, yield func(meaning.Value, []meaning.Violatio
 // Prove reports whether the validator agrees that the writer allows a record and
 // the reader rejects it. That holds whether or not formats are asserted.
 func (s *Search) Prove(record meaning.Value) bool {
+	// A proof that has begun is not cut short, but its steps count.
+	left := s.Steps
+	s.Steps = proofSteps
+	defer func() { s.Steps = left - (proofSteps - s.Steps) }()
 	written, err := s.Checker.Prove(s.writer, record)
 	if err != nil || len(written) > 0 {
 		s.Incomplete = true
@@ -198,9 +206,22 @@ func (s *Search) first(must []*meaning.Schema, depth int) *meaning.Value {
 	return nil
 }
 
-// alike reports whether no value at a place can tell the two sides apart.
-func (s *Search) alike(p place) bool {
-	return len(p.probe) == 0 || len(p.must) == 1 && len(p.probe) == 1 && s.Same(p.must[0], p.probe[0])
+// barren reports whether varying a place would show nothing new: the two sides
+// are alike there, or are shared schemas that have been varied elsewhere.
+func (s *Search) barren(p place) bool {
+	const enoughUses = 2
+	if len(p.must) != 1 || len(p.probe) != 1 {
+		return len(p.probe) == 0
+	}
+	w, r := p.must[0], p.probe[0]
+	if s.Same(w, r) {
+		return true
+	}
+	if w.Ref == nil || r.Ref == nil || len(p.route) > 0 || w.Site.Len()+r.Site.Len() > 2 {
+		return false
+	}
+	s.uses[[2]*meaning.Schema{w.Ref, r.Ref}]++
+	return s.uses[[2]*meaning.Schema{w.Ref, r.Ref}] > enoughUses
 }
 
 // closure adds all the schemas that may apply to the same value.

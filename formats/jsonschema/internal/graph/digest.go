@@ -66,6 +66,9 @@ func (n *Node) seal() *Node {
 	return n
 }
 
+// Digest is equal for nodes that are written alike, within one process.
+func (n *Node) Digest() uint64 { return n.digest }
+
 func digestOf(n *Node) uint64 {
 	if n == nil {
 		return 0

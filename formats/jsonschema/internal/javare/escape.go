@@ -129,10 +129,10 @@ func (p *parser) class() set {
 			p.fail("a character class is not closed with ]")
 			return set{}
 		case p.accept("["):
-			current.members = keep(p, current.members, p.class())
+			current.members = append(current.members, p.class())
 		case p.accept("&&"):
 			if !current.empty() {
-				operands, current = keep(p, operands, current), set{}
+				operands, current = append(operands, current), set{}
 			}
 		default:
 			p.classItem(&current)
@@ -154,7 +154,7 @@ func (p *parser) class() set {
 func (p *parser) classItem(class *set) {
 	item, low := p.classCharacter()
 	if low < 0 {
-		class.members = keep(p, class.members, item)
+		class.members = append(class.members, item)
 		return
 	}
 	high := low

@@ -17,7 +17,7 @@ func TestSyntax(t *testing.T) {
 			}
 		}
 	}
-	if _, err := Compile(strings.Repeat("(", 1<<20)); err == nil || !strings.Contains(err.Error(), "limit") {
+	if _, err := Compile(strings.Repeat("(", 2000)); err == nil || !strings.Contains(err.Error(), "limit") {
 		t.Errorf("deep nesting gives %v", err)
 	}
 }

@@ -19,9 +19,9 @@ import (
 const (
 	// maxNesting bounds groups and classes, and with them the parser's stack.
 	maxNesting = 1000
-	// maxModelled is the longest expression whose tree is kept. A longer one is only
-	// checked, since a tree takes over 100 bytes a character.
-	maxModelled = 16 << 10
+	// maxLength is the longest expression that is read, since a tree takes over 100
+	// bytes a character. A longer one is accepted unseen, and never decided.
+	maxLength = 16 << 10
 )
 
 // Regexp is a compiled expression. It is immutable.
@@ -65,7 +65,10 @@ type term struct {
 
 // Compile reads an expression. The error says what is wrong and where.
 func Compile(source string) (*Regexp, error) {
-	p := parser{text: source, re: &Regexp{source: source, vague: len(source) > maxModelled}}
+	if len(source) > maxLength {
+		return &Regexp{source: source, root: &term{op: opSequence}, vague: true}, nil
+	}
+	p := parser{text: source, re: &Regexp{source: source}}
 	p.re.root = p.choice()
 	if p.more() {
 		p.fail("a ) closes no group")
@@ -149,14 +152,6 @@ func (p *parser) skip() bool {
 	}
 }
 
-// keep adds to a part of the tree, if there is to be one.
-func keep[T any](p *parser, parts []T, part T) []T {
-	if len(p.text) > maxModelled {
-		return parts
-	}
-	return append(parts, part)
-}
-
 func (p *parser) enter() {
 	if p.depth++; p.depth > maxNesting {
 		p.fail("brackets are nested deeper than the limit of %d", maxNesting)
@@ -170,7 +165,7 @@ func (p *parser) choice() *term {
 	}
 	t := &term{op: opChoice, subs: []*term{first}}
 	for p.accept("|") {
-		t.subs = keep(p, t.subs, p.sequence())
+		t.subs = append(t.subs, p.sequence())
 	}
 	return t
 }
@@ -179,7 +174,7 @@ func (p *parser) sequence() *term {
 	t := &term{op: opSequence}
 	for p.skip() && !p.at("|") && !p.at(")") {
 		if atom := p.atom(); atom != nil {
-			t.subs = keep(p, t.subs, p.repeated(atom))
+			t.subs = append(t.subs, p.repeated(atom))
 		}
 	}
 	return t

@@ -65,13 +65,16 @@ type audit struct {
 	visited    map[*Schema]bool
 	// matched has the texts in which each pattern was found.
 	matched map[*javare.Regexp][]string
+	// symbols has the values that were found in each long enum.
+	symbols map[*Schema][]Value
 }
 
 // Spend takes steps, and reports whether there were enough.
 func (c *Checker) Spend(steps int) bool {
-	if c.Steps -= steps; c.Steps < 0 {
-		c.Unsure = true
+	if c.Steps >= 0 {
+		c.Steps -= steps
 	}
+	c.Unsure = c.Unsure || c.Steps < 0
 	return c.Steps >= 0
 }
 
@@ -83,7 +86,7 @@ func (c *Checker) Allows(s *Schema, v Value) bool { return c.apply(Hop{Schema: s
 func (c *Checker) Violations(s *Schema, v Value) []Violation { return c.inspect(s, v).violations }
 
 func (c *Checker) inspect(s *Schema, v Value) *audit {
-	a := &audit{visited: map[*Schema]bool{}, matched: map[*javare.Regexp][]string{}}
+	a := &audit{visited: map[*Schema]bool{}, matched: map[*javare.Regexp][]string{}, symbols: map[*Schema][]Value{}}
 	c.audit = a
 	c.Allows(s, v)
 	c.audit = nil
@@ -121,7 +124,7 @@ func (c *Checker) apply(hop Hop, value Value, evaluated []bool) bool {
 		return true
 	}
 	if len(c.route) == maxHops {
-		c.Steps = 0
+		c.Spend(c.Steps)
 	}
 	if !c.Spend(1 + len(value.Items)/8) {
 		return false
@@ -152,7 +155,9 @@ func (v *visit) run() {
 	if v.Enum != nil {
 		key := v.value.Key()
 		v.Spend(len(key) / 16)
-		v.check(v.enumKeys[key], "enum")
+		if v.check(v.enumKeys[key], "enum"); v.audit != nil && v.enumKeys[key] && len(v.Enum) > maxSymbols {
+			v.audit.symbols[v.Schema] = append(v.audit.symbols[v.Schema], v.value)
+		}
 	}
 	switch v.value.Kind {
 	case jsontree.String:

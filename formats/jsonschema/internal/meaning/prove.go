@@ -19,9 +19,11 @@ import (
 const (
 	// maxExcerpt and maxExcerptBytes bound what the library has to compile.
 	maxExcerpt      = 500
-	maxExcerptBytes = 512 << 10
+	maxExcerptBytes = 256 << 10
+	// maxSymbols bounds the values of an enum that are given beside those in the record.
+	maxSymbols = 64
 	// stepsPerSchema is about what compiling one schema costs.
-	stepsPerSchema = 200
+	stepsPerSchema = 1000
 	excerptURL     = "schema://registry/excerpt"
 )
 
@@ -42,9 +44,18 @@ func (c *Checker) Prove(s *Schema, record Value) ([]Violation, error) {
 	if c.Unsure || !record.tame() || len(a.visited) > maxExcerpt {
 		return nil, ErrUnproven
 	}
-	c.Spend(stepsPerSchema * len(a.visited))
+	for visited := range a.visited {
+		c.Spend(stepsPerSchema + len(visited.Names)/4 + len(visited.Required) + len(visited.Patterns) + len(visited.Dependencies))
+	}
+	if c.Steps < 0 {
+		return nil, ErrUnproven
+	}
 	e := excerpt{audit: a, numbers: map[*Schema]int{}}
-	valid, err := validate(e.document(s), record)
+	document := e.document(s)
+	if !c.Spend(len(document)) || len(document) > maxExcerptBytes {
+		return nil, ErrUnproven
+	}
+	valid, err := validate(document, record)
 	if err == nil && valid != (len(a.violations) == 0) {
 		err = ErrUnproven
 	}
@@ -57,9 +68,6 @@ func validate(schema string, record Value) (valid bool, err error) {
 			err = fmt.Errorf("%w: %v", ErrUnproven, cause)
 		}
 	}()
-	if len(schema) > maxExcerptBytes {
-		return false, ErrUnproven
-	}
 	compiler := jsonschema.NewCompiler()
 	compiler.Draft = jsonschema.Draft2019
 	compiler.LoadURL = func(string) (io.ReadCloser, error) { return nil, errors.New("nothing is ever loaded") }
@@ -139,7 +147,7 @@ func (e *excerpt) ref(s *Schema) string {
 }
 
 func (e *excerpt) schema(s *Schema) string {
-	enum := slices.DeleteFunc(slices.Clone(s.Enum), func(v Value) bool { return !v.tame() })
+	enum := slices.DeleteFunc(slices.Concat(s.Enum[:min(len(s.Enum), maxSymbols)], e.symbols[s]), func(v Value) bool { return !v.tame() })
 	if s.Types == 0 || s.Enum != nil && len(enum) == 0 {
 		return "false"
 	}

@@ -265,8 +265,9 @@ func (e entry) assertion(keyword string, v jsontree.Value) {
 		}
 		e.Types &= allowed
 	case "enum":
-		e.expect(v, jsontree.Array)
-		e.enum(ValueOf(v).Items)
+		if e.expect(v, jsontree.Array) {
+			e.enum(ValueOf(v).Items)
+		}
 	case "const":
 		e.enum([]Value{ValueOf(v)})
 	case "format":
@@ -286,7 +287,7 @@ func (e entry) assertion(keyword string, v jsontree.Value) {
 
 func (e entry) enum(values []Value) {
 	before := e.enumKeys
-	e.Enum, e.enumKeys = []Value{}, make(map[string]bool, len(values))
+	e.Enum, e.enumKeys = values[:0], make(map[string]bool, len(values))
 	for _, value := range values {
 		if key := value.Key(); !e.enumKeys[key] && (before == nil || before[key]) {
 			e.Enum, e.enumKeys[key] = append(e.Enum, value), true

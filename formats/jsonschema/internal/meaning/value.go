@@ -22,6 +22,9 @@ type Value struct {
 // ValueOf copies a value out of its document.
 func ValueOf(v jsontree.Value) Value {
 	value := Value{Kind: v.Kind()}
+	if v.Kind() >= jsontree.Array {
+		value.Items = make([]Value, 0, v.Len())
+	}
 	switch v.Kind() {
 	case jsontree.Object:
 		for name, member := range v.Members() {

@@ -52,7 +52,7 @@ type Task struct {
 // that passes. The error is the budget's.
 func (t Task) Run(least Effort) (*compat.Repair, error) {
 	p := progress{Task: t, least: least, attempts: map[attempt]Effort{}}
-	for round := 0; round < maxRounds && t.Budget.Spend(len(p.New.Text)/4); round++ {
+	for round := 0; round < maxRounds && t.Budget.Spend(len(p.New.Text)/2); round++ {
 		current, err := graph.Trace(p.New)
 		if err != nil {
 			break // The old schema has something that the new one's draft cannot say.
