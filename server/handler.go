@@ -88,7 +88,9 @@ func writesBody[B, A any](action string, fn func(*request, *registry.Tx, B) (A, 
 // read computes an answer in a view. It is encoded and sent after the view ends.
 func read[A any](r *request, fn func(*registry.View) (A, error)) (answer A, err error) {
 	err = r.server.registry.Read(r.ctx(), func(v *registry.View) (err error) {
-		answer, err = fn(v)
+		if v, err = r.rewind(v); err == nil {
+			answer, err = fn(v)
+		}
 		return err
 	})
 	return answer, err

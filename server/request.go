@@ -23,6 +23,8 @@ type request struct {
 	echo   echo.Context
 	body   []byte
 	fault  error
+	// asOf is set only on historic routes.
+	asOf string
 }
 
 func (r *request) ctx() context.Context { return r.echo.Request().Context() }
@@ -83,12 +85,18 @@ func (r *request) id() int32 { return r.number("id", r.param("id"), 0) }
 
 // version reads the {version} segment, which is 0 if the route has none.
 func (r *request) version() int32 {
-	text := strings.TrimSpace(r.param("version"))
-	if strings.EqualFold(text, "latest") {
+	if r.echo.Param("version") == "" {
+		return 0
+	}
+	return r.versionIn(r.param("version"))
+}
+
+func (r *request) versionIn(text string) int32 {
+	if text = strings.TrimSpace(text); strings.EqualFold(text, "latest") {
 		return registry.Latest
 	}
 	n, err := strconv.ParseInt(text, 10, 32)
-	if r.echo.Param("version") != "" && (err != nil || n < 1 && int32(n) != registry.Latest) {
+	if err != nil || n < 1 && int32(n) != registry.Latest {
 		r.note(errcode.InvalidVersion.Errorf(`%.80q is not a version. Use a number from 1 to %d, or "latest".`, text, math.MaxInt32))
 		return registry.Latest
 	}

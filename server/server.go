@@ -21,6 +21,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/association"
 	"github.com/schemaregistry/schema-registry/internal/cluster"
 	"github.com/schemaregistry/schema-registry/internal/formats"
+	"github.com/schemaregistry/schema-registry/internal/history"
 	"github.com/schemaregistry/schema-registry/internal/policy"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/storage"
@@ -67,6 +68,9 @@ type Server struct {
 	router   *echo.Echo
 	answers  answerCache
 	gate     gate
+
+	refusals  history.Refusals
+	shutdowns shutdowns
 }
 
 // New opens the data folder and returns a registry that is ready to serve.

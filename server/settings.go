@@ -12,10 +12,10 @@ func settingRoutes() []route {
 	for _, scope := range []struct{ path, owner string }{{"", "the context's"}, {"/{subject}", "a subject's"}} {
 		config, mode := "/config"+scope.path, "/mode"+scope.path
 		all = append(all,
-			get(config, "Get "+scope.owner+" config", reads(getConfig)).with("defaultToGlobal"),
+			get(config, "Get "+scope.owner+" config", reads(getConfig)).with("defaultToGlobal").historic(),
 			put(config, "Update "+scope.owner+" config", writesBody("config", updateConfig)),
 			del(config, "Delete "+scope.owner+" config", writes("config", deleteConfig)),
-			get(mode, "Get "+scope.owner+" mode", reads(getMode)).with("defaultToGlobal"),
+			get(mode, "Get "+scope.owner+" mode", reads(getMode)).with("defaultToGlobal").historic(),
 			put(mode, "Set "+scope.owner+" mode", writesBody("mode", setMode)).with("force"),
 			del(mode, "Delete "+scope.owner+" mode", writes("mode", deleteMode)).with("recursive"),
 		)

@@ -10,25 +10,25 @@ import (
 func subjectRoutes() []route {
 	return []route{
 		get("/subjects", "List subjects", reads(listSubjects)).
-			with("subjectPrefix", "deleted", "deletedOnly").paged().cached(),
+			with("subjectPrefix", "deleted", "deletedOnly").paged().historic().cached(),
 		post("/subjects/{subject}", "Look a schema up", readsBody(lookUp)).
-			with("normalize", "deleted", "format").cached(),
+			with("normalize", "deleted", "format").historic().cached(),
 		del("/subjects/{subject}", "Delete a subject", writes("delete", deleteSubject)).
 			with("permanent"),
 		get("/subjects/{subject}/metadata", "Get the latest version with some metadata", reads(latestWithMetadata)).
-			with("key", "value", "deleted", "format").cached(),
+			with("key", "value", "deleted", "format").historic().cached(),
 		get("/subjects/{subject}/versions", "List a subject's versions", reads(listVersions)).
-			with("deleted", "deletedOnly", "deletedAsNegative").paged().cached(),
+			with("deleted", "deletedOnly", "deletedAsNegative").paged().historic().cached(),
 		post("/subjects/{subject}/versions", "Register a schema", writesBody("register", register)).
-			with("normalize", "format").cached(),
+			with("normalize", "format").keepingRefusals().cached(),
 		get("/subjects/{subject}/versions/{version}", "Get a version", reads(getVersion)).
-			with("deleted", "format", "referenceFormat", "findTags").cached(),
+			with("deleted", "format", "referenceFormat", "findTags").historic().cached(),
 		del("/subjects/{subject}/versions/{version}", "Delete a version", writes("delete", deleteVersion)).
 			with("permanent"),
 		get("/subjects/{subject}/versions/{version}/schema", "Get a version's text", reads(getVersionText)).
-			with("deleted", "format").cached(),
+			with("deleted", "format").historic().cached(),
 		get("/subjects/{subject}/versions/{version}/referencedby", "List the ids that refer to a version", reads(listReferrers)).
-			with("deleted").paged(),
+			with("deleted").paged().historic(),
 		post("/subjects/{subject}/versions/{version}/tags", "Register a version again with other tags", writesBody("register", editTags)),
 	}
 }

@@ -21,6 +21,15 @@ import (
 type commands struct {
 	Serve serveCommand `cmd:"" group:"Run" help:"Run the registry."`
 
+	Subjects   subjectsCommand   `cmd:"" group:"Everyday" help:"List subjects."`
+	Get        getCommand        `cmd:"" group:"Everyday" help:"Print a version's schema."`
+	Register   registerCommand   `cmd:"" group:"Everyday" help:"Register a file as a subject's next version."`
+	Diff       diffCommand       `cmd:"" group:"Everyday" help:"Show how two versions differ, field by field."`
+	History    historyCommand    `cmd:"" group:"Everyday" help:"Show who changed what, or what was refused."`
+	Undo       undoCommand       `cmd:"" group:"Everyday" help:"Reverse a change by a new one."`
+	Completion completionCommand `cmd:"" group:"Everyday" help:"Print the script that completes commands in a shell."`
+	Complete   completeCommand   `cmd:"" hidden:"" passthrough:""`
+
 	Health      healthCommand      `cmd:"" group:"Operate" help:"Ask a registry whether it is ready."`
 	Credentials credentialsCommand `cmd:"" group:"Operate" help:"Make a user's entry for the access file."`
 	Seed        seedCommand        `cmd:"" group:"Operate" help:"Fill an empty PostgreSQL database from a stopped node's data."`

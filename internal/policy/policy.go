@@ -55,6 +55,9 @@ func Canonical(p wire.Policy) (wire.Policy, error) {
 // Key is the key of a scope's policy, a [wire.Policy] in JSON.
 func Key(scope registry.Subject) storage.Key { return storage.KindPolicy.Key(spelt(scope)) }
 
+// ScopeOf undoes [Key].
+func ScopeOf(key storage.Key) registry.Subject { return widened(registry.Subject(key.Parts()[0])) }
+
 // widened reads the prefix that is only a wildcard as its context.
 func widened(scope registry.Subject) registry.Subject {
 	if scope.Name() == wildcard {

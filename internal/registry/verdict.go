@@ -88,6 +88,34 @@ func (v *View) Check(subject Subject, content model.Content, o CheckOptions) (*V
 	return v.judge(subject, d, config, candidates, nil)
 }
 
+// Recheck judges a stored version as if it were registered now, against those of
+// the earlier live versions that the level covers and the filter picks. It checks
+// no permission.
+func (v *View) Recheck(record storage.Version, against func(earlier int32) bool) ([]compat.Finding, error) {
+	version, err := v.Load(record)
+	if err != nil {
+		return nil, err
+	}
+	d, config := draft{Content: version.Content}, v.EffectiveConfig(record.Subject).InForce()
+	records, err := v.covered(d, config, func(yield func(storage.Version) bool) {
+		for earlier := range v.newestFirst(record.Subject, false) {
+			if earlier.Number < record.Number && !yield(earlier) {
+				return
+			}
+		}
+	})
+	records = slices.DeleteFunc(records, func(r storage.Version) bool { return !against(r.Number) })
+	if err != nil || len(records) == 0 {
+		return nil, err
+	}
+	d.key = (&signatures{records: v.Records}).of(record)
+	if d.schema, err = v.parseStored(record, d.key); err != nil {
+		return nil, err
+	}
+	verdict, err := v.compare(d, config, records)
+	return verdict.Findings, err
+}
+
 // judge compares a draft with live versions, given newest first.
 func (v *View) judge(subject Subject, d draft, config model.Config, live iter.Seq[storage.Version], hooks []Reviewer) (*Verdict, error) {
 	config = config.InForce()

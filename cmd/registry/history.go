@@ -1,0 +1,137 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/schemaregistry/schema-registry/internal/client"
+	"github.com/schemaregistry/schema-registry/internal/terminal"
+	"github.com/schemaregistry/schema-registry/internal/wire"
+)
+
+const changesPath = "/ext/v1/changes"
+
+type historyCommand struct {
+	Subject string     `arg:"" optional:"" help:"Only the changes to this subject."`
+	Prefix  string     `placeholder:"TEXT" help:"Only the changes to subjects that start like this."`
+	Actor   string     `placeholder:"NAME" help:"Only the changes by this user."`
+	Action  string     `placeholder:"VERB" help:"Only one action, such as register, delete, config, mode, apply or undo."`
+	After   string     `placeholder:"REVISION|TIME" help:"Only the changes after a revision or an RFC 3339 time."`
+	Before  string     `placeholder:"REVISION|TIME" help:"Only the changes before one." xor:"end"`
+	Limit   uint       `placeholder:"N" help:"Print only the newest N changes."`
+	Follow  bool       `help:"Wait for new changes and print each as it happens." xor:"end,refused"`
+	Refused bool       `help:"Print the subject's latest refused registrations instead." xor:"refused"`
+	Output  textOrJSON `embed:""`
+	Remote  remote     `embed:"" group:"Connection"`
+}
+
+func (*historyCommand) examples() string {
+	return `registry history --limit 20
+registry history orders-value --action delete
+registry history orders-value --refused
+registry history --follow --format json`
+}
+
+func (c *historyCommand) Run(ctx context.Context, std streams) error {
+	registry, err := c.Remote.connect()
+	switch {
+	case err != nil:
+		return err
+	case c.Refused:
+		return c.printRefusals(ctx, registry, std.out)
+	case c.Follow:
+		return c.follow(ctx, registry, std.out)
+	}
+	all := []wire.Change{}
+	for page, left := (wire.Changes{More: true}), c.Limit; page.More && (c.Limit == 0 || left > 0); left -= uint(len(page.Changes)) {
+		if page, err = c.page(ctx, registry, "before", c.Before, "limit", fmt.Sprint(min(left, 1000))); err != nil {
+			return err
+		}
+		c.Before = strconv.FormatUint(page.Cursor, 10)
+		if c.Output.json() {
+			all = append(all, page.Changes...)
+			continue
+		}
+		for _, change := range page.Changes {
+			printChange(std.out, change)
+		}
+	}
+	if c.Output.json() {
+		return printIndented(std.out, all)
+	}
+	return nil
+}
+
+func (c *historyCommand) page(ctx context.Context, registry *client.Client, more ...string) (wire.Changes, error) {
+	filters := []string{"subject", c.Subject, "subjectPrefix", c.Prefix, "actor", c.Actor, "action", c.Action, "after", c.After}
+	return client.Get[wire.Changes](ctx, registry, withQuery(changesPath, slices.Concat(filters, more)...))
+}
+
+// follow prints JSON as one object a line, since an array would never end.
+func (c *historyCommand) follow(ctx context.Context, registry *client.Client, out io.Writer) error {
+	for {
+		page, err := c.page(ctx, registry, "wait", min(30*time.Second, max(c.Remote.Timeout/2, time.Second)).String())
+		if ctx.Err() != nil {
+			return nil
+		}
+		if err != nil {
+			if c.After != "" {
+				err = fmt.Errorf("%w; go on later with --after %s", err, c.After)
+			}
+			return err
+		}
+		for _, change := range page.Changes {
+			if !c.Output.json() {
+				printChange(out, change)
+			} else if line, err := wire.Marshal(change); err == nil {
+				fmt.Fprintf(out, "%s\n", line)
+			}
+		}
+		c.After = strconv.FormatUint(page.Cursor, 10)
+	}
+}
+
+func printChange(out io.Writer, change wire.Change) {
+	fmt.Fprintln(out, terminal.Line(fmt.Sprintf("revision %d  %s  %s  %s", change.Revision, change.Time.Format(time.RFC3339), change.Actor, change.Action)))
+	for line := range strings.Lines(change.Message) {
+		fmt.Fprintln(out, "  >", terminal.Line(strings.TrimRight(line, "\r\n")))
+	}
+	printEdits(out, change)
+}
+
+func printEdits(out io.Writer, change wire.Change) {
+	for _, edit := range change.Edits {
+		fmt.Fprintln(out, " ", terminal.Line(edit.Summary))
+	}
+	if change.Omitted > 0 {
+		fmt.Fprintf(out, "  and %d more, which GET %s/%d lists\n", change.Omitted, changesPath, change.Revision)
+	}
+}
+
+func (c *historyCommand) printRefusals(ctx context.Context, registry *client.Client, out io.Writer) error {
+	if c.Subject == "" {
+		return errors.New("refusals are kept per subject; name one, as in: registry history orders-value --refused")
+	}
+	attempts, err := client.Get[[]wire.RefusedAttempt](ctx, registry, client.Path("ext", "v1", "subjects", c.Subject, "refusals"))
+	if err != nil {
+		return err
+	}
+	if c.Output.json() {
+		return printIndented(out, attempts)
+	}
+	for _, a := range attempts {
+		heading := fmt.Sprintf("%s  %s  %s  error %d", a.Time.Format(time.RFC3339), a.Actor, a.Client, a.Code)
+		if a.Count > 1 {
+			heading += fmt.Sprintf("  (%d times since %s)", a.Count, a.FirstTime.Format(time.RFC3339))
+		}
+		fmt.Fprintln(out, terminal.Line(heading))
+		fmt.Fprintln(out, " ", strings.ReplaceAll(terminal.Lines(a.Message+"\n"+strings.TrimSpace(a.Text)), "\n", "\n  "))
+	}
+	return nil
+}

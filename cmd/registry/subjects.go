@@ -1,0 +1,45 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/schemaregistry/schema-registry/internal/client"
+	"github.com/schemaregistry/schema-registry/internal/terminal"
+)
+
+type subjectsCommand struct {
+	Prefix  string     `arg:"" optional:"" help:"The start of the names, such as orders or :.eu: for a context."`
+	Deleted bool       `help:"List soft-deleted subjects too."`
+	Past    pastFlag   `embed:""`
+	Output  textOrJSON `embed:""`
+	Remote  remote     `embed:"" group:"Connection"`
+}
+
+func (*subjectsCommand) examples() string {
+	return `registry subjects
+registry subjects orders --deleted
+registry subjects --as-of 2026-01-31T09:00:00Z`
+}
+
+func (c *subjectsCommand) Run(ctx context.Context, std streams) error {
+	names, err := c.list(ctx)
+	if err != nil {
+		return err
+	}
+	if c.Output.json() {
+		return printIndented(std.out, names)
+	}
+	for _, name := range names {
+		fmt.Fprintln(std.out, terminal.Line(name))
+	}
+	return nil
+}
+
+func (c *subjectsCommand) list(ctx context.Context) ([]string, error) {
+	registry, err := c.Remote.connect()
+	if err != nil {
+		return nil, err
+	}
+	return client.Get[[]string](ctx, registry, withQuery("/subjects", "subjectPrefix", c.Prefix, "deleted", whenSet(c.Deleted), "asOf", c.Past.AsOf))
+}

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+
+	"github.com/schemaregistry/schema-registry/internal/client"
+	"github.com/schemaregistry/schema-registry/internal/wire"
+)
+
+type undoCommand struct {
+	Revision uint64     `arg:"" help:"The change to reverse, as registry history numbers it."`
+	Message  string     `short:"m" placeholder:"TEXT" help:"Why, for the history."`
+	DryRun   bool       `help:"Check and show the undo, but change nothing."`
+	Output   textOrJSON `embed:""`
+	Remote   remote     `embed:"" group:"Connection"`
+}
+
+func (*undoCommand) examples() string {
+	return `registry undo 42 --dry-run
+registry undo 42 --message "deleted by mistake"`
+}
+
+func (c *undoCommand) Run(ctx context.Context, std streams) error {
+	registry, err := c.Remote.connect()
+	if err != nil {
+		return err
+	}
+	path := withQuery(fmt.Sprintf("%s/%d/undo", changesPath, c.Revision), "message", c.Message, "dryRun", whenSet(c.DryRun))
+	change, err := client.Send[wire.Change](ctx, registry, http.MethodPost, path, struct{}{})
+	switch {
+	case err != nil:
+		return asRefusal(std, err)
+	case c.Output.json():
+		return printIndented(std.out, change)
+	case c.DryRun:
+		fmt.Fprintf(std.out, "Revision %d can be undone. Nothing was changed; the history would say:\n", c.Revision)
+	default:
+		fmt.Fprintf(std.out, "Revision %d is undone by revision %d:\n", c.Revision, change.Revision)
+	}
+	printEdits(std.out, change)
+	return nil
+}

@@ -1,0 +1,9 @@
+// Package history makes the store's changes readable and undoable.
+//
+// [List] and [Get] describe changes to a caller, who sees only the edits that
+// their grants let them read. [Undo] reverses one change by a new one, under the
+// rules that any other write obeys. Nothing here rewrites the past.
+//
+// A refused registration is no change: it has no revision and uses no id.
+// [Refusals] keeps the latest few in memory.
+package history
