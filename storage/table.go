@@ -180,7 +180,10 @@ func (p pastTable) get(key Key) (entry, bool) {
 		return e, true
 	}
 	for _, e := range scanPast(p.past, span{Key(pastKey(key, p.revision+1)), key + "\x01"}) {
-		return e.entry, e.revision <= p.revision
+		if e.revision > p.revision {
+			break
+		}
+		return e.entry, true
 	}
 	return entry{}, false
 }
