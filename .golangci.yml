@@ -155,4 +155,4 @@ issues:
 
 run:
   allow-parallel-runners: true
-  build-tags: [container]
+  build-tags: [container, cluster]

@@ -46,6 +46,9 @@ func TestContainerComposeFile(t *testing.T) {
 	if got := output(t, compose, "--profile", "kafka", "config", "--services"); !slices.Contains(strings.Fields(got), "kafka") {
 		t.Errorf("the kafka profile has %q, want a broker too", got)
 	}
+	if got := output(t, compose, "--profile", "cluster", "config", "--services"); strings.Count(got, "node-") != 3 || !strings.Contains(got, "postgres") {
+		t.Errorf("the cluster profile has %q, want three nodes and their database", got)
+	}
 	var all struct {
 		Services map[string]struct {
 			Ports []struct {

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"regexp"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -93,7 +94,13 @@ func run(ctx context.Context, args []string, std streams) int {
 	case errors.Is(err, errRefused):
 		return exitRefused
 	default:
-		fmt.Fprintln(std.err, "registry:", terminal.Lines(err.Error()))
+		fmt.Fprintln(std.err, "registry:", terminal.Lines(withoutPasswords(err.Error())))
 		return exitFailed
 	}
+}
+
+// withoutPasswords hides the logins in URLs. A usage error quotes the argument
+// that it did not expect, which may be a URL that lost its flag.
+func withoutPasswords(message string) string {
+	return regexp.MustCompile(`(://[^\s:/]*:)\S+(@)|(password=)[^\s&]+`).ReplaceAllString(message, "${1}${3}xxxxx${2}")
 }

@@ -73,6 +73,8 @@ func TestAnIDIsReadableAtOnceOnEveryNode(t *testing.T) {
 	t.Parallel()
 	url := database(t).Empty(t)
 	readAfterWrite(t, postgres.Nodes(t, 3, url, patient), 10_000)
+	t.Log("the tables take", query[string](t, url,
+		`SELECT pg_size_pretty(pg_total_relation_size('registry_changes') + pg_total_relation_size('registry_blobs'))`))
 
 	t.Run("and a new node has it when it turns ready", func(t *testing.T) {
 		p := newProxy(t, url)
