@@ -28,7 +28,7 @@ type pair struct{ writer, reader *graph.Node }
 type verdict uint8
 
 const (
-	unknown verdict = iota
+	_ verdict = iota // The pair has not come up.
 	// open is a comparison under way, and leanedOn one that was taken for a fit
 	// meanwhile.
 	open
