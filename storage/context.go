@@ -10,7 +10,8 @@ type Context struct {
 	Name string
 	// Listed is unset once the context has been deleted; its counter survives.
 	Listed bool
-	// LastID is the highest id that the context has ever held.
+	// LastID is the highest id that the context has ever held, or that a
+	// restore has skipped.
 	LastID int32
 }
 
@@ -21,20 +22,28 @@ func (r Record) Context(key Key) Context {
 	return Context{Name: name, Listed: d.bool(), LastID: d.int32()}
 }
 
+// unusedContexts names the record whose counter every new context starts from.
+// Only a restore writes it. The name is that of the settings for all contexts,
+// under which no schema can be registered.
+const unusedContexts = ".__GLOBAL"
+
 // Context reads a context. One that was never written is unlisted and empty.
 func (s *Snapshot) Context(name string) Context {
 	key := KindContext.Key(name)
 	if e, ok := s.table.get(key); ok {
 		return e.Context(key)
 	}
-	return Context{Name: name}
+	if name == unusedContexts {
+		return Context{Name: name}
+	}
+	return Context{Name: name, LastID: s.Context(unusedContexts).LastID}
 }
 
 // Contexts lists the contexts that were ever written, sorted by name.
 func (s *Snapshot) Contexts() iter.Seq[Context] {
 	return func(yield func(Context) bool) {
 		for key, record := range s.Scan(KindContext.Key()) {
-			if !yield(record.Context(key)) {
+			if c := record.Context(key); c.Name != unusedContexts && !yield(c) {
 				return
 			}
 		}

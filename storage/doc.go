@@ -22,6 +22,11 @@
 // commits its own file. A read first confirms that the file has reached the
 // log's head, and if it cannot, reads the file as it is: see [Store.Confirm].
 //
+// # Care of the file
+//
+// [Store.Backup] exports the history while the store is in use. [Restore],
+// [Verify] and [Compact] work on a folder that no store has open.
+//
 // # Traps
 //
 // The function given to Update runs at least twice and must have no effect but

@@ -13,6 +13,8 @@ var (
 	ErrLocked = errors.New("the data folder is in use by another process")
 	// ErrDamaged means that the file is empty, cut short or altered.
 	ErrDamaged = errors.New("the database file is damaged")
+	// ErrBadBackup means that a backup is cut short or altered, or is none.
+	ErrBadBackup = errors.New("the backup cannot be used")
 	// ErrNewerFormat means that a later release wrote the file.
 	ErrNewerFormat = errors.New("the data was written by a newer release")
 	// ErrWritesStopped means that a commit failed, this one or an earlier one.

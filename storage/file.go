@@ -51,8 +51,7 @@ type description struct {
 	revision uint64
 }
 
-// openFile opens the file for writing, after a read-only look has found it
-// sound and of our format. A refused file is left untouched.
+// openFile opens the file in a folder for writing, and creates both if need be.
 func openFile(dir string) (*bolt.DB, description, error) {
 	path := filepath.Join(dir, fileName)
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
@@ -60,12 +59,17 @@ func openFile(dir string) (*bolt.DB, description, error) {
 			return nil, description{}, err
 		}
 	}
-	look, err := openBolt(path, bolt.Options{ReadOnly: true})
+	return openToWrite(path)
+}
+
+// openToWrite takes the file for itself, after a read-only look has found it
+// sound and of our format. A refused file is left untouched.
+func openToWrite(path string) (*bolt.DB, description, error) {
+	look, _, err := openToRead(path)
 	if err != nil {
 		return nil, description{}, err
 	}
-	_, err = describe(look)
-	if err = errors.Join(err, look.Close()); err != nil {
+	if err = errors.Join(withPages(look, (*pages).checkHead), look.Close()); err != nil {
 		return nil, description{}, err
 	}
 	db, err := openBolt(path, bolt.Options{InitialMmapSize: generousMapping(), FreelistType: bolt.FreelistMapType})
@@ -77,10 +81,35 @@ func openFile(dir string) (*bolt.DB, description, error) {
 	}
 	db.AllocSize = 4 << 20
 	about, err := describe(db)
+	if err == nil {
+		// A process that was killed may have left its last commit in the page
+		// cache only, and answers are about to rest on it.
+		err = db.Sync()
+	}
 	if err != nil {
 		return nil, description{}, errors.Join(err, db.Close())
 	}
 	return db, about, nil
+}
+
+// openToRead opens a file of our format, and keeps any writer out of it.
+func openToRead(path string) (*bolt.DB, description, error) {
+	db, err := openBolt(path, bolt.Options{ReadOnly: true})
+	if err != nil {
+		return nil, description{}, err
+	}
+	about, err := describe(db)
+	if err != nil {
+		return nil, description{}, errors.Join(err, db.Close())
+	}
+	return db, about, nil
+}
+
+// inspect calls fn with the latest snapshot of a file that no store has open.
+func inspect(db *bolt.DB, fn func(*Snapshot) error) error {
+	return guard(func() error {
+		return db.View(func(file *bolt.Tx) error { return fn(snapshotOf(file)) })
+	})
 }
 
 // generousMapping is large enough that bbolt never remaps, which would make
@@ -115,6 +144,11 @@ func openBolt(path string, options bolt.Options) (db *bolt.DB, err error) {
 	if err != nil && file != nil {
 		_ = file.Close() // A panic leaves it open, and so locked.
 	}
+	if err == nil && replaced(file) {
+		// A compaction ended while we waited for the lock. Nobody would ever see
+		// what is written to this file.
+		return nil, errors.Join(ErrLocked, db.Close())
+	}
 	var system syscall.Errno
 	switch {
 	case errors.Is(err, bolterrors.ErrTimeout):
@@ -123,6 +157,13 @@ func openBolt(path string, options bolt.Options) (db *bolt.DB, err error) {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	return db, err
+}
+
+// replaced reports whether an open file has lost its name to another.
+func replaced(file *os.File) bool {
+	opened, _ := file.Stat()
+	named, _ := os.Stat(file.Name())
+	return !os.SameFile(opened, named)
 }
 
 func describe(db *bolt.DB) (about description, err error) {
@@ -166,32 +207,54 @@ func createFile(dir, id string, fill func(*bolt.DB) error) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	draft := filepath.Join(dir, fileName+"."+uuid.NewString()+".tmp")
-	defer os.Remove(draft)
-	db, err := bolt.Open(draft, 0o600, &bolt.Options{NoSync: true, NoGrowSync: true})
+	path := filepath.Join(dir, fileName)
+	draft, err := draftFile(path, func(db *bolt.DB) error {
+		if err := layOut(db, id); err != nil || fill == nil {
+			return err
+		}
+		return fill(db)
+	})
 	if err != nil {
 		return err
 	}
-	err = db.Update(func(file *bolt.Tx) error { return layOut(file, id) })
-	if err == nil && fill != nil {
-		err = fill(db)
-	}
-	if err = errors.Join(err, db.Sync(), db.Close()); err != nil {
-		return err
-	}
-	return publish(draft, filepath.Join(dir, fileName))
+	defer os.Remove(draft)
+	return publish(draft, path)
 }
 
-func layOut(file *bolt.Tx, id string) error {
-	for _, name := range []string{metaBucket, stateBucket, pastBucket, blobBucket, changeBucket} {
-		if _, err := file.CreateBucket([]byte(name)); err != nil {
-			return err
+const draftSuffix = ".tmp"
+
+// unsynced opens a file that is worth nothing until it is finished.
+var unsynced = bolt.Options{NoSync: true, NoGrowSync: true, FreelistType: bolt.FreelistMapType}
+
+// draftFile builds a database beside path, syncs it once, and returns its name.
+func draftFile(path string, fill func(*bolt.DB) error) (string, error) {
+	draft := path + "." + uuid.NewString() + draftSuffix
+	db, err := bolt.Open(draft, 0o600, &unsynced)
+	if err == nil {
+		if err = guard(func() error { return fill(db) }); err == nil {
+			err = db.Sync()
 		}
+		err = errors.Join(err, db.Close())
 	}
-	meta := bucket(file, metaBucket)
-	return errors.Join(
-		meta.Put([]byte(formatKey), binary.AppendUvarint(nil, formatVersion)),
-		meta.Put([]byte(idKey), seal([]byte(idKey), append(unsealed(len(id)), id...))))
+	if err != nil {
+		_ = os.Remove(draft)
+		return "", err
+	}
+	return draft, nil
+}
+
+func layOut(db *bolt.DB, id string) error {
+	return db.Update(func(file *bolt.Tx) error {
+		for _, name := range []string{metaBucket, stateBucket, pastBucket, blobBucket, changeBucket} {
+			if _, err := file.CreateBucket([]byte(name)); err != nil {
+				return err
+			}
+		}
+		meta := bucket(file, metaBucket)
+		return errors.Join(
+			meta.Put([]byte(formatKey), binary.AppendUvarint(nil, formatVersion)),
+			meta.Put([]byte(idKey), seal([]byte(idKey), append(unsealed(len(id)), id...))))
+	})
 }
 
 // publish gives a finished file its name, durably and without replacing one.

@@ -31,39 +31,79 @@ const (
 )
 
 // fileTable is the state bucket.
+//
+// An altered key would make its record look absent, and an absent counter means
+// a reused id. So the entries on both sides of a gap are checked too.
 type fileTable struct{ bucket *bolt.Bucket }
 
 func (f fileTable) get(key Key) (entry, bool) {
-	raw := []byte(key)
-	value := f.bucket.Get(raw)
-	if value == nil {
-		return entry{}, false
+	raw, cursor := []byte(key), f.bucket.Cursor()
+	found, value := cursor.Seek(raw)
+	if bytes.Equal(found, raw) {
+		return decodeEntry(raw, value), true
 	}
-	return decodeEntry(raw, value), true
+	checkNotBelow(raw, found, value)
+	stepBack(cursor, raw)
+	return entry{}, false
 }
 
 func (f fileTable) scan(s span, o order) iter.Seq2[Key, entry] {
 	return func(yield func(Key, entry) bool) {
-		from, to := []byte(s.from), []byte(s.to)
-		cursor := f.bucket.Cursor()
-		var key, value []byte
-		step := cursor.Next
-		if o == ascending {
-			key, value = cursor.Seek(from)
-		} else {
-			step = cursor.Prev
-			if key, _ = cursor.Seek(to); key == nil {
-				key, value = cursor.Last()
-			} else {
-				key, value = cursor.Prev()
-			}
+		from, to, cursor := []byte(s.from), []byte(s.to), f.bucket.Cursor()
+		start := from
+		if o == descending {
+			start = to
 		}
-		for ; key != nil && bytes.Compare(key, from) >= 0 && bytes.Compare(key, to) < 0; key, value = step() {
-			if !yield(Key(key), decodeEntry(key, value)) {
+		key, value := cursor.Seek(start)
+		checkNotBelow(start, key, value)
+		if below, belowValue := stepBack(cursor, start); o == descending {
+			key, value = below, belowValue
+		} else {
+			key, value = cursor.Seek(start)
+		}
+		for key != nil {
+			e := decodeEntry(key, value)
+			if bytes.Compare(key, from) < 0 || bytes.Compare(key, to) >= 0 || !yield(Key(key), e) {
 				return
+			}
+			if o == descending {
+				key, value = stepBack(cursor, key)
+			} else {
+				key, value = cursor.Next()
 			}
 		}
 	}
+}
+
+// checkNotBelow checks the entry that a seek has found, if there is one.
+func checkNotBelow(sought, key, value []byte) {
+	if key == nil {
+		return
+	}
+	if unseal(key, value); bytes.Compare(key, sought) < 0 {
+		panic(damaged("the entry %.80q is out of order", key))
+	}
+}
+
+// stepBack moves a cursor that has sought a key to the entry below, and checks
+// that entry. bbolt's Prev also gives nil on a page that the open transaction
+// has emptied, so only the first key tells whether the start has been reached.
+func stepBack(cursor *bolt.Cursor, sought []byte) (key, value []byte) {
+	if key, value = cursor.Prev(); key == nil && cursor.Bucket().Writable() {
+		if first, _ := cursor.Bucket().Cursor().First(); first == nil || bytes.Compare(first, sought) >= 0 {
+			return nil, nil
+		}
+		for pages := cursor.Bucket().Tx().Size() / minPageSize; key == nil && pages > 0; pages-- {
+			key, value = cursor.Prev()
+		}
+	}
+	if key == nil {
+		return nil, nil
+	}
+	if unseal(key, value); bytes.Compare(key, sought) >= 0 {
+		panic(damaged("the entry %.80q is out of order", key))
+	}
+	return key, value
 }
 
 // overlay is a table with edits that can be thrown away. It may be edited

@@ -1,0 +1,169 @@
+package storage
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+)
+
+// RestoreOptions tunes [Restore].
+type RestoreOptions struct {
+	// Actor is named in the history as having moved the ids.
+	Actor string
+	// SkipIDs is how far every context's next id moves ahead. Nil means a million,
+	// and one more for each second of the backup's age, so that restoring the same
+	// backup a second time also passes the ids handed out after the first.
+	SkipIDs  *int32
+	Progress Progress
+}
+
+// Restored is the outcome of a [Restore].
+type Restored struct {
+	// Report describes the backup.
+	Report
+	SkippedIDs int32
+}
+
+// Restore builds a database in a folder that has none, from the backup at path.
+// The path may also be a database file, of which only the history and the blobs
+// have to be sound. Nothing appears in the folder unless all checks pass; if it
+// has a database, the error is fs.ErrExist.
+//
+// Ids that were handed out after the backup must be unknown and never wrong. So
+// a last change moves the counter of every context ahead, also of those that the
+// backup does not know.
+func Restore(ctx context.Context, path, dir string, o RestoreOptions) (done Restored, err error) {
+	if _, err := os.Lstat(filepath.Join(dir, fileName)); err == nil {
+		return done, fs.ErrExist
+	}
+	err = readHistory(path, func(about Summary, next history) error {
+		return createFile(dir, about.ID, func(db *bolt.DB) (err error) {
+			if done.Report, err = rebuild(ctx, db, about, next, o.Progress); err != nil {
+				return err
+			}
+			done.SkippedIDs = defaultSkip(about.Time)
+			if o.SkipIDs != nil {
+				done.SkippedIDs = max(*o.SkipIDs, 0)
+			}
+			return db.Update(func(file *bolt.Tx) error { return skipIDs(file, done.SkippedIDs, o.Actor) })
+		})
+	})
+	return done, err
+}
+
+func defaultSkip(backedUp time.Time) int32 {
+	const least, most = 1_000_000, 100_000_000
+	if backedUp.IsZero() {
+		return least
+	}
+	return int32(min(least+max(time.Since(backedUp).Seconds(), 0), most))
+}
+
+func skipIDs(file *bolt.Tx, skip int32, actor string) error {
+	if skip == 0 {
+		return nil
+	}
+	base, now := snapshotOf(file), time.Now()
+	if last := base.header(base.revision).Time; now.Before(last) {
+		now = last
+	}
+	tx := newTx(base, now, false)
+	for _, c := range append(slices.Collect(base.Contexts()), base.Context(unusedContexts)) {
+		c.LastID = int32(min(int64(c.LastID)+int64(skip), math.MaxInt32))
+		tx.PutContext(c)
+	}
+	message := fmt.Sprintf("Restored at revision %d; every context skips %d ids.", base.revision, skip)
+	return apply(file, tx.change(Intent{Actor: actor, Action: "restore", Message: message}, tx.Edits()), nil)
+}
+
+// readHistory calls fn with the history in a backup or a database file.
+func readHistory(path string, fn func(Summary, history) error) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	in := bufio.NewReaderSize(file, 2*os.Getpagesize())
+	if !startsAsDatabase(in) {
+		backup, err := openBackup(in)
+		if err != nil {
+			return err
+		}
+		return fn(backup.Summary, backup.next)
+	}
+	db, about, err := openToRead(path)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if err := withPages(db, (*pages).checkTree); err != nil {
+		return err
+	}
+	return inspect(db, func(s *Snapshot) error { return fn(s.summary(about.id), s.history()) })
+}
+
+// startsAsDatabase looks for bbolt's magic number in either header.
+func startsAsDatabase(in *bufio.Reader) bool {
+	const magic = 0xED0CDAED
+	start, _ := in.Peek(in.Size())
+	for _, at := range []int{pageHeaderSize, os.Getpagesize() + pageHeaderSize} {
+		if len(start) >= at+4 && native.Uint32(start[at:]) == magic {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Snapshot) summary(id string) Summary {
+	return Summary{ID: id, Revision: s.revision, Time: s.header(s.revision).Time}
+}
+
+// rebuild applies a history to a new database and checks the outcome.
+func rebuild(ctx context.Context, db *bolt.DB, about Summary, next history, progress Progress) (report Report, err error) {
+	for ended := false; !ended && err == nil; {
+		err = db.Update(func(file *bolt.Tx) (err error) {
+			ended, err = applySome(ctx, file, next)
+			progress.report("replaying changes", snapshotOf(file).revision, about.Revision)
+			return err
+		})
+	}
+	if err != nil {
+		return report, err
+	}
+	report.Summary = about
+	err = inspect(db, report.checkInvariants)
+	return report, err
+}
+
+// applySome fills one transaction. bbolt holds all of one in memory, and splits
+// no page until the commit, which makes a long one quadratic.
+func applySome(ctx context.Context, file *bolt.Tx, next history) (ended bool, err error) {
+	const maxEdits, maxBytes = 4096, 32 << 20
+	for edits, size := 0, 0; edits < maxEdits && size < maxBytes; {
+		change, blobs, err := next()
+		if errors.Is(err, io.EOF) {
+			return true, nil
+		}
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return false, err
+		}
+		if err := apply(file, change, blobs); err != nil {
+			return false, fmt.Errorf("%w: %w", ErrDamaged, err)
+		}
+		edits += 1 + len(change.Edits)
+		for _, blob := range blobs {
+			size += blob.size()
+		}
+	}
+	return false, nil
+}
