@@ -1,34 +1,39 @@
 package server
 
 import (
-	"bytes"
+	"context"
 	"errors"
-	"io"
 	"os"
 
+	"github.com/schemaregistry/schema-registry/internal/admission"
 	"github.com/schemaregistry/schema-registry/internal/errcode"
 )
 
-// readBody reads a request's JSON body, up to the limit.
-func (r *request) readBody() error {
-	sent, limit := r.echo.Request(), int64(r.server.config.Limits.RequestBytes)
+// answerWithBody reads a request's JSON body, if its route takes one, and holds
+// a turn to work on it until the answer is ready. Sending that is not part of
+// the turn, so a slow reader delays nobody.
+func (s *Server) answerWithBody(route *route, r *request, x *exchange) ([]byte, error) {
+	if route.body == nil {
+		return s.answerAsNode(route, r)
+	}
+	sent := r.echo.Request()
 	if contentType := sent.Header.Get("Content-Type"); !readable(contentType) {
-		return errcode.UnsupportedMediaType.Errorf("A body of type %.80q cannot be read. Send JSON with the header Content-Type: %s.", contentType, offered[0])
+		return nil, errcode.UnsupportedMediaType.Errorf("A body of type %.80q cannot be read. Send JSON with the header Content-Type: %s.", contentType, offered[0])
 	}
-	size := sent.ContentLength
-	var err error
-	if size <= limit {
-		buffer := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
-		size, err = buffer.ReadFrom(io.LimitReader(sent.Body, limit+1))
-		r.body = buffer.Bytes()
-	}
+	var ticket admission.Ticket
+	defer ticket.Release()
+	body, err := s.bodies.Read(r.ctx(), x, sent.ContentLength, &ticket)
 	switch {
-	case size > limit:
-		return errcode.RequestTooLarge.Errorf("The request's body is over the limit of %d bytes. Send less, or raise --max-request-bytes.", limit)
+	case err == nil:
+		r.body = body
+		defer func() { r.body = nil }()
+		return s.answerAsNode(route, r)
+	case errcode.Of(err) != 0, errors.Is(err, context.Canceled):
+		return nil, err
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return errcode.RequestTimeout.Errorf("The request's body did not arrive in time. Send it again.")
-	case err != nil:
-		return errcode.BadRequest.Errorf("The request's body broke off: %v. Send it again.", err)
+		return nil, errcode.RequestTimeout.Errorf("The request's body came slower than the limit of %d bytes in %v. Send it again, or raise --client-timeout.",
+			admission.Piece, x.timeout)
+	default:
+		return nil, errcode.BadRequest.Errorf("The request's body broke off: %v. Send it again.", err)
 	}
-	return nil
 }

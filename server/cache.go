@@ -44,8 +44,10 @@ func (s *Server) answer(route *route, r *request) ([]byte, error) {
 		q.body = sha256.Sum256(r.body)
 	}
 	if answer, ok := s.answers.get(q, revision); ok {
+		s.metrics.CacheHit()
 		return answer, nil
 	}
+	s.metrics.CacheMiss()
 	// The answer may be of a later revision than the one it is kept under, but
 	// then that one is never asked for again.
 	answer, err := route.serve(r)

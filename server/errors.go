@@ -19,7 +19,9 @@ func (s *Server) sendError(err error, c echo.Context) {
 		return
 	}
 	failure, header := envelope(err), c.Response().Header()
-	switch {
+	switch exchangeOf(c).code = failure.Code; {
+	case errors.Is(err, storage.ErrWritesStopped) && !s.stoppedWrites.Swap(true):
+		s.log.Error("only reads are served until a restart", "error", err)
 	case failure.Code == errcode.Internal || errors.Is(err, storage.ErrDamaged):
 		s.log.Error("request failed", "id", header.Get(requestIDHeader), "method", c.Request().Method, "path", c.Request().URL.Path, "error", err)
 	case failure.Code == errcode.TooManyRequests && header.Get("Retry-After") == "":

@@ -98,7 +98,12 @@ func (s *Server) dispatch(route *route) echo.HandlerFunc {
 		if slices.ContainsFunc(c.ParamValues(), func(v string) bool { return v == "" || strings.Contains(v, "/") }) {
 			return echo.ErrNotFound
 		}
+		x := exchangeOf(c)
+		x.route = route
 		if err := s.gate.admit(route, c); err != nil {
+			return err
+		}
+		if err := s.limitRate(route, c, x); err != nil {
 			return err
 		}
 		contentType, acceptable := negotiate(c.Request().Header["Accept"])
@@ -106,12 +111,7 @@ func (s *Server) dispatch(route *route) echo.HandlerFunc {
 			return errcode.NotAcceptable.Errorf("The Accept header rules out every answer. Accept %s.", offered[0])
 		}
 		r := &request{server: s, echo: c}
-		if route.body != nil {
-			if err := r.readBody(); err != nil {
-				return err
-			}
-		}
-		answer, err := s.answerAsNode(route, r)
+		answer, err := s.answerWithBody(route, r, x)
 		switch {
 		case err != nil:
 			return err

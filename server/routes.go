@@ -19,6 +19,7 @@ func routes() []route {
 		policyRoutes(),
 		historyRoutes(),
 		healthRoutes(),
+		operationRoutes(),
 		descriptionRoutes(),
 	)
 }

@@ -14,14 +14,18 @@ import (
 	"cmp"
 	"errors"
 	"log/slog"
-	"net/http"
+	"sync/atomic"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/schemaregistry/schema-registry/internal/admission"
 	"github.com/schemaregistry/schema-registry/internal/association"
+	"github.com/schemaregistry/schema-registry/internal/backup"
 	"github.com/schemaregistry/schema-registry/internal/cluster"
 	"github.com/schemaregistry/schema-registry/internal/formats"
 	"github.com/schemaregistry/schema-registry/internal/history"
+	"github.com/schemaregistry/schema-registry/internal/metrics"
 	"github.com/schemaregistry/schema-registry/internal/policy"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/storage"
@@ -39,7 +43,10 @@ type Config struct {
 	// changes. Without one, anyone may do anything.
 	AccessFile string
 	Postgres   Postgres
-	Limits     Limits
+	// AccessLog has every request logged.
+	AccessLog bool
+	Backups   Backups
+	Limits    Limits
 }
 
 // Limits bounds what clients may ask for. A zero field means its default.
@@ -54,9 +61,18 @@ type Limits struct {
 	CheckSteps int
 	// WaitingWrites bounds the queue of writes; 1,024 by default.
 	WaitingWrites int
+	// Rate bounds the requests a second of each user, or without logins of each
+	// address. By default there is no bound.
+	Rate int
+	// ClientTimeout is how long a client may take over each 64 KiB of a body or an
+	// answer; 30 seconds by default.
+	ClientTimeout time.Duration
 }
 
-const defaultRequestBytes = 16 << 20
+const (
+	defaultRequestBytes  = 16 << 20
+	defaultClientTimeout = 30 * time.Second
+)
 
 // Server is a running registry.
 type Server struct {
@@ -71,6 +87,15 @@ type Server struct {
 
 	refusals  history.Refusals
 	shutdowns shutdowns
+
+	bodies      *admission.Bodies
+	rate        *admission.Rate // nil without a limit
+	metrics     *metrics.Metrics
+	census      atomic.Pointer[census]
+	backups     *backup.Keeper
+	stopBackups func()
+	// stoppedWrites is set once the log has said that writes have stopped.
+	stoppedWrites atomic.Bool
 }
 
 // New opens the data folder and returns a registry that is ready to serve.
@@ -79,12 +104,16 @@ func New(c Config) (*Server, error) {
 		return nil, errors.New("server.Config needs a DataDir")
 	}
 	c.Limits.RequestBytes = cmp.Or(c.Limits.RequestBytes, defaultRequestBytes)
-	s := &Server{config: c, log: cmp.Or(c.Logger, slog.Default())}
-	err := s.gate.load(c.AccessFile)
+	c.Limits.ClientTimeout = cmp.Or(c.Limits.ClientTimeout, defaultClientTimeout)
+	s := &Server{config: c, log: cmp.Or(c.Logger, slog.Default()), bodies: admission.NewBodies(c.Limits.RequestBytes), metrics: metrics.New(c.Version)}
+	if c.Limits.Rate > 0 {
+		s.rate = admission.NewRate(c.Limits.Rate)
+	}
+	err := errors.Join(s.gate.load(c.AccessFile), c.Backups.prepare())
 	if err != nil {
 		return nil, err
 	}
-	if s.store, err = s.openStore(storage.Options{MaxWaiting: c.Limits.WaitingWrites}); err != nil {
+	if s.store, err = s.openStore(storage.Options{MaxWaiting: c.Limits.WaitingWrites, OnCommit: s.metrics.Commit}); err != nil {
 		return nil, err
 	}
 	s.registry = registry.New(registry.Config{
@@ -95,12 +124,8 @@ func New(c Config) (*Server, error) {
 	})
 	s.router = s.newRouter()
 	s.watchAccess()
+	s.stopBackups = s.keepBackups()
 	return s, nil
-}
-
-// ServeHTTP answers one request.
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	s.router.ServeHTTP(w, r)
 }
 
 // Close waits for the commit in progress and closes the database file. Stop
@@ -108,5 +133,6 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Server) Close() error {
 	s.gate.stop()
 	defer s.leaveCluster()
+	s.stopBackups()
 	return s.store.Close()
 }

@@ -32,6 +32,10 @@ type commands struct {
 	Complete   completeCommand   `cmd:"" hidden:"" passthrough:""`
 
 	Health      healthCommand      `cmd:"" group:"Operate" help:"Ask a registry whether it is ready."`
+	Backup      backupCommand      `cmd:"" group:"Operate" help:"Save a backup of a running registry."`
+	Restore     restoreCommand     `cmd:"" group:"Operate" help:"Make a data folder from a backup."`
+	Verify      verifyCommand      `cmd:"" group:"Operate" help:"Check a stopped registry's data, or a backup."`
+	Compact     compactCommand     `cmd:"" group:"Operate" help:"Shrink a stopped registry's file and wipe erased schemas from it."`
 	Credentials credentialsCommand `cmd:"" group:"Operate" help:"Make a user's entry for the access file."`
 	Seed        seedCommand        `cmd:"" group:"Operate" help:"Fill an empty PostgreSQL database from a stopped node's data."`
 	Version     versionCommand     `cmd:"" group:"Operate" help:"Print the version."`

@@ -17,12 +17,14 @@ import (
 const drainTimeout = 8 * time.Second
 
 type serveCommand struct {
-	Listen string        `default:"127.0.0.1:8081" placeholder:"HOST:PORT" help:"The address to listen on (default: ${default})."`
-	Folder dataFolder    `embed:""`
-	Access accessFlags   `embed:"" group:"Access"`
-	Nodes  postgresFlags `embed:"" group:"Several nodes"`
-	Log    logFlags      `embed:"" group:"Logging"`
-	Limits limitFlags    `embed:"" group:"Limits"`
+	Listen    string        `default:"127.0.0.1:8081" placeholder:"HOST:PORT" help:"The address to listen on (default: ${default})."`
+	Folder    dataFolder    `embed:""`
+	Access    accessFlags   `embed:"" group:"Access"`
+	Nodes     postgresFlags `embed:"" group:"Several nodes"`
+	Backups   rotationFlags `embed:"" group:"Backups"`
+	AccessLog bool          `group:"Logging" help:"Log every request."`
+	Log       logFlags      `embed:"" group:"Logging"`
+	Limits    limitFlags    `embed:"" group:"Limits"`
 }
 
 func (*serveCommand) examples() string {
@@ -32,6 +34,7 @@ REGISTRY_LISTEN=:8081 REGISTRY_LOG_FORMAT=json registry serve`
 }
 
 func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
+	limitMemory()
 	log := c.Log.logger(std.err)
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Listen)
 	if err != nil {
@@ -48,6 +51,8 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 		Version:    release(),
 		AccessFile: c.Access.AccessFile,
 		Postgres:   server.Postgres{URL: c.Nodes.Postgres, Timeout: c.Nodes.PostgresTimeout},
+		AccessLog:  c.AccessLog,
+		Backups:    c.Backups.backups(),
 		Limits:     c.Limits.limits(),
 	})
 	if err != nil {
@@ -60,7 +65,7 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 	return serveUntilDone(ctx, log, listener, &http.Server{
 		Handler:           registry,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-		ReadHeaderTimeout: 10 * time.Second,
+		ReadHeaderTimeout: c.Limits.ClientTimeout,
 		IdleTimeout:       2 * time.Minute,
 	})
 }

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/user"
+
+	"github.com/schemaregistry/schema-registry/internal/terminal"
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+type restoreCommand struct {
+	File    string     `arg:"" help:"A backup, or a database file whose history is sound."`
+	Folder  dataFolder `embed:""`
+	SkipIDs *int32     `name:"skip-ids" placeholder:"N" help:"How far each context's next id moves ahead (default: a million, and one for each second of the backup's age). Give 0 only if nothing was written after the backup."`
+}
+
+func (*restoreCommand) examples() string {
+	return `registry restore monday.backup --data /var/lib/registry
+registry restore damaged/registry.db --data mended`
+}
+
+func (c *restoreCommand) Run(ctx context.Context, std streams) error {
+	if c.SkipIDs != nil && *c.SkipIDs < 0 {
+		return errors.New("--skip-ids cannot be negative, since ids would be used twice")
+	}
+	if err := checkBackupPath(c.File); err != nil {
+		return err
+	}
+	actor := "unknown"
+	if operator, err := user.Current(); err == nil {
+		actor = operator.Username
+	}
+	progress := terminal.NewProgress(std.err)
+	done, err := storage.Restore(ctx, c.File, c.Folder.Data, storage.RestoreOptions{Actor: actor, SkipIDs: c.SkipIDs, Progress: progress.Report})
+	switch progress.Done(); {
+	case errors.Is(err, fs.ErrExist):
+		return fmt.Errorf("%s already holds a database, which a restore never overwrites; move it away, or choose another folder with --data", c.Folder.Data)
+	case unsound(err):
+		return fmt.Errorf("nothing was restored from %s: %w; use another backup", c.File, err)
+	case errors.Is(err, storage.ErrNewerFormat):
+		return fmt.Errorf("nothing was restored from %s: %w; use that release", c.File, err)
+	case errors.Is(err, storage.ErrLocked):
+		return fmt.Errorf("a registry is running on %s; stop it, or make a backup with `registry backup`", c.File)
+	case err != nil:
+		return c.Folder.advise(err)
+	}
+	printReport(std, "Restored into "+c.Folder.Data, done.Report)
+	fmt.Fprintf(std.out, "Every context skips %d ids, so that none handed out after the backup gets a second meaning.\n", done.SkippedIDs)
+	return nil
+}
+
+// checkBackupPath keeps a mistake in a backup's path from being blamed on the
+// data folder. It opens no pipe, which can be read only once.
+func checkBackupPath(path string) error {
+	info, err := os.Stat(path)
+	if err == nil && info.IsDir() {
+		return fmt.Errorf("%s is a folder; name a backup in it, or give a data folder with --data", path)
+	}
+	if err == nil && info.Mode().IsRegular() {
+		var file *os.File
+		if file, err = os.Open(path); err == nil {
+			return file.Close()
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("cannot read %s: %w; name a file that `registry backup` has written", path, errors.Unwrap(err))
+	}
+	return nil
+}
