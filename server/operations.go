@@ -102,14 +102,18 @@ func (s *Server) gauges(ctx context.Context) []metrics.Gauge {
 	add := func(name string, value float64, help string) {
 		gauges = append(gauges, metrics.Gauge{Name: name, Help: help, Value: value})
 	}
-	ready, backupAge := 0.0, math.Inf(1)
+	ready, stale, backupAge := 0.0, 0.0, math.Inf(1)
 	if s.store.Failure() == nil {
 		ready = 1
+	}
+	if storage.Stale(ctx) != nil {
+		stale = 1
 	}
 	if last, ok := s.backups.Last(); ok {
 		backupAge = time.Since(last).Seconds()
 	}
-	add("ready", ready, "1 if the registry takes writes.")
+	add("ready", ready, "1 if /health/ready answers 200.")
+	add("stale", stale, "1 if this node cannot confirm that it has every change of its cluster.")
 	add("backup_age_seconds", backupAge, "Age of the last backup kept or downloaded; +Inf if none is known.")
 	add("waiting_writes", float64(s.store.Waiting()), "Writes in the queue or being committed.")
 	add("large_requests", float64(s.bodies.Large()), "Requests with a large body that are arriving, waiting or being worked on.")

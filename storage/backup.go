@@ -56,10 +56,25 @@ func (s *Store) Backup(ctx context.Context, w io.Writer) (about Summary, err err
 		// A commit whose last sync failed is hidden from the view, but the blobs
 		// that it erased are gone. The backup takes it in, as a restart would.
 		snapshot := snapshotOf(view.file)
-		about = Summary{ID: s.id, Revision: snapshot.revision, Time: time.Now().Truncate(time.Millisecond).UTC()}
+		if s.replica != nil && snapshot.lacksBlobs() {
+			return errCatchingUp
+		}
+		about = Summary{ID: s.ID(), Revision: snapshot.revision, Time: time.Now().Truncate(time.Millisecond).UTC()}
 		return writeBackup(ctx, w, about, snapshot.history())
 	})
 	return about, err
+}
+
+// lacksBlobs reports whether a replica has yet to apply the change that erased a
+// blob which it never got. A backup made meanwhile could not be restored.
+func (s *Snapshot) lacksBlobs() bool {
+	blobs := bucket(s.file, blobBucket).Cursor()
+	for key, value := blobs.First(); key != nil; key, value = blobs.Next() {
+		if len(decodeHeldBlob(Digest(key), value).encoded) == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // history gives the changes in order, each with the blobs that it brought, and
