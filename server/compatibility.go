@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/explain"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/wire"
 )
@@ -27,7 +28,7 @@ func checkCompatibility(r *request, body wire.SchemaRequest) (wire.Compatibility
 	case err != nil:
 		return wire.Compatibility{}, err
 	case verbose:
-		return wire.Compatibility{Compatible: verdict.Compatible(), Messages: verdict.Messages()}, nil
+		return wire.Compatibility{Compatible: verdict.Compatible(), Messages: append(verdict.Messages(), explain.Short(r.ctx(), verdict)...)}, nil
 	default:
 		return wire.Compatibility{Compatible: verdict.Compatible()}, nil
 	}

@@ -103,5 +103,5 @@ func write[A any](r *request, action string, fn func(*registry.Tx) (A, error)) (
 		answer, err = fn(tx)
 		return cmp.Or(r.fault, err)
 	})
-	return answer, err
+	return answer, r.explained(err)
 }

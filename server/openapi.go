@@ -17,7 +17,7 @@ func descriptionRoutes() []route {
 // The query parameters that are not a single text.
 var (
 	flagParameters = []string{
-		"aliases", "cascadeLifecycle", "defaultToGlobal", "deleted", "deletedAsNegative", "deletedOnly", "dryRun", "fetchMaxId",
+		"aliases", "cascadeLifecycle", "defaultToGlobal", "deleted", "deletedAsNegative", "deletedOnly", "dryRun", "effective", "fetchMaxId",
 		"force", "includeSchemas", "latestOnly", "normalize", "permanent", "recursive", "rewrap", "testSharing", "verbose",
 	}
 	numberParameters   = []string{"offset", "limit"}

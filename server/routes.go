@@ -17,6 +17,7 @@ func routes() []route {
 		associationRoutes(),
 		keyRoutes(),
 		policyRoutes(),
+		explainRoutes(),
 		historyRoutes(),
 		healthRoutes(),
 		operationRoutes(),

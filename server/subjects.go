@@ -11,7 +11,7 @@ func subjectRoutes() []route {
 	return []route{
 		get("/subjects", "List subjects", reads(listSubjects)).
 			with("subjectPrefix", "deleted", "deletedOnly").paged().historic().cached(),
-		post("/subjects/{subject}", "Look a schema up", readsBody(lookUp)).
+		post("/subjects/{subject}", "Look a schema up", plainBody(lookUp)).
 			with("normalize", "deleted", "format").historic().cached(),
 		del("/subjects/{subject}", "Delete a subject", writes("delete", deleteSubject)).
 			with("permanent"),
@@ -86,12 +86,16 @@ func listReferrers(r *request, v *registry.View) ([]int32, error) {
 	return page(r, pageCap, slices.Values(ids)), err
 }
 
-func lookUp(r *request, v *registry.View, body wire.SchemaRequest) (wire.Schema, error) {
-	version, err := v.Lookup(r.subject(v), body.Content, registry.LookupOptions{Normalize: r.flag("normalize"), Deleted: r.flag("deleted")})
-	if err != nil {
-		return wire.Schema{}, err
-	}
-	return present(r, v, version)
+func lookUp(r *request, body wire.SchemaRequest) (wire.Schema, error) {
+	options := registry.LookupOptions{Normalize: r.flag("normalize"), Deleted: r.flag("deleted")}
+	schema, err := read(r, func(v *registry.View) (wire.Schema, error) {
+		version, err := v.Lookup(r.subject(v), body.Content, options)
+		if err != nil {
+			return wire.Schema{}, err
+		}
+		return present(r, v, version)
+	})
+	return schema, r.missed(err, body, options)
 }
 
 func register(r *request, tx *registry.Tx, body wire.SchemaRequest) (wire.Schema, error) {

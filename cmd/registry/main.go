@@ -22,6 +22,8 @@ import (
 type commands struct {
 	Serve serveCommand `cmd:"" group:"Run" help:"Run the registry."`
 
+	Check      checkCommand      `cmd:"" group:"Everyday" help:"Check a schema change: show a record that breaks, and a fix."`
+	Decode     decodeCommand     `cmd:"" group:"Everyday" help:"Turn a Kafka message into JSON."`
 	Subjects   subjectsCommand   `cmd:"" group:"Everyday" help:"List subjects."`
 	Get        getCommand        `cmd:"" group:"Everyday" help:"Print a version's schema."`
 	Register   registerCommand   `cmd:"" group:"Everyday" help:"Register a file as a subject's next version."`

@@ -59,6 +59,17 @@ func (c Config) InForce() Config {
 // Lenient reports whether the compatibility policy is LENIENT.
 func (o Options) Lenient() bool { return Or(o.Policy, "") == "LENIENT" }
 
+// SameGroup reports whether two schemas' metadata put them in one compatibility
+// group. Without a group's property in the config, all are in one.
+func (o Options) SameGroup(a, b *Metadata) bool {
+	if o.Group == nil {
+		return true
+	}
+	ours, weHave := a.Property(*o.Group)
+	theirs, theyHave := b.Property(*o.Group)
+	return ours == theirs && weHave == theyHave
+}
+
 // ShapesContracts reports whether the config adds metadata or rules to schemas.
 func (o Options) ShapesContracts() bool {
 	return o.DefaultMetadata != nil || o.OverrideMetadata != nil || o.DefaultRuleSet != nil || o.OverrideRuleSet != nil

@@ -12,12 +12,16 @@ import (
 const maxQuotedSchema = 10240
 
 // Refusal is the error for a schema whose verdict is not compatible.
-type Refusal struct{ *Verdict }
+type Refusal struct {
+	*Verdict
+	// Explanation holds further entries, to follow the verdict's messages.
+	Explanation []string
+}
 
 // Error names the subject and lists the verdict's messages.
 func (r *Refusal) Error() string {
 	return fmt.Sprintf("The schema is incompatible with an earlier version of %s: [%s]",
-		Describe(r.Subject), strings.Join(r.Messages(), ", "))
+		Describe(r.Subject), strings.Join(append(r.Messages(), r.Explanation...), ", "))
 }
 
 // Unwrap is the code.

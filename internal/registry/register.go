@@ -313,7 +313,7 @@ func (r *registration) checkCompatibility() (err error) {
 	case r.previewing:
 		r.answer = &Version{}
 	case r.verdict != nil && !r.verdict.Compatible():
-		return &Refusal{r.verdict}
+		return &Refusal{Verdict: r.verdict}
 	}
 	return nil
 }

@@ -168,8 +168,7 @@ func (v *View) covered(d draft, config model.Config, live iter.Seq[storage.Versi
 			if err != nil {
 				return nil, err
 			}
-			ours, weHave := d.Metadata.Property(*config.Group)
-			if theirs, theyHave := version.Metadata.Property(*config.Group); ours != theirs || weHave != theyHave {
+			if !config.SameGroup(d.Metadata, version.Metadata) {
 				continue
 			}
 		}

@@ -35,6 +35,9 @@ func Line(text string) string {
 	return safe.String()
 }
 
+// JSON is [Lines] for JSON text, which stays JSON and means the same.
+func JSON(text string) string { return Lines(strings.ReplaceAll(text, "\x7f", `\u007f`)) }
+
 // Lines is [Line] for text whose line breaks are meant.
 func Lines(text string) string {
 	lines := strings.Split(text, "\n")

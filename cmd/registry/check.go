@@ -1,0 +1,167 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/consult"
+	"github.com/schemaregistry/schema-registry/internal/explain"
+	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/policy"
+	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/review"
+	"github.com/schemaregistry/schema-registry/internal/sources"
+	"github.com/schemaregistry/schema-registry/internal/wire"
+)
+
+type checkCommand struct {
+	Files []string `arg:"" name:"file" help:"The old versions, oldest first, then the new one. With --subject, only the new one."`
+
+	schemaFiles `embed:""`
+	Normalize   bool   `help:"Judge the normalized text, as a client with normalize.schemas does."`
+	Format      string `enum:"text,json,github" default:"text" help:"Output: text, json, or github for annotations."`
+	Fix         bool   `help:"Rewrite the new file with the fix, if there is one."`
+	Strict      bool   `help:"Fail on warnings too."`
+
+	Level   string   `group:"Without a registry" placeholder:"LEVEL" help:"The compatibility level; BACKWARD by default."`
+	Lenient bool     `group:"Without a registry" help:"Use the LENIENT compatibility policy."`
+	Refuse  []string `group:"Without a registry" placeholder:"ID" help:"Warnings that refuse the schema, as in a policy."`
+
+	Subject   string   `group:"Against a registry" placeholder:"SUBJECT" help:"Use this subject's level, history and policy."`
+	Reference []string `group:"Against a registry" placeholder:"NAME=SUBJECT[@VERSION]" sep:"none" help:"The version behind an import, where it cannot be inferred."`
+	Remote    remote   `embed:"" group:"Connection"`
+}
+
+func (*checkCommand) examples() string {
+	return `registry check old.avsc new.avsc
+registry check v1.proto v2.proto v3.proto --level FULL_TRANSITIVE -I protos
+registry check --url http://127.0.0.1:8081 --subject orders-value order.avsc --fix`
+}
+
+// Help follows the summary.
+func (*checkCommand) Help() string {
+	return "Exits with 0 if the schema is compatible or was fixed, 1 if not, and 2 if it could not be checked."
+}
+
+func (c *checkCommand) Run(ctx context.Context, std streams, line *kong.Context) error {
+	if err := c.checkFlags(line); err != nil {
+		return err
+	}
+	out := reportPrinter{out: std.out, format: c.Format}
+	file, report, err := c.judge(ctx)
+	if err != nil {
+		return out.failure(err)
+	}
+	source, outcome := file.Text, report
+	if c.Fix && report.Fix != nil {
+		if err := file.Rewrite(report.Fix.Schema); err != nil {
+			return err
+		}
+		if _, outcome, err = c.judge(ctx); err != nil {
+			return out.failure(fmt.Errorf("%s was fixed, but not checked again: %w", file.Path, err))
+		}
+		err = out.fixed(report, source, outcome, file)
+	} else {
+		err = out.print(report, source)
+	}
+	if err == nil && (!outcome.Compatible || c.Strict && len(outcome.Warnings) > 0) {
+		return errRefused
+	}
+	return err
+}
+
+// checkFlags refuses what would be ignored, since that could pass a check that
+// was never made. A URL from the environment asks for nothing.
+func (c *checkCommand) checkFlags(line *kong.Context) error {
+	askedForURL := slices.ContainsFunc(line.Path, func(p *kong.Path) bool { return p.Flag != nil && p.Flag.Name == "url" })
+	switch {
+	case c.Subject == "" && (askedForURL || len(c.Reference) > 0):
+		return errors.New("a check against a registry needs --subject")
+	case c.Subject != "" && len(c.Files) > 1:
+		return errors.New("with --subject the registry has the old versions; name only the new file")
+	case c.Subject != "" && (c.Level != "" || c.Lenient || len(c.Refuse) > 0):
+		return errors.New("with --subject the registry's settings apply; leave out --level, --lenient and --refuse")
+	}
+	return nil
+}
+
+func (c *checkCommand) judge(ctx context.Context) (file *sources.File, report wire.Report, err error) {
+	if file, err = c.read(c.Files[len(c.Files)-1], nil); err != nil {
+		return nil, report, err
+	}
+	if c.Subject == "" {
+		report, err = c.judgeFiles(ctx, file)
+	} else {
+		report, err = c.judgeRemotely(ctx, file)
+	}
+	explain.Locate(&report, file.Path)
+	return file, report, err
+}
+
+func (c *checkCommand) judgeFiles(ctx context.Context, file *sources.File) (report wire.Report, err error) {
+	judged := review.Case{History: compat.History{Level: model.DefaultLevel, Lenient: c.Lenient}, Normalize: c.Normalize}
+	if c.Level != "" {
+		if judged.History.Level, err = compat.ParseLevel(strings.ReplaceAll(c.Level, "-", "_")); err != nil {
+			return report, err
+		}
+	}
+	demands, err := policy.Canonical(wire.Policy{Refuse: c.Refuse})
+	if err != nil {
+		return report, err
+	}
+	judged.Refuse = demands.Refuse
+	if judged.Schema, err = c.parse(ctx, file, file, false); err != nil {
+		return report, err
+	}
+	names := map[int]string{}
+	for i, path := range slices.Backward(c.Files[:len(c.Files)-1]) {
+		old, err := c.readOld(ctx, path, file)
+		if err != nil {
+			return report, err
+		}
+		judged.History.Versions = append(judged.History.Versions, compat.Version{Number: i + 1, Schema: old})
+		names[i+1] = fmt.Sprintf("version %d (%s)", i+1, filepath.ToSlash(path))
+	}
+	if report, err = explain.Check(ctx, judged, explain.Options{Names: names}); len(names) == 0 {
+		report.Notes = append(report.Notes, "There is nothing to compare with. Name the old file first, or give --subject.")
+	}
+	return report, err
+}
+
+func (c *checkCommand) judgeRemotely(ctx context.Context, file *sources.File) (wire.Report, error) {
+	proposal := consult.Proposal{Subject: c.Subject, File: file, Search: sources.Search{Under: c.Include}, Normalize: c.Normalize}
+	for _, text := range c.Reference {
+		reference, err := parseReference(text)
+		if err != nil {
+			return wire.Report{}, err
+		}
+		proposal.References = append(proposal.References, reference)
+	}
+	connection, err := c.Remote.connect()
+	if err != nil {
+		return wire.Report{}, err
+	}
+	return consult.New(connection).Check(ctx, proposal)
+}
+
+func parseReference(text string) (model.Reference, error) {
+	name, subject, _ := strings.Cut(text, "=")
+	reference := model.Reference{Name: name, Subject: subject, Version: registry.Latest}
+	if at := strings.LastIndexByte(subject, '@'); at >= 0 {
+		if number, err := strconv.ParseInt(subject[at+1:], 10, 32); err == nil {
+			reference.Subject, reference.Version = subject[:at], int32(number)
+		}
+	}
+	if reference.Name == "" || reference.Subject == "" {
+		return reference, fmt.Errorf("--reference %.200q is malformed; write it like common.proto=common or common.proto=common@3", text)
+	}
+	return reference, nil
+}

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/schemaregistry/schema-registry/internal/consult"
+	"github.com/schemaregistry/schema-registry/internal/decode"
+	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/terminal"
+	"github.com/schemaregistry/schema-registry/internal/wire"
+)
+
+// maxMessageBytes is more than any broker is set to take, even in hex.
+const maxMessageBytes = 256 << 20
+
+type decodeCommand struct {
+	Message  string `arg:"" optional:"" help:"A file with the message, or the message in hex or base64. Standard input by default."`
+	Encoding string `placeholder:"ENCODING" help:"raw, hex or base64. By default the message tells."`
+	Header   string `placeholder:"VALUE" help:"The header __value_schema_id or __key_schema_id, in hex or base64, or its GUID."`
+	Subject  string `placeholder:"SUBJECT" help:"The topic's subject, if its ids count in another context."`
+	Format   string `enum:"text,json" default:"text" help:"Output: text for the record alone, json for its schema's id and subject too."`
+	Remote   remote `embed:"" group:"Connection"`
+}
+
+func (*decodeCommand) examples() string {
+	return `registry decode 00000000010e
+kcat -C -b localhost:9092 -t orders -c 1 -f %s | registry decode --url http://127.0.0.1:8081
+registry decode --header 7d3f1c52-9b0e-4a67-8c21-5e4d0b6a9f13 value.bin`
+}
+
+// Help follows the summary.
+func (*decodeCommand) Help() string {
+	return "Exits with 0 if the message is a record, 1 if it is none, and 2 if that could not be told."
+}
+
+func (c *decodeCommand) Run(ctx context.Context, std streams) error {
+	given, err := c.input(std.in)
+	if err != nil {
+		return err
+	}
+	data, err := decode.Bytes(given, c.Encoding, c.Header != "")
+	if err != nil {
+		return err
+	}
+	decoded, err := c.decode(ctx, data)
+	if line, ok := bytes.CutSuffix(data, []byte("\n")); ok && errors.Is(err, errcode.Unprocessable) && bytes.Equal(given, data) {
+		if shorter, err := c.decode(ctx, line); err == nil { // Console consumers end each message with a line break.
+			return c.print(std.out, shorter)
+		}
+	}
+	switch {
+	case errors.Is(err, errcode.Unprocessable), errors.Is(err, errcode.SchemaNotFound):
+		fmt.Fprintln(std.err, "registry:", terminal.Line(err.Error()))
+		return errRefused
+	case err != nil:
+		return err
+	}
+	return c.print(std.out, decoded)
+}
+
+func (c *decodeCommand) input(in io.Reader) ([]byte, error) {
+	if c.Message != "" && c.Message != "-" {
+		file, err := os.Open(c.Message)
+		if err != nil {
+			if data, _ := decode.Bytes([]byte(c.Message), c.Encoding, c.Header != ""); data == nil || string(data) == c.Message {
+				return nil, fmt.Errorf("%.200q is neither a readable file nor a message in hex or base64", c.Message)
+			}
+			return []byte(c.Message), nil
+		}
+		defer file.Close()
+		in = file
+	}
+	data, err := io.ReadAll(io.LimitReader(in, maxMessageBytes+1))
+	if len(data) > maxMessageBytes {
+		return nil, fmt.Errorf("the input has over %d MiB; give one message", maxMessageBytes>>20)
+	}
+	return data, err
+}
+
+func (c *decodeCommand) decode(ctx context.Context, data []byte) (wire.Decoded, error) {
+	message, err := decode.Open(data, c.Header)
+	if err != nil {
+		return wire.Decoded{}, err
+	}
+	connection, err := c.Remote.connect()
+	if err != nil {
+		return wire.Decoded{}, err
+	}
+	found, schema, err := consult.New(connection).Writer(ctx, message, c.Subject)
+	if err != nil {
+		return wire.Decoded{}, err
+	}
+	return message.Read(found, schema)
+}
+
+func (c *decodeCommand) print(out io.Writer, decoded wire.Decoded) error {
+	if c.Format == "json" {
+		return printJSONLine(out, decoded)
+	}
+	return printJSONLine(out, decoded.Record)
+}

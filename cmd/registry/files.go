@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/sources"
+)
+
+// schemaFiles is the flags of every command that reads schema files.
+type schemaFiles struct {
+	Type    string   `placeholder:"TYPE" help:"avro, protobuf or json, where the extension does not tell."`
+	Include []string `short:"I" placeholder:"DIR" sep:"none" help:"A folder to look for imports in, besides the file's own."`
+}
+
+// read takes a file's format from --type, else its extension, else the fallback.
+func (s schemaFiles) read(path string, fallback compat.Format) (_ *sources.File, err error) {
+	format := sources.FormatOf(path)
+	if s.Type != "" {
+		if format, err = sources.Named(s.Type); err != nil {
+			return nil, err
+		}
+	} else if format == nil {
+		format = fallback
+	}
+	file, err := sources.Read(path, format)
+	if errors.Is(err, sources.ErrUnknownFormat) {
+		err = fmt.Errorf("%w; give --type", err)
+	}
+	return file, err
+}
+
+// parse links and parses a file. An old version that was copied out of its
+// folder finds its imports beside the newest.
+func (s schemaFiles) parse(ctx context.Context, file, newest *sources.File, lenient bool) (compat.Schema, error) {
+	if err := sources.Link(file, sources.Search{Under: s.Include, Beside: []string{filepath.Dir(newest.Path)}}); err != nil {
+		return nil, err
+	}
+	return file.Parse(ctx, lenient)
+}
+
+// readOld reads an earlier version of a file, as leniently as a registry does.
+func (s schemaFiles) readOld(ctx context.Context, path string, newest *sources.File) (compat.Schema, error) {
+	file, err := s.read(path, newest.Format)
+	if err != nil {
+		return nil, err
+	}
+	return s.parse(ctx, file, newest, true)
+}

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/schemaregistry/schema-registry/internal/explain"
+	"github.com/schemaregistry/schema-registry/internal/sources"
+	"github.com/schemaregistry/schema-registry/internal/terminal"
+	"github.com/schemaregistry/schema-registry/internal/wire"
+)
+
+// reportPrinter prints the outcome of a check as text, json or github.
+type reportPrinter struct {
+	out    io.Writer
+	format string
+}
+
+func (p reportPrinter) print(report wire.Report, source string) error {
+	text := explain.Text(report, source, coloured(p.out))
+	switch p.format {
+	case "json":
+		return printJSONLine(p.out, report)
+	case "github":
+		text = explain.GitHub(report, source)
+	}
+	_, err := fmt.Fprintln(p.out, text+terminal.Line(explain.Summary(report)))
+	return err
+}
+
+// fixed prints a refusal and what became of the file. JSON has room for only
+// one report, and that is the one with the fix.
+func (p reportPrinter) fixed(before wire.Report, source string, after wire.Report, file *sources.File) error {
+	rewritten := fmt.Sprintf("Rewrote %s with the fix.", file.Path)
+	switch p.format {
+	case "json":
+		before.Notes = append(before.Notes, rewritten)
+		return p.print(before, source)
+	case "text":
+		before.Warnings, before.Notes = nil, nil
+		fmt.Fprint(p.out, explain.Text(before, source, coloured(p.out)))
+	}
+	after.Notes = append(after.Notes, rewritten)
+	return p.print(after, file.Text)
+}
+
+// failure annotates a file that is no schema, and passes the error on.
+func (p reportPrinter) failure(err error) error {
+	if fault, ok := errors.AsType[*sources.Fault](err); ok && p.format == "github" {
+		at := wire.Remark{File: fault.Path, Line: fault.Position.Line, Column: fault.Position.Column}
+		fmt.Fprint(p.out, explain.Annotation("error", "Invalid schema", at, fault.Message))
+	}
+	return err
+}
+
+func coloured(out io.Writer) bool {
+	return terminal.Is(out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+func printJSONLine[T any](out io.Writer, value T) error {
+	text, err := wire.Marshal(value)
+	if err == nil {
+		_, err = fmt.Fprintln(out, terminal.JSON(string(text)))
+	}
+	return err
+}

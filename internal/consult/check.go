@@ -1,0 +1,124 @@
+package consult
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/client"
+	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/review"
+	"github.com/schemaregistry/schema-registry/internal/sources"
+	"github.com/schemaregistry/schema-registry/internal/wire"
+)
+
+// Proposal is a file that someone means to register.
+type Proposal struct {
+	Subject string
+	// File is read but not linked.
+	File   *sources.File
+	Search sources.Search
+	// References are those that the author gave; the rest are inferred.
+	References []model.Reference
+	Normalize  bool
+}
+
+// check is a proposal on its way to a report.
+type check struct {
+	*Registry
+	Proposal
+	// latest is empty for a subject without live versions.
+	latest wire.Schema
+	pinned map[sources.Reference]*model.Reference
+	// unregistered lists the imported files that the registry does not have.
+	unregistered []string
+	notes        []string
+}
+
+// Check gives the verdict that registering a file would get.
+func (r *Registry) Check(ctx context.Context, p Proposal) (report wire.Report, err error) {
+	c := check{Registry: r, Proposal: p, pinned: map[sources.Reference]*model.Reference{}}
+	if c.latest, err = r.version(ctx, p.Subject, registry.Latest); err != nil && !absent(err) {
+		return report, err
+	}
+	if c.latest.Text == "" {
+		c.note("The subject %.300q has no version yet, so there is nothing to compare with.", p.Subject)
+	}
+	content := model.Content{Type: p.File.Format.Name(), Text: p.File.Text}
+	if content.References, err = c.references(ctx); err != nil {
+		return report, err
+	}
+	if len(c.unregistered) > 0 {
+		report, err = c.judgeHere(ctx, content.References)
+	} else {
+		report, err = c.ask(ctx, content)
+	}
+	report.Notes = slices.Concat(c.notes, report.Notes)
+	return report, err
+}
+
+func (c *check) note(format string, args ...any) {
+	c.notes = append(c.notes, fmt.Sprintf(format, args...))
+}
+
+// absent is true for Confluent's codes alone, so that a wrong URL's 404 never
+// passes for an empty subject.
+func absent(err error) bool {
+	return slices.Contains([]errcode.Code{errcode.SubjectNotFound, errcode.VersionNotFound, errcode.SchemaNotFound}, errcode.Of(err))
+}
+
+// unsupported reports whether a registry lacks a route. A gateway may answer
+// for it, with a refusal of its own.
+func unsupported(err error) bool {
+	return slices.Contains([]int{http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}, errcode.Of(err).Status())
+}
+
+func (c *check) query() string { return fmt.Sprint("?normalize=", c.Normalize) }
+
+func (c *check) ask(ctx context.Context, content model.Content) (wire.Report, error) {
+	path := "/ext/v1" + client.Path("subjects", c.Subject, "check") + c.query()
+	report, err := client.Send[wire.Report](ctx, c.client, http.MethodPost, path, content)
+	switch {
+	case errors.Is(err, errcode.InvalidSchema): // Parsing it here tells the file and line.
+		if _, fault := c.schema(ctx, content.References, model.Config{}); errors.As(fault, new(*sources.Fault)) {
+			return report, fault
+		}
+	case unsupported(err) && !errors.Is(err, errcode.Forbidden):
+		return c.askAnother(ctx, content)
+	}
+	return report, err
+}
+
+// schema parses the file with references that the registry has, and with the
+// imported files that it lacks.
+func (c *check) schema(ctx context.Context, references []model.Reference, config model.Config) (compat.Schema, error) {
+	imports, err := c.imports(ctx, c.Subject, references)
+	if err != nil {
+		return nil, err
+	}
+	src := c.File.Source()
+	if len(c.unregistered) > 0 {
+		for _, local := range src.Imports {
+			if !slices.ContainsFunc(imports, func(i compat.Import) bool { return i.Name == local.Name }) {
+				imports = append(imports, local)
+			}
+		}
+	}
+	src.Imports, src.Lenient = imports, !model.Or(config.ValidateNewSchemas, true)
+	schema, err := c.File.Format.Parse(ctx, src)
+	return schema, c.File.Blame(err)
+}
+
+// terms fetches our registry's policy for a verdict that is reached here.
+func (c *check) terms(ctx context.Context) (review.Terms, error) {
+	found, err := client.Get[wire.ScopedPolicy](ctx, c.client, "/ext/v1"+client.Path("policies", c.Subject)+"?effective=true")
+	if unsupported(err) {
+		return review.Terms{}, nil
+	}
+	return review.Terms{Refuse: found.Policy.Refuse}, err
+}

@@ -1,0 +1,27 @@
+package wire
+
+import "github.com/go-json-experiment/json/jsontext"
+
+// DecodeRequest is a Kafka message to turn into JSON.
+type DecodeRequest struct {
+	// Message is a record's key or value.
+	Message string `json:"message"`
+	// Encoding is "hex" or "base64". Without one, the message tells.
+	Encoding string `json:"encoding,omitempty"`
+	// Header is the value of __key_schema_id or __value_schema_id in hex or
+	// base64, or its GUID, where the message does not name its schema.
+	Header string `json:"header,omitempty"`
+	// Subject picks the context that an id counts in.
+	Subject string `json:"subject,omitempty"`
+}
+
+// Decoded is a record with the schema that wrote it.
+type Decoded struct {
+	ID      *int32 `json:"id,omitzero"`
+	GUID    string `json:"guid,omitempty"`
+	Subject string `json:"subject,omitempty"`
+	Version int32  `json:"version,omitzero"`
+	Type    string `json:"schemaType"`
+
+	Record jsontext.Value `json:"record"`
+}
