@@ -24,7 +24,7 @@ func previewRegistration(r *request, body wire.SchemaRequest) (wire.Report, erro
 	var existing registry.Version
 	var verdict *registry.Verdict
 	_, err := r.server.registry.DryRun(r.ctx(), func(tx *registry.Tx) (err error) {
-		existing, verdict, err = tx.Preview(r.subject(tx.View), registration(body, r.flag("normalize")))
+		existing, verdict, err = tx.Preview(r.subject(tx.View), registry.NewRequest(body, r.flag("normalize")))
 		return err
 	})
 	if err != nil || verdict == nil {

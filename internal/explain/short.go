@@ -15,7 +15,7 @@ const (
 	shortSteps    = 1_000_000
 	shortTime     = 2 * time.Second
 	shortFindings = 3
-	shortText     = 400
+	shortText     = 600
 )
 
 // Short explains a refusal in a few one-line entries, to follow Confluent's in
@@ -37,7 +37,7 @@ func Entries(report wire.Report) []string {
 	}
 	for _, f := range report.Findings[:min(len(report.Findings), shortFindings)] {
 		if f.Breaks != "" { // An objection's message is among Confluent's entries.
-			add("cause", clip(f.Message, shortText/2)+" "+f.Breaks)
+			add("cause", clip(f.Message, shortText*3/4)+" "+f.Breaks)
 		}
 		for _, d := range findingDetails(f, report.Fix) {
 			add(d.label, d.text)
