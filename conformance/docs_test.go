@@ -43,22 +43,27 @@ func TestDocumentedCommands(t *testing.T) {
 	for path, text := range pages(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
-			var script strings.Builder
-			for _, block := range shellBlock.FindAllStringSubmatch(text, -1) {
-				if block[1] == "" {
-					script.WriteString(block[2])
-				} else if _, err := os.Stat(filepath.Join(harness.Root(t), block[1])); err != nil {
-					t.Errorf("a block is said to be tested elsewhere: %v", err)
-				}
-			}
-			if script.Len() > 0 {
-				runScript(t, script.String())
+			if script := commandsOf(t, text); script != "" {
+				runScript(t, script)
 			}
 		})
 	}
 }
 
-func runScript(t *testing.T, script string) {
+func commandsOf(t *testing.T, page string) string {
+	t.Helper()
+	var script strings.Builder
+	for _, block := range shellBlock.FindAllStringSubmatch(page, -1) {
+		if block[1] == "" {
+			script.WriteString(block[2])
+		} else if _, err := os.Stat(filepath.Join(harness.Root(t), block[1])); err != nil {
+			t.Errorf("a block is said to be tested elsewhere: %v", err)
+		}
+	}
+	return script.String()
+}
+
+func runScript(t *testing.T, script string) string {
 	t.Helper()
 	harness.Tool(t, "curl")
 	bin, registry := t.TempDir(), harness.Start(t)
@@ -75,6 +80,7 @@ func runScript(t *testing.T, script string) {
 		t.Fatalf("the commands failed: %v\n%s", err, output)
 	}
 	t.Logf("%s", output)
+	return string(output)
 }
 
 func TestDocumentedLinks(t *testing.T) {

@@ -1,0 +1,120 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// setup is a registry and the format that it is seeded with.
+type setup struct {
+	name   string
+	format format
+	start  func(context.Context) (*target, error)
+}
+
+func (l *lab) setups() []setup {
+	if l.url != "" {
+		return []setup{{"Avro", avro, func(context.Context) (*target, error) {
+			return &target{urls: []string{l.url}, pids: []int{l.pid}, login: l.login}, nil
+		}}}
+	}
+	var all []setup
+	for _, f := range []format{avro, protobuf, jsonSchema} {
+		all = append(all, setup{f.name, f, func(ctx context.Context) (*target, error) { return l.serve(ctx, []string{f.schemaType}) }})
+	}
+	all = append(all, setup{"Avro, Basic login", avro, l.serveWithLogin})
+	if l.postgres != "" {
+		all = append(all, setup{"Avro, three nodes", avro, func(ctx context.Context) (*target, error) {
+			return l.serve(ctx, []string{"node1", "node2", "node3"}, "--postgres", l.postgres)
+		}})
+	}
+	return all
+}
+
+func measureTable(ctx context.Context, l *lab) error {
+	fmt.Println("| Setup | Request | Per second | p50 ms | p99 ms | CPU µs | Baseline µs | × baseline | Target |")
+	fmt.Println("|---|---|--:|--:|--:|--:|--:|--:|--:|")
+	for _, s := range l.setups() {
+		if err := l.measureSetup(ctx, s); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+	}
+	return nil
+}
+
+func (l *lab) measureSetup(ctx context.Context, s setup) error {
+	w := workload{s.format, l.subjects}
+	rows := slices.DeleteFunc(w.rows(), func(r row) bool { return !l.rows.MatchString(s.name + " | " + r.name) })
+	if len(rows) == 0 {
+		return nil
+	}
+	t, err := s.start(ctx)
+	if err != nil {
+		return err
+	}
+	defer t.stop()
+	if err := w.seed(ctx, t); err != nil {
+		return err
+	}
+	for _, r := range rows {
+		ours, err := l.measure(ctx, t, r)
+		if err != nil {
+			return err
+		}
+		bare, err := l.measureBaseline(ctx, t, r)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("| %s | %s | %.0f | %.1f | %.1f | %s | %s | %s | %g |\n", s.name, r.name, ours.perSecond,
+			milliseconds(ours.p50), milliseconds(ours.p99), microseconds(ours.cpu), microseconds(bare.cpu), ratio(ours.cpu, bare.cpu), r.target)
+	}
+	return nil
+}
+
+func (l *lab) measure(ctx context.Context, t *target, r row) (result, error) {
+	for _, url := range t.urls { // Each node has its own caches.
+		node := target{urls: []string{url}, login: t.login}
+		if err := node.finish(ctx, load{r.request, r.warm}); err != nil {
+			return result{}, err
+		}
+	}
+	return t.drive(ctx, r.load, l.duration)
+}
+
+// measureBaseline drives a bare handler with the row's requests and one of its
+// real answers, of a middling version.
+func (l *lab) measureBaseline(ctx context.Context, t *target, r row) (result, error) {
+	var answers [][]byte
+	for n := range 9 {
+		answer, err := t.fetch(ctx, 0, r.request(n))
+		if err != nil {
+			return result{}, err
+		}
+		answers = append(answers, answer)
+	}
+	slices.SortFunc(answers, func(a, b []byte) int { return len(a) - len(b) })
+	bare, err := startBaseline(ctx, answers[len(answers)/2], t.login)
+	if err != nil {
+		return result{}, err
+	}
+	defer bare.stop()
+	return bare.drive(ctx, endless(r.request), l.duration)
+}
+
+func milliseconds(d time.Duration) float64 { return d.Seconds() * 1e3 }
+
+func microseconds(d time.Duration) string {
+	if d == 0 {
+		return "?"
+	}
+	return fmt.Sprintf("%.1f", d.Seconds()*1e6)
+}
+
+func ratio(a, b time.Duration) string {
+	if a == 0 || b == 0 {
+		return "?"
+	}
+	return fmt.Sprintf("%.2f", float64(a)/float64(b))
+}
