@@ -59,8 +59,8 @@ func TestEveryRouteIsDescribed(t *testing.T) {
 func holdToDescription(t *testing.T, document *openapi3.T, s *Server) {
 	s.router.Use(func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
-			client, copied := c.Response().Writer, httptest.NewRecorder()
-			c.Response().Writer = copied
+			client, copied := exchangeOf(c).ResponseWriter, httptest.NewRecorder()
+			exchangeOf(c).ResponseWriter = copied
 			if err := next(c); err != nil {
 				c.Error(err)
 			}
