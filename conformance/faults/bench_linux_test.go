@@ -2,14 +2,17 @@ package faults_test
 
 import (
 	"bytes"
+	"context"
+	"flag"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
-	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/schemaregistry/schema-registry/conformance/harness"
 )
@@ -23,9 +26,14 @@ func BenchmarkRefusal(b *testing.B) {
 				e.check(b, registry.Client)
 			}
 			b.ReportMetric(peakMemory(b, registry.PID()), "peak-MiB")
+			b.ReportMetric(cpuTime(b, registry.PID())/float64(b.N), "cpu-ms/answer")
 		})
 	}
 }
+
+const clients = 64
+
+var awaited = flag.Int("answers", clients, "after how many answers the rest of a crowd hangs up")
 
 // stamp is where each client of a crowd puts its number, so that no cache helps.
 const stamp = "client00"
@@ -70,6 +78,7 @@ func BenchmarkCrowd(b *testing.B) {
 			}
 			peak := peakMemory(b, registry.PID())
 			b.ReportMetric(peak, "peak-MiB")
+			b.ReportMetric(cpuTime(b, registry.PID())/float64(b.N*min(*awaited, clients)), "cpu-ms/answer")
 			b.ReportMetric(float64(slowest.Milliseconds()), "slowest-small-ms")
 			if peak >= 1024 {
 				b.Errorf("the registry took %.0f MiB", peak)
@@ -79,20 +88,33 @@ func BenchmarkCrowd(b *testing.B) {
 }
 
 func crowd(b *testing.B, url string, body []byte) {
-	patient := harness.Client{URL: url, HTTP: new(http.Client)}
-	var clients sync.WaitGroup
-	answers := make([]string, 64)
-	for i := range answers {
+	before, after, _ := bytes.Cut(body, []byte(stamp))
+	ctx, hangUp := context.WithCancel(b.Context())
+	answers := make(chan string, clients)
+	for i := range clients {
 		name := fmt.Sprintf("client%02d", i)
-		clients.Go(func() {
-			answer, err := patient.Send(http.MethodPost, "/subjects/"+name+"/versions", bytes.Replace(body, []byte(stamp), []byte(name), 1))
-			if answers[i] = fmt.Sprintf("%.100v", answer); answer.Status != http.StatusOK && answer.Status != http.StatusUnprocessableEntity {
-				b.Errorf("got %s, %v", answers[i], err)
+		request, _ := http.NewRequestWithContext(ctx, http.MethodPost, url+"/subjects/"+name+"/versions",
+			io.MultiReader(bytes.NewReader(before), strings.NewReader(name), bytes.NewReader(after)))
+		request.ContentLength = int64(len(body))
+		go func() {
+			response, err := http.DefaultClient.Do(request)
+			if err != nil {
+				answers <- err.Error()
+				return
 			}
-		})
+			defer response.Body.Close()
+			text, _ := io.ReadAll(response.Body)
+			answers <- fmt.Sprintf("%d %.120s", response.StatusCode, text)
+		}()
 	}
-	clients.Wait()
-	b.Log(slices.Min(answers))
+	defer hangUp()
+	for i := range min(*awaited, clients) {
+		if answer := <-answers; !strings.HasPrefix(answer, "200") && !strings.HasPrefix(answer, "422") {
+			b.Error(answer)
+		} else if i == 0 {
+			b.Log(answer)
+		}
+	}
 }
 
 func slowestLookup(b *testing.B, c harness.Client, done <-chan struct{}) (slowest time.Duration) {
@@ -120,4 +142,15 @@ func peakMemory(t testing.TB, pid int) float64 {
 		t.Fatal(err)
 	}
 	return kib / 1024
+}
+
+// cpuTime is what a process has used so far, in milliseconds.
+func cpuTime(t testing.TB, pid int) float64 {
+	t.Helper()
+	const processClock = 2 // See clock_getcpuclockid(3).
+	var used unix.Timespec
+	if err := unix.ClockGettime(int32(^pid<<3|processClock), &used); err != nil {
+		t.Fatal(err)
+	}
+	return float64(used.Nano()) / 1e6
 }

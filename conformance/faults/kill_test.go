@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -72,8 +73,14 @@ func TestRestoreDrill(t *testing.T) {
 	wait()
 
 	data := filepath.Join(t.TempDir(), "restored")
-	mustRun(t, "restore", file, "--data", data)
-	restored := harness.StartIn(t, data)
+	var revision int
+	_, summary, _ := strings.Cut(mustRun(t, "restore", file, "--data", data), "revision")
+	if _, err := fmt.Sscan(summary, &revision); err != nil {
+		t.Fatal(err)
+	}
+	restored, jump := harness.StartIn(t, data), fmt.Sprint("/ext/v1/changes/", revision+1)
+	expect(t, restored.Client, "GET "+jump, nil, http.StatusOK, "moved the ids")
+	expect(t, restored.Client, "POST "+jump+"/undo", nil, http.StatusConflict, "cannot be undone")
 	l.unchecked = backedUp
 	for _, context := range []string{":.:", ":.eu:", ":.later:"} {
 		mustWrite(t, &l, restored.Client, context) // The ledger objects to any id from before.

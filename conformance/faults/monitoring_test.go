@@ -2,30 +2,47 @@ package faults_test
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
+	"net"
 	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/schemaregistry/schema-registry/conformance/harness"
 )
 
-func TestPrometheusAcceptsTheMetricsAndTheRules(t *testing.T) {
+func TestPrometheusScrapesAndEvaluatesTheSampleRules(t *testing.T) {
 	t.Parallel()
-	promtool, registry := harness.Tool(t, "promtool"), harness.Start(t)
-	registry.Register(t, "s", harness.Schema{Text: `"int"`})
-	registry.Header = http.Header{"Accept": {"text/plain;version=0.0.4"}}
-	answer, err := registry.Send(http.MethodGet, "/metrics", nil)
-	if answer.Status != http.StatusOK {
-		t.Fatalf("got %v, %v", answer, err)
+	program, registry, dir := harness.Tool(t, "prometheus"), harness.Start(t), t.TempDir()
+	config := fmt.Sprintf(`
+global: {scrape_interval: 500ms, evaluation_interval: 200ms}
+rule_files: [%q]
+scrape_configs: [{job_name: registry, static_configs: [{targets: [%q]}]}]
+`, filepath.Join(harness.Root(t), "docs", "alerts.yml"), strings.TrimPrefix(registry.URL, "http://"))
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
 	}
-	for _, args := range [][]string{{"check", "metrics"}, {"check", "rules", filepath.Join(harness.Root(t), "docs", "alerts.yml")}} {
-		check := exec.CommandContext(t.Context(), promtool, args...)
-		check.Stdin = bytes.NewReader(answer.Body)
-		if output, err := check.CombinedOutput(); err != nil {
-			t.Errorf("promtool %v: %v\n%s", args, err, output)
-		}
+	prometheus := exec.CommandContext(t.Context(), program, "--config.file=prometheus.yml", "--web.listen-address="+free.Addr().String())
+	var log bytes.Buffer
+	prometheus.Dir, prometheus.Stderr = dir, &log
+	if err := errors.Join(free.Close(), os.WriteFile(filepath.Join(dir, "prometheus.yml"), []byte(config), 0o600), prometheus.Start()); err != nil {
+		t.Fatal(err)
+	}
+	var rules harness.Answer
+	// No backup has been made, so that alert has to be on its way.
+	for began := time.Now(); !strings.Contains(rules.String(), `"alertname":"RegistryBackupOld"`) && time.Since(began) < time.Minute; {
+		time.Sleep(200 * time.Millisecond)
+		rules, _ = harness.Client{URL: "http://" + free.Addr().String()}.Send(http.MethodGet, "/api/v1/rules", nil)
+	}
+	_, _ = prometheus.Process.Kill(), prometheus.Wait()
+	if text := rules.String(); strings.Count(text, `"alertname":`) != 1 || strings.Contains(text, `"health":"err"`) {
+		t.Errorf("want sound rules and one alert, got %s\n%s", text, &log)
 	}
 }
 

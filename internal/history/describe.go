@@ -67,14 +67,21 @@ func routine(e storage.Edit) bool {
 		_, first := association.Of(e.Key, storage.Record{})
 		return !first
 	}
-	return e.Key.Kind() == storage.KindContext && e.After != nil && e.After.Context(e.Key).Listed
+	return e.Key.Kind() == storage.KindContext && !deletesContext(e) && scopeOf(e) != registry.Everywhere
+}
+
+// deletesContext tells a deletion from the other edits of an unlisted context.
+// A restore moves the counter of each, and of all contexts yet to come.
+func deletesContext(e storage.Edit) bool {
+	return e.Key.Kind() == storage.KindContext && e.Before != nil && e.Before.Context(e.Key).Listed &&
+		(e.After == nil || !e.After.Context(e.Key).Listed)
 }
 
 func operation(e storage.Edit) wire.Operation {
 	switch {
 	case e.Before == nil:
 		return wire.Created
-	case e.After == nil || e.Key.Kind() == storage.KindContext:
+	case e.After == nil || deletesContext(e):
 		return wire.Removed
 	case e.Key.Kind() != storage.KindVersion:
 		return wire.Updated
@@ -100,7 +107,9 @@ func describe(v *registry.View, revision uint64, e storage.Edit) wire.Edit {
 		shown.Before, shown.After = setting(e.Key, e.Before), setting(e.Key, e.After)
 		shown.Summary = fmt.Sprintf("%s of %s: %s", shown.Kind, registry.Describe(scope), SettingChange(shown.Before, shown.After))
 	case storage.KindContext:
-		shown.Summary = "deleted " + registry.Describe(scope)
+		if shown.Summary = "moved the ids of all contexts ahead"; deletesContext(e) {
+			shown.Summary = "deleted " + registry.Describe(scope)
+		}
 	case storage.KindAssociation:
 		a, _ := association.Of(e.Key, *cmp.Or(e.After, e.Before))
 		shown.Summary = fmt.Sprintf("%s the %s association of %s %.300q with %s", shown.Operation, a.Part, a.Type, a.Name, registry.Describe(scope))

@@ -63,7 +63,7 @@ func (u *undoing) sort(e storage.Edit) error {
 			registry.Read, u.change.Revision)
 	case kind == storage.KindVersion:
 		return u.sortVersion(e)
-	case kind == storage.KindConfig, kind == storage.KindMode, kind == storage.KindPolicy, kind == storage.KindContext:
+	case kind == storage.KindConfig, kind == storage.KindMode, kind == storage.KindPolicy, deletesContext(e):
 		u.edits, u.settings = append(u.edits, e), append(u.settings, e)
 		return nil
 	default:

@@ -23,14 +23,24 @@ func newParseCache() *otter.Cache[storage.Digest, compat.Schema] {
 	return otter.Must(&otter.Options[storage.Digest, compat.Schema]{
 		MaximumWeight: parseCacheText,
 		Weigher: func(_ storage.Digest, schema compat.Schema) uint32 {
-			src := schema.Source()
-			size := 128 + len(src.Text)
-			for _, imported := range src.Imports {
-				size += len(imported.Text)
-			}
-			return uint32(min(size, math.MaxInt32))
+			return uint32(min(128+sourceSize(schema.Source()), math.MaxInt32))
 		},
 	})
+}
+
+// A small request can have a large stored schema parsed, so the large texts that
+// are being parsed are bounded here, whoever asks for them.
+const (
+	smallText   = 64 << 10
+	parsingText = 4 << 20
+)
+
+func sourceSize(src compat.Source) int64 {
+	size := len(src.Text)
+	for _, imported := range src.Imports {
+		size += len(imported.Text)
+	}
+	return int64(size)
 }
 
 // cachedParse parses what source returns, unless the key is known.
@@ -46,6 +56,15 @@ func (v *View) cachedParse(key storage.Digest, source func() (string, compat.Sou
 		format, err := v.registry.format(formatName)
 		if err != nil {
 			return nil, err
+		}
+		if size := min(sourceSize(src), parsingText); size > smallText {
+			if err := v.registry.parsing.Acquire(v.ctx, size); err != nil {
+				return nil, err
+			}
+			defer v.registry.parsing.Release(size)
+			if schema, ok := v.registry.parses.GetIfPresent(key); ok { // Another request was first.
+				return schema, nil
+			}
 		}
 		schema, err := format.Parse(v.ctx, src)
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/maypok86/otter/v2"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/errcode"
@@ -60,12 +61,13 @@ type Registry struct {
 	limits  Limits
 	hooks   Hooks
 	parses  *otter.Cache[storage.Digest, compat.Schema]
+	parsing *semaphore.Weighted
 }
 
 // New makes a registry. The store stays the caller's to close.
 func New(c Config) *Registry {
 	return &Registry{
-		store: c.Store, formats: c.Formats, hooks: c.Hooks, parses: newParseCache(),
+		store: c.Store, formats: c.Formats, hooks: c.Hooks, parses: newParseCache(), parsing: semaphore.NewWeighted(parsingText),
 		limits: Limits{
 			SchemaBytes: cmp.Or(c.Limits.SchemaBytes, DefaultSchemaBytes),
 			References:  cmp.Or(c.Limits.References, DefaultReferences),
