@@ -3,9 +3,7 @@ package recorded
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/http"
-	"net/url"
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/conformance/harness"
@@ -125,10 +123,7 @@ func (c pair) check(s *session) {
 }
 
 func (c pair) checkLevel(s *session, level string, changed registration, want verdict) {
-	config := map[string]string{"compatibility": level}
-	maps.Copy(config, c.Config)
-	s.node().Call(s, http.MethodPut, "/config/"+url.PathEscape(c.Name), config, nil)
-
+	c.configure(s, level)
 	answer := s.post("/compatibility"+harness.SubjectPath(c.Name)+"/versions/latest?verbose=true", changed)
 	switch {
 	case crashed(want.Status):
