@@ -138,7 +138,7 @@ func undoChange(r *request) (wire.Change, error) {
 	if r.fault != nil {
 		return wire.Change{}, r.fault
 	}
-	intent := registry.Intent{Action: "undo", Message: fmt.Sprintf("Undo revision %d", revision)}
+	intent := registry.Intent{Action: history.UndoAction, Message: fmt.Sprintf("Undo revision %d", revision)}
 	if message := r.text("message"); message != "" {
 		intent.Message += ": " + message
 	}

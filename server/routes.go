@@ -19,6 +19,7 @@ func routes() []route {
 		policyRoutes(),
 		explainRoutes(),
 		historyRoutes(),
+		planRoutes(),
 		healthRoutes(),
 		operationRoutes(),
 		descriptionRoutes(),

@@ -22,6 +22,8 @@ const (
 	tourTopic  = `"resourceName":"vault","resourceNamespace":"n","resourceId":"r-1"`
 )
 
+var tourManifest = `{"subjects":[` + schemaBody(tourNext, `"name":"vault-value"`, `"compatibility":"NONE"`) + `]}`
+
 var tourData = []string{
 	"POST /subjects/vault-value/versions " + schemaBody(tourSchema, `"metadata":{"properties":{"owner":"vault"}}`),
 	"POST /subjects/vault-user/versions " + schemaBody(`["null","vault"]`, `"references":[{"name":"vault","subject":"vault-value","version":1}]`),
@@ -62,6 +64,8 @@ var tourStops = map[string]stop{
 	"PUT /ext/v1/policies/{subject}":                  {body: `{"refuse":["time-unit-changed"]}`},
 	"POST /ext/v1/subjects/{subject}/check":           {body: schemaBody(strings.Replace(tourSchema, `"int"`, `"string"`, 1))},
 	"POST /ext/v1/decode":                             {body: `{"message":"00000000010e"}`},
+	"POST /ext/v1/plan":                               {body: tourManifest},
+	"POST /ext/v1/apply":                              {body: tourManifest},
 	"PUT /config":                                     {body: `{"compatibility":"FULL"}`},
 	"PUT /config/{subject}":                           {body: `{"compatibility":"FULL"}`},
 	"PUT /mode":                                       {body: `{"mode":"READONLY"}`},

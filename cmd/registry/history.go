@@ -89,8 +89,8 @@ func (c *historyCommand) follow(ctx context.Context, registry *client.Client, ou
 		for _, change := range page.Changes {
 			if !c.Output.json() {
 				printChange(out, change)
-			} else if line, err := wire.Marshal(change); err == nil {
-				fmt.Fprintf(out, "%s\n", line)
+			} else if err := printJSONLine(out, change); err != nil {
+				return err
 			}
 		}
 		c.After = strconv.FormatUint(page.Cursor, 10)

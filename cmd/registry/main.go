@@ -22,8 +22,12 @@ import (
 type commands struct {
 	Serve serveCommand `cmd:"" group:"Run" help:"Run the registry."`
 
-	Check      checkCommand      `cmd:"" group:"Everyday" help:"Check a schema change: show a record that breaks, and a fix."`
-	Decode     decodeCommand     `cmd:"" group:"Everyday" help:"Turn a Kafka message into JSON."`
+	Check  checkCommand  `cmd:"" group:"Everyday" help:"Check a schema change: show a record that breaks, and a fix."`
+	Decode decodeCommand `cmd:"" group:"Everyday" help:"Turn a Kafka message into JSON."`
+	Plan   planCommand   `cmd:"" group:"Schemas as code" help:"Show what applying registry.yaml would do."`
+	Apply  applyCommand  `cmd:"" group:"Schemas as code" help:"Carry registry.yaml out as one change, or not at all."`
+	Export exportCommand `cmd:"" group:"Schemas as code" help:"Write a registry's subjects as files and a registry.yaml."`
+
 	Subjects   subjectsCommand   `cmd:"" group:"Everyday" help:"List subjects."`
 	Get        getCommand        `cmd:"" group:"Everyday" help:"Print a version's schema."`
 	Register   registerCommand   `cmd:"" group:"Everyday" help:"Register a file as a subject's next version."`

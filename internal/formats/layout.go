@@ -1,6 +1,10 @@
 package formats
 
-import "github.com/go-json-experiment/json/jsontext"
+import (
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
 
 // LaidOut indents a schema that is stored as compact JSON, keeping the spelling
 // of its strings and numbers. Any other text is laid out already.
@@ -10,4 +14,17 @@ func LaidOut(text string) string {
 		return text
 	}
 	return string(value) + "\n"
+}
+
+// SameButForLayout reports whether two texts differ only in what [LaidOut], an
+// editor or git does to white space: between JSON's tokens, at the ends, and in
+// line endings.
+func SameButForLayout(a, b string) bool { return a == b || withoutLayout(a) == withoutLayout(b) }
+
+func withoutLayout(text string) string {
+	text = strings.Trim(text, "\uFEFF \t\r\n")
+	if value := jsontext.Value(text); value.Compact() == nil {
+		return string(value)
+	}
+	return strings.ReplaceAll(text, "\r\n", "\n")
 }

@@ -46,7 +46,7 @@ type refusal struct {
 // Note keeps an attempt whose time, actor, client and content are filled in,
 // with the error that ended it.
 func (r *Refusals) Note(subject registry.Subject, attempt wire.RefusedAttempt, cause error) {
-	attempt.Code, attempt.Message = errcode.Of(cause), cut(reason(cause), maxRefusalMessage)
+	attempt.Code, attempt.Message = errcode.Of(cause), cut(Reason(cause), maxRefusalMessage)
 	attempt.Client, attempt.FirstTime, attempt.Count = cut(attempt.Client, maxClientName), attempt.Time, 1
 	content := registry.Encode(attempt.Content)
 	key := storage.Blob{content, attempt.Actor, attempt.Message}.Digest()
@@ -100,9 +100,9 @@ func (r *Refusals) Of(subject registry.Subject) []wire.RefusedAttempt {
 	return attempts
 }
 
-// reason leaves out the old schema that an incompatibility quotes, since that
-// text may be erased later.
-func reason(cause error) string {
+// Reason is a refusal's message without the old schema that an incompatibility
+// quotes, which is long and may be erased later.
+func Reason(cause error) string {
 	incompatible, ok := errors.AsType[*registry.Refusal](cause)
 	if !ok {
 		return cause.Error()

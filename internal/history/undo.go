@@ -12,6 +12,9 @@ import (
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
+// UndoAction names an undo in the history.
+const UndoAction = "undo"
+
 // Undo reverses a change: what it registered is soft-deleted, what it
 // soft-deleted returns, and its settings revert. Counters stay, so no id or
 // number is handed out again. If later changes depend on it, the error is an

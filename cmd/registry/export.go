@@ -1,0 +1,54 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/internal/client"
+	"github.com/schemaregistry/schema-registry/internal/manifest"
+	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/terminal"
+	"github.com/schemaregistry/schema-registry/internal/wire"
+)
+
+type exportCommand struct {
+	Dir    string `arg:"" help:"The folder to write into."`
+	Prefix string `placeholder:"TEXT" help:"Only the subjects that start like this, such as orders- or :.eu: for a context."`
+	Force  bool   `env:"-" help:"Replace files that exist."`
+	Remote remote `embed:"" group:"Connection"`
+}
+
+func (*exportCommand) examples() string {
+	return `registry export .
+registry export --prefix payments- schemas`
+}
+
+func (c *exportCommand) Run(ctx context.Context, std streams) error {
+	server, err := c.Remote.connect()
+	if err != nil {
+		return err
+	}
+	m := wire.Manifest{Owns: []string{c.Prefix + "*"}}
+	if c.Prefix == "" && !strings.Contains(server.URL(), "/contexts/") {
+		m.Owns[0] = registry.AnyContext + "*"
+	}
+	for asOf, more := "", true; more; {
+		page, err := client.Get[wire.Export](ctx, server,
+			withQuery("/ext/v1/export", "subjectPrefix", c.Prefix, "offset", strconv.Itoa(len(m.Subjects)), "asOf", asOf))
+		if err != nil {
+			return err
+		}
+		m.Subjects, asOf, more = append(m.Subjects, page.Subjects...), strconv.FormatUint(page.Revision, 10), len(page.Subjects) > 0
+	}
+	if err := manifest.Write(c.Dir, m, c.Force); errors.Is(err, manifest.ErrExists) {
+		return fmt.Errorf("%w, so nothing was written; choose another folder, or add --force", err)
+	} else if err != nil {
+		return err
+	}
+	fmt.Fprintf(std.out, "Wrote %s. Subjects: %d.\n", terminal.Line(filepath.Join(c.Dir, manifest.FileName)), len(m.Subjects))
+	return nil
+}

@@ -1,0 +1,99 @@
+package plan
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/history"
+	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+// prune soft-deletes the subjects that the manifest owns and does not list.
+func (r *run) prune() error {
+	if r.Prune <= 0 {
+		return nil
+	}
+	doomed := r.owned()
+	maps.DeleteFunc(doomed, func(subject registry.Subject, _ bool) bool { return r.listed[subject] != nil })
+	subjects := slices.Sorted(maps.Keys(doomed))
+	if len(subjects) > int(r.Prune) {
+		return errcode.Unprocessable.Errorf(`Pruning would delete %d subjects, starting with %.300q, and the limit is %d. Narrow the manifest's "owns", or raise --max-prune.`,
+			len(subjects), subjects[0], r.Prune)
+	}
+	for _, subject := range subjects {
+		if err := r.deleteWithReferrers(subject, doomed); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) deleteWithReferrers(subject registry.Subject, doomed map[registry.Subject]bool) error {
+	if !doomed[subject] {
+		return nil
+	}
+	delete(doomed, subject)
+	for _, version := range slices.Collect(r.tx.Records.Versions(subject)) {
+		for _, referrer := range slices.Collect(r.tx.Records.Referrers(version.VersionKey)) {
+			if err := r.deleteWithReferrers(referrer.Subject, doomed); err != nil {
+				return err
+			}
+		}
+	}
+	o := &outcome{PlannedSubject: wire.PlannedSubject{Name: string(subject), Action: wire.PlanDelete}, subject: subject}
+	r.outcomes = append(r.outcomes, o)
+	r.noteGrant(o, registry.Delete)
+	_, err := r.tx.DeleteSubject(subject)
+	return o.settle(err)
+}
+
+// owned is the live subjects that the manifest claims. One that claims none by
+// name owns only what its caller's applies alone have made, in its own contexts.
+func (r *run) owned() map[registry.Subject]bool {
+	owned := map[registry.Subject]bool{}
+	for _, pattern := range r.Owns {
+		start, open := strings.CutSuffix(pattern, "*")
+		if !strings.HasPrefix(start, registry.AnyContext) {
+			start = string(registry.Qualify(r.Context, start))
+		}
+		for subject := range r.tx.Subjects(registry.Prefix(start), registry.LiveOnly) {
+			if open || string(subject) == start || registry.AnyContext+subject.Name() == start {
+				owned[subject] = true
+			}
+		}
+	}
+	if len(r.Owns) > 0 {
+		return owned
+	}
+	contexts, ours := map[registry.Subject]bool{}, map[uint64]bool{}
+	for subject := range r.listed {
+		contexts[registry.ContextScope(subject)] = true
+	}
+	for context := range contexts {
+		for subject := range r.tx.Subjects(registry.Prefix(context), registry.LiveOnly) {
+			if r.listed[subject] == nil && r.appliedByCaller(subject, ours) {
+				owned[subject] = true
+			}
+		}
+	}
+	return owned
+}
+
+// appliedByCaller reports whether nothing but the caller's applies and undos has
+// touched a subject's versions. It remembers its verdict on each revision in ours.
+func (r *run) appliedByCaller(subject registry.Subject, ours map[uint64]bool) bool {
+	for _, revision := range r.tx.Records.Touched(storage.KindVersion.Key(string(subject))) {
+		if _, known := ours[revision]; !known {
+			change, _ := r.tx.Records.Change(revision)
+			ours[revision] = change.Actor == r.caller.Name && (change.Action == applyAction || change.Action == history.UndoAction)
+		}
+		if !ours[revision] {
+			return false
+		}
+	}
+	return true
+}

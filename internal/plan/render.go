@@ -1,0 +1,212 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/schemaregistry/schema-registry/internal/diff"
+	"github.com/schemaregistry/schema-registry/internal/explain"
+	"github.com/schemaregistry/schema-registry/internal/terminal"
+	"github.com/schemaregistry/schema-registry/internal/wire"
+)
+
+// Page is a plan as it is shown to people. No line of any form starts with a
+// user's text, since CI runners take some lines of a log for commands.
+type Page struct {
+	wire.Plan
+	// Sources has the text of each subject's file, by the subject's name.
+	Sources map[string]string
+	// Applied is set if the plan has been carried out.
+	Applied bool
+}
+
+// The actions in the order of a summary, each with its sign and its words.
+var actions = []struct {
+	action        wire.PlanAction
+	sign          string
+	words, plural string
+}{
+	{wire.PlanRefused, "!", "refused", ""},
+	{wire.PlanBlocked, "!", "blocked", ""},
+	{wire.PlanNewVersion, "+", "new version", "s"},
+	{wire.PlanSettingChanged, "~", "setting changed", ""},
+	{wire.PlanDelete, "-", "deletion", "s"},
+	{wire.PlanUnchanged, "=", "unchanged", ""},
+}
+
+// Summary is the plan in one line.
+func (p Page) Summary() string {
+	counts, drifted := map[wire.PlanAction]int{}, 0
+	for _, s := range p.Subjects {
+		counts[s.Action]++
+		drifted += min(len(s.Drift), 1)
+	}
+	var parts []string
+	for _, a := range actions {
+		if n := counts[a.action]; n == 1 {
+			parts = append(parts, "1 "+a.words)
+		} else if n > 1 {
+			parts = append(parts, fmt.Sprint(n, " ", a.words, a.plural))
+		}
+	}
+	if drifted > 0 {
+		parts = append(parts, fmt.Sprint(drifted, " with drift"))
+	}
+	counted := cmp.Or(strings.Join(parts, ", "), "no subjects")
+	switch {
+	case !p.Changes:
+		return "No changes: " + counted + "."
+	case p.Applied:
+		return fmt.Sprintf("Applied as revision %d: %s.", p.Revision, counted)
+	default:
+		return "Plan: " + counted + "."
+	}
+}
+
+// Text is the plan for a terminal. It lists unchanged subjects while they are few.
+func (p Page) Text(colour bool) string {
+	const mostUnchanged = 20
+	var out strings.Builder
+	for _, s := range p.Subjects {
+		if noteworthy(s) || len(p.Subjects) <= mostUnchanged {
+			out.WriteString(p.subject(s, colour))
+		}
+	}
+	if out.Len() > 0 {
+		out.WriteByte('\n')
+	}
+	return out.String() + p.Summary() + "\n"
+}
+
+func noteworthy(s wire.PlannedSubject) bool {
+	return s.Action != wire.PlanUnchanged || len(s.Drift) > 0
+}
+
+func (p Page) subject(s wire.PlannedSubject, colour bool) string {
+	text := terminal.Line(heading(s)) + "\n"
+	for _, line := range details(s) {
+		text += "    " + terminal.Line(line) + "\n"
+	}
+	if s.Report != nil {
+		for line := range strings.Lines(strings.TrimRight(explain.Text(*s.Report, p.Sources[s.Name], colour), "\n")) {
+			text += strings.TrimRight("    "+line, " \n") + "\n"
+		}
+	}
+	return text
+}
+
+func heading(s wire.PlannedSubject) string {
+	var text string
+	for _, a := range actions {
+		if a.action == s.Action {
+			text = fmt.Sprintf("%s %s: %s", a.sign, s.Name, a.words)
+		}
+	}
+	switch {
+	case s.Action == wire.PlanNewVersion && s.ID != nil:
+		return fmt.Sprintf("%s %d (id %d)", text, s.Version, *s.ID)
+	case s.Action == wire.PlanNewVersion:
+		return fmt.Sprint(text, " ", s.Version)
+	case s.Action == wire.PlanUnchanged && len(s.Drift) > 0:
+		return fmt.Sprintf("? %s: drifted", s.Name)
+	default:
+		return text
+	}
+}
+
+// details is all about a subject but its report.
+func details(s wire.PlannedSubject) []string {
+	var lines []string
+	for _, setting := range s.Settings {
+		lines = append(lines, fmt.Sprintf("~ %s: %s -> %s", setting.Name, cmp.Or(setting.Before, "unset"), setting.After))
+	}
+	for _, d := range s.Differences {
+		lines = append(lines, diff.Line(d))
+	}
+	if s.Action == wire.PlanNewVersion && s.Version > 1 && len(s.Differences) == 0 && len(s.Drift) == 0 {
+		lines = append(lines, "~ no field differs from the latest version")
+	}
+	if len(s.Affects) > 0 {
+		lines = append(lines, "affects: "+strings.Join(s.Affects, ", "))
+	}
+	if len(s.LeftBehind) > 0 {
+		lines = append(lines, "still on the previous version: "+strings.Join(s.LeftBehind, ", "))
+	}
+	for _, d := range s.Drift {
+		lines = append(lines, "drift: "+driftLine(d))
+	}
+	if s.Reason != "" {
+		lines = append(lines, "reason: "+s.Reason)
+	}
+	if s.Line > 0 && s.File != "" {
+		lines = append(lines, fmt.Sprintf("at %s:%d", s.File, s.Line))
+	}
+	for _, note := range s.Notes {
+		lines = append(lines, "note: "+note)
+	}
+	return lines
+}
+
+func driftLine(d wire.Drift) string {
+	c := d.Change
+	return fmt.Sprintf("%s (revision %d, %s by %s at %s)", d.Message, c.Revision, c.Action, c.Actor, c.Time.Format(time.RFC3339))
+}
+
+// Markdown is the plan for a comment on a pull request, the refusals first, cut
+// to what GitHub takes. Users' text stands only inside fenced blocks.
+func (p Page) Markdown() string {
+	const room, roomForOne = 60_000, 15_000
+	out, omitted := "### Schemas\n\n**"+p.Summary()+"**\n", 0
+	for _, a := range actions {
+		for _, s := range p.Subjects {
+			if s.Action != a.action || !noteworthy(s) {
+				continue
+			}
+			text := p.subject(s, false)
+			if len(text) > roomForOne {
+				text = strings.ToValidUTF8(text[:roomForOne], "") + "…\n"
+			}
+			if block := fenced(text); len(out)+len(block) <= room {
+				out += "\n" + block
+			} else {
+				omitted++
+			}
+		}
+	}
+	if omitted > 0 {
+		out += fmt.Sprintf("\n%d more do not fit here; `registry plan` prints them.\n", omitted)
+	}
+	return out
+}
+
+func fenced(text string) string {
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += fence
+	}
+	return fence + "diff\n" + text + fence + "\n"
+}
+
+// GitHub is the plan as annotations for GitHub Actions, then its summary.
+func (p Page) GitHub() string {
+	var out strings.Builder
+	for _, s := range p.Subjects {
+		severity := "notice"
+		switch {
+		case !noteworthy(s):
+			continue
+		case s.Action == wire.PlanRefused:
+			severity = "error"
+		case s.Action == wire.PlanBlocked || s.Action == wire.PlanDelete || len(s.Drift) > 0:
+			severity = "warning"
+		}
+		at := wire.Remark{File: s.File, Line: s.Line}
+		out.WriteString(explain.Annotation(severity, s.Name, at, append([]string{heading(s)}, details(s)...)...))
+		if s.Report != nil {
+			out.WriteString(explain.GitHub(*s.Report, p.Sources[s.Name]))
+		}
+	}
+	return out.String() + p.Summary() + "\n"
+}
