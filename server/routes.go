@@ -17,6 +17,7 @@ func routes() []route {
 		associationRoutes(),
 		keyRoutes(),
 		policyRoutes(),
+		tableRoutes(),
 		explainRoutes(),
 		historyRoutes(),
 		planRoutes(),

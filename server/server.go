@@ -25,6 +25,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/cluster"
 	"github.com/schemaregistry/schema-registry/internal/formats"
 	"github.com/schemaregistry/schema-registry/internal/history"
+	"github.com/schemaregistry/schema-registry/internal/lakehouse"
 	"github.com/schemaregistry/schema-registry/internal/metrics"
 	"github.com/schemaregistry/schema-registry/internal/policy"
 	"github.com/schemaregistry/schema-registry/internal/registry"
@@ -120,7 +121,7 @@ func New(c Config) (*Server, error) {
 		Store:   s.store,
 		Formats: formats.All(),
 		Limits:  registry.Limits{SchemaBytes: c.Limits.SchemaBytes, References: c.Limits.References, Steps: c.Limits.CheckSteps},
-		Hooks:   registry.Hooks{Associated: association.Protects, Review: []registry.Reviewer{policy.Review}},
+		Hooks:   registry.Hooks{Associated: association.Protects, Review: []registry.Reviewer{policy.Review}, BeforePurge: lakehouse.BeforePurge},
 	})
 	s.router = s.newRouter()
 	s.watchAccess()

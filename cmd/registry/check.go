@@ -81,9 +81,8 @@ func (c *checkCommand) Run(ctx context.Context, std streams, line *kong.Context)
 // checkFlags refuses what would be ignored, since that could pass a check that
 // was never made. A URL from the environment asks for nothing.
 func (c *checkCommand) checkFlags(line *kong.Context) error {
-	askedForURL := slices.ContainsFunc(line.Path, func(p *kong.Path) bool { return p.Flag != nil && p.Flag.Name == "url" })
 	switch {
-	case c.Subject == "" && (askedForURL || len(c.Reference) > 0):
+	case c.Subject == "" && (given(line, "url") || len(c.Reference) > 0):
 		return errors.New("a check against a registry needs --subject")
 	case c.Subject != "" && len(c.Files) > 1:
 		return errors.New("with --subject the registry has the old versions; name only the new file")
@@ -91,6 +90,11 @@ func (c *checkCommand) checkFlags(line *kong.Context) error {
 		return errors.New("with --subject the registry's settings apply; leave out --level, --lenient and --refuse")
 	}
 	return nil
+}
+
+// given reports whether a flag is on the command line, and not just in the environment.
+func given(line *kong.Context, flag string) bool {
+	return slices.ContainsFunc(line.Path, func(p *kong.Path) bool { return p.Flag != nil && p.Flag.Name == flag })
 }
 
 func (c *checkCommand) judge(ctx context.Context) (file *sources.File, report wire.Report, err error) {

@@ -258,10 +258,10 @@ func count(v jsontree.Value) int {
 	return n
 }
 
-// secondDigits is milliseconds for Connect's numbers, and microseconds for text.
+// secondDigits is milliseconds for Connect's numbers. Text has no unit.
 func secondDigits(text bool) int {
 	if text {
-		return 6
+		return 0
 	}
 	return 3
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/internal/formats"
+	"github.com/schemaregistry/schema-registry/internal/lakehouse"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/wire"
 	"github.com/schemaregistry/schema-registry/storage"
@@ -49,7 +50,9 @@ func Canonical(p wire.Policy) (wire.Policy, error) {
 		}
 	}
 	p.Refuse = slices.Compact(slices.Sorted(slices.Values(p.Refuse)))
-	return p, nil
+	tables, err := lakehouse.ParseFormats(p.Tables...)
+	p.Tables = lakehouse.Names(tables)
+	return p, err
 }
 
 // Key is the key of a scope's policy, a [wire.Policy] in JSON.
@@ -113,7 +116,7 @@ func scopes(subject registry.Subject) iter.Seq[registry.Subject] {
 func Review(v *registry.View, verdict *registry.Verdict) error {
 	found, _ := Effective(v, verdict.Subject)
 	verdict.Terms.Refuse = found.Policy.Refuse
-	return nil
+	return lakehouse.Demand(v, verdict, found.Policy.Tables)
 }
 
 // Get reads a scope's own policy, or with effective the one that applies.

@@ -148,7 +148,7 @@ func (v *View) checkUnreferenced(key storage.VersionKey, forEver, withSubject bo
 // registry that has already made those checks.
 func (tx *Tx) Purge(subject Subject, keys []storage.VersionKey) error {
 	if hook := tx.registry.hooks.BeforePurge; hook != nil && len(keys) > 0 {
-		if err := hook(tx, subject); err != nil {
+		if err := hook(tx, subject, keys); err != nil {
 			return err
 		}
 	}

@@ -45,9 +45,8 @@ type Hooks struct {
 	Associated func(v *View, subject Subject) bool
 	// Review has no say over an import or a schema that is already there.
 	Review []Reviewer
-	// BeforePurge sees a subject while versions about to be purged still have
-	// their text.
-	BeforePurge func(tx *Tx, subject Subject) error
+	// BeforePurge sees versions of a subject while they still have their text.
+	BeforePurge func(tx *Tx, subject Subject, doomed []storage.VersionKey) error
 }
 
 // Reviewer may add to a verdict's Terms, which the registry then applies. It

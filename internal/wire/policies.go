@@ -13,6 +13,8 @@ import (
 type Policy struct {
 	// Refuse lists the ids of the warnings that refuse a schema.
 	Refuse []string `json:"refuse"`
+	// Tables names the formats of the tables that must be able to take a schema.
+	Tables []string `json:"tables,omitempty"`
 }
 
 // UnmarshalJSONFrom refuses an unknown key, which would leave a policy empty

@@ -76,9 +76,7 @@ func (s *shaper) message(m *tree.Message) *compat.Type {
 	s.messages[m] = t
 	switch kind, known := knownKinds[m.FullName]; {
 	case known && m.File.Referenced:
-		if t.Kind = kind; kind == compat.KindTimestamp || kind == compat.KindTime {
-			t.Scale = 9
-		}
+		t.Kind = kind
 	case m.Wraps() != 0 && m.File.Referenced:
 		t.Kind = scalarKinds[m.Wraps()]
 	default:

@@ -1,0 +1,95 @@
+package lakehouse
+
+import (
+	"slices"
+
+	"github.com/schemaregistry/schema-registry/compat"
+)
+
+// Version is one schema in the history of a table.
+type Version struct {
+	Number int
+	// Schema is nil for a version that is purged or cannot be parsed.
+	Schema compat.Schema
+	// Deleted is set for a soft-deleted version and a purged one.
+	Deleted bool
+	// remains is the encoded outline of a purged version, if it had one.
+	remains string
+}
+
+// History is a subject's versions in the order in which they came.
+type History []Version
+
+// stepsPerColumn is what unfolding and evolving one column takes from a budget.
+const stepsPerColumn = 4
+
+// outline is a fresh tree each time, or nil if the version has no table.
+func (v Version) outline(budget *compat.Budget) (root *column, findings []compat.Finding) {
+	if v.Schema == nil {
+		root = decodeOutline(v.remains)
+	} else {
+		root, findings = unfold(v.Schema)
+	}
+	switch {
+	case root != nil:
+		for range root.descendants() {
+			budget.Spend(stepsPerColumn)
+		}
+	case len(findings) > 0 && findings[len(findings)-1].ErrorType == tooLarge.ID:
+		budget.Spend(stepsPerColumn * maxColumns)
+	}
+	return root, findings
+}
+
+// step is a table's move to one version.
+type step struct {
+	// at is the version's index in the history.
+	at int
+	// after has no root if the version has no table.
+	before, after table
+	// findings say why a table cannot make the move.
+	findings []compat.Finding
+}
+
+// advance tries to move a table to a version.
+func (f Format) advance(t table, v Version, budget *compat.Budget) step {
+	outline, findings := v.outline(budget)
+	if outline == nil {
+		return step{before: t, findings: findings}
+	}
+	next, changes := t.evolve(outline, v.Number, f.family())
+	return step{before: t, after: next, findings: f.judge(t.version, outline, changes)}
+}
+
+// replay shows each step to take, which decides whether the table makes it, and
+// returns the table at the end. It never makes a step that has no table.
+func (f Format) replay(h History, budget *compat.Budget, take func(step) bool) (t table, err error) {
+	for i, v := range h {
+		s := f.advance(t, v, budget)
+		if err := budget.Err(); err != nil {
+			return table{}, err
+		}
+		if s.at = i; take(s) && s.after.root != nil {
+			t = s.after
+		}
+	}
+	return t, nil
+}
+
+// withdrawn reports whether a step leads to a version that the table could not
+// take and that was deleted. Deleting is how such a mistake is undone, so later
+// versions are not held to it. Its ids stay used.
+func (h History) withdrawn(s step) bool {
+	return h[s.at].Deleted && slices.ContainsFunc(s.findings, blocks)
+}
+
+// find is the index of the last version with a number, or -1. A number can
+// occur twice, since that of a purged top version is given out again.
+func (h History) find(number int) int {
+	for i, v := range slices.Backward(h) {
+		if v.Number == number {
+			return i
+		}
+	}
+	return -1
+}

@@ -1,0 +1,38 @@
+package server
+
+import (
+	"cmp"
+
+	"github.com/schemaregistry/schema-registry/internal/lakehouse"
+	"github.com/schemaregistry/schema-registry/internal/policy"
+	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/wire"
+)
+
+func tableRoutes() []route {
+	return []route{
+		get("/ext/v1/subjects/{subject}/table", "Derive a subject's Iceberg or Delta table", plain(getTable)).
+			with("version", "as", "since", "table", "name"),
+	}
+}
+
+func getTable(r *request) (wire.Table, error) {
+	ask := lakehouse.Request{As: r.text("as"), Format: r.text("table")}
+	if since := r.text("since"); since != "" {
+		ask.Since = int(r.versionIn(since))
+	}
+	var subject registry.Subject
+	history, err := read(r, func(v *registry.View) (history lakehouse.History, err error) {
+		subject, history, err = lakehouse.Read(v, r.subject(v), r.versionIn(cmp.Or(r.text("version"), "latest")))
+		found, _ := policy.Effective(v, subject)
+		ask.Fed = found.Policy.Tables
+		return history, err
+	})
+	if err != nil {
+		return wire.Table{}, err
+	}
+	ask.Name = cmp.Or(r.text("name"), lakehouse.DefaultName(subject.Name()))
+	table, err := lakehouse.Describe(history, ask, r.server.registry.Budget(r.ctx()))
+	table.Subject = string(subject)
+	return table, registry.OverBudget(err)
+}
