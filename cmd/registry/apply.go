@@ -20,7 +20,7 @@ registry apply -f schemas/registry.yaml --prune`
 }
 
 func (c *applyCommand) Run(ctx context.Context, std streams) error {
-	loaded, err := c.Plan.load()
+	loaded, err := c.Plan.load(std.out)
 	if err != nil {
 		return err
 	}

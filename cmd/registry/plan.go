@@ -31,7 +31,7 @@ registry plan --prune --fail-on-drift`
 }
 
 func (c *planCommand) Run(ctx context.Context, std streams) error {
-	loaded, err := c.load()
+	loaded, err := c.load(std.out)
 	if err != nil {
 		return err
 	}
@@ -47,8 +47,11 @@ func (c *planCommand) Run(ctx context.Context, std streams) error {
 
 func (c *planCommand) fails(p wire.Plan) bool { return p.Refused || p.Drifted && c.FailOnDrift }
 
-func (c *planCommand) load() (manifest.Loaded, error) {
+func (c *planCommand) load(out io.Writer) (manifest.Loaded, error) {
 	loaded, err := manifest.Load(c.File)
+	if fault, ok := errors.AsType[*manifest.Fault](err); ok && c.Format == "github" {
+		fmt.Fprint(out, explain.Annotation("error", "Invalid manifest", wire.Remark{File: fault.Path, Line: fault.Line}, fault.Message))
+	}
 	if loaded.FailOnDrift = c.FailOnDrift; c.Prune {
 		if loaded.Prune = c.MaxPrune; c.MaxPrune < 1 {
 			return loaded, errors.New("--max-prune must be 1 or more; leave out --prune to delete nothing")

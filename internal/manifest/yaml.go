@@ -46,8 +46,18 @@ func (y *yamlFile) fault(pointer, format string, args ...any) error {
 }
 
 func (y *yamlFile) faultOn(line int, format string, args ...any) error {
-	return fmt.Errorf("%s:%d: %s", y.path, line, fmt.Sprintf(format, args...))
+	return &Fault{Path: y.path, Line: line, Message: fmt.Sprintf(format, args...)}
 }
+
+// Fault is a place in a manifest with what is wrong there.
+type Fault struct {
+	Path    string
+	Line    int
+	Message string
+}
+
+// Error starts with the place, as compilers write it.
+func (f *Fault) Error() string { return fmt.Sprintf("%s:%d: %s", f.Path, f.Line, f.Message) }
 
 var yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 
