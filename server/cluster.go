@@ -97,6 +97,6 @@ func remedy(stale error) string {
 	case errors.Is(stale, storage.ErrDiverged):
 		return "The node's file is untouched. Point --postgres at the right database, or fill an empty one with `registry seed`."
 	default:
-		return "Try again shortly; if it lasts, check the database and --postgres."
+		return "Try again shortly; if it lasts, check the database, --postgres and --postgres-timeout."
 	}
 }

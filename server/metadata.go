@@ -1,6 +1,10 @@
 package server
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/schemaregistry/schema-registry/internal/registry"
+)
 
 // confluentVersion is the release whose API the registry answers as.
 const confluentVersion = "8.3.1"
@@ -9,7 +13,7 @@ func metadataRoutes() []route {
 	return []route{
 		get("/", "Check that the registry answers", plain(root)),
 		post("/", "Check that the registry answers", plain(root)),
-		get("/v1/metadata/id", "Identify the registry", plain(getIdentity)),
+		get("/v1/metadata/id", "Identify the registry", reads(getIdentity)),
 		get("/v1/metadata/version", "Get the API's version", plain(getRelease)),
 		get("/v1/metadata/deployment", "Describe the deployment", plain(getDeployment)),
 	}
@@ -28,8 +32,9 @@ type clusterIdentity struct {
 }
 
 // getIdentity gives the registry's UUID where Confluent names the Kafka cluster
-// that it stores its data in.
-func getIdentity(r *request) (clusterIdentity, error) {
+// that it stores its data in. The view keeps a new node from answering before it
+// has taken its log's UUID.
+func getIdentity(r *request, _ *registry.View) (clusterIdentity, error) {
 	var id clusterIdentity
 	id.Scope.Clusters.Kafka, id.Scope.Clusters.Registry = r.server.store.ID(), "schema-registry"
 	return id, nil

@@ -3,7 +3,9 @@
 package cluster_test
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -15,15 +17,30 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/schemaregistry/schema-registry/conformance/harness"
 	"github.com/schemaregistry/schema-registry/conformance/harness/postgres"
 	"github.com/schemaregistry/schema-registry/conformance/recorded"
 )
 
 func TestRecordedAPIOverThreeNodes(t *testing.T) {
-	server := database(t)
+	t.Parallel()
+	// Emptying the tables of a finished case is cheaper than creating new ones.
+	places := make(chan *pgx.Conn, 4)
+	for range cap(places) {
+		places <- postgres.Connect(t, database(t).Empty(t))
+	}
 	recorded.Suite{Parallel: true, Empty: func(t *testing.T) (urls []string) {
-		for _, node := range postgres.Nodes(t, 3, server.Empty(t), patient) {
+		place := <-places
+		t.Cleanup(func() { // It runs after the nodes have been killed.
+			const empty = `DELETE FROM registry_changes; DELETE FROM registry_blobs; UPDATE registry_head SET revision = 0, token = ''`
+			if _, err := place.Exec(context.WithoutCancel(t.Context()), empty); err != nil {
+				t.Error(err)
+			}
+			places <- place
+		})
+		for _, node := range postgres.Nodes(t, 3, place.Config().ConnString(), patient) {
 			urls = append(urls, node.URL)
 		}
 		return urls
@@ -93,6 +110,25 @@ func TestACachedAnswerEndsWithAWriteOnAnotherNode(t *testing.T) {
 		get("/subjects/orders/versions/latest").gives(200, id).now(t, nodes...)
 		purge(t, nodes[i%3], "orders")
 		get("/subjects/orders/versions/latest").gives(404, "40401").now(t, nodes[(i+1)%3])
+	}
+}
+
+func TestAWatcherIsWokenByAnotherNode(t *testing.T) {
+	t.Parallel()
+	p := newProxy(t, database(t).Empty(t))
+	watched, other := postgres.Nodes(t, 1, p.url, patient)[0], postgres.Nodes(t, 1, p.url, patient)[0]
+	woken := make(chan error, 1)
+	go func() { woken <- get("/ext/v1/changes?after=0&wait=100s").gives(200, "orders").try(watched) }()
+	polls := p.confirmations() + 6 // By then the request is waiting.
+	postgres.Eventually(t, func() error {
+		if p.confirmations() < polls {
+			return errors.New("idle nodes do not poll")
+		}
+		return nil
+	})
+	registering("orders").now(t, other)
+	if err := <-woken; err != nil {
+		t.Fatal(err)
 	}
 }
 

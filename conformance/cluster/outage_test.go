@@ -57,10 +57,15 @@ func TestKnownSchemasOutliveTheDatabase(t *testing.T) {
 	blank := harness.Start(t, "--postgres", url, patient)
 	get("/health/ready").gives(503, "the database does not answer").marked().now(t, blank)
 	get("/subjects").gives(503, "").marked().now(t, blank)
+	get("/v1/metadata/id").gives(503, "").marked().now(t, blank)
 
-	server.Restart(t)
+	server.Demote(t)
+	get("/schemas/ids/2").gives(503, "a standby").marked().soon(t, nodes...)
+
+	postgres.Exec(t, url, "SELECT pg_promote()")
 	nodes = append(nodes, blank)
 	postgres.Ready(t, nodes...)
+	get("/v1/metadata/id").gives(200, query[string](t, url, "SELECT registry FROM registry_head")).now(t, nodes...)
 	registering("refunds").gives(200, `"id":2`).now(t, nodes...)
 	for _, c := range append(known, inferred) {
 		c.now(t, nodes...)

@@ -108,6 +108,15 @@ func (s *Server) Restart(t testing.TB) {
 	})
 }
 
+// Demote restarts the server as a standby, which it stays until "SELECT pg_promote()".
+func (s *Server) Demote(t testing.TB) {
+	t.Helper()
+	if err := os.WriteFile(filepath.Join(s.dir, "data", "standby.signal"), nil, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	s.Restart(t)
+}
+
 // Crash ends the server at once, with no checkpoint.
 func (s *Server) Crash() {
 	if s.running != nil {
