@@ -24,8 +24,8 @@ import (
 	"github.com/schemaregistry/schema-registry/conformance/recorded"
 )
 
+// It runs alone: one of its many nodes could take the port of another test's killed one.
 func TestRecordedAPIOverThreeNodes(t *testing.T) {
-	t.Parallel()
 	// Emptying the tables of a finished case is cheaper than creating new ones.
 	places := make(chan *pgx.Conn, 4)
 	for range cap(places) {

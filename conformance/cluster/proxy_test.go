@@ -30,6 +30,9 @@ const (
 	cutSilently
 )
 
+// cancelCode follows the length in PostgreSQL's CancelRequest.
+var cancelCode = []byte{0x04, 0xD2, 0x16, 0x2E}
+
 type link int
 
 const (
@@ -121,7 +124,8 @@ func (p *proxy) judge(data []byte) (passes bool, c cut) {
 		}
 		return true, c
 	}
-	return p.link == up, noCut
+	// A request to cancel is dropped, or it would race a late commit and make the outcome a matter of luck.
+	return p.link == up && !bytes.Contains(data[:min(8, len(data))], cancelCode), noCut
 }
 
 func (p *proxy) serve(node net.Conn, target string) {

@@ -91,10 +91,14 @@ func (l *Log) Close() {
 	}
 }
 
+func (l *Log) within(ctx context.Context, timeouts int) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(ctx, time.Duration(timeouts)*l.timeout)
+}
+
 // try runs a round trip that is safe to repeat. If its connection has broken,
 // the others probably have too, so it gets one more go on a new one.
-func (l *Log) try(ctx context.Context, timeouts time.Duration, trip func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(ctx, timeouts*l.timeout)
+func (l *Log) try(ctx context.Context, timeouts int, trip func(context.Context) error) error {
+	ctx, cancel := l.within(ctx, timeouts)
 	defer cancel()
 	err := classify(trip(ctx))
 	if errors.Is(err, storage.ErrLogDown) {

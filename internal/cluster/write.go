@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -53,8 +52,8 @@ func (l *Log) begin(ctx context.Context, queue func(*pgx.Batch)) (t *transaction
 }
 
 // send makes one round trip, which is never repeated.
-func (t *transaction) send(ctx context.Context, timeouts time.Duration, batch *pgx.Batch) error {
-	ctx, cancel := context.WithTimeout(ctx, timeouts*t.log.timeout)
+func (t *transaction) send(ctx context.Context, timeouts int, batch *pgx.Batch) error {
+	ctx, cancel := t.log.within(ctx, timeouts)
 	defer cancel()
 	return classify(t.conn.SendBatch(ctx, batch).Close())
 }
@@ -156,7 +155,7 @@ func (l *Log) Create(ctx context.Context, registry string, history iter.Seq2[[]s
 
 // claim locks the head of a log without changes, which it creates if need be.
 func (t *transaction) claim(ctx context.Context, registry string) error {
-	ctx, cancel := context.WithTimeout(ctx, tripTimeouts*t.log.timeout)
+	ctx, cancel := t.log.within(ctx, tripTimeouts)
 	defer cancel()
 	if _, err := t.conn.Exec(ctx, createTables); err != nil {
 		return classify(err)
