@@ -77,7 +77,7 @@ type column struct {
 	doc      string
 	position compat.Position
 
-	lineage
+	lineage `json:"-"`
 }
 
 // lineage is what a replay adds to a column, and hands on from version to version.
