@@ -1,0 +1,55 @@
+package formats
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/schemaregistry/schema-registry/compat"
+)
+
+var update = flag.Bool("update", false, "rewrite the rules in docs/compatibility.md")
+
+const (
+	referencePage = "../../docs/compatibility.md"
+	generatedFrom = "<!-- The rest is written by: go test ./internal/formats -update -->\n"
+)
+
+func TestTheReferenceIsFresh(t *testing.T) {
+	page, err := os.ReadFile(referencePage)
+	if err != nil {
+		t.Fatal(err)
+	}
+	introduction, rules, _ := strings.Cut(strings.ReplaceAll(string(page), "\r\n", "\n"), generatedFrom)
+	switch want := reference(); {
+	case *update:
+		if err := os.WriteFile(referencePage, []byte(introduction+generatedFrom+want), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	case rules != want:
+		t.Error("docs/compatibility.md is stale; run: go test ./internal/formats -update")
+	}
+}
+
+func reference() string {
+	var page strings.Builder
+	for _, format := range All() {
+		fmt.Fprintf(&page, "\n## %s\n", format.Name())
+		fmt.Fprintf(&page, "\n### Refusals\n\n| Error type | Why | What to do |\n|---|---|---|\n%s", rows(format.Rules(), false))
+		fmt.Fprintf(&page, "\n### Warnings\n\n| Id | Why | What to do |\n|---|---|---|\n%s", rows(format.Rules(), true))
+	}
+	return page.String()
+}
+
+func rows(rules []compat.Rule, warnings bool) string {
+	cell := strings.NewReplacer("|", `\|`, "<", "&lt;", "$", `\$`, "*", `\*`).Replace
+	var table strings.Builder
+	for _, rule := range rules {
+		if rule.Warning == warnings {
+			fmt.Fprintf(&table, "| `%s` | %s | %s |\n", rule.ID, cell(rule.Why), cell(rule.Fix))
+		}
+	}
+	return table.String()
+}
