@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -16,7 +15,6 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/explain"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/policy"
-	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/review"
 	"github.com/schemaregistry/schema-registry/internal/sources"
 	"github.com/schemaregistry/schema-registry/internal/wire"
@@ -141,31 +139,15 @@ func (c *checkCommand) judgeFiles(ctx context.Context, file *sources.File) (repo
 }
 
 func (c *checkCommand) judgeRemotely(ctx context.Context, file *sources.File) (wire.Report, error) {
-	proposal := consult.Proposal{Subject: c.Subject, File: file, Search: sources.Search{Under: c.Include}, Normalize: c.Normalize}
-	for _, text := range c.Reference {
-		reference, err := parseReference(text)
-		if err != nil {
-			return wire.Report{}, err
-		}
-		proposal.References = append(proposal.References, reference)
+	references, err := parseReferences(c.Reference)
+	if err != nil {
+		return wire.Report{}, err
 	}
 	connection, err := c.Remote.connect()
 	if err != nil {
 		return wire.Report{}, err
 	}
-	return consult.New(connection).Check(ctx, proposal)
-}
-
-func parseReference(text string) (model.Reference, error) {
-	name, subject, _ := strings.Cut(text, "=")
-	reference := model.Reference{Name: name, Subject: subject, Version: registry.Latest}
-	if at := strings.LastIndexByte(subject, '@'); at >= 0 {
-		if number, err := strconv.ParseInt(subject[at+1:], 10, 32); err == nil {
-			reference.Subject, reference.Version = subject[:at], int32(number)
-		}
-	}
-	if reference.Name == "" || reference.Subject == "" {
-		return reference, fmt.Errorf("--reference %.200q is malformed; write it like common.proto=common or common.proto=common@3", text)
-	}
-	return reference, nil
+	return consult.New(connection).Check(ctx, consult.Proposal{
+		Subject: c.Subject, File: file, Search: sources.Search{Under: c.Include}, References: references, Normalize: c.Normalize,
+	})
 }

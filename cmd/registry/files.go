@@ -5,8 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strconv"
+	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/sources"
 )
 
@@ -28,7 +32,7 @@ func (s schemaFiles) read(path string, fallback compat.Format) (_ *sources.File,
 	}
 	file, err := sources.Read(path, format)
 	if errors.Is(err, sources.ErrUnknownFormat) {
-		err = fmt.Errorf("%w; give --type", err)
+		err = fmt.Errorf("%w; add --type", err)
 	}
 	return file, err
 }
@@ -49,4 +53,22 @@ func (s schemaFiles) readOld(ctx context.Context, path string, newest *sources.F
 		return nil, err
 	}
 	return s.parse(ctx, file, newest, true)
+}
+
+// parseReferences reads the values of --reference.
+func parseReferences(texts []string) (references []model.Reference, err error) {
+	for _, text := range texts {
+		name, subject, _ := strings.Cut(text, "=")
+		reference := model.Reference{Name: name, Subject: subject, Version: registry.Latest}
+		if at := strings.LastIndexByte(subject, '@'); at >= 0 {
+			if number, err := strconv.ParseInt(subject[at+1:], 10, 32); err == nil {
+				reference.Subject, reference.Version = subject[:at], int32(number)
+			}
+		}
+		if reference.Name == "" || reference.Subject == "" {
+			return nil, fmt.Errorf("%.200q is not a reference; write it like --reference money.proto=money@2", text)
+		}
+		references = append(references, reference)
+	}
+	return references, nil
 }

@@ -2,17 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
-	"strings"
 
-	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/client"
 	"github.com/schemaregistry/schema-registry/internal/model"
-	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/sources"
 	"github.com/schemaregistry/schema-registry/internal/terminal"
 	"github.com/schemaregistry/schema-registry/internal/wire"
 )
@@ -59,37 +53,10 @@ func (c *registerCommand) Run(ctx context.Context, std streams) error {
 }
 
 func (c *registerCommand) content() (model.Content, error) {
-	file, err := readTyped(c.File, c.Type)
+	file, err := schemaFiles{Type: c.Type}.read(c.File, nil)
 	if err != nil {
 		return model.Content{}, err
 	}
-	content := model.Content{Type: file.Format.Name(), Text: file.Text}
-	for _, text := range c.Reference {
-		name, subject, _ := strings.Cut(text, "=")
-		reference := model.Reference{Name: name, Subject: subject, Version: registry.Latest}
-		if at := strings.LastIndexByte(subject, '@'); at >= 0 {
-			if number, err := strconv.ParseInt(subject[at+1:], 10, 32); err == nil {
-				reference.Subject, reference.Version = subject[:at], int32(number)
-			}
-		}
-		if reference.Name == "" || reference.Subject == "" {
-			return content, fmt.Errorf("%q is not a reference; write it like --reference money.proto=money@2", text)
-		}
-		content.References = append(content.References, reference)
-	}
-	return content, nil
-}
-
-// readTyped reads a schema's file as the --type flag says, which may be empty.
-func readTyped(path, typeName string) (file *sources.File, err error) {
-	var format compat.Format
-	if typeName != "" {
-		if format, err = sources.Named(typeName); err != nil {
-			return nil, err
-		}
-	}
-	if file, err = sources.Read(path, format); errors.Is(err, sources.ErrUnknownFormat) {
-		err = fmt.Errorf("%w; add --type", err)
-	}
-	return file, err
+	references, err := parseReferences(c.Reference)
+	return model.Content{Type: file.Format.Name(), Text: file.Text, References: references}, err
 }
