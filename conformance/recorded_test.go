@@ -12,6 +12,7 @@ import (
 
 func TestRecordedAPI(t *testing.T)     { recordings(t).Run(t, "api/*.jsonl") }
 func TestRecordedFormats(t *testing.T) { recordings(t).Run(t, "formats/*.jsonl") }
+func TestRecordedDumps(t *testing.T)   { recordings(t).Run(t, "migration/*.jsonl") }
 
 // recordings aims the recorded cases at processes of the built binary, or at CONFORMANCE_URL.
 func recordings(t *testing.T) recorded.Suite {

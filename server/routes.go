@@ -21,6 +21,7 @@ func routes() []route {
 		explainRoutes(),
 		historyRoutes(),
 		planRoutes(),
+		migrationRoutes(),
 		healthRoutes(),
 		operationRoutes(),
 		descriptionRoutes(),

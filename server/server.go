@@ -27,6 +27,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/history"
 	"github.com/schemaregistry/schema-registry/internal/lakehouse"
 	"github.com/schemaregistry/schema-registry/internal/metrics"
+	"github.com/schemaregistry/schema-registry/internal/migrate"
 	"github.com/schemaregistry/schema-registry/internal/policy"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/storage"
@@ -121,7 +122,10 @@ func New(c Config) (*Server, error) {
 		Store:   s.store,
 		Formats: formats.All(),
 		Limits:  registry.Limits{SchemaBytes: c.Limits.SchemaBytes, References: c.Limits.References, Steps: c.Limits.CheckSteps},
-		Hooks:   registry.Hooks{Associated: association.Protects, Review: []registry.Reviewer{policy.Review}, BeforePurge: lakehouse.BeforePurge},
+		Hooks: registry.Hooks{
+			Associated: association.Protects, Review: []registry.Reviewer{policy.Review},
+			BeforePurge: lakehouse.BeforePurge, Admit: migrate.Admit,
+		},
 	})
 	s.router = s.newRouter()
 	s.watchAccess()

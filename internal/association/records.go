@@ -87,6 +87,13 @@ func Adopt(tx *registry.Tx, a wire.Association) error {
 	return nil
 }
 
+// Key is the key of the record by which a resource finds its association.
+func Key(a wire.Association) storage.Key { return keysOf(a)[0] }
+
+// Drop removes an association without any check, for mirroring a registry that
+// has made them.
+func Drop(tx *registry.Tx, a wire.Association) { remove(tx, a) }
+
 // requireWrite asks for the subject, and for the one that the topic would have
 // without the association: it redirects that subject's producers.
 func requireWrite(v *registry.View, a wire.Association) error {

@@ -35,15 +35,14 @@ func Resolve(v *registry.View, subject registry.Subject) registry.Subject {
 // is a blob, so a permanent delete erases it from the history.
 func DEKOf(record storage.Record) wire.DEK { return registry.Decode[wire.DEK](record.Value) }
 
-func dekKey(dek wire.DEK) storage.Key {
+// DEKKey is the key of a DEK's record.
+func DEKKey(dek wire.DEK) storage.Key {
 	return storage.KindDEK.Key(dek.KEKName, dek.Subject, string(dek.Algorithm), storage.NumberPart(dek.Version))
 }
 
 func putDEK(tx *registry.Tx, dek wire.DEK) wire.DEK {
 	dek.Time = tx.Records.Now().UnixMilli()
-	bare := dek
-	bare.Material = ""
-	tx.Records.Put(dekKey(dek), storage.Record{Value: registry.Encode(bare), Blob: tx.Records.PutBlob(storage.Blob{dek.Material})})
+	AdoptDEK(tx, dek)
 	return dek
 }
 
@@ -84,9 +83,7 @@ func (s Series) load(v *registry.View, version int32, deleted bool) []wire.DEK {
 	}
 	var deks []wire.DEK
 	for _, record := range v.Records.Scan(storage.KindDEK.Key(parts...)) {
-		if dek := DEKOf(record); deleted || !dek.Deleted {
-			blob, _ := v.Records.Blob(record.Blob)
-			dek.Material = strings.Join(blob, "")
+		if dek := LoadDEK(v, record); deleted || !dek.Deleted {
 			deks = append(deks, dek)
 		}
 	}
@@ -178,7 +175,7 @@ func (s Series) Delete(tx *registry.Tx, version int32, permanent bool) error {
 		if !dek.Deleted {
 			return errcode.KeyNotSoftDeleted.Errorf("Version %d of that DEK is live. Soft-delete it first.", dek.Version)
 		}
-		tx.Records.Delete(dekKey(dek))
+		tx.Records.Delete(DEKKey(dek))
 	}
 	return nil
 }

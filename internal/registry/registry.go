@@ -47,6 +47,8 @@ type Hooks struct {
 	Review []Reviewer
 	// BeforePurge sees versions of a subject while they still have their text.
 	BeforePurge func(tx *Tx, subject Subject, doomed []storage.VersionKey) error
+	// Admit has the last word on every write, once its edits are made.
+	Admit func(tx *Tx, intent Intent) error
 }
 
 // Reviewer may add to a verdict's Terms, which the registry then applies. It
@@ -157,7 +159,12 @@ func (r *Registry) Write(ctx context.Context, intent Intent, fn func(*Tx) error)
 	return r.store.Update(ctx, storage.Write{
 		Intent: storage.Intent{Actor: CallerOf(ctx).Name, Action: intent.Action, Message: intent.Message},
 		Lane:   intent.Lane,
-	}, r.withTx(ctx, fn))
+	}, r.withTx(ctx, func(tx *Tx) error {
+		if err := fn(tx); err != nil || r.hooks.Admit == nil {
+			return err
+		}
+		return r.hooks.Admit(tx, intent)
+	}))
 }
 
 // DryRun runs a write's function once and returns its edits, writing nothing.

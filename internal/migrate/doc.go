@@ -1,0 +1,26 @@
+// Package migrate copies one Confluent-compatible registry into another.
+//
+// Whatever a registry holds is an item with a key: a version, a context with
+// its id counter, a setting, an association or an encryption key. An inventory
+// of items is read from a running registry or replayed from a dump of the
+// _schemas topic. A migration reads both sides, compares them, and sends the
+// difference, until a fresh comparison finds none. It keeps no state of its own,
+// so resuming is running it again, and following is running it for ever.
+//
+// A target of ours takes batches of changes through [Receive], which stores them
+// unparsed. Any other gets one request after another in IMPORT mode.
+//
+// # What may be overwritten
+//
+// Only a copy: an item that was last written by a migration from the same
+// source, which the target's history tells. Any other item that differs is a
+// clash, and so is every id that means two things. A clash is found before the
+// first write. Versions and keys are erased only while following.
+//
+// # Traps
+//
+// Confluent's routes can answer for another subject than the one asked for,
+// through an alias or by falling through to another context, so every answer's
+// subject is checked. Pages are taken by offset from a list that moves, so one
+// reading may miss an item: nothing is removed on the word of one.
+package migrate
