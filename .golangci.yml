@@ -155,4 +155,4 @@ issues:
 
 run:
   allow-parallel-runners: true
-  build-tags: [container, cluster]
+  build-tags: [browser, container, cluster]

@@ -87,9 +87,7 @@ func (r *request) patience() time.Duration {
 
 func changeQuery(r *request, v *registry.View) (q history.Query, err error) {
 	q.Actor, q.Action, q.Prefix = r.text("actor"), r.text("action"), r.prefix("")
-	if q.Limit = int(r.number("limit", r.text("limit"), defaultChanges)); q.Limit < 1 || q.Limit > pageCap {
-		q.Limit = pageCap
-	}
+	q.Limit = r.limit(defaultChanges, pageCap)
 	if len(r.texts("subject")) > 0 {
 		q.Subject = new(registry.Subject(r.qualified(r.text("subject"))))
 	}

@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"net/http"
 
 	"github.com/schemaregistry/schema-registry/internal/registry"
 )
@@ -19,7 +20,13 @@ func metadataRoutes() []route {
 	}
 }
 
-func root(*request) (struct{}, error) { return struct{}{}, nil }
+// root sends a person on to the web page.
+func root(r *request) (struct{}, error) {
+	if fromBrowser(r.echo.Request()) {
+		return struct{}{}, r.echo.Redirect(http.StatusFound, "ui/")
+	}
+	return struct{}{}, nil
+}
 
 type clusterIdentity struct {
 	Scope struct {

@@ -154,20 +154,26 @@ const (
 	pageCap  = 1000
 )
 
-// page takes what offset and limit ask for from a list, and reads no further.
-func page[T any](r *request, most int32, items iter.Seq[T]) []T {
-	offset, limit := r.number("offset", r.text("offset"), 0), r.number("limit", r.text("limit"), most)
-	if offset < 0 {
-		r.note(errcode.BadRequest.Errorf("The offset %d is negative. Count from 0.", offset))
-	}
+// limit is the limit parameter. One below 1 or above the most means the most.
+func (r *request) limit(unset, most int32) int {
+	limit := r.number("limit", r.text("limit"), unset)
 	if limit < 1 || limit > most {
 		limit = most
+	}
+	return int(limit)
+}
+
+// page takes what offset and limit ask for from a list, and reads no further.
+func page[T any](r *request, most int32, items iter.Seq[T]) []T {
+	offset, limit := r.number("offset", r.text("offset"), 0), r.limit(most, most)
+	if offset < 0 {
+		r.note(errcode.BadRequest.Errorf("The offset %d is negative. Count from 0.", offset))
 	}
 	taken := []T{}
 	for item := range items {
 		if offset > 0 {
 			offset--
-		} else if taken = append(taken, item); len(taken) == int(limit) {
+		} else if taken = append(taken, item); len(taken) == limit {
 			break
 		}
 	}

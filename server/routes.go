@@ -25,6 +25,8 @@ func routes() []route {
 		healthRoutes(),
 		operationRoutes(),
 		descriptionRoutes(),
+		catalogRoutes(),
+		uiRoutes(),
 	)
 }
 

@@ -53,6 +53,8 @@ type stop struct {
 }
 
 var tourStops = map[string]stop{
+	"GET /ui": {target: "/ui/"},
+	"GET /ui/{file}": {target: "/ui/main.js"},
 	"POST /subjects/{subject}":                                  {body: schemaBody(tourSchema)},
 	"POST /subjects/{subject}/versions":                         {body: schemaBody(tourNext)},
 	"POST /subjects/{subject}/versions/{version}/tags":          {body: `{}`},

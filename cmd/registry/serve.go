@@ -80,7 +80,7 @@ func reachable(address net.Addr) string {
 
 func greet(std streams, url, data string) {
 	fmt.Fprintf(std.out, `The registry is at %[1]s with its data in %[2]s
-Point schema.registry.url at it, or register a first schema:
+Open %[1]s/ui/ in a browser, point schema.registry.url at it, or register a first schema:
 
   curl %[1]s/subjects/greetings-value/versions --json '{"schema": "\"string\""}'
 

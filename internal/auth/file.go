@@ -52,7 +52,7 @@ type permission registry.Permission
 
 // UnmarshalYAML takes a known permission in any letter case.
 func (p *permission) UnmarshalYAML(node *yaml.Node) error {
-	known := []registry.Permission{registry.Read, registry.Write, registry.Delete, registry.Configure, registry.Admin}
+	known := registry.Permissions()
 	if *p = permission(strings.ToLower(node.Value)); !slices.Contains(known, registry.Permission(*p)) {
 		return fmt.Errorf("line %d: %.40q is not a permission; use one of %v", node.Line, node.Value, known)
 	}

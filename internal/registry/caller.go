@@ -18,6 +18,9 @@ const (
 	Admin     Permission = "admin"
 )
 
+// Permissions lists them all.
+func Permissions() []Permission { return []Permission{Read, Write, Delete, Configure, Admin} }
+
 // Grants says what one caller may do. Answers are cached by it, so it must be
 // comparable and never change.
 type Grants interface {
