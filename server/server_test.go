@@ -190,3 +190,10 @@ func readAll(t testing.TB, body io.Reader) []byte {
 	}
 	return data
 }
+
+func TestUnvalidatedSchemasRelaxAvroButNotJSONSchema(t *testing.T) {
+	c := caller{t: t, server: start(t, Config{})}
+	c.must(`PUT /config {"validateNewSchemas":false}`,
+		"POST /subjects/avro/versions "+schemaBody(`{"type":"record","name":"R","fields":[{"name":"f","type":"int","default":"x"}]}`))
+	c.expect("POST /subjects/json/versions "+schemaBody(`{"type":"nonsense"}`, `"schemaType":"JSON"`), 422, "42201")
+}

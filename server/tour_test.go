@@ -53,10 +53,10 @@ type stop struct {
 }
 
 var tourStops = map[string]stop{
-	"GET /ui": {target: "/ui/"},
-	"GET /ui/{file}": {target: "/ui/main.js"},
-	"POST /subjects/{subject}":                                  {body: schemaBody(tourSchema)},
-	"POST /subjects/{subject}/versions":                         {body: schemaBody(tourNext)},
+	"GET /ui":                           {target: "/ui/"},
+	"GET /ui/{file}":                    {target: "/ui/main.js"},
+	"POST /subjects/{subject}":          {body: schemaBody(tourSchema)},
+	"POST /subjects/{subject}/versions": {body: schemaBody(tourNext)},
 	"POST /subjects/{subject}/versions/{version}/tags":          {body: `{}`},
 	"DELETE /subjects/{subject}":                                {target: "/subjects/vault-spare"},
 	"DELETE /subjects/{subject}/versions/{version}":             {target: "/subjects/vault-spare/versions/1"},

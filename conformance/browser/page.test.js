@@ -75,7 +75,7 @@ test("every view has its own address", async (t) => {
     ["search-tag", "./?q=pii", /address PII.*orders-value PII/s],
     ["search-id", "./?q=1", /Versions with this id.*:\.eu:clicks-value.*address/s],
     ["fields", "fields?subject=orders-value", /shop\.Order.*email\s+string\s+PII For the receipt.*NEW, PAID, SENT.*shop\.Address.*postcode/s],
-    ["source", "source?subject=orders-value&version=1", /\{"name": "shipTo", "type": "shop\.Address"\}/],
+    ["source", "source?subject=orders-value&version=1", /\{"name": "shipTo", "type": "Address"\}/],
     ["source-protobuf", "source?subject=payments-value", /int64 cents = 1;/],
     ["diff", "diff?subject=orders-value&from=1&version=3", /state\s+field added.*coupon\s+field added.*Version 1\s+Version 3/s],
     ["settings", "settings?subject=orders-value", /BACKWARD\s+Set on the default context.*READWRITE\s+The registry's default.*owner\s+checkout.*message\.email/s],

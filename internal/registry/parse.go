@@ -97,7 +97,7 @@ func (v *View) invalid(formatName string, err error) error {
 }
 
 func sourceKey(formatName string, src compat.Source) storage.Digest {
-	parts := storage.Blob{"source", formatName, strconv.FormatBool(src.Lenient), strconv.FormatBool(src.ValidateFields), src.Text}
+	parts := storage.Blob{"source", formatName, strconv.FormatBool(src.Lenient), strconv.FormatBool(src.Unvalidated), strconv.FormatBool(src.ValidateFields), src.Text}
 	for _, imported := range src.Imports {
 		parts = append(parts, imported.Name, imported.Text)
 	}
@@ -166,6 +166,8 @@ func (v *View) Render(version Version, form string) (string, error) {
 // parsing says how a request's text is read.
 type parsing struct {
 	strict, validateFields, normalize bool
+	// unvalidated is set where a new schema is lenient only by its config.
+	unvalidated bool
 }
 
 // parsingFor is how a config reads a new schema.
@@ -173,6 +175,7 @@ func parsingFor(config model.Config, normalize bool) parsing {
 	strict := model.Or(config.ValidateNewSchemas, true)
 	return parsing{
 		strict:         strict,
+		unvalidated:    !strict,
 		validateFields: strict && model.Or(config.ValidateFields, false),
 		normalize:      normalize || model.Or(config.Normalize, false),
 	}
@@ -215,7 +218,7 @@ func (v *View) draft(context string, content model.Content, how parsing) (d draf
 	if err := c.add(context, content.References); err != nil {
 		return d, err
 	}
-	src := compat.Source{Text: content.Text, Imports: c.imports, Lenient: !how.strict, ValidateFields: how.validateFields}
+	src := compat.Source{Text: content.Text, Imports: c.imports, Lenient: !how.strict, Unvalidated: how.unvalidated, ValidateFields: how.validateFields}
 	d.Content = content
 	if d.sent, d.key, err = v.parseSource(content.Type, src); err != nil {
 		return d, err
