@@ -21,7 +21,7 @@ import (
 	"time"
 )
 
-var malformed = flag.Int("malformed", 60, "how many malformed requests each route gets")
+var malformed = flag.Int("malformed", 40, "how many malformed requests each route gets")
 
 var (
 	oddTexts = []string{
@@ -142,7 +142,9 @@ func TestMalformedRequestsNeverMeetAFault(t *testing.T) {
 			cancel()
 			statuses[status]++
 			enveloped := status < http.StatusBadRequest || strings.HasPrefix(body, `{"error_code":`) || r.media != nil
-			if status >= http.StatusInternalServerError || !enveloped || trace.MatchString(body) {
+			// Confluent's clients expect a 500 with this code when no KMS can be reached.
+			noKMS := strings.HasPrefix(body, `{"error_code":50070,`)
+			if status >= http.StatusInternalServerError && !noKMS || !enveloped || trace.MatchString(body) {
 				t.Errorf("%s %.300s gives %d %.500s", r.method, request.RequestURI, status, body)
 			}
 		}

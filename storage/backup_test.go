@@ -3,16 +3,21 @@ package storage
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
 	"testing"
 	"time"
+
+	bolt "go.etcd.io/bbolt"
 )
 
 func unpacked(backup []byte) []byte {
@@ -148,4 +153,35 @@ func FuzzChange(f *testing.F) {
 			t.Errorf("got %v", err)
 		}
 	})
+}
+
+// BenchmarkCare has a registry of 50,000 versions, each of 500 bytes and from a
+// change of its own.
+func BenchmarkCare(b *testing.B) {
+	dir, random := b.TempDir(), rand.NewChaCha8([32]byte{})
+	db, _, err := openFile(dir)
+	check(b, err)
+	for batch := range 100 {
+		check(b, db.Update(func(file *bolt.Tx) (err error) {
+			for i := 0; i < 500 && err == nil; i++ {
+				tx, text := newTx(snapshotOf(file), time.Now(), true), make([]byte, 250)
+				must(random.Read(text))
+				register(tx, Subject(fmt.Sprint("subject-", batch, "-", i/5)), int32(1+i%5), hex.EncodeToString(text))
+				err = apply(file, tx.change(Intent{}, tx.Edits()), tx.fresh)
+			}
+			return err
+		}))
+	}
+	check(b, db.Close())
+	backup := saved(b, backupOf(b, dir))
+	run := func(name string, fn func()) {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				fn()
+			}
+		})
+	}
+	run("backup", func() { backupOf(b, dir) })
+	run("restore", func() { must(Restore(b.Context(), backup, b.TempDir(), RestoreOptions{})) })
+	run("verify", func() { must(Verify(b.Context(), dir, nil)) })
 }
