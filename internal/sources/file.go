@@ -33,12 +33,16 @@ const maxFileBytes = 64 << 20
 type File struct {
 	Path   string
 	Format compat.Format
-	// Text is UTF-8 without a mark, with the file's line endings.
+	// Text is UTF-8 without a mark. It has the file's line endings, unless they
+	// are bare carriage returns.
 	Text     string
 	Encoding textfile.Encoding
 	Outline  compat.Outline
 	// References is set by [Link] and [Order].
 	References []Reference
+
+	// lineEnd is what ends each of the file's lines, if that is not "\n".
+	lineEnd string
 }
 
 // Reference is a name in a schema with the file that it stands for.
@@ -91,6 +95,12 @@ func Read(path string, format compat.Format) (*File, error) {
 	}
 	if f.Text, f.Encoding, err = textfile.Decode(data); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	switch breaks := strings.Count(f.Text, "\n"); {
+	case breaks == 0 && strings.Contains(f.Text, "\r"):
+		f.Text, f.lineEnd = strings.ReplaceAll(f.Text, "\r", "\n"), "\r"
+	case breaks > 0 && strings.Count(f.Text, "\r\n") == breaks:
+		f.lineEnd = "\r\n"
 	}
 	if strings.TrimSpace(f.Text) == "" {
 		return nil, fmt.Errorf("%s: the file is empty; it should hold a schema", path)
@@ -190,10 +200,11 @@ func (f *File) Blame(err error) error {
 // Rewrite replaces the file's text, in its encoding and with its line endings.
 // The file is never seen half written.
 func (f *File) Rewrite(text string) error {
-	if breaks := strings.Count(f.Text, "\n"); breaks > 0 && strings.Count(f.Text, "\r\n") == breaks {
-		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\n", "\r\n")
+	saved := text
+	if f.lineEnd != "" {
+		saved = strings.NewReplacer("\r\n", f.lineEnd, "\n", f.lineEnd).Replace(text)
 	}
-	if err := replace(f.Path, f.Encoding.Encode(text)); err != nil {
+	if err := replace(f.Path, f.Encoding.Encode(saved)); err != nil {
 		return fmt.Errorf("%s cannot be rewritten, and is as it was: %w", f.Path, err)
 	}
 	f.Text = text

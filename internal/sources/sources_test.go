@@ -135,7 +135,7 @@ func TestOrder(t *testing.T) {
 func TestRewriteKeepsEncodingAndLineEndings(t *testing.T) {
 	wide := func(text string) string { return "\xff\xfe" + strings.Join(strings.Split(text, ""), "\x00") + "\x00" }
 	for before, after := range map[string]string{
-		"{\n}": "{\n\n}", "\uFEFF{\r\n}": "\uFEFF{\r\n\r\n}", wide("{\r\n}"): wide("{\r\n\r\n}"),
+		"{\n}": "{\n\n}", "{\r}": "{\r\r}", "\uFEFF{\r\n}": "\uFEFF{\r\n\r\n}", wide("{\r\n}"): wide("{\r\n\r\n}"),
 	} {
 		lay(t, map[string]string{"a.json": before})
 		if err := read(t, "a.json").Rewrite("{\n\n}"); err != nil {
