@@ -140,6 +140,24 @@ func TestSeedingTurnsOneNodeIntoSeveral(t *testing.T) {
 	registering("alone").gives(200, `"id":5`).now(t, early)
 }
 
+func TestABackupOfAnyNodeRebuildsTheCluster(t *testing.T) {
+	t.Parallel()
+	nodes := postgres.Nodes(t, 2, database(t).Empty(t), patient)
+	registering("orders").now(t, nodes[0])
+	file, data, url := filepath.Join(t.TempDir(), "backup"), filepath.Join(t.TempDir(), "data"), database(t).Empty(t)
+	for _, args := range [][]string{{"backup", "--url", nodes[1].URL, file}, {"restore", file, "--data", data}} {
+		if got := harness.Run(t, args...); got.Code != 0 {
+			t.Fatalf("registry %s = %+v", args[0], got)
+		}
+	}
+	seed(t, data, url, 0, "The database holds")
+	rebuilt := postgres.Nodes(t, 1, url, patient)[0]
+	get("/schemas/ids/1").gives(200, "orders").now(t, rebuilt)
+	if id := rebuilt.Register(t, "refunds", named("refunds")).ID; id <= 2 {
+		t.Errorf("the first id after the restore is %d, which the old cluster may have handed out", id)
+	}
+}
+
 // forge appends a well-formed change that creates one record of some kind.
 func forge(t *testing.T, url string, revision uint64, kind byte) {
 	t.Helper()

@@ -48,6 +48,7 @@ func TestKnownSchemasOutliveTheDatabase(t *testing.T) {
 		c.gives(503, "the database does not answer").marked().now(t, nodes...)
 	}
 	get("/schemas/ids/x").gives(404, "integer").marked().now(t, nodes...)
+	get("/metrics").gives(200, "registry_stale 1").marked().now(t, nodes...)
 	get("/health/live").now(t, nodes...)
 	get("/health/ready").gives(200, "the database does not answer").marked().now(t, nodes...)
 	if got := harness.Run(t, "health", "--url", nodes[0].URL); got.Code != 0 || !strings.HasPrefix(got.Stdout, "stale: ") {
