@@ -45,7 +45,7 @@ func Follow(ctx context.Context, o Options, interval time.Duration, observe func
 			return report, ctx.Err()
 		}
 		// Whatever a pass met after its run ended is no longer its business.
-		if state, _, err := stateOf(ctx, m.Target); err == nil && (state.Follower == nil || state.Follower.Run != run) {
+		if state, ours, _ := stateOf(ctx, m.Target); ours && (state.Follower == nil || state.Follower.Run != run) {
 			return newReport(), nil
 		}
 		if len(report.Clashes) > 0 {

@@ -108,7 +108,7 @@ func stateOf(ctx context.Context, c *client.Client) (state wire.MigrationState, 
 	if unserved(err) || status(err) == http.StatusForbidden {
 		return state, false, nil
 	}
-	return state, state.Items != nil, err
+	return state, err == nil && state.Items != nil, err
 }
 
 // keep adds items. It is safe for concurrent use.
