@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -169,7 +170,7 @@ func (r *request) keepRefusal(cause error) {
 	subject, err := read(r, func(v *registry.View) (registry.Subject, error) { return r.subject(v), nil })
 	caller := r.caller()
 	var body wire.SchemaRequest
-	if cmp.Or(err, registry.ValidateScope(subject), wire.Unmarshal(r.body, &body)) != nil ||
+	if cmp.Or(err, registry.ValidateScope(subject), wire.Unmarshal(bytes.TrimPrefix(r.body, []byte("\uFEFF")), &body)) != nil ||
 		!caller.Allows(registry.Read, subject) && !caller.Allows(registry.Write, subject) {
 		return
 	}

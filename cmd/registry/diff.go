@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/client"
+	"github.com/schemaregistry/schema-registry/internal/consult"
 	"github.com/schemaregistry/schema-registry/internal/diff"
 	"github.com/schemaregistry/schema-registry/internal/explain"
 	"github.com/schemaregistry/schema-registry/internal/formats"
@@ -18,24 +20,26 @@ import (
 )
 
 type diffCommand struct {
-	Subject string     `arg:"" help:"The subject, or the older of two files."`
-	From    string     `arg:"" optional:"" help:"The older version (by default the one before TO), or the newer of two files."`
-	To      string     `arg:"" optional:"" help:"The newer version; the latest by default."`
-	Lines   bool       `help:"Show the changed lines of the text too."`
-	Output  textOrJSON `embed:""`
-	Remote  remote     `embed:"" group:"Connection"`
+	Subject string      `arg:"" help:"The subject, or the older of two files."`
+	From    string      `arg:"" optional:"" help:"The older version (by default the one before TO), or a file to compare with the first argument."`
+	To      string      `arg:"" optional:"" help:"The newer version; the latest by default."`
+	Lines   bool        `help:"Show the changed lines of the text too."`
+	Files   schemaFiles `embed:""`
+	Output  textOrJSON  `embed:""`
+	Remote  remote      `embed:"" group:"Connection"`
 }
 
 func (*diffCommand) examples() string {
 	return `registry diff orders-value
 registry diff orders-value 1 3 --lines
+registry diff orders-value order.avsc
 registry diff old/order.avsc order.avsc`
 }
 
 func (c *diffCommand) Run(ctx context.Context, std streams) error {
 	compare := c.compareVersions
-	if sources.FormatOf(c.From) != nil && c.To == "" {
-		compare = c.compareFiles
+	if c.To == "" && (sources.FormatOf(c.From) != nil || c.Files.Type != "") {
+		compare = c.compareWithFile
 	}
 	answer, err := compare(ctx)
 	switch {
@@ -75,21 +79,43 @@ func (c *diffCommand) compareVersions(ctx context.Context) (wire.Diff, error) {
 	return client.Get[wire.Diff](ctx, registry, withQuery(client.Path("ext", "v1", "subjects", c.Subject, "diff"), "from", c.From, "to", c.To))
 }
 
-func (c *diffCommand) compareFiles(ctx context.Context) (wire.Diff, error) {
-	var schemas [2]compat.Schema
-	var sides [2]wire.Schema
-	for i, path := range [...]string{c.Subject, c.From} {
-		file, err := sources.Read(path, nil)
-		if err == nil {
-			err = sources.Link(file, sources.Search{})
-		}
-		if err == nil {
-			schemas[i], err = file.Parse(ctx, true)
-		}
-		if err != nil {
-			return wire.Diff{}, err
-		}
-		sides[i].Content = model.Content{Type: file.Format.Name(), Text: schemas[i].Text()}
+// compareWithFile sets a file against an older one, or else against a subject's
+// latest version.
+func (c *diffCommand) compareWithFile(ctx context.Context) (wire.Diff, error) {
+	file, err := c.Files.read(c.From, nil)
+	if err != nil {
+		return wire.Diff{}, err
 	}
-	return wire.Diff{From: &sides[0], To: sides[1], Differences: diff.Schemas(schemas[0], schemas[1])}, nil
+	next, err := c.Files.parse(ctx, file, file, true)
+	if err != nil {
+		return wire.Diff{}, err
+	}
+	from, old, err := c.older(ctx, file)
+	if err != nil {
+		return wire.Diff{}, err
+	}
+	return wire.Diff{From: &from, To: unregistered(next), Differences: diff.Schemas(old, next)}, nil
+}
+
+func (c *diffCommand) older(ctx context.Context, newer *sources.File) (wire.Schema, compat.Schema, error) {
+	if info, err := os.Stat(c.Subject); err == nil && !info.IsDir() {
+		old, err := c.Files.readOld(ctx, c.Subject, newer)
+		if err != nil {
+			return wire.Schema{}, nil, err
+		}
+		return unregistered(old), old, nil
+	}
+	registry, err := c.Remote.connect()
+	if err != nil {
+		return wire.Schema{}, nil, err
+	}
+	latest, old, err := consult.New(registry).Latest(ctx, c.Subject)
+	if err != nil {
+		err = fmt.Errorf("%s is no file, and cannot be read as a subject: %w", c.Subject, err)
+	}
+	return latest, old, err
+}
+
+func unregistered(schema compat.Schema) wire.Schema {
+	return wire.Schema{Content: model.Content{Type: schema.Format().Name(), Text: schema.Text()}}
 }

@@ -6,19 +6,21 @@ import (
 	"net/http"
 
 	"github.com/schemaregistry/schema-registry/internal/client"
+	"github.com/schemaregistry/schema-registry/internal/consult"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/sources"
 	"github.com/schemaregistry/schema-registry/internal/terminal"
 	"github.com/schemaregistry/schema-registry/internal/wire"
 )
 
 type registerCommand struct {
-	Subject   string     `arg:"" help:"The subject."`
-	File      string     `arg:"" help:"The schema's file."`
-	Type      string     `placeholder:"TYPE" help:"avro, protobuf or json, where the extension does not tell."`
-	Reference []string   `placeholder:"NAME=SUBJECT[@VERSION]" sep:"none" help:"What an import, a type's name or a $$ref stands for; the latest version by default. Repeatable."`
-	Normalize bool       `help:"Store the normalized text."`
-	Output    textOrJSON `embed:""`
-	Remote    remote     `embed:"" group:"Connection"`
+	Subject   string      `arg:"" help:"The subject."`
+	File      string      `arg:"" help:"The schema's file."`
+	Files     schemaFiles `embed:""`
+	Reference []string    `placeholder:"NAME=SUBJECT[@VERSION]" sep:"none" help:"The version behind an import, where it cannot be inferred."`
+	Normalize bool        `help:"Store the normalized text."`
+	Output    textOrJSON  `embed:""`
+	Remote    remote      `embed:"" group:"Connection"`
 }
 
 func (*registerCommand) examples() string {
@@ -27,11 +29,11 @@ registry register orders-value order.proto --reference money.proto=money@2`
 }
 
 func (c *registerCommand) Run(ctx context.Context, std streams) error {
-	content, err := c.content()
+	server, err := c.Remote.connect()
 	if err != nil {
 		return err
 	}
-	server, err := c.Remote.connect()
+	content, err := c.content(ctx, server)
 	if err != nil {
 		return err
 	}
@@ -52,11 +54,16 @@ func (c *registerCommand) Run(ctx context.Context, std streams) error {
 	return nil
 }
 
-func (c *registerCommand) content() (model.Content, error) {
-	file, err := schemaFiles{Type: c.Type}.read(c.File, nil)
+func (c *registerCommand) content(ctx context.Context, server *client.Client) (model.Content, error) {
+	file, err := c.Files.read(c.File, nil)
 	if err != nil {
 		return model.Content{}, err
 	}
 	references, err := parseReferences(c.Reference)
-	return model.Content{Type: file.Format.Name(), Text: file.Text, References: references}, err
+	if err != nil {
+		return model.Content{}, err
+	}
+	return consult.New(server).Content(ctx, consult.Proposal{
+		Subject: c.Subject, File: file, Search: sources.Search{Under: c.Files.Include}, References: references, Normalize: c.Normalize,
+	})
 }

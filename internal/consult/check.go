@@ -42,15 +42,8 @@ type check struct {
 
 // Check gives the verdict that registering a file would get.
 func (r *Registry) Check(ctx context.Context, p Proposal) (report wire.Report, err error) {
-	c := check{Registry: r, Proposal: p, pinned: map[sources.Reference]*model.Reference{}}
-	if c.latest, err = r.version(ctx, p.Subject, registry.Latest); err != nil && !absent(err) {
-		return report, err
-	}
-	if c.latest.Text == "" {
-		c.note("The subject %.300q has no version yet, so there is nothing to compare with.", p.Subject)
-	}
-	content := model.Content{Type: p.File.Format.Name(), Text: p.File.Text}
-	if content.References, err = c.references(ctx); err != nil {
+	c, content, err := r.begin(ctx, p)
+	if err != nil {
 		return report, err
 	}
 	if len(c.unregistered) > 0 {
@@ -60,6 +53,20 @@ func (r *Registry) Check(ctx context.Context, p Proposal) (report wire.Report, e
 	}
 	report.Notes = slices.Concat(c.notes, report.Notes)
 	return report, err
+}
+
+// begin reads the subject and finds the references.
+func (r *Registry) begin(ctx context.Context, p Proposal) (c *check, content model.Content, err error) {
+	c = &check{Registry: r, Proposal: p, pinned: map[sources.Reference]*model.Reference{}}
+	if c.latest, err = r.version(ctx, p.Subject, registry.Latest); err != nil && !absent(err) {
+		return c, content, err
+	}
+	if c.latest.Text == "" {
+		c.note("The subject %.300q has no version yet, so there is nothing to compare with.", p.Subject)
+	}
+	content = model.Content{Type: p.File.Format.Name(), Text: p.File.Text}
+	content.References, err = c.references(ctx)
+	return c, content, err
 }
 
 func (c *check) note(format string, args ...any) {
