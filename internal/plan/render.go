@@ -33,6 +33,7 @@ var actions = []struct {
 	{wire.PlanNewVersion, "+", "new version", "s"},
 	{wire.PlanSettingChanged, "~", "setting changed", ""},
 	{wire.PlanDelete, "-", "deletion", "s"},
+	{wire.PlanDrifted, "?", "drifted", ""},
 	{wire.PlanUnchanged, "=", "unchanged", ""},
 }
 
@@ -40,8 +41,9 @@ var actions = []struct {
 func (p Page) Summary() string {
 	counts, drifted := map[wire.PlanAction]int{}, 0
 	for _, s := range p.Subjects {
-		counts[s.Action]++
-		drifted += min(len(s.Drift), 1)
+		if counts[s.Action]++; len(s.Drift) > 0 && s.Action != wire.PlanDrifted {
+			drifted++
+		}
 	}
 	var parts []string
 	for _, a := range actions {
@@ -51,10 +53,10 @@ func (p Page) Summary() string {
 			parts = append(parts, fmt.Sprint(n, " ", a.words, a.plural))
 		}
 	}
-	if drifted > 0 {
-		parts = append(parts, fmt.Sprint(drifted, " with drift"))
-	}
 	counted := cmp.Or(strings.Join(parts, ", "), "no subjects")
+	if drifted > 0 {
+		counted += fmt.Sprintf(" (%d with drift)", drifted)
+	}
 	switch {
 	case !p.Changes:
 		return "No changes: " + counted + "."
@@ -70,7 +72,7 @@ func (p Page) Text(colour bool) string {
 	const mostUnchanged = 20
 	var out strings.Builder
 	for _, s := range p.Subjects {
-		if noteworthy(s) || len(p.Subjects) <= mostUnchanged {
+		if s.Action != wire.PlanUnchanged || len(p.Subjects) <= mostUnchanged {
 			out.WriteString(p.subject(s, colour))
 		}
 	}
@@ -78,10 +80,6 @@ func (p Page) Text(colour bool) string {
 		out.WriteByte('\n')
 	}
 	return out.String() + p.Summary() + "\n"
-}
-
-func noteworthy(s wire.PlannedSubject) bool {
-	return s.Action != wire.PlanUnchanged || len(s.Drift) > 0
 }
 
 func (p Page) subject(s wire.PlannedSubject, colour bool) string {
@@ -109,8 +107,6 @@ func heading(s wire.PlannedSubject) string {
 		return fmt.Sprintf("%s %d (id %d)", text, s.Version, *s.ID)
 	case s.Action == wire.PlanNewVersion:
 		return fmt.Sprint(text, " ", s.Version)
-	case s.Action == wire.PlanUnchanged && len(s.Drift) > 0:
-		return fmt.Sprintf("? %s: drifted", s.Name)
 	default:
 		return text
 	}
@@ -161,7 +157,7 @@ func (p Page) Markdown() string {
 	out, omitted := "### Schemas\n\n**"+p.Summary()+"**\n", 0
 	for _, a := range actions {
 		for _, s := range p.Subjects {
-			if s.Action != a.action || !noteworthy(s) {
+			if s.Action != a.action || s.Action == wire.PlanUnchanged {
 				continue
 			}
 			text := p.subject(s, false)
@@ -195,7 +191,7 @@ func (p Page) GitHub() string {
 	for _, s := range p.Subjects {
 		severity := "notice"
 		switch {
-		case !noteworthy(s):
+		case s.Action == wire.PlanUnchanged:
 			continue
 		case s.Action == wire.PlanRefused:
 			severity = "error"

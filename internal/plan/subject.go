@@ -93,7 +93,9 @@ func (r *run) register(o *outcome, request registry.Request) error {
 	case fulfils(*o.previous, withText(request.Content, version)): // Only a contract that the manifest leaves open is newer.
 		o.keep(*o.previous)
 	default:
-		o.keep(version)
+		if o.keep(version); o.Action == wire.PlanUnchanged {
+			o.Action = wire.PlanDrifted
+		}
 		o.addDrift(history.Blame(r.tx.View, o.previous.Key()), fmt.Sprintf("the file is version %d, but version %d is the latest", version.Number, o.previous.Number))
 	}
 	return nil

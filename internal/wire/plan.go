@@ -73,9 +73,11 @@ type PlannedSubject struct {
 // PlanAction is the most important thing that happens to a subject.
 type PlanAction string
 
-// The actions. A subject is blocked if it follows one that is refused.
+// The actions. A subject is blocked if it follows one that is refused, and drifted
+// if its file is an older version, which an apply leaves as it is.
 const (
 	PlanUnchanged      PlanAction = "unchanged"
+	PlanDrifted        PlanAction = "drifted"
 	PlanNewVersion     PlanAction = "newVersion"
 	PlanSettingChanged PlanAction = "settingChanged"
 	PlanDelete         PlanAction = "delete"
