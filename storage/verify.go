@@ -74,7 +74,7 @@ func withScratchFile(fn func(*bolt.DB) error) error {
 	if err := layOut(db, ""); err != nil {
 		return err
 	}
-	return fn(db)
+	return guard(func() error { return fn(db) })
 }
 
 // compare finds the first entry in which a file differs from its replay. Each
