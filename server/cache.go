@@ -7,16 +7,20 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry"
 )
 
-// answerCacheBytes bounds the encoded answers that are kept.
-const answerCacheBytes = 32 << 20
+// generationBytes bounds each of the cache's two generations.
+const generationBytes = 20 << 20
 
 // answerCache holds the encoded answers of one revision. Any change empties it,
 // so nobody has to work out which answers a change affects.
+//
+// When the young generation is full it becomes the old one, and an old answer
+// that is asked for becomes young again. So what is in use stays, at no cost to
+// a hit.
 type answerCache struct {
-	mu       sync.RWMutex
-	revision uint64
-	answers  map[question][]byte
-	bytes    int
+	mu         sync.RWMutex
+	revision   uint64
+	young, old map[question][]byte
+	youngBytes int
 }
 
 // question is all that a cacheable answer depends on, apart from the revision.
@@ -59,21 +63,30 @@ func (s *Server) answer(route *route, r *request) ([]byte, error) {
 
 func (c *answerCache) get(q question, revision uint64) ([]byte, bool) {
 	c.mu.RLock()
-	defer c.mu.RUnlock()
-	answer, ok := c.answers[q]
-	return answer, ok && c.revision == revision
+	answer, young := c.young[q]
+	if !young {
+		answer = c.old[q]
+	}
+	found := answer != nil && c.revision == revision
+	c.mu.RUnlock()
+	if found && !young {
+		c.put(q, revision, answer)
+	}
+	return answer, found
 }
 
 func (c *answerCache) put(q question, revision uint64, answer []byte) {
-	const entryOverhead = 128
+	const entryOverhead = 192
 	size := cap(answer) + len(q.uri) + entryOverhead
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if revision < c.revision || size > answerCacheBytes/4 {
+	switch {
+	case revision < c.revision || size > generationBytes/2:
 		return
+	case revision > c.revision || c.young == nil:
+		c.revision, c.young, c.old, c.youngBytes = revision, map[question][]byte{}, nil, 0
+	case c.youngBytes+size > generationBytes:
+		c.young, c.old, c.youngBytes = map[question][]byte{}, c.young, 0
 	}
-	if c.answers == nil || revision > c.revision || c.bytes+size > answerCacheBytes {
-		c.revision, c.answers, c.bytes = revision, map[question][]byte{}, 0
-	}
-	c.answers[q], c.bytes = answer, c.bytes+size
+	c.young[q], c.youngBytes = answer, c.youngBytes+size
 }

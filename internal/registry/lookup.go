@@ -89,9 +89,9 @@ func (v *View) match(subject Subject, d draft, deleted bool) (*Version, error) {
 // matchLoosely finds the first candidate that its format takes for the same
 // schema, with the same references and contract.
 func (v *View) matchLoosely(d draft, candidates iter.Seq[storage.Version]) (*Version, error) {
-	likeness := d.likeness()
+	wanted := likeness(d.schema)
 	for record := range candidates {
-		if record.Likeness != likeness && record.Likeness != 0 {
+		if record.Likeness != wanted && record.Likeness != 0 {
 			continue
 		}
 		version, err := v.Load(record)

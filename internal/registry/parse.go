@@ -3,77 +3,14 @@ package registry
 import (
 	"encoding/binary"
 	"errors"
-	"math"
 	"strconv"
 	"strings"
-
-	"github.com/maypok86/otter/v2"
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/storage"
 )
-
-// parseCacheText is how much source text the cache of parses holds. The trees
-// take some five to ten times as much memory.
-const parseCacheText = 6 << 20
-
-func newParseCache() *otter.Cache[storage.Digest, compat.Schema] {
-	return otter.Must(&otter.Options[storage.Digest, compat.Schema]{
-		MaximumWeight: parseCacheText,
-		Weigher: func(_ storage.Digest, schema compat.Schema) uint32 {
-			return uint32(min(128+sourceSize(schema.Source()), math.MaxInt32))
-		},
-	})
-}
-
-// A small request can have a large stored schema parsed, so the large texts that
-// are being parsed are bounded here, whoever asks for them.
-const (
-	smallText   = 64 << 10
-	parsingText = 4 << 20
-)
-
-func sourceSize(src compat.Source) int64 {
-	size := len(src.Text)
-	for _, imported := range src.Imports {
-		size += len(imported.Text)
-	}
-	return int64(size)
-}
-
-// cachedParse parses what source returns, unless the key is known.
-func (v *View) cachedParse(key storage.Digest, source func() (string, compat.Source, error)) (compat.Schema, error) {
-	return Remember(v, key, func() (compat.Schema, error) {
-		if schema, ok := v.registry.parses.GetIfPresent(key); ok {
-			return schema, nil
-		}
-		formatName, src, err := source()
-		if err != nil {
-			return nil, err
-		}
-		format, err := v.registry.format(formatName)
-		if err != nil {
-			return nil, err
-		}
-		if size := min(sourceSize(src), parsingText); size > smallText {
-			if err := v.registry.parsing.Acquire(v.ctx, size); err != nil {
-				return nil, err
-			}
-			defer v.registry.parsing.Release(size)
-			if schema, ok := v.registry.parses.GetIfPresent(key); ok { // Another request was first.
-				return schema, nil
-			}
-		}
-		schema, err := format.Parse(v.ctx, src)
-		if err != nil {
-			return nil, v.invalid(formatName, err)
-		}
-		v.registry.parses.Set(key, schema)
-		return schema, nil
-	})
-}
 
 // InvalidSchema is the refusal of a text. It keeps the place of the fault.
 type InvalidSchema struct {
@@ -194,8 +131,9 @@ type draft struct {
 	key storage.Digest
 }
 
-func (d draft) likeness() uint64 {
-	fingerprint := d.schema.Fingerprint()
+// likeness is the part of a fingerprint that a version's record keeps. It is never 0.
+func likeness(schema compat.Schema) uint64 {
+	fingerprint := schema.Fingerprint()
 	return binary.BigEndian.Uint64(fingerprint[:]) | 1
 }
 

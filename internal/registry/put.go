@@ -3,7 +3,9 @@ package registry
 import (
 	"cmp"
 
+	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -34,7 +36,7 @@ func (v *View) checkVacant(record storage.Version) error {
 }
 
 // Adopt stores a version from another registry exactly as it was found: its
-// text is not parsed, its references need not exist yet, and the mode is not
+// text need not parse, its references need not exist yet, and the mode is not
 // asked. It may repeat a version, or change whether it is soft-deleted, but
 // never gives an id or a number a second meaning. A zero time means now.
 func (tx *Tx) Adopt(version Version) error {
@@ -56,8 +58,27 @@ func (tx *Tx) Adopt(version Version) error {
 	}
 	if present, ok := tx.Records.Version(record.VersionKey); ok {
 		present.Deleted = record.Deleted
-		record = present
+		tx.put(present)
+		return nil
 	}
+	var err error
+	record.Likeness, err = tx.likenessAsFound(record.Content, content)
 	tx.put(record)
-	return nil
+	return err
+}
+
+// likenessAsFound spares later lookups from parsing an adopted text. It is 0 for
+// a text that is invalid, or that only parses with its references or at length.
+func (v *View) likenessAsFound(digest storage.Digest, content model.Content) (uint64, error) {
+	format, err := v.registry.format(content.Type)
+	if err != nil || len(content.References) > 0 || len(content.Text) > smallText {
+		return 0, nil
+	}
+	return Remember(v, storage.Blob{"likeness", string(digest[:])}.Digest(), func() (uint64, error) {
+		schema, err := format.Parse(v.ctx, compat.Source{Text: content.Text, Lenient: true})
+		if err != nil {
+			return 0, v.ctx.Err()
+		}
+		return likeness(schema), nil
+	})
 }

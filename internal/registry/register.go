@@ -252,7 +252,7 @@ func (r *registration) parse() (err error) {
 	}
 	r.record = storage.Version{
 		Time: r.tx.Records.Now(), GUID: r.draft.GUID(), Content: r.tx.Records.PutBlob(blob),
-		Likeness: r.draft.likeness(), References: targets(r.subject.Context(), r.draft.References),
+		Likeness: likeness(r.draft.schema), References: targets(r.subject.Context(), r.draft.References),
 	}
 	return r.tx.checkSize(size)
 }

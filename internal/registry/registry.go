@@ -5,9 +5,6 @@ import (
 	"context"
 	"strings"
 
-	"github.com/maypok86/otter/v2"
-	"golang.org/x/sync/semaphore"
-
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/storage"
@@ -61,14 +58,13 @@ type Registry struct {
 	formats []compat.Format
 	limits  Limits
 	hooks   Hooks
-	parses  *otter.Cache[storage.Digest, compat.Schema]
-	parsing *semaphore.Weighted
+	parses  *parseCache
 }
 
 // New makes a registry. The store stays the caller's to close.
 func New(c Config) *Registry {
 	return &Registry{
-		store: c.Store, formats: c.Formats, hooks: c.Hooks, parses: newParseCache(), parsing: semaphore.NewWeighted(parsingText),
+		store: c.Store, formats: c.Formats, hooks: c.Hooks, parses: newParseCache(),
 		limits: Limits{
 			SchemaBytes: cmp.Or(c.Limits.SchemaBytes, DefaultSchemaBytes),
 			References:  cmp.Or(c.Limits.References, DefaultReferences),
