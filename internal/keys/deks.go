@@ -25,10 +25,8 @@ type Series struct {
 
 // Resolve follows a subject's alias for DEKs, or failing that its usual one.
 func Resolve(v *registry.View, subject registry.Subject) registry.Subject {
-	if config, _ := v.OwnConfig(subject); model.Or(config.AliasForDEKs, "") != "" {
-		return registry.Qualify(subject.Context(), *config.AliasForDEKs)
-	}
-	return v.Resolve(string(subject))
+	config, _ := v.OwnConfig(subject)
+	return v.Follow(subject, cmp.Or(model.Or(config.AliasForDEKs, ""), model.Or(config.Alias, "")))
 }
 
 // DEKOf reads the DEK in a record of storage.KindDEK, without its material. That

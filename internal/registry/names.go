@@ -58,8 +58,19 @@ func Describe(scope Subject) string {
 // Resolve reads a subject as a client spelt it and follows its alias, once.
 func (v *View) Resolve(text string) Subject {
 	subject := ParseSubject(text)
-	if config, _ := v.OwnConfig(subject); subject.Name() != "" && model.Or(config.Alias, "") != "" {
-		return Qualify(subject.Context(), *config.Alias)
+	config, _ := v.OwnConfig(subject)
+	return v.Follow(subject, model.Or(config.Alias, ""))
+}
+
+// Follow gives the target of a subject's alias, which may be empty. A caller who
+// may read neither end stays at the subject, so that the refusal does not name
+// the target.
+func (v *View) Follow(subject Subject, alias string) Subject {
+	if alias == "" || subject.Name() == "" {
+		return subject
+	}
+	if target := Qualify(subject.Context(), alias); v.Allows(Read, target) || v.Allows(Read, subject) {
+		return target
 	}
 	return subject
 }

@@ -71,11 +71,8 @@ func (v *View) parseStored(record storage.Version, signature storage.Digest) (co
 
 // Parse parses a version for a caller who may read all that it refers to.
 func (v *View) Parse(version Version) (compat.Schema, error) {
-	if v.caller.Grants != nil {
-		c := closure{view: v, guarded: true}
-		if err := c.add(version.Subject.Context(), version.References); err != nil {
-			return nil, err
-		}
+	if err := v.requireReferenced(version.record); err != nil {
+		return nil, err
 	}
 	return v.ParseRecord(version.record)
 }

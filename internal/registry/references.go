@@ -115,6 +115,28 @@ func (c *closure) fetch(r model.Reference, key storage.VersionKey) (Version, err
 	return version, err
 }
 
+// requireReferenced asks that the caller may read all that some versions refer
+// to, directly or not. It reads no text.
+func (v *View) requireReferenced(records ...storage.Version) error {
+	if v.caller.Grants == nil {
+		return nil
+	}
+	seen := map[storage.VersionKey]bool{}
+	for pending := slices.Clone(records); len(pending) > 0; pending = pending[1:] {
+		for _, key := range pending[0].References {
+			if seen[key] {
+				continue
+			}
+			if err := v.Require(Read, key.Subject); err != nil {
+				return err
+			}
+			referenced, _ := v.Records.Version(key)
+			seen[key], pending = true, append(pending, referenced)
+		}
+	}
+	return nil
+}
+
 // signatures identifies stored versions together with all that they refer to,
 // without reading a text.
 type signatures struct {

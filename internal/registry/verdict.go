@@ -123,6 +123,13 @@ func (v *View) judge(subject Subject, d draft, config model.Config, live iter.Se
 	if err != nil {
 		return nil, err
 	}
+	// Findings and examples show the fields of whatever the old versions refer to.
+	if err := v.requireReferenced(records...); err != nil {
+		if config.Level != compat.None {
+			return nil, err
+		}
+		records = nil
+	}
 	verdict, err := v.compare(d, config, records)
 	if err != nil {
 		return nil, err
