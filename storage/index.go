@@ -164,9 +164,10 @@ func has(t table, key Key) bool {
 	return ok
 }
 
-// held reports whether some version has the id and content that v had.
+// held reports whether some version has the id and content that v had. Purges
+// run upwards, so it looks from the top and steps over none of their gaps.
 func held(t table, v *Version) bool {
-	for _, e := range t.scan(under(indexHolder.Key(v.Subject.Context(), NumberPart(v.ID))), ascending) {
+	for _, e := range t.scan(under(indexHolder.Key(v.Subject.Context(), NumberPart(v.ID))), descending) {
 		if e.Value[1:] == string(v.Content[:]) {
 			return true
 		}

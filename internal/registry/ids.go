@@ -43,7 +43,7 @@ func (v *View) locate(id int32, hint Subject) (storage.Holder, error) {
 		for subject := range v.namesakes(hint) {
 			// Which context an id belongs to is decided by misses, and those of a
 			// stale node prove nothing.
-			if exists, _ := v.Records.Subject(subject); exists && subject != hint && storage.Stale(v.ctx) != nil {
+			if subject != hint && storage.Stale(v.ctx) != nil {
 				return storage.Holder{}, idNotFound(id, hint)
 			}
 			if h, ok := v.holderIn(subject, id); ok && v.Allows(Read, subject) {

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"slices"
@@ -95,7 +96,7 @@ func (v *View) matchLoosely(d draft, candidates iter.Seq[storage.Version]) (*Ver
 			continue
 		}
 		version, err := v.Load(record)
-		if err != nil {
+		if err = cmp.Or(err, v.ctx.Err()); err != nil {
 			return nil, err
 		}
 		if !sameContract(d.Content, version) {

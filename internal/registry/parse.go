@@ -86,15 +86,17 @@ func (v *View) Render(version Version, form string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text, err := schema.Render(form)
-	switch {
-	case err != nil:
-		return "", errcode.InvalidSchema.Errorf("The schema cannot be given in the format %.80q: %v", form, err)
-	case text == schema.Text():
-		return version.Text, nil // A migrated text may not be our print of it.
-	default:
-		return text, nil
-	}
+	signature := (&signatures{records: v.Records}).of(version.record)
+	return Remember(v, storage.Blob{"rendered", string(signature[:]), form}.Digest(), func() (string, error) {
+		switch text, err := schema.Render(form); {
+		case err != nil:
+			return "", errcode.InvalidSchema.Errorf("The schema cannot be given in the format %.80q: %v", form, err)
+		case text == schema.Text():
+			return version.Text, nil // A migrated text may not be our print of it.
+		default:
+			return text, nil
+		}
+	})
 }
 
 // parsing says how a request's text is read.

@@ -39,7 +39,7 @@ func (v *View) find(subject Subject, number int32, deleted bool) (storage.Versio
 }
 
 // namesakes lists a subject and then, if it is in the default context, the
-// same name in each other context that the caller may read. Reads fall through
+// others of that name that exist and that the caller may read. Reads fall through
 // to them, which is how a consumer finds schemas that live in another context.
 func (v *View) namesakes(subject Subject) iter.Seq[Subject] {
 	return func(yield func(Subject) bool) {
@@ -48,7 +48,7 @@ func (v *View) namesakes(subject Subject) iter.Seq[Subject] {
 		}
 		for context := range v.Records.Contexts() {
 			other := storage.NewSubject(context.Name, subject.Name())
-			if other != subject && context.Listed && v.Allows(Read, other) && !yield(other) {
+			if exists, _ := v.Records.Subject(other); exists && other != subject && v.Allows(Read, other) && !yield(other) {
 				return
 			}
 		}
