@@ -5,6 +5,7 @@ import (
 	"context"
 	"iter"
 	"math"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,7 @@ type request struct {
 	server *Server
 	echo   echo.Context
 	body   []byte
+	query  url.Values // parsed on first use
 	fault  error
 	// asOf is set only on historic routes.
 	asOf string
@@ -39,10 +41,14 @@ func (r *request) param(name string) string { return unescape(r.echo.Param(name)
 
 // texts lists the values of a repeatable query parameter.
 func (r *request) texts(name string) []string {
-	if r.echo.Request().URL.RawQuery == "" {
-		return nil
+	if raw := r.echo.Request().URL.RawQuery; r.query == nil && raw != "" {
+		// net/url drops a pair with a semicolon, which a subject may hold.
+		var err error
+		if r.query, err = url.ParseQuery(strings.ReplaceAll(raw, ";", "%3B")); err != nil {
+			r.note(errcode.BadRequest.Errorf("The query cannot be read: %v. Percent-encode its values.", err))
+		}
 	}
-	values := r.echo.QueryParams()[name]
+	values := r.query[name]
 	for i, value := range values {
 		values[i] = strings.ToValidUTF8(value, "\uFFFD")
 	}

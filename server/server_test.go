@@ -93,6 +93,9 @@ func TestSubjectsAreDecodedOnce(t *testing.T) {
 		c.must("POST /subjects/" + escaped + "/versions/ " + schemaBody(`"int"`))
 		c.expect("GET /subjects/"+escaped+"/versions/1", http.StatusOK, `{"subject":"`+name+`","version":1,`)
 	}
+	c.must("POST /subjects/a;b/versions " + schemaBody(`"int"`))
+	c.expect("GET /subjects?subjectPrefix=a;", http.StatusOK, `["a;b"]`)
+	c.expect("GET /subjects?subjectPrefix=50%", http.StatusBadRequest, "Percent-encode")
 	c.expect("GET /config/a/b", http.StatusNotFound, `"error_code":404,`)
 	c.expect("GET /subjects//versions", http.StatusNotFound, `"error_code":404,`)
 }

@@ -38,6 +38,9 @@ var reading = json.JoinOptions(
 		json.UnmarshalFromFunc(coerceBool),
 		json.UnmarshalFromFunc(readProperties),
 		json.UnmarshalFromFunc(readSchemaRequest),
+		json.UnmarshalFromFunc(forget[model.Metadata]),
+		json.UnmarshalFromFunc(forget[model.RuleSet]),
+		json.UnmarshalFromFunc(forget[map[string][]string]),
 	)),
 )
 
@@ -101,6 +104,14 @@ func coerceBool(decoder *jsontext.Decoder, target *bool) error {
 		return fmt.Errorf("%.80q is neither true nor false", text)
 	}
 	return nil
+}
+
+// forget has the object of a repeated key replace the earlier one, into which
+// it would otherwise be merged.
+func forget[T any](_ *jsontext.Decoder, target *T) error {
+	var none T
+	*target = none
+	return errors.ErrUnsupported
 }
 
 func readProperties(decoder *jsontext.Decoder, target *model.Properties) error {

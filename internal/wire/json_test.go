@@ -8,10 +8,11 @@ import (
 )
 
 var requests = map[string]string{
-	`{"schema":5,"id":"7","version":2.0,"propagateSchemaTags":"true"}`:     `{"schema":"5","id":7,"version":2,"propagateSchemaTags":true}`,
-	`{"schema":"a","schema":"b","Schema":"c","other":[{}]}`:                `{"schema":"b"}`,
-	`{"schemaType":null,"metadata":null,"ruleSet":{},"references":[]}`:     `{"ruleSet":{}}`,
-	`{"schemaType":"JSON","metadata":{"properties":{"b":true,"a":"<é>"}}}`: `{"schemaType":"JSON","metadata":{"properties":{"a":"<é>","b":"true"}}}`,
+	`{"schema":5,"id":"7","version":2.0,"propagateSchemaTags":"true"}`:        `{"schema":"5","id":7,"version":2,"propagateSchemaTags":true}`,
+	`{"schema":"a","schema":"b","Schema":"c","other":[{}]}`:                   `{"schema":"b"}`,
+	`{"schemaType":null,"metadata":null,"ruleSet":{},"references":[]}`:        `{"ruleSet":{}}`,
+	`{"schemaType":"JSON","metadata":{"properties":{"b":true,"a":"<é>"}}}`:    `{"schemaType":"JSON","metadata":{"properties":{"a":"<é>","b":"true"}}}`,
+	`{"metadata":{"sensitive":["a"]},"metadata":{"tags":{"b":[]},"tags":{}}}`: `{"metadata":{}}`,
 	`{"id":2147483648}`:                      "",
 	`{"id":"NaN"}`:                           "",
 	`{"schema":{}}`:                          "",
