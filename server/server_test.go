@@ -200,3 +200,17 @@ func TestUnvalidatedSchemasRelaxAvroButNotJSONSchema(t *testing.T) {
 		"POST /subjects/avro/versions "+schemaBody(`{"type":"record","name":"R","fields":[{"name":"f","type":"int","default":"x"}]}`))
 	c.expect("POST /subjects/json/versions "+schemaBody(`{"type":"nonsense"}`, `"schemaType":"JSON"`), 422, "42201")
 }
+
+func TestMessagesLeaveOutTheOldVersionWhereFullFailsOnlyForward(t *testing.T) {
+	c := caller{t: t, server: start(t, Config{})}
+	c.must("POST /subjects/s/versions " + schemaBody(`"long"`))
+	for _, test := range []struct {
+		level, text string
+		quoted      bool
+	}{{"FULL", `"double"`, false}, {"FULL", `"int"`, true}, {"FULL", `"string"`, true}, {"FORWARD", `"double"`, true}} {
+		answer := c.must(`PUT /config {"compatibility":"`+test.level+`"}`, "POST /compatibility/subjects/s/versions?verbose=true "+schemaBody(test.text))
+		if !strings.Contains(answer, "TYPE_MISMATCH") || strings.Contains(answer, "{oldSchemaVersion: 1}") != test.quoted {
+			t.Errorf("%+v: %s", test, answer)
+		}
+	}
+}

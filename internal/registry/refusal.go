@@ -42,7 +42,7 @@ func (v *Verdict) Messages() []string {
 		messages = append(messages, fmt.Sprintf("{errorType:'%s', description:'%s', additionalInfo:'%s'}", f.ErrorType, f.Message, f.Detail))
 	}
 	for _, old := range v.History.Versions {
-		if len(v.Findings) > 0 && old.Number == v.Findings[0].Version {
+		if v.quotesOld() && old.Number == v.Findings[0].Version {
 			messages = append(messages,
 				fmt.Sprintf("{oldSchemaVersion: %d}", old.Number),
 				fmt.Sprintf("{oldSchema: '%.*s'}", maxQuotedSchema, old.Schema.Text()))
@@ -52,6 +52,16 @@ func (v *Verdict) Messages() []string {
 		return messages
 	}
 	return append(messages, fmt.Sprintf("{validateFields: '%t', compatibility: '%s'}", model.Or(v.Config.ValidateFields, false), v.Config.Level))
+}
+
+// quotesOld keeps an oddity of Confluent's layout: the old version is left out
+// where the last direction that the level tries, backward for FULL, has passed.
+func (v *Verdict) quotesOld() bool {
+	if len(v.Findings) == 0 {
+		return false
+	}
+	last, directions := v.Findings[len(v.Findings)-1], v.Config.Level.Directions()
+	return last.ErrorType == "" || last.Direction == directions[len(directions)-1]
 }
 
 // Untokenized keeps prose from passing for one of Confluent's entries, which
