@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/schemaregistry/schema-registry/internal/association"
 	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/wire"
-	"github.com/schemaregistry/schema-registry/storage"
 )
 
 func associationRoutes() []route {
@@ -55,9 +55,14 @@ func (r *request) associationSelection() *association.Selection {
 	return &s
 }
 
-// subjectContext is where the subjects of a body lie that name no context.
+// subjectContext is where the subjects of a body lie that name no context. As
+// with a subject, only a qualified parameter outranks the URL's prefix.
 func (r *request) subjectContext() string {
-	name, err := parseContext(cmp.Or(r.text("context"), r.urlContext(), storage.DefaultContext))
+	given := r.text("context")
+	if !strings.HasPrefix(given, ":.") {
+		given = cmp.Or(r.urlContext(), given)
+	}
+	name, err := parseContext(given)
 	r.note(err)
 	return name
 }
@@ -139,9 +144,19 @@ func batch[R any](body wire.Batch[R], answer func(R) (wire.AssociationResult, er
 	})}, nil
 }
 
+// batchAnswerBytes bounds the answer to a batch of reads, in which a few bytes
+// can ask for a large schema again and again.
+const batchAnswerBytes = 32 << 20
+
+var errBatchAnswer = errcode.InvalidAssociation.Errorf("The batch's answer is over the limit of %d bytes. Send this request in a smaller batch.", batchAnswerBytes)
+
 func batchGet(r *request, v *registry.View, body wire.Batch[wire.AssociationQuery]) (wire.BatchResults, error) {
-	return batch(body, func(query wire.AssociationQuery) (wire.AssociationResult, error) {
-		result, err := association.Query(v, query)
+	room := batchAnswerBytes
+	return batch(body, func(query wire.AssociationQuery) (result wire.AssociationResult, err error) {
+		if err = r.ctx().Err(); room < 0 || err != nil {
+			return result, cmp.Or(err, errBatchAnswer)
+		}
+		result, err = association.Query(v, query)
 		for i, tie := range result.Ties {
 			if record, live := v.LatestRecord(registry.Subject(tie.Subject)); live && r.flag("includeSchemas") {
 				version, err := v.Load(record)
@@ -149,6 +164,9 @@ func batchGet(r *request, v *registry.View, body wire.Batch[wire.AssociationQuer
 					return result, err
 				}
 				result.Ties[i].Schema = new(wireSchema(version))
+			}
+			if room -= len(registry.Encode(result.Ties[i])); room < 0 {
+				return result, errBatchAnswer
 			}
 		}
 		return result, err

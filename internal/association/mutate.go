@@ -13,13 +13,13 @@ import (
 func Mutate(tx *registry.Tx, resource wire.Resource, item wire.AssociationItem, context string) ([]Saved, error) {
 	request := wire.AssociationRequest{Resource: resource, Items: []wire.AssociationItem{item}}
 	switch item.Operation {
-	case "CREATE", "UPSERT":
-		saved, err := Save(tx, request, SaveOptions{Update: item.Operation == "UPSERT", Context: context})
+	case wire.CreateAssociation, wire.UpsertAssociation:
+		saved, err := Save(tx, request, SaveOptions{Update: item.Operation == wire.UpsertAssociation, Context: context})
 		if errors.Is(err, errcode.InvalidSchema) {
 			err = invalid("%v", err)
 		}
 		return saved, err
-	case "DELETE":
+	case wire.DeleteAssociation:
 		parts, err := partsOf(request.Items)
 		if err == nil {
 			err = Delete(tx, resource.ID, Filter{Parts: parts}, item.Cascade)
@@ -29,6 +29,6 @@ func Mutate(tx *registry.Tx, resource wire.Resource, item wire.AssociationItem, 
 		}
 		return nil, err
 	default:
-		return nil, invalid(`%.80q is not an "opType"; use CREATE, UPSERT or DELETE.`, item.Operation)
+		return nil, invalid(`An item of a batch needs an "opType": CREATE, UPSERT or DELETE.`)
 	}
 }

@@ -39,14 +39,17 @@ type saving struct {
 	registered *registry.Version
 }
 
+// savingSteps are each taken by all the items of a request before the next.
 var savingSteps = []func(*saving) error{
+	(*saving).findExisting,
 	(*saving).applyDefaults,
 	(*saving).chooseSubject,
 	(*saving).checkLifecycle,
 	(*saving).checkNewFrozen,
 	(*saving).checkExisting,
 	(*saving).checkSubject,
-	(*saving).registerSchema,
+	(*saving).checkSchema,
+	(*saving).write,
 }
 
 // Save creates or updates the associations of a request that has passed
@@ -56,25 +59,32 @@ func Save(tx *registry.Tx, request wire.AssociationRequest, o SaveOptions) ([]Sa
 	if err != nil {
 		return nil, err
 	}
-	var saved []Saved
+	items := make([]saving, len(parts))
 	for i, item := range request.Items {
-		s := saving{AssociationItem: item, SaveOptions: o, tx: tx}
-		s.wanted.Resource, s.wanted.Part = request.Resource, parts[i]
-		s.findExisting()
-		for _, step := range savingSteps {
-			if err := step(&s); err != nil {
+		items[i] = saving{AssociationItem: item, SaveOptions: o, tx: tx}
+		items[i].wanted.Resource, items[i].wanted.Part = request.Resource, parts[i]
+	}
+	for _, step := range savingSteps {
+		for i := range items {
+			if err := step(&items[i]); err != nil {
 				return nil, err
 			}
 		}
-		if s.existing == nil || s.existing.Tie != s.wanted.Tie {
-			s.write()
+	}
+	var saved []Saved
+	for _, s := range items {
+		if s.changes() {
 			saved = append(saved, Saved{s.wanted.Tie, s.registered})
 		}
 	}
 	return saved, nil
 }
 
-func (s *saving) findExisting() {
+func (s *saving) changes() bool { return s.existing == nil || s.existing.Tie != s.wanted.Tie }
+
+// findExisting asks for the grants by the stored names, which need not be the
+// request's, and keeps them out of the refusal.
+func (s *saving) findExisting() error {
 	w := s.wanted
 	candidates := scan(s.tx.View, byResource, w.ID, w.Type, w.Part)
 	if w.ID == "" { // A dry run for a topic that is yet to be created.
@@ -83,6 +93,11 @@ func (s *saving) findExisting() {
 	for a := range candidates {
 		s.existing = &a
 	}
+	if s.existing != nil && requireWrite(s.tx.View, *s.existing) != nil {
+		return errcode.Forbidden.Errorf("User is denied operation %s on the %s association that this resource has. "+
+			"It needs that grant on the association's subject and topic.", registry.Write, w.Part)
+	}
+	return nil
 }
 
 func (s *saving) applyDefaults() error {
@@ -92,8 +107,8 @@ func (s *saving) applyDefaults() error {
 		base = s.existing.Tie
 	case s.Schema != nil:
 		base = wire.Tie{Lifecycle: wire.Strong, Frozen: !s.Update}
-		if model.Or(s.Frozen, base.Frozen) != base.Frozen {
-			return invalid(`With a "schema", a create makes a frozen association and an upsert an unfrozen one. Leave "frozen" out.`)
+		if s.Lifecycle == wire.Weak || model.Or(s.Frozen, base.Frozen) != base.Frozen {
+			return invalid(`With a "schema", a new association is STRONG; a create freezes it and an upsert does not. Leave "lifecycle" and "frozen" out.`)
 		}
 	}
 	s.wanted.Lifecycle, s.wanted.Frozen = cmp.Or(s.Lifecycle, base.Lifecycle), model.Or(s.Frozen, base.Frozen)
@@ -200,30 +215,37 @@ func (s *saving) checkSubject() error {
 	return nil
 }
 
-// registerSchema only checks the schema in IMPORT mode, where it would need an id.
-func (s *saving) registerSchema() error {
+func (s *saving) checkSchema() error {
 	if s.Schema == nil {
 		return nil
 	}
 	verdict, err := s.tx.Check(s.subject, s.Schema.Content, registry.CheckOptions{Normalize: s.Normalize})
-	switch {
-	case err != nil:
-		return err
-	case !verdict.Compatible():
+	if err == nil && !verdict.Compatible() {
 		return &registry.Refusal{Verdict: verdict}
-	case s.importing():
-		return nil
 	}
-	version, err := s.tx.Register(s.subject, registry.NewRequest(*s.Schema, s.Normalize))
-	s.registered = &version
 	return err
 }
 
-func (s *saving) write() {
+// write registers no schema in IMPORT mode, where it would need an id.
+func (s *saving) write() error {
+	if err := s.checkSubject(); err != nil { // The request's other item may have taken it.
+		return err
+	}
+	if s.Schema != nil && !s.importing() {
+		version, err := s.tx.Register(s.subject, registry.NewRequest(*s.Schema, s.Normalize))
+		if err != nil {
+			return err
+		}
+		s.registered = &version
+	}
+	if !s.changes() {
+		return nil
+	}
 	now := s.tx.Records.Now().UnixMilli()
 	s.wanted.GUID, s.wanted.Created, s.wanted.Updated = uuid.NewString(), now, now
 	if old := s.existing; old != nil {
 		s.wanted.Resource, s.wanted.GUID, s.wanted.Created = old.Resource, old.GUID, old.Created
 	}
 	store(s.tx, s.wanted)
+	return nil
 }

@@ -53,20 +53,21 @@ var (
 
 // UnmarshalText takes only the known names.
 func (k *RuleKind) UnmarshalText(text []byte) error {
-	return setEnum(k, text, "TRANSFORM", "CONDITION")
+	return SetEnum(k, text, "TRANSFORM", "CONDITION")
 }
 
 // UnmarshalText takes only the known names.
 func (m *RuleMode) UnmarshalText(text []byte) error {
-	return setEnum(m, text, slices.Concat(messageModes, migrationModes)...)
+	return SetEnum(m, text, slices.Concat(messageModes, migrationModes)...)
 }
 
 // UnmarshalText takes only the known names.
 func (l *Location) UnmarshalText(text []byte) error {
-	return setEnum(l, text, "ALL", "CLIENT", "GATEWAY", "SERVER", "NONE")
+	return SetEnum(l, text, "ALL", "CLIENT", "GATEWAY", "SERVER", "NONE")
 }
 
-func setEnum[E ~string](target *E, text []byte, names ...E) error {
+// SetEnum is the UnmarshalText of a type that has only some names.
+func SetEnum[E ~string](target *E, text []byte, names ...E) error {
 	if !slices.Contains(names, E(text)) {
 		return fmt.Errorf("%.80q is not one of %v", text, names)
 	}

@@ -1,9 +1,8 @@
 package wire
 
 import (
-	"fmt"
-
 	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/model"
 )
 
 // Lifecycle says whether an association owns its subject.
@@ -17,10 +16,7 @@ const (
 
 // UnmarshalText takes only the known names.
 func (l *Lifecycle) UnmarshalText(text []byte) error {
-	if *l = Lifecycle(text); *l != Strong && *l != Weak {
-		return fmt.Errorf("%.80q is neither %s nor %s", text, Strong, Weak)
-	}
-	return nil
+	return model.SetEnum(l, text, Strong, Weak)
 }
 
 // Resource is what a subject is associated with: a topic.
@@ -63,9 +59,24 @@ type AssociationItem struct {
 	Frozen    *bool          `json:"frozen,omitzero"`
 	Schema    *SchemaRequest `json:"schema,omitzero"`
 	Normalize bool           `json:"normalize,omitzero"`
-	// Operation is CREATE, UPSERT or DELETE, and like Cascade is for batches.
-	Operation string `json:"opType,omitempty"`
-	Cascade   bool   `json:"cascadeLifecycle,omitzero"`
+	// Operation and Cascade are for batches.
+	Operation Mutation `json:"opType,omitempty"`
+	Cascade   bool     `json:"cascadeLifecycle,omitzero"`
+}
+
+// Mutation is what an item of a batch does.
+type Mutation string
+
+// The mutations.
+const (
+	CreateAssociation Mutation = "CREATE"
+	UpsertAssociation Mutation = "UPSERT"
+	DeleteAssociation Mutation = "DELETE"
+)
+
+// UnmarshalText takes only the known names.
+func (m *Mutation) UnmarshalText(text []byte) error {
+	return model.SetEnum(m, text, CreateAssociation, UpsertAssociation, DeleteAssociation)
 }
 
 // AssociationResult lists associations of one resource.

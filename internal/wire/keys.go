@@ -1,11 +1,6 @@
 package wire
 
-import (
-	"fmt"
-	"slices"
-
-	"github.com/schemaregistry/schema-registry/internal/model"
-)
+import "github.com/schemaregistry/schema-registry/internal/model"
 
 // KEK names a key-encryption key in a KMS.
 type KEK struct {
@@ -58,8 +53,5 @@ func Algorithms() []Algorithm { return []Algorithm{"AES128_GCM", DefaultAlgorith
 
 // UnmarshalText takes only the known names.
 func (a *Algorithm) UnmarshalText(text []byte) error {
-	if *a = Algorithm(text); !slices.Contains(Algorithms(), *a) {
-		return fmt.Errorf("%.80q is not one of %v", text, Algorithms())
-	}
-	return nil
+	return model.SetEnum(a, text, Algorithms()...)
 }
