@@ -2,6 +2,7 @@ package keys
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 	"unicode"
@@ -115,7 +116,8 @@ func (s Series) Get(v *registry.View, version int32, deleted bool) (wire.DEK, er
 }
 
 // Create stores a DEK, on the terms of [CreateKEK]. With rewrap it replaces the
-// material of one that exists, which needs the permission to delete it.
+// material of one that exists, which needs the permission to delete it. Under a
+// shared KEK, only the KMS could supply that material.
 func (s Series) Create(tx *registry.Tx, request wire.DEKRequest, rewrap bool) (wire.DEK, error) {
 	dek := wire.DEK{
 		KEKName: s.KEK, Subject: string(s.Subject), Version: model.Or(request.Version, 1),
@@ -131,12 +133,16 @@ func (s Series) Create(tx *registry.Tx, request wire.DEKRequest, rewrap bool) (w
 	switch old := s.load(tx.View, dek.Version, true); {
 	case len(old) == 0:
 		err = checkRoom(tx.View, storage.KindDEK)
-	case rewrap || old[0].Material == dek.Material && old[0].Deleted != dek.Deleted:
+	case rewrap && !(kek.Shared && dek.Material != ""), old[0].Material == dek.Material && old[0].Deleted != dek.Deleted:
 		err = tx.Require(registry.Delete, s.Subject)
 	default:
 		err = errcode.KeyExists.Errorf("Version %d of that DEK already exists. Read it, or create the next.", dek.Version)
 	}
-	if err = cmp.Or(s.checkMaterial(tx.View, kek, dek.Material), err); err != nil {
+	// A refusal that needs no KMS comes before the lack of one.
+	if fault := s.checkMaterial(tx.View, kek, dek.Material); err == nil || errors.Is(fault, errcode.InvalidKey) {
+		err = fault
+	}
+	if err != nil {
 		return dek, err
 	}
 	return putDEK(tx, dek), nil
