@@ -29,8 +29,9 @@ type Source struct {
 	Imports []Import
 	// Lenient skips the checks that only a new schema has to pass.
 	Lenient bool
-	// Unvalidated says that Lenient is set only because validateNewSchemas is off.
-	// That setting does not apply to JSON Schema, which then checks as usual.
+	// Unvalidated says that Lenient is set for a text that is neither stored nor
+	// imported, as when validateNewSchemas is off. That relaxes Avro alone; the
+	// other formats then check as usual.
 	Unvalidated bool
 	// ValidateFields adds the checks of the setting of the same name.
 	ValidateFields bool

@@ -194,11 +194,31 @@ func readAll(t testing.TB, body io.Reader) []byte {
 	return data
 }
 
-func TestUnvalidatedSchemasRelaxAvroButNotJSONSchema(t *testing.T) {
+func TestUnvalidatedSchemasRelaxAvroAlone(t *testing.T) {
 	c := caller{t: t, server: start(t, Config{})}
 	c.must(`PUT /config {"validateNewSchemas":false}`,
 		"POST /subjects/avro/versions "+schemaBody(`{"type":"record","name":"R","fields":[{"name":"f","type":"int","default":"x"}]}`))
 	c.expect("POST /subjects/json/versions "+schemaBody(`{"type":"nonsense"}`, `"schemaType":"JSON"`), 422, "42201")
+	c.expect("POST /subjects/proto/versions "+schemaBody(`message M { optional Nope a = 1; }`, `"schemaType":"PROTOBUF"`), 422, "42201")
+	c.must(`PUT /config {"validateFields":true}`)
+	c.expect("POST /subjects/json/versions "+schemaBody(`{"properties":{"$$a":{}}}`, `"schemaType":"JSON"`), 422, "42201")
+	c.expect("POST /subjects/proto/versions "+schemaBody(`message M { optional bool a = 0; }`, `"schemaType":"PROTOBUF"`), 422, "42201")
+}
+
+func TestLookupRefusesAnInvalidSchemaUnlessImported(t *testing.T) {
+	c := caller{t: t, server: start(t, Config{})}
+	for _, bad := range []struct{ id, format, text string }{
+		{"1", "JSON", `{"type":"nonsense"}`},
+		{"2", "PROTOBUF", `message M { optional Nope a = 1; }`},
+	} {
+		subject, format := bad.format, `"schemaType":"`+bad.format+`"`
+		lookup := "POST /subjects/" + subject + " " + schemaBody(bad.text, format)
+		c.expect(lookup, 422, "42201")
+		c.must("PUT /mode/" + subject + ` {"mode":"IMPORT"}`)
+		c.expect(lookup, 404, "40401")
+		c.must("POST /subjects/"+subject+"/versions "+schemaBody(bad.text, format, `"version":1,"id":`+bad.id),
+			"PUT /mode/"+subject+` {"mode":"READWRITE"}`, lookup)
+	}
 }
 
 func TestMessagesLeaveOutTheOldVersionWhereFullFailsOnlyForward(t *testing.T) {

@@ -46,11 +46,14 @@ func (format) Parse(ctx context.Context, src compat.Source) (compat.Schema, erro
 		s.text = string(stored)
 	}
 	s.graph, s.invalid = read(ctx, src, root)
-	if _, refused := errors.AsType[*compat.ParseError](s.invalid); s.invalid != nil && (!refused || !src.Lenient || src.Unvalidated) {
+	if _, refused := errors.AsType[*compat.ParseError](s.invalid); s.invalid != nil && (!refused || checked(src)) {
 		return nil, s.invalid
 	}
 	return s, nil
 }
+
+// checked reports whether a source has to be a schema, and not merely JSON.
+func checked(src compat.Source) bool { return !src.Lenient || src.Unvalidated }
 
 func read(ctx context.Context, src compat.Source, root jsontree.Value) (*graph.Graph, error) {
 	set, err := document.NewSet(src, root)
@@ -58,7 +61,7 @@ func read(ctx context.Context, src compat.Source, root jsontree.Value) (*graph.G
 		return nil, err
 	}
 	g, err := graph.Read(ctx, set)
-	if err != nil || !src.ValidateFields || src.Lenient || g.Root.Kind != graph.Object {
+	if err != nil || !src.ValidateFields || !checked(src) || g.Root.Kind != graph.Object {
 		return g, err
 	}
 	for _, property := range g.Root.Members {

@@ -28,7 +28,7 @@ func (format) Parse(ctx context.Context, src compat.Source) (compat.Schema, erro
 	}
 	s := &schema{source: src, file: file, text: text.Print(file)}
 	switch {
-	case s.text == "" && !src.Lenient:
+	case s.text == "" && (!src.Lenient || src.Unvalidated):
 		return nil, &compat.ParseError{Message: "the schema declares nothing; add a message"}
 	case s.text == file.Source:
 		s.text = file.Source // One copy is enough.

@@ -117,6 +117,7 @@ func (c *check) schema(ctx context.Context, references []model.Reference, config
 		}
 	}
 	src.Imports, src.Lenient = imports, !model.Or(config.ValidateNewSchemas, true)
+	src.Unvalidated = src.Lenient
 	schema, err := c.File.Format.Parse(ctx, src)
 	return schema, c.File.Blame(err)
 }

@@ -36,6 +36,12 @@ func (v *View) Lookup(subject Subject, content model.Content, o LookupOptions) (
 			return Version{}, err
 		}
 	}
+	// What was imported unchecked is found, but a miss may not hide an invalid text.
+	if how.unvalidated = true; !blank(content.Text) && !v.EffectiveMode(subject).Imports() {
+		if _, err := v.draft(subject.Context(), content, how); err != nil {
+			return Version{}, err
+		}
+	}
 	return Version{}, v.notFound(subject, o.Deleted,
 		errcode.SchemaNotFound.Errorf("No version of %s has this schema.", Describe(subject)))
 }

@@ -102,7 +102,7 @@ func (v *View) Render(version Version, form string) (string, error) {
 // parsing says how a request's text is read.
 type parsing struct {
 	strict, validateFields, normalize bool
-	// unvalidated is set where a new schema is lenient only by its config.
+	// unvalidated is [compat.Source.Unvalidated].
 	unvalidated bool
 }
 
@@ -112,7 +112,7 @@ func parsingFor(config model.Config, normalize bool) parsing {
 	return parsing{
 		strict:         strict,
 		unvalidated:    !strict,
-		validateFields: strict && model.Or(config.ValidateFields, false),
+		validateFields: model.Or(config.ValidateFields, false),
 		normalize:      normalize || model.Or(config.Normalize, false),
 	}
 }

@@ -76,7 +76,7 @@ func blame(reference string, err error) error {
 // check takes the schema's own file last.
 func check(files []*tree.File, src compat.Source) error {
 	own := files[len(files)-1]
-	if err := checkNames(own); err != nil || src.Lenient {
+	if err := checkNames(own); err != nil || src.Lenient && !src.Unvalidated {
 		return err
 	}
 	if err := CheckTypes(own); err != nil || !src.ValidateFields {
