@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
 
 // record, enum, fixed and member write the JSON of a schema. Their last
@@ -16,7 +17,7 @@ func record(name string, fields ...string) string {
 }
 
 func enum(name, symbols string, more ...string) string {
-	return with(fmt.Sprintf(`{"type":"enum","name":%q,"symbols":%s}`, name, jsonList(strings.Fields(symbols))), more...)
+	return with(fmt.Sprintf(`{"type":"enum","name":%q,"symbols":%s}`, name, jsontree.QuoteAll(strings.Fields(symbols))), more...)
 }
 
 func fixed(name string, size int, more ...string) string {

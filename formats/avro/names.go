@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/schemaregistry/schema-registry/formats/internal/distinct"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
 
@@ -89,7 +90,7 @@ func (p *parser) typeAliases(n *node) error {
 		}
 		n.aliases = append(n.aliases, alias)
 	}
-	n.aliases = distinct(n.aliases)
+	n.aliases = distinct.Of(n.aliases)
 	return nil
 }
 

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/distinct"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
 
@@ -260,18 +260,5 @@ func (p *parser) stringList(v jsontree.Value, what string) ([]string, error) {
 		}
 		list = append(list, element.Str())
 	}
-	return distinct(list), nil
-}
-
-// distinct keeps the first of equal items, in place.
-func distinct[T comparable](list []T) []T {
-	if len(list) < 2 {
-		return list
-	}
-	seen := make(map[T]bool, len(list))
-	return slices.DeleteFunc(list, func(item T) bool {
-		repeat := seen[item]
-		seen[item] = true
-		return repeat
-	})
+	return distinct.Of(list), nil
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontags"
 )
 
 func TestStoredText(t *testing.T) {
@@ -189,7 +190,7 @@ func TestTags(t *testing.T) {
 	text, err := s.EditTags(
 		[]compat.Tagged{{Path: "R", Record: true, Tags: []string{"TOP"}}, {Path: "a.R.y", Tags: []string{"B", "A", "B"}}},
 		[]compat.Tagged{{Path: "R.x", Tags: []string{"OLD", "ABSENT"}}})
-	if err != nil || strings.Count(text, tagsKey) != 2 {
+	if err != nil || strings.Count(text, jsontags.Key) != 2 {
 		t.Fatalf("got %s, %v", text, err)
 	}
 	want := []compat.Tagged{{Path: "a.R", Record: true, Tags: []string{"TOP"}}, {Path: "a.R.y", Tags: []string{"B", "A"}}}

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/schemaregistry/schema-registry/formats/internal/distinct"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
 
@@ -281,7 +282,7 @@ func (p *printer) typeAliases(n *node) []string {
 		slices.Sort(texts)
 	}
 	if p.form.sorted() {
-		return distinct(texts)
+		return distinct.Of(texts)
 	}
 	return texts
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/distinct"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
 
@@ -103,7 +104,7 @@ func (m *mender) undid(format string, args ...any) {
 }
 
 func (m *mender) description() string {
-	changes := distinct(m.changes)
+	changes := distinct.Of(m.changes)
 	if more := len(changes) - maxDescribed; more > 1 {
 		changes = append(changes[:maxDescribed], fmt.Sprintf("make %d more such changes", more))
 	}
@@ -145,10 +146,10 @@ func (m *mender) mendRoots() {
 	for owner, aliases := range m.aliases {
 		list := owner.Get("aliases")
 		if !list.Exists() {
-			m.editor.Set(owner, "aliases", jsonList(distinct(aliases)))
+			m.editor.Set(owner, "aliases", jsontree.QuoteAll(distinct.Of(aliases)))
 			continue
 		}
-		for _, alias := range distinct(aliases) {
+		for _, alias := range distinct.Of(aliases) {
 			m.editor.Append(list, jsontree.Quote(alias))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontags"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
 
@@ -33,7 +34,7 @@ func (s shaper) of(n *node) *compat.Type {
 	}
 	l := n.logical()
 	t := &compat.Type{
-		Kind: cmp.Or(l.meaning, plainKinds[n.kind]), Label: n.label(), Tags: tagsOf(n.json),
+		Kind: cmp.Or(l.meaning, plainKinds[n.kind]), Label: n.label(), Tags: jsontags.Of(n.json),
 		Precision: l.precision, Scale: l.scale,
 	}
 	switch {
@@ -58,7 +59,7 @@ func (s shaper) of(n *node) *compat.Type {
 func (s shaper) field(f *field) compat.Field {
 	shape := compat.Field{
 		Name: f.name, Doc: f.json.Get("doc").Str(), Type: s.of(f.typ.node),
-		Default: string(f.appendDefault(nil, false)), Aliases: slices.Clone(f.aliases), Tags: tagsOf(f.json),
+		Default: string(f.appendDefault(nil, false)), Aliases: slices.Clone(f.aliases), Tags: jsontags.Of(f.json),
 	}
 	if s.owns(f.json) {
 		shape.Position = s.lines.Position(f.json.Start())

@@ -6,22 +6,9 @@ import (
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontags"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
-
-const tagsKey = "confluent:tags"
-
-// tagsOf lists the tags of a record's or a field's JSON. Nothing checks their
-// shape on the way in, so whatever is no string in an array is passed over.
-func tagsOf(entity jsontree.Value) []string {
-	var tags []string
-	for _, tag := range entity.Get(tagsKey).Elements() {
-		if tag.Kind() == jsontree.String {
-			tags = append(tags, tag.Str())
-		}
-	}
-	return distinct(tags)
-}
 
 // Tags leaves out the types of references, whose tags belong to their own texts.
 func (s *schema) Tags() []compat.Tagged {
@@ -38,11 +25,11 @@ func (s *schema) Tags() []compat.Tagged {
 			return
 		}
 		entered[n.ordinal] = true
-		if tags := tagsOf(n.json); len(tags) > 0 {
+		if tags := jsontags.Of(n.json); len(tags) > 0 {
 			all = append(all, compat.Tagged{Path: n.name.full, Record: true, Tags: tags})
 		}
 		for _, f := range n.fields {
-			if tags := tagsOf(f.json); len(tags) > 0 {
+			if tags := jsontags.Of(f.json); len(tags) > 0 {
 				all = append(all, compat.Tagged{Path: n.name.full + "." + f.name, Tags: tags})
 			}
 			visit(f.typ.node)
@@ -59,46 +46,7 @@ func (s *schema) EditTags(add, remove []compat.Tagged) (string, error) {
 		return "", err
 	}
 	records := clean.recordsByName()
-	tags := map[jsontree.Value][]string{}
-	for i, change := range slices.Concat(add, remove) {
-		entity := findEntity(records, change)
-		if !entity.Exists() {
-			return "", unknownEntity(change)
-		}
-		if _, ok := tags[entity]; !ok {
-			tags[entity] = tagsOf(entity)
-		}
-		if i < len(add) {
-			tags[entity] = distinct(append(tags[entity], change.Tags...))
-		} else {
-			tags[entity] = without(tags[entity], change.Tags)
-		}
-	}
-	editor := jsontree.NewEditor(clean.root.at)
-	for entity, list := range tags {
-		if len(list) == 0 {
-			editor.Delete(entity, tagsKey)
-		} else {
-			editor.Set(entity, tagsKey, jsonList(list))
-		}
-	}
-	return editor.Text(), nil
-}
-
-func without(list, unwanted []string) []string {
-	drop := make(map[string]bool, len(unwanted))
-	for _, item := range unwanted {
-		drop[item] = true
-	}
-	return slices.DeleteFunc(list, func(item string) bool { return drop[item] })
-}
-
-func jsonList(texts []string) string {
-	list := []byte{'['}
-	for _, text := range texts {
-		list = append(jsontree.AppendString(list, text), ',')
-	}
-	return string(jsontree.Close(list, ']'))
+	return jsontags.Edit(clean.root.at, add, remove, func(edit compat.Tagged) (jsontree.Value, error) { return findEntity(records, edit) })
 }
 
 // recordsByName lists the schema's own records under their full and their short
@@ -124,20 +72,20 @@ func (s *schema) recordsByName() map[string][]*node {
 	return records
 }
 
-func findEntity(records map[string][]*node, entity compat.Tagged) jsontree.Value {
+func findEntity(records map[string][]*node, entity compat.Tagged) (jsontree.Value, error) {
 	path, member := strings.TrimPrefix(entity.Path, "."), ""
 	if dot := strings.LastIndexByte(path, '.'); !entity.Record && dot >= 0 {
 		path, member = path[:dot], path[dot+1:]
 	}
 	for _, record := range records[path] {
 		if entity.Record {
-			return record.json
+			return record.json, nil
 		}
 		if i := record.fieldIndex(member, 0); i >= 0 {
-			return record.fields[i].json
+			return record.fields[i].json, nil
 		}
 	}
-	return jsontree.Value{}
+	return jsontree.Value{}, unknownEntity(entity)
 }
 
 func unknownEntity(entity compat.Tagged) error {

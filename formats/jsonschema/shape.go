@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontags"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/diff"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
@@ -55,7 +56,7 @@ func (sh *shaper) typeOf(s *meaning.Schema) *compat.Type {
 	case sh.depth == 2*jsontree.MaxDepth || sh.fields > maxFields:
 		return anyType("too large to describe")
 	}
-	t = &compat.Type{Name: name, Doc: s.Site.Get("description").Str(), Tags: tagsOf(s.Site.Value)}
+	t = &compat.Type{Name: name, Doc: s.Site.Get("description").Str(), Tags: jsontags.Of(s.Site.Value)}
 	sh.types[s] = t
 	sh.depth++
 	sh.describe(t, partsOf(s))
@@ -304,7 +305,7 @@ func (sh *shaper) fieldsOf(p parts) (fields []compat.Field) {
 			}
 			seen[name] = true
 			field := compat.Field{
-				Name: name, Type: sh.typeOf(property), Optional: !required[name], Tags: tagsOf(property.Site.Value),
+				Name: name, Type: sh.typeOf(property), Optional: !required[name], Tags: jsontags.Of(property.Site.Value),
 				Doc: property.Site.Get("description").Str(), Default: property.Site.Get("default").String(),
 			}
 			if s.Site.Document.Main {

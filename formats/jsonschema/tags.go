@@ -8,12 +8,11 @@ import (
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontags"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/graph"
 )
-
-const tagsKeyword = "confluent:tags"
 
 // entity is a JSON object that a tag path can name. A property that is an object
 // is two entities with one list of tags: the field object.a and the record
@@ -29,7 +28,7 @@ func (s *schema) Tags() []compat.Tagged {
 	var tagged []compat.Tagged
 	seen := map[jsontree.Value]bool{}
 	s.entities(func(e entity) {
-		if tags := tagsOf(e.value); len(tags) > 0 && !seen[e.value] {
+		if tags := jsontags.Of(e.value); len(tags) > 0 && !seen[e.value] {
 			seen[e.value] = true
 			tagged = append(tagged, compat.Tagged{Path: string(e.path), Record: e.record, Tags: tags})
 		}
@@ -37,95 +36,46 @@ func (s *schema) Tags() []compat.Tagged {
 	return tagged
 }
 
-func tagsOf(object jsontree.Value) []string {
-	var tags []string
-	for _, tag := range object.Get(tagsKeyword).Elements() {
-		if tag.Kind() == jsontree.String {
-			tags = append(tags, tag.Str())
-		}
-	}
-	return tags
-}
-
 func (s *schema) EditTags(add, remove []compat.Tagged) (string, error) {
-	edits := slices.Concat(add, remove)
-	targets, err := s.tagTargets(edits)
-	if err != nil || len(edits) == 0 {
-		return s.source.Text, err
+	type name struct {
+		path   string
+		record bool
 	}
-	lists := map[jsontree.Value][]string{}
-	for i, edit := range edits {
-		tags, ok := lists[targets[i]]
-		if !ok {
-			tags = tagsOf(targets[i])
-		}
-		if i < len(add) {
-			lists[targets[i]] = append(tags, without(edit.Tags, tags)...)
-		} else {
-			lists[targets[i]] = without(tags, edit.Tags)
-		}
+	nameOf := func(edit compat.Tagged) name { return name{strings.TrimPrefix(edit.Path, "."), edit.Record} }
+	targets := map[name]jsontree.Value{}
+	for _, edit := range slices.Concat(add, remove) {
+		targets[nameOf(edit)] = jsontree.Value{}
 	}
-	editor := jsontree.NewEditor(targets[0])
-	for object, tags := range lists {
-		if len(tags) == 0 {
-			editor.Delete(object, tagsKeyword)
-			continue
-		}
-		list := []byte{'['}
-		for _, tag := range tags {
-			list = append(jsontree.AppendString(list, tag), ',')
-		}
-		editor.Set(object, tagsKeyword, string(jsontree.Close(list, ']')))
+	if len(targets) == 0 {
+		return s.source.Text, nil
 	}
-	return editor.Text(), nil
-}
-
-// without lists each tag once, apart from the unwanted ones.
-func without(tags, unwanted []string) []string {
-	seen := map[string]bool{}
-	for _, tag := range unwanted {
-		seen[tag] = true
-	}
-	return slices.DeleteFunc(slices.Clone(tags), func(tag string) bool {
-		repeat := seen[tag]
-		seen[tag] = true
-		return repeat
+	root := s.entities(func(e entity) {
+		if first, wanted := targets[name{string(e.path), e.record}]; wanted && !first.Exists() {
+			targets[name{string(e.path), e.record}] = e.value
+		}
+	})
+	return jsontags.Edit(root, add, remove, func(edit compat.Tagged) (jsontree.Value, error) {
+		if target := targets[nameOf(edit)]; target.Exists() {
+			return target, nil
+		}
+		return jsontree.Value{}, &compat.ParseError{Message: fmt.Sprintf(
+			"the tag path %.200q names nothing in the schema; a record is written like object, and its field like object.name", edit.Path)}
 	})
 }
 
-// tagTargets finds the object that each edit names.
-func (s *schema) tagTargets(edits []compat.Tagged) ([]jsontree.Value, error) {
-	byPath := map[string][]int{}
-	for i, edit := range edits {
-		path := strings.TrimPrefix(edit.Path, ".")
-		byPath[path] = append(byPath[path], i)
-	}
-	targets := make([]jsontree.Value, len(edits))
-	s.entities(func(e entity) {
-		for _, i := range byPath[string(e.path)] {
-			if edits[i].Record == e.record && !targets[i].Exists() {
-				targets[i] = e.value
-			}
-		}
-	})
-	if i := slices.Index(targets, jsontree.Value{}); i >= 0 {
-		return nil, &compat.ParseError{Message: fmt.Sprintf(
-			"the tag path %.200q names nothing in the schema; a record is written like object, and its field like object.name", edits[i].Path)}
-	}
-	return targets, nil
-}
-
-// entities visits them in schema order. It does not follow a $ref.
-func (s *schema) entities(visit func(entity)) {
+// entities visits them in schema order, and returns the root of their document.
+// It does not follow a $ref.
+func (s *schema) entities(visit func(entity)) (root jsontree.Value) {
 	traced, err := graph.Trace(s.source)
 	if err != nil {
-		return
+		return root
 	}
 	w := entityWalk{Traced: traced, visit: visit}
 	w.node(traced.Root, nil)
 	if traced.Root.Kind != graph.Object {
 		w.definitions(traced.Set.Root, []byte("object."))
 	}
+	return traced.Set.Root.Value
 }
 
 type entityWalk struct {

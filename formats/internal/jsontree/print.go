@@ -84,6 +84,15 @@ func AppendKey(dst []byte, key string) []byte { return append(AppendString(dst, 
 // Quote is [AppendString] for a string of its own.
 func Quote(s string) string { return string(AppendString(nil, s)) }
 
+// QuoteAll prints an array of strings.
+func QuoteAll(texts []string) string {
+	list := []byte{'['}
+	for _, text := range texts {
+		list = append(AppendString(list, text), ',')
+	}
+	return string(Close(list, ']'))
+}
+
 // AppendString appends s in quotes as Java's Jackson does: it escapes only the
 // quote, the backslash and what is below U+0020, with upper-case hex.
 func AppendString(dst []byte, s string) []byte {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/schemaregistry/schema-registry/formats/internal/distinct"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/meaning"
 )
@@ -90,12 +91,7 @@ func (g *generator) names() []string {
 	}
 	names = append(names, "extra", "Extra property 1, with a long name")
 	g.Spend(len(names) / 4)
-	seen := map[string]bool{}
-	return slices.DeleteFunc(names, func(name string) bool {
-		repeat := seen[name]
-		seen[name] = true
-		return repeat
-	})
+	return distinct.Of(names)
 }
 
 // forProperty lists what some schemas ask of a property.

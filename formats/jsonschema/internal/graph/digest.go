@@ -2,8 +2,8 @@ package graph
 
 import (
 	"hash/maphash"
-	"slices"
 
+	"github.com/schemaregistry/schema-registry/formats/internal/distinct"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
 )
@@ -62,7 +62,7 @@ func (n *Node) seal() *Node {
 	}
 	n.digest = pair(uint64(n.Kind)<<8|uint64(n.Operator), sum)
 	n.Single = len(n.Branches) == 1
-	n.dropRepeats()
+	n.Branches = distinct.By(n.Branches, digestOf)
 	return n
 }
 
@@ -91,16 +91,4 @@ func (c *Content) hash() uint64 {
 		}
 	}
 	return sum
-}
-
-func (n *Node) dropRepeats() {
-	if len(n.Branches) < 2 {
-		return
-	}
-	seen := map[uint64]bool{}
-	n.Branches = slices.DeleteFunc(n.Branches, func(branch *Node) bool {
-		repeat := seen[branch.digest]
-		seen[branch.digest] = true
-		return repeat
-	})
 }

@@ -3,6 +3,7 @@ package repair
 import (
 	"slices"
 
+	"github.com/schemaregistry/schema-registry/formats/internal/distinct"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/diff"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
@@ -27,10 +28,10 @@ func (e *editor) widenSite(field string, spelled, newer *graph.Node) bool {
 		return true
 	}
 	if newTypes, oldTypes := bareTypes(site), bareTypes(e.Old.Sites[older]); newTypes != nil && oldTypes != nil {
-		e.Set(site.Value, "type", listText(distinct(append(newTypes, oldTypes...))))
+		e.Set(site.Value, "type", listText(distinct.Of(append(newTypes, oldTypes...))))
 	} else {
 		branches := slices.Concat(ownBranches(site, newer), e.oldBranches(spelled, newer))
-		e.setConstraints(site, []jsonMember{{"anyOf", listText(distinct(branches))}})
+		e.setConstraints(site, []jsonMember{{"anyOf", listText(distinct.Of(branches))}})
 	}
 	return e.note(field, false, "let %s accept the old values beside the new")
 }
@@ -49,15 +50,6 @@ func bareTypes(site document.Site) (types []string) {
 		types = append(types, name.String())
 	}
 	return types
-}
-
-func distinct(texts []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(texts, func(text string) bool {
-		repeat := seen[text]
-		seen[text] = true
-		return repeat
-	})
 }
 
 func ownBranches(site document.Site, n *graph.Node) (branches []string) {

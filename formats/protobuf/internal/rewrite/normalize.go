@@ -6,8 +6,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
+	"github.com/schemaregistry/schema-registry/formats/internal/distinct"
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
@@ -30,13 +31,8 @@ func Normalize(original *tree.File) (*tree.File, []tree.Quirk, error) {
 	if f.Syntax == "proto2" {
 		f.Syntax = ""
 	}
-	slices.SortStableFunc(f.Imports, func(a, b tree.Import) int { return compareText(a.Path, b.Path) })
-	seen := map[tree.Import]bool{}
-	f.Imports = slices.DeleteFunc(f.Imports, func(i tree.Import) bool {
-		key := tree.Import{Path: i.Path, Public: i.Public}
-		defer func() { seen[key] = true }()
-		return seen[key]
-	})
+	slices.SortStableFunc(f.Imports, func(a, b tree.Import) int { return jsontree.CompareUTF16(a.Path, b.Path) })
+	f.Imports = distinct.By(f.Imports, func(i tree.Import) tree.Import { return tree.Import{Path: i.Path, Public: i.Public} })
 	tree.Visitor{Type: n.qualify, Options: n.options, Field: n.field, Enum: n.enum}.File(f)
 	n.scope(&f.Scope)
 	if n.growth > maxGrowth {
@@ -44,16 +40,6 @@ func Normalize(original *tree.File) (*tree.File, []tree.Quirk, error) {
 	}
 	return f, n.losses, nil
 }
-
-// compareText orders by UTF-16 code unit, as Java does.
-func compareText(a, b string) int {
-	if !strings.ContainsFunc(a, isAstral) && !strings.ContainsFunc(b, isAstral) {
-		return strings.Compare(a, b)
-	}
-	return slices.Compare(utf16.Encode([]rune(a)), utf16.Encode([]rune(b)))
-}
-
-func isAstral(r rune) bool { return r > 0xFFFF }
 
 func (n *normalizer) lose(at tree.Place, kind tree.QuirkKind, text string) {
 	if len(n.losses) < maxLosses {
@@ -158,7 +144,7 @@ func (n *normalizer) ranges(statements []tree.Ranges) []tree.Ranges {
 		if (a.Kind == tree.OneName) != (b.Kind == tree.OneName) {
 			return cmp.Compare(a.Kind, b.Kind)
 		}
-		return cmp.Or(cmp.Compare(a.From, b.From), compareText(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(a.From, b.From), jsontree.CompareUTF16(a.Name, b.Name))
 	})
 	return single
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/schemaregistry/schema-registry/formats/internal/distinct"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/text"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
@@ -59,7 +60,7 @@ func (n *normalizer) merge(values []tree.Value, option tree.Option) tree.Value {
 	literal, clashes := tree.NewLiteral(items)
 	for at := range literal.Items {
 		if item := &literal.Items[at]; clashes[at] {
-			item.Items = distinct(item.Items)
+			item.Items = distinct.By(item.Items, text.PrintValue)
 			if len(item.Items) > 1 && isSingular(option.Name.Extension.Type.Message, item.Key.Text) {
 				n.lose(option.Place, tree.SplitOption, "("+option.Name.Text+")."+item.Key.Text)
 			}
@@ -72,15 +73,6 @@ func isSingular(m *tree.Message, name string) bool {
 	// Options have few fields; a search through a huge message would be quadratic.
 	const most = 1000
 	return m != nil && slices.ContainsFunc(m.Wire[:min(len(m.Wire), most)], func(f *tree.Field) bool { return f.Name == name && !f.Many() })
-}
-
-func distinct(values []tree.Value) []tree.Value {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(values, func(v tree.Value) bool {
-		printed := text.PrintValue(v)
-		defer func() { seen[printed] = true }()
-		return seen[printed]
-	})
 }
 
 func (n *normalizer) value(v tree.Value, at tree.Place) tree.Value {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/distinct"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
@@ -120,15 +121,9 @@ func cutLast(path string) (before, last string) {
 func (e entity) retag(add, remove []string) {
 	name, options := e.meta()
 	meta := tree.Meta(*options, name)
-	skip, list := map[string]bool{}, tree.Value{Kind: tree.List}.Keyed("tags")
-	for _, tag := range remove {
-		skip[tag] = true
-	}
-	for _, tag := range append(meta.Tags(), add...) {
-		if !skip[tag] {
-			skip[tag] = true
-			list.Items = append(list.Items, tree.Value{Kind: tree.Quoted, Text: tag})
-		}
+	list := tree.Value{Kind: tree.List}.Keyed("tags")
+	for _, tag := range distinct.Without(append(meta.Tags(), add...), remove) {
+		list.Items = append(list.Items, tree.Value{Kind: tree.Quoted, Text: tag})
 	}
 	meta.Items = replace(meta.Items, func(item tree.Value) bool { return item.Key == list.Key }, list, len(list.Items) > 0)
 	joined := tree.Option{Name: tree.Name{Text: name, Custom: true}, Value: meta}

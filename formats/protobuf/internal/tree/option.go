@@ -1,6 +1,10 @@
 package tree
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/formats/internal/distinct"
+)
 
 // Option is an option statement, or one option in brackets.
 type Option struct {
@@ -160,12 +164,8 @@ func Meta(options []Option, name string) Value {
 // Tags lists the distinct tags in a literal from [Meta].
 func (v Value) Tags() []string {
 	var tags []string
-	seen := map[string]bool{}
 	for _, tag := range v.Get("tags") {
-		if !seen[tag.Text] {
-			seen[tag.Text] = true
-			tags = append(tags, tag.Text)
-		}
+		tags = append(tags, tag.Text)
 	}
-	return tags
+	return distinct.Of(tags)
 }
