@@ -211,9 +211,13 @@ func (g *generator) arrays(yield sink) bool {
 			return false
 		}
 	}
+	contained := g.contained()
 	for i := 0; i < positions && g.Spend(1); i++ {
-		if g.leadsTo(strconv.Itoa(i)) && !g.varyItem(max(least, i+1), i, yield) {
-			return false
+		// An item may differ more freely if others hold what the array has to contain.
+		for _, size := range slices.Compact([]int{max(least, i+1), max(least, i+1+contained)}) {
+			if g.leadsTo(strconv.Itoa(i)) && !g.varyItem(size, i, yield) {
+				return false
+			}
 		}
 	}
 	return true
@@ -248,16 +252,22 @@ func (g *generator) forItem(schemas []*meaning.Schema, i int) []*meaning.Schema 
 	return found
 }
 
+// contained is how many items an array needs to meet its contains keywords.
+func (g *generator) contained() (count int) {
+	for _, schema := range g.all {
+		if schema.Contains != nil {
+			count = max(count, min(schema.ContainsCount.Min, maxMembers))
+		}
+	}
+	return count
+}
+
 // array builds the plainest array of at least a given size. What it has to
 // contain comes last.
 func (g *generator) array(size int) (v meaning.Value, ok bool) {
 	v.Kind = jsontree.Array
-	unique := false
-	for _, schema := range g.all {
-		if unique = unique || schema.Unique; schema.Contains != nil {
-			size = max(size, min(schema.ContainsCount.Min, maxMembers))
-		}
-	}
+	size = max(size, g.contained())
+	unique := slices.ContainsFunc(g.all, func(schema *meaning.Schema) bool { return schema.Unique })
 	taken := map[string]bool{}
 	for i := range size {
 		must := g.forItem(g.all, i)

@@ -21,6 +21,8 @@ const (
 	maxMembers = 1100
 	// maxDepth bounds the nesting of a record.
 	maxDepth = 64
+	// maxDependents bounds the dependent schemas of an object that a record is built for.
+	maxDependents = 2
 	// proofSteps bounds the proof of one record.
 	proofSteps = 1_250_000
 )
@@ -313,6 +315,12 @@ func (s *Search) decisions(schema *meaning.Schema, next *choice) *choice {
 		holds := meaning.New()
 		holds.AllOf = []*meaning.Schema{schema.If, schema.Then}
 		next = next.push(schema.Else, holds)
+	}
+	// A dependent schema is tried as if it applied, since its property may be there.
+	for _, dependency := range schema.Dependencies[:min(len(schema.Dependencies), maxDependents)] {
+		if dependency.Schema != nil {
+			next = next.push(nil, dependency.Schema)
+		}
 	}
 	next = next.push(schema.OneOf...).push(schema.AnyOf...).push(schema.Ref)
 	s.Spend(len(schema.AllOf))

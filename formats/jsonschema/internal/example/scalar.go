@@ -212,8 +212,10 @@ func (g *generator) numbers(types meaning.Types, yield sink) bool {
 				return false
 			}
 		}
-		if !offer(new(big.Rat).Add(edges[i], big.NewRat(1, 1024))) {
-			return false
+		for _, offset := range []*big.Rat{big.NewRat(-1, 2), big.NewRat(1, 1024), big.NewRat(-1, 1024)} {
+			if !offer(offset.Add(offset, edges[i])) {
+				return false
+			}
 		}
 	}
 	return true
