@@ -93,6 +93,21 @@ func TestOpenObjectHasItsWaysOut(t *testing.T) {
 	}
 }
 
+func TestRecordsOffTheBeatenPath(t *testing.T) {
+	for _, c := range []struct{ writer, reader string }{
+		{number, `{"anyOf":[` + integer + `,{"type":"number","minimum":0}]}`},
+		{`{"type":"array","contains":` + text + `}`, `{"type":"array","items":` + text + `}`},
+		{`{"type":"object","dependencies":{"a":{"properties":{"a":` + integer + `}}}}`, `{"type":"object","dependencies":{"a":["b"]}}`},
+	} {
+		writer, reader := parse(t, c.writer), parse(t, c.reader)
+		findings, err := compat.Explain(reader, history(compat.Backward, writer))
+		if err != nil || len(findings) == 0 {
+			t.Fatalf("%s: %v, %v", c.reader, findings, err)
+		}
+		checkExample(t, findings[0].Example, writer, reader)
+	}
+}
+
 func TestNoRecordIsMadeUp(t *testing.T) {
 	for name, c := range map[string]struct {
 		writer, reader string
@@ -133,6 +148,16 @@ func TestFixes(t *testing.T) {
 		"deprecates and brings a definition back": {compat.Backward,
 			`{"properties":{"a":{"$ref":"#/definitions/A"}},` + closed + `,"definitions":{"A":{"items":[true]}}}`, `{D20,` + closed + `}`,
 			`{D20,` + closed + `,"definitions":{"A":{"prefixItems":[true]}},"properties":{"a":{"$ref":"#/definitions/A","deprecated":true}}}`, false},
+		"lets a typed literal grow": {compat.Backward, in(`{"type":"string","const":"a"}`), in(`{"type":"string","enum":["b","a"]}`),
+			in(`{"type":"string","anyOf":[{"enum":["b","a"]},{"const":"a"}]}`), false},
+		"keeps both typed constants": {compat.Backward, `{D20,"type":"string","const":"a"}`, `{D20,"type":"string","const":"b"}`,
+			`{D20,"type":"string","anyOf":[{"const":"b"},{"const":"a"}]}`, false},
+		"lets a typed enum be null": {compat.Backward, in(`{"type":"string","enum":["a"]}`),
+			in(`{"default":null,"anyOf":[{"type":"string","enum":["a"]},{"type":"null"}]}`),
+			in(`{"default":null,"type":["string","null"],"enum":["a",null]}`), false},
+		"lets a defined enum be null": {compat.Backward, `{"items":{"$ref":"#/$defs/E"},"$defs":{"E":{"type":"string","enum":["a"]}}}`,
+			`{"items":{"anyOf":[{"$ref":"#/$defs/E"},{"type":"null"}]},"$defs":{"E":{"type":"string","enum":["a"]}}}`,
+			`{"items":{"type":["string","null"],"enum":["a",null]},"$defs":{"E":{"type":"string","enum":["a"]}}}`, false},
 		"unwraps a union": {compat.Forward, in(text), in(`{"anyOf":[{"type":"null"},{"type":"string","maxLength":3}]}`), in(`{"type":"string","maxLength":3}`), true},
 		"leaves a definition that others use": {compat.Full,
 			`{"items":[{"$ref":"#/$defs/s"},{"$ref":"#/$defs/i"}],"$defs":{"s":` + text + `,"i":` + integer + `}}`,

@@ -18,9 +18,9 @@ func (e *editor) keepMeaning(s spot) bool {
 		if s.newNode.Kind == graph.Enum {
 			return e.alignEnum(s)
 		}
-		return e.widen(s)
+		return e.widenLiteral(s) || e.widen(s)
 	case diff.TypeChanged:
-		return e.addRetypedBranch(s) || e.widen(s) || e.unwrap(s)
+		return e.widenLiteral(s) || e.respellNullable(s) || e.addRetypedBranch(s) || e.widen(s) || e.unwrap(s)
 	case diff.PatternChanged, diff.MultipleOfChanged:
 		return e.widen(s)
 	case diff.CombinedChanged:
