@@ -27,11 +27,11 @@ var scopedKinds = []storage.Kind{storage.KindVersion, storage.KindConfig, storag
 
 // keysOf lists the prefixes of a subject's own records.
 func keysOf(subject registry.Subject) []storage.Key {
-	keys := make([]storage.Key, len(scopedKinds))
-	for i, kind := range scopedKinds {
-		keys[i] = kind.Key(string(subject))
+	keys := []storage.Key{policy.Key(subject), association.SubjectPrefix(subject)}
+	for _, kind := range scopedKinds {
+		keys = append(keys, kind.Key(string(subject)))
 	}
-	return append(keys, policy.Key(subject), association.SubjectPrefix(subject))
+	return keys
 }
 
 // scopeOf is the subject or scope that an edit belongs to.

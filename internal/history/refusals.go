@@ -87,7 +87,7 @@ func (r *Refusals) drop(e *list.Element) {
 	}
 }
 
-func refusalIn(e *list.Element) *refusal { return e.Value.(*refusal) } //nolint:errcheck // The list holds nothing else.
+func refusalIn(e *list.Element) *refusal { return e.Value.(*refusal) }
 
 // Of lists a subject's refusals, the newest first.
 func (r *Refusals) Of(subject registry.Subject) []wire.RefusedAttempt {
