@@ -26,7 +26,7 @@ func runQuickStart(t *testing.T, binary string) {
 	}
 	t.Setenv("CONFORMANCE_BINARY", binary)
 	path := filepath.Join(harness.Root(t), "README.md")
-	if printed := runScript(t, commandsOf(t, pages(t)[path])); !strings.Contains(printed, `"version":1`) {
+	if printed := runScript(t, commandsOf(t, pages(t)[path])); !strings.Contains(printed, `"version":2`) {
 		t.Errorf("the quick start registered nothing:\n%s", printed)
 	}
 }

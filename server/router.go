@@ -39,7 +39,7 @@ func recoverPanic(next echo.HandlerFunc) echo.HandlerFunc {
 		defer func() {
 			switch cause := recover(); cause {
 			case nil:
-			case http.ErrAbortHandler: //nolint:errorlint // net/http compares it in the same way.
+			case http.ErrAbortHandler:
 				panic(cause)
 			default:
 				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())

@@ -124,7 +124,7 @@ func TestAnswersHaveTheNegotiatedType(t *testing.T) {
 
 func TestBadInputNamesItsCause(t *testing.T) {
 	c := caller{t: t, server: start(t, Config{})}
-	c.expect("POST /subjects/s/versions "+schemaBody("{\n  \"type\": \"recrod\"\n}"), 422, "line 2, column 11")
+	c.expect("POST /subjects/s/versions "+schemaBody("{\n  \"type\": \"nonsense\"\n}"), 422, "line 2, column 11")
 	c.expect(`POST /subjects/s/versions {"schema":`, 400, "at byte 10")
 	c.expect(`POST /subjects/s/versions {"references":[{"version":"x"}]}`, 400, "/references/0/version")
 	c.expect(`PUT /config {"compatibility":"SIDEWAYS"}`, 422, "BACKWARD_TRANSITIVE")

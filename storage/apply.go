@@ -12,7 +12,7 @@ import (
 // After an error the transaction must be rolled back.
 func apply(file *bolt.Tx, change Change, blobs map[Digest]Blob) error {
 	w := &fileWriter{
-		fileTable: fileTable{bucket(file, stateBucket)},
+		fileTable: newFileTable(bucket(file, stateBucket)),
 		past:      bucket(file, pastBucket),
 		blobs:     bucket(file, blobBucket),
 		revision:  change.Revision,

@@ -3,6 +3,7 @@ package storage
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"slices"
 )
 
 // Blob is content in several parts, such as a schema's text and its metadata.
@@ -13,7 +14,8 @@ type Digest [sha256.Size]byte
 
 // Digest is the SHA-256 of the blob's parts, each after its length.
 func (b Blob) Digest() Digest {
-	return sha256.Sum256(b.appendTo(make([]byte, 0, b.size())))
+	var space [4 << 10]byte // Most blobs fit, and so stay off the heap.
+	return sha256.Sum256(b.appendTo(slices.Grow(space[:0], b.size())))
 }
 
 func (b Blob) size() int {

@@ -19,7 +19,7 @@ type Snapshot struct {
 
 func snapshotOf(file *bolt.Tx) *Snapshot {
 	state := bucket(file, stateBucket)
-	return &Snapshot{file: file, table: fileTable{state}, revision: state.Sequence()}
+	return &Snapshot{file: file, table: newFileTable(state), revision: state.Sequence()}
 }
 
 // Revision is that of the last change that the snapshot shows.
@@ -30,7 +30,7 @@ func (s *Snapshot) AsOf(revision uint64) (*Snapshot, error) {
 	if revision > s.revision {
 		return nil, fmt.Errorf("%w: %d lies beyond the latest, %d", ErrNoRevision, revision, s.revision)
 	}
-	past := pastTable{fileTable{bucket(s.file, stateBucket)}, bucket(s.file, pastBucket), revision}
+	past := pastTable{newFileTable(bucket(s.file, stateBucket)), bucket(s.file, pastBucket), revision}
 	return &Snapshot{file: s.file, table: past, revision: revision}, nil
 }
 

@@ -34,10 +34,16 @@ const (
 //
 // An altered key would make its record look absent, and an absent counter means
 // a reused id. So the entries on both sides of a gap are checked too.
-type fileTable struct{ bucket *bolt.Bucket }
+type fileTable struct {
+	bucket *bolt.Bucket
+	// seeker serves every get, since a new cursor costs as much as its search.
+	seeker *bolt.Cursor
+}
+
+func newFileTable(state *bolt.Bucket) fileTable { return fileTable{state, state.Cursor()} }
 
 func (f fileTable) get(key Key) (entry, bool) {
-	raw, cursor := []byte(key), f.bucket.Cursor()
+	raw, cursor := []byte(key), f.seeker
 	found, value := cursor.Seek(raw)
 	if bytes.Equal(found, raw) {
 		return decodeEntry(raw, value), true

@@ -2,8 +2,6 @@ package main
 
 import (
 	"errors"
-	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/schemaregistry/schema-registry/server"
@@ -30,13 +28,5 @@ func (f limitFlags) limits() server.Limits {
 	return server.Limits{
 		RequestBytes: int(f.MaxRequestBytes), SchemaBytes: int(f.MaxSchemaBytes), References: int(f.MaxReferences),
 		CheckSteps: int(f.MaxCheckSteps), WaitingWrites: int(f.MaxWaitingWrites), Rate: int(f.MaxRate), ClientTimeout: f.ClientTimeout,
-	}
-}
-
-// limitMemory has the collector work harder near the limit, where it would
-// otherwise let the heap grow to twice what is in use.
-func limitMemory() {
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(640 << 20)
 	}
 }

@@ -34,7 +34,7 @@ REGISTRY_LISTEN=:8081 REGISTRY_LOG_FORMAT=json registry serve`
 }
 
 func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
-	limitMemory()
+	tuneCollector()
 	log := c.Log.logger(std.err)
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Listen)
 	if err != nil {

@@ -39,6 +39,12 @@ func (c Content) Canonical() Content {
 	return c
 }
 
+// Equal compares canonical content.
+func (c Content) Equal(other Content) bool {
+	return c.Type == other.Type && c.Text == other.Text && slices.Equal(c.References, other.References) &&
+		c.Metadata.Equal(other.Metadata) && c.RuleSet.Equal(other.RuleSet)
+}
+
 // NormalizeReferences sorts references by subject and version and drops repeats.
 func NormalizeReferences(references []Reference) []Reference {
 	var distinct []Reference
@@ -59,7 +65,8 @@ func NormalizeReferences(references []Reference) []Reference {
 // Kafka headers. Its parts are not framed and leave the type out, so different
 // content can share one.
 func (c Content) GUID() [16]byte {
-	input := append(make([]byte, 0, len(c.Text)+128), c.Text...)
+	var space [4 << 10]byte // Most schemas fit, and so stay off the heap.
+	input := append(space[:0], c.Text...)
 	for _, r := range c.References {
 		input = binary.BigEndian.AppendUint32(appendAll(input, r.Name, r.Subject), uint32(r.Version))
 	}

@@ -50,9 +50,11 @@ type registration struct {
 	// inherited is the metadata before its stamp moved, if it all came from the
 	// previous version.
 	inherited *model.Metadata
-	draft     draft
-	record    storage.Version
-	verdict   *Verdict
+	// absent is content that no live version was found to match.
+	absent  *model.Content
+	draft   draft
+	record  storage.Version
+	verdict *Verdict
 	// previewing ends the registration at its verdict.
 	previewing bool
 
@@ -167,6 +169,9 @@ func (r *registration) answerIfPresent() error {
 		return err
 	}
 	match, err := r.findPresent(d)
+	if match == nil && r.Version != Latest {
+		r.absent = &d.Content
+	}
 	if match == nil || r.ID != nil && *r.ID != match.ID {
 		return err
 	}
@@ -271,7 +276,7 @@ func (r *registration) answerKnownIdentity() (err error) {
 }
 
 func (r *registration) answerLooseMatch() (err error) {
-	if r.Version != 0 {
+	if r.Version != 0 || r.absent != nil && r.absent.Equal(r.draft.Content) {
 		return nil
 	}
 	candidates := func(yield func(storage.Version) bool) {
