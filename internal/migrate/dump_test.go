@@ -142,8 +142,8 @@ func TestReplay(t *testing.T) {
 	), to.via())
 	mentions(t, report.Notes, "Line 3 is skipped")
 	mentions(t, report.Notes, "encrypted")
+	to.expect("GET /subjects?deleted=true", `["high","low","part","s","secret","user"]`)
 	for line, want := range map[string]string{
-		"GET /subjects?deleted=true":                      `["high","low","part","s","secret","user"]`,
 		"GET /subjects/part/versions/1/referencedby":      "[2]",
 		"GET /subjects/s/versions?deletedAsNegative=true": "[1,-2]",
 		"GET /config/s":                 "FULL",
