@@ -194,7 +194,7 @@ func TestTags(t *testing.T) {
 		t.Fatalf("got %s, %v", text, err)
 	}
 	want := []compat.Tagged{{Path: "a.R", Record: true, Tags: []string{"TOP"}}, {Path: "a.R.y", Tags: []string{"B", "A"}}}
-	if got := mustParse(t, text).Tags(); !reflect.DeepEqual(got, want) {
+	if got, err := mustParse(t, text).Tags(); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v", got)
 	}
 	if _, err := s.EditTags([]compat.Tagged{{Path: "R"}}, nil); err == nil {

@@ -201,7 +201,8 @@ func FuzzParse(f *testing.F) {
 		checkTexts(t, s)
 		s.Shape()
 		s.Lint(compat.LintOptions{Normalize: true})
-		if _, err := s.EditTags(nil, s.Tags()); err != nil {
+		tags, _ := s.Tags()
+		if _, err := s.EditTags(nil, tags); err != nil {
 			t.Fatal(err)
 		}
 	})

@@ -8,12 +8,13 @@ import (
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontags"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
+	"github.com/schemaregistry/schema-registry/formats/internal/taglist"
 )
 
 // Tags leaves out the types of references, whose tags belong to their own texts.
-func (s *schema) Tags() []compat.Tagged {
+func (s *schema) Tags() ([]compat.Tagged, error) {
 	var (
-		all     []compat.Tagged
+		list    taglist.List
 		entered = make([]bool, len(s.types))
 		visit   func(*node)
 	)
@@ -25,18 +26,14 @@ func (s *schema) Tags() []compat.Tagged {
 			return
 		}
 		entered[n.ordinal] = true
-		if tags := jsontags.Of(n.json); len(tags) > 0 {
-			all = append(all, compat.Tagged{Path: n.name.full, Record: true, Tags: tags})
-		}
+		list.Add(true, jsontags.Of(n.json), func() string { return n.name.full })
 		for _, f := range n.fields {
-			if tags := jsontags.Of(f.json); len(tags) > 0 {
-				all = append(all, compat.Tagged{Path: n.name.full + "." + f.name, Tags: tags})
-			}
+			list.Add(false, jsontags.Of(f.json), func() string { return n.name.full + "." + f.name })
 			visit(f.typ.node)
 		}
 	}
 	visit(s.root.node)
-	return all
+	return list.All()
 }
 
 // EditTags edits the stored text, in which each type is defined just once.

@@ -84,3 +84,12 @@ func BenchmarkMend(b *testing.B) {
 		return err
 	})
 }
+
+func BenchmarkTagsAmongInvalidDefinitions(b *testing.B) {
+	tagger := parse(b, `{"definitions":{`+joined(20_000, `"d%[1]d":1`)+`}}`).(compat.Tagger)
+	for b.Loop() {
+		if _, err := tagger.Tags(); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

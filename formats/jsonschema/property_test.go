@@ -130,7 +130,8 @@ func FuzzParse(f *testing.F) {
 		checkProperties(t, schema)
 		schema.(compat.Shaper).Shape()
 		schema.(compat.Explainer).Lint(compat.LintOptions{First: true})
-		if _, err := schema.(compat.Tagger).EditTags(schema.(compat.Tagger).Tags(), nil); err != nil {
+		tags, _ := schema.(compat.Tagger).Tags()
+		if _, err := schema.(compat.Tagger).EditTags(tags, nil); err != nil {
 			t.Fatalf("its own tags are refused: %v", err)
 		}
 	})

@@ -10,6 +10,7 @@ import (
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontags"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
+	"github.com/schemaregistry/schema-registry/formats/internal/taglist"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/graph"
 )
@@ -24,16 +25,16 @@ type entity struct {
 	value  jsontree.Value
 }
 
-func (s *schema) Tags() []compat.Tagged {
-	var tagged []compat.Tagged
+func (s *schema) Tags() ([]compat.Tagged, error) {
+	var list taglist.List
 	seen := map[jsontree.Value]bool{}
 	s.entities(func(e entity) {
 		if tags := jsontags.Of(e.value); len(tags) > 0 && !seen[e.value] {
 			seen[e.value] = true
-			tagged = append(tagged, compat.Tagged{Path: string(e.path), Record: e.record, Tags: tags})
+			list.Add(e.record, tags, func() string { return string(e.path) })
 		}
 	})
-	return tagged
+	return list.All()
 }
 
 func (s *schema) EditTags(add, remove []compat.Tagged) (string, error) {
@@ -42,14 +43,17 @@ func (s *schema) EditTags(add, remove []compat.Tagged) (string, error) {
 		record bool
 	}
 	nameOf := func(edit compat.Tagged) name { return name{strings.TrimPrefix(edit.Path, "."), edit.Record} }
-	targets := map[name]jsontree.Value{}
+	targets, longest := map[name]jsontree.Value{}, 0
 	for _, edit := range slices.Concat(add, remove) {
-		targets[nameOf(edit)] = jsontree.Value{}
+		targets[nameOf(edit)], longest = jsontree.Value{}, max(longest, len(edit.Path))
 	}
 	if len(targets) == 0 {
 		return s.source.Text, nil
 	}
 	root := s.entities(func(e entity) {
+		if len(e.path) > longest {
+			return
+		}
 		if first, wanted := targets[name{string(e.path), e.record}]; wanted && !first.Exists() {
 			targets[name{string(e.path), e.record}] = e.value
 		}
@@ -71,9 +75,10 @@ func (s *schema) entities(visit func(entity)) (root jsontree.Value) {
 		return root
 	}
 	w := entityWalk{Traced: traced, visit: visit}
-	w.node(traced.Root, nil)
+	path := make([]byte, 0, 2*len(s.text)) // With room, no step copies it.
+	w.node(traced.Root, path)
 	if traced.Root.Kind != graph.Object {
-		w.definitions(traced.Set.Root, []byte("object."))
+		w.definitions(traced.Set.Root, append(path, "object."...))
 	}
 	return traced.Set.Root.Value
 }

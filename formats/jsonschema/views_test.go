@@ -29,7 +29,7 @@ func TestTags(t *testing.T) {
 		t.Fatal(err)
 	}
 	tagged := parse(t, edited)
-	if got := tagged.(compat.Tagger).Tags(); !reflect.DeepEqual(got, want) || !strings.HasSuffix(tagged.Text(), `,"confluent:tags":["PII"]}`) {
+	if got, err := tagged.(compat.Tagger).Tags(); err != nil || !reflect.DeepEqual(got, want) || !strings.HasSuffix(tagged.Text(), `,"confluent:tags":["PII"]}`) {
 		t.Errorf("got %v in %s", got, edited)
 	}
 	if bare, err := tagged.(compat.Tagger).EditTags(want[:1], want); err != nil || strings.Contains(bare, "confluent:tags") {
@@ -115,5 +115,13 @@ func TestDecode(t *testing.T) {
 		if !strings.HasPrefix(got, want) {
 			t.Errorf("%q gives %s, want %s", payload, got, want)
 		}
+	}
+}
+
+func TestTagPathsAreBounded(t *testing.T) {
+	inner := `{"properties":{` + joined(400, `"f%[1]d":{"confluent:tags":["PII"]}`) + `}}`
+	tags, err := parse(t, `{"properties":{"`+strings.Repeat("a", 100_000)+`":`+inner+`}}`).(compat.Tagger).Tags()
+	if tags != nil || err == nil || !strings.Contains(err.Error(), "shorter names") {
+		t.Errorf("got %d entities and the error %v", len(tags), err)
 	}
 }

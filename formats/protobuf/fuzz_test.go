@@ -41,7 +41,7 @@ func exercise(t *testing.T, text string, lenient bool) compat.Schema {
 	}
 	reparse(must(schema.Render("ignore_extensions")))
 	tagger := schema.(compat.Tagger)
-	if edited, err := tagger.EditTags([]compat.Tagged{{Path: "M", Record: true, Tags: []string{"T"}}}, tagger.Tags()); err == nil {
+	if edited, err := tagger.EditTags([]compat.Tagged{{Path: "M", Record: true, Tags: []string{"T"}}}, must(tagger.Tags())); err == nil {
 		reparse(edited)
 	}
 	schema.(compat.Shaper).Shape()

@@ -60,7 +60,7 @@ func TestSerialized(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	again := parse(t, serialized)
-	if tags := again.(compat.Tagger).Tags(); len(tags) != 1 || tags[0].Tags[0] != "PII" || !strings.Contains(again.Text(), `value: "v"`) {
+	if tags := must(again.(compat.Tagger).Tags()); len(tags) != 1 || tags[0].Tags[0] != "PII" || !strings.Contains(again.Text(), `value: "v"`) {
 		t.Errorf("the meta option did not survive:\n%s", again.Text())
 	}
 	if _, err := parse(t, m3("string a = 1; string b = 1;")).Render("serialized"); err == nil {
@@ -89,10 +89,10 @@ func TestTags(t *testing.T) {
 		[]compat.Tagged{{Path: ".M.a", Tags: []string{"Y", "X"}}, {Path: "M.o.b", Tags: []string{`"`}}, {Path: "M", Record: true, Tags: []string{"R"}}},
 		[]compat.Tagged{{Path: "M.In", Record: true, Tags: []string{"OLD"}}}))
 	want := []compat.Tagged{{Path: "M", Record: true, Tags: []string{"R"}}, {Path: "M.b", Tags: []string{`"`}}, {Path: "M.a", Tags: []string{"X", "Y"}}}
-	if got := parse(t, text).(compat.Tagger).Tags(); !reflect.DeepEqual(got, want) {
+	if got := must(parse(t, text).(compat.Tagger).Tags()); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if !strings.Contains(text, "message In {}") || !strings.Contains(text, `doc: "d"`) || len(tagger.Tags()) != 2 {
+	if !strings.Contains(text, "message In {}") || !strings.Contains(text, `doc: "d"`) || len(must(tagger.Tags())) != 2 {
 		t.Errorf("the edit changed too much or too little:\n%s", text)
 	}
 	for _, unknown := range []compat.Tagged{{Path: "p.M.a"}, {Path: "M.In"}, {Path: "M.a", Record: true}, {Path: "M.x.b"}, {Path: "M."}} {

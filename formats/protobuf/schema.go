@@ -76,7 +76,7 @@ func (s *schema) FieldNames() []string {
 	return names
 }
 
-func (s *schema) Tags() []compat.Tagged { return rewrite.Tags(s.file) }
+func (s *schema) Tags() ([]compat.Tagged, error) { return rewrite.Tags(s.file) }
 
 func (s *schema) EditTags(add, remove []compat.Tagged) (string, error) {
 	file, err := rewrite.EditTags(s.file, add, remove)

@@ -21,8 +21,12 @@ func (v *View) FindTags(version Version, names []string) ([]compat.Tagged, error
 	if !ok {
 		return nil, err
 	}
+	tagged, err := tagger.Tags()
+	if err != nil {
+		return nil, errcode.InvalidSchema.Errorf("The tags cannot be listed: %v", err)
+	}
 	wanted := func(tag string) bool { return slices.Contains(names, "*") || slices.Contains(names, tag) }
-	return slices.DeleteFunc(slices.Clone(tagger.Tags()), func(t compat.Tagged) bool {
+	return slices.DeleteFunc(tagged, func(t compat.Tagged) bool {
 		return !slices.ContainsFunc(t.Tags, wanted)
 	}), nil
 }

@@ -100,6 +100,8 @@ type Document struct {
 	Declared Draft
 
 	text string
+	// lines is kept, since each of many unused definitions may have an error.
+	lines *jsontree.Locator
 	// draft is the one that the text is read by, and base its address.
 	draft Draft
 	base  string
@@ -134,10 +136,12 @@ func (s Site) At(v jsontree.Value) Site {
 
 // Errorf is a [*compat.ParseError] at a value of the site's document.
 func (s Site) Errorf(at jsontree.Value, format string, args ...any) error {
-	text := strings.TrimPrefix(s.Document.text, BOM)
+	if s.Document.lines == nil {
+		s.Document.lines = jsontree.NewLocator(strings.TrimPrefix(s.Document.text, BOM))
+	}
 	return &compat.ParseError{
 		Import:   s.Document.Name,
-		Position: jsontree.NewLocator(text).Position(at.Start()),
+		Position: s.Document.lines.Position(at.Start()),
 		Message:  fmt.Sprintf(format, args...),
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/internal/distinct"
+	"github.com/schemaregistry/schema-registry/formats/internal/taglist"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
@@ -29,6 +30,13 @@ func entities(f *tree.File) []entity {
 	return all
 }
 
+func (e entity) path() string {
+	if e.field == nil {
+		return e.message.Path()
+	}
+	return e.message.Path() + "." + e.field.Name
+}
+
 func (e entity) meta() (name string, options *[]tree.Option) {
 	if e.field == nil {
 		return tree.MessageMeta, &e.message.Options
@@ -37,19 +45,13 @@ func (e entity) meta() (name string, options *[]tree.Option) {
 }
 
 // Tags lists the messages and fields that have tags.
-func Tags(f *tree.File) []compat.Tagged {
-	var tagged []compat.Tagged
+func Tags(f *tree.File) ([]compat.Tagged, error) {
+	var list taglist.List
 	for _, e := range entities(f) {
 		name, options := e.meta()
-		if tags := tree.Meta(*options, name).Tags(); len(tags) > 0 {
-			path := e.message.Path()
-			if e.field != nil {
-				path += "." + e.field.Name
-			}
-			tagged = append(tagged, compat.Tagged{Path: path, Record: e.field == nil, Tags: tags})
-		}
+		list.Add(e.field == nil, tree.Meta(*options, name).Tags(), e.path)
 	}
-	return tagged
+	return list.All()
 }
 
 // EditTags returns the file with tags added and then removed.
