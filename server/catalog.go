@@ -41,7 +41,7 @@ func getSettings(r *request, v *registry.View) (wire.Settings, error) {
 
 // askedVersion is the version, live or soft-deleted, that the query names, or the latest.
 func askedVersion(r *request, v *registry.View) (registry.Version, error) {
-	return v.Version(r.subject(v), cmp.Or(r.versionIn(r.text("version")), registry.Latest), true)
+	return v.Version(r.subject(v), r.versionIn(cmp.Or(r.text("version"), "latest")), true)
 }
 
 func getFields(r *request, v *registry.View) (wire.Fields, error) {
