@@ -79,9 +79,9 @@ func Query(v *registry.View, q wire.AssociationQuery) (wire.AssociationResult, e
 		return wire.AssociationResult{}, invalid(`A request needs a "resourceId", or a "resourceName" and a "resourceNamespace".`)
 	}
 	result := wire.AssociationResult{Resource: q.Resource}
-	result.Type = cmp.Or(q.Type, topic)
 	for _, a := range found {
 		result.Name, result.Namespace, result.ID = cmp.Or(result.Name, a.Name), cmp.Or(result.Namespace, a.Namespace), cmp.Or(result.ID, a.ID)
+		result.Type = a.Type
 		result.Ties = append(result.Ties, wire.TieWithSchema{Tie: a.Tie})
 	}
 	return result, nil
