@@ -72,13 +72,8 @@ func (d *decoder) uint() uint64 {
 }
 
 func (d *decoder) int() int64 {
-	v, n := binary.Varint(d.rest)
-	if n <= 0 {
-		d.rest, d.broken = nil, true
-		return 0
-	}
-	d.rest = d.rest[n:]
-	return v
+	zigzag := d.uint()
+	return int64(zigzag>>1) ^ -int64(zigzag&1)
 }
 
 func (d *decoder) int32() int32 {
