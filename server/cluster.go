@@ -8,6 +8,7 @@ import (
 
 	"github.com/schemaregistry/schema-registry/internal/cluster"
 	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/wire"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -20,9 +21,6 @@ type Postgres struct {
 	// from its own file; 2 seconds by default.
 	Timeout time.Duration
 }
-
-// staleHeader marks an answer that may miss writes made through other nodes.
-const staleHeader = "X-Registry-Stale"
 
 // openStore opens the data folder, as a replica if there is a database.
 func (s *Server) openStore(options storage.Options) (store *storage.Store, err error) {
@@ -85,7 +83,7 @@ func (s *Server) answerAsNode(route *route, r *request) ([]byte, error) {
 func (r *request) confirm() (stale error) {
 	r.echo.SetRequest(r.echo.Request().WithContext(r.server.store.Confirm(r.ctx())))
 	if stale = storage.Stale(r.ctx()); stale != nil {
-		r.echo.Response().Header().Set(staleHeader, "true")
+		r.echo.Response().Header().Set(wire.StaleHeader, "true")
 	}
 	return stale
 }

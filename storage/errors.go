@@ -23,8 +23,6 @@ var (
 	ErrBusy = errors.New("too many writes are waiting")
 	// ErrClosed means that the store has been closed.
 	ErrClosed = errors.New("the store is closed")
-	// ErrNoRevision means that a revision lies in the future.
-	ErrNoRevision = errors.New("no such revision")
 	// ErrRehearse is for a write's function to return when [Tx.InWriter] is
 	// true and expensive work is left. The write then starts over.
 	ErrRehearse = errors.New("the write must be rehearsed again")

@@ -72,9 +72,11 @@ var (
 	ErrOutcomeUnknown = errors.New("the outcome of the write is unknown")
 )
 
+var errHalfCopied = errors.New("the folder's node was stopped while it was catching up, so it lacks schemas; seed from another node's folder or from a restored backup")
+
 // Seed copies the history in a folder, which must not be in use, into a log
 // that has none. The folder can then be opened as a replica of that log.
-func Seed(ctx context.Context, dir string, log Log) (LogHead, error) {
+func Seed(ctx context.Context, dir string, log Log, progress Progress) (LogHead, error) {
 	if _, err := os.Stat(filepath.Join(dir, fileName)); err != nil {
 		return LogHead{}, err
 	}
@@ -89,7 +91,10 @@ func Seed(ctx context.Context, dir string, log Log) (LogHead, error) {
 		if head, err := log.Head(ctx); err != nil || head == end {
 			return err
 		}
-		return log.Create(ctx, end.Registry, snapshot.logHistory)
+		if snapshot.lacksBlobs() {
+			return errHalfCopied
+		}
+		return log.Create(ctx, end.Registry, func(yield func([]LogEntry, error) bool) { snapshot.logHistory(progress, yield) })
 	})
 	return end, err
 }
@@ -99,7 +104,7 @@ func (s *Snapshot) logHead(registry string) LogHead {
 }
 
 // logHistory yields all changes, a few megabytes at a time.
-func (s *Snapshot) logHistory(yield func([]LogEntry, error) bool) {
+func (s *Snapshot) logHistory(progress Progress, yield func([]LogEntry, error) bool) {
 	const chunkBytes = 2 << 20
 	var chunk []LogEntry
 	size := 0
@@ -114,6 +119,7 @@ func (s *Snapshot) logHistory(yield func([]LogEntry, error) bool) {
 			if !yield(chunk, nil) {
 				return
 			}
+			progress.report("copying changes", revision, s.revision)
 			chunk, size = nil, 0
 		}
 	}

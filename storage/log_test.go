@@ -1,9 +1,13 @@
 package storage
 
 import (
+	"context"
 	"errors"
+	"iter"
 	"reflect"
 	"testing"
+
+	bolt "go.etcd.io/bbolt"
 )
 
 func FuzzLogEntry(f *testing.F) {
@@ -51,5 +55,41 @@ func TestWhichRoundsLeaveAReplicaUnfit(t *testing.T) {
 		if !errors.Is(s.unfit, c.unfit) {
 			t.Errorf("%s: unfit = %v, want %v", name, s.unfit, c.unfit)
 		}
+	}
+}
+
+// emptyLog counts the changes that it is seeded with.
+type emptyLog struct {
+	Log
+	changes int64
+}
+
+func (*emptyLog) Head(context.Context) (LogHead, error) { return LogHead{}, nil }
+
+func (l *emptyLog) Create(_ context.Context, _ string, history iter.Seq2[[]LogEntry, error]) error {
+	for entries, err := range history {
+		if err != nil {
+			return err
+		}
+		l.changes += int64(len(entries))
+	}
+	return nil
+}
+
+func TestSeedShowsProgressAndRefusesAHalfCopiedReplica(t *testing.T) {
+	dir, log, shown := populated(t, 1), new(emptyLog), int64(0)
+	head := must(Seed(t.Context(), dir, log, func(_ string, done, _ int64) { shown = done }))
+	if log.changes != int64(head.Revision) || shown != log.changes {
+		t.Errorf("of %d changes, %d were copied and %d shown", head.Revision, log.changes, shown)
+	}
+
+	tamper(t, dir, func(file *bolt.Tx) error { // The change that erased this blob has not arrived.
+		tx := newTx(snapshotOf(file), snapshotOf(file).header(head.Revision).Time, false)
+		register(tx, "late", 1, "erased since")
+		return apply(file, tx.change(Intent{}, tx.Edits()), nil)
+	})
+	log = new(emptyLog)
+	if _, err := Seed(t.Context(), dir, log, nil); !errors.Is(err, errHalfCopied) || log.changes > 0 {
+		t.Errorf("got %v, and %d changes were copied", err, log.changes)
 	}
 }

@@ -28,7 +28,7 @@ func (s *Snapshot) Revision() uint64 { return s.revision }
 // AsOf is the registry at an earlier revision, less the blobs erased since.
 func (s *Snapshot) AsOf(revision uint64) (*Snapshot, error) {
 	if revision > s.revision {
-		return nil, fmt.Errorf("%w: %d lies beyond the latest, %d", ErrNoRevision, revision, s.revision)
+		return nil, fmt.Errorf("the revision %d lies beyond the latest, %d", revision, s.revision)
 	}
 	past := pastTable{newFileTable(bucket(s.file, stateBucket)), bucket(s.file, pastBucket), revision}
 	return &Snapshot{file: s.file, table: past, revision: revision}, nil

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/schemaregistry/schema-registry/internal/client"
 	"github.com/schemaregistry/schema-registry/internal/migrate"
 	"github.com/schemaregistry/schema-registry/internal/terminal"
 )
@@ -44,10 +45,7 @@ func (c *migrateCommand) Run(ctx context.Context, std streams) error {
 		return err
 	}
 	if c.CutOver && c.From == "" {
-		if err = migrate.Release(ctx, target); err == nil {
-			fmt.Fprintln(std.out, "The target takes writes again. It was not compared with the source.")
-		}
-		return explainMigration(std, err)
+		return endFollowing(ctx, target, std.out)
 	}
 	source, err := c.source(std.in)
 	if err != nil {
@@ -68,16 +66,27 @@ func (c *migrateCommand) Run(ctx context.Context, std streams) error {
 	}
 	progress.Done()
 	if err != nil {
-		return explainMigration(std, err)
+		return explainMigration(err)
 	}
 	return c.print(std.out, report)
 }
 
-func explainMigration(std streams, err error) error {
-	switch {
+func endFollowing(ctx context.Context, target *client.Client, out io.Writer) error {
+	switch err := migrate.Release(ctx, target); {
 	case errors.Is(err, migrate.ErrNotFollowing):
-		fmt.Fprintln(std.out, "The target follows no registry, so there is nothing to cut over. It takes writes.")
-		return nil
+		fmt.Fprintln(out, "The target follows no registry, so there is nothing to cut over. It takes writes.")
+	case err != nil:
+		return explainMigration(err)
+	default:
+		fmt.Fprintln(out, "The target takes writes again. It was not compared with the source.")
+	}
+	return nil
+}
+
+func explainMigration(err error) error {
+	switch {
+	case errors.Is(err, migrate.ErrNotFollowing): // A script would take success as leave to move the clients.
+		return fmt.Errorf("%w, so nothing was copied or compared; check --url, and unless it has been cut over already, run the command without --cut-over", err)
 	case errors.Is(err, context.Canceled):
 		return errors.New("interrupted; what was copied stays, and running the command again resumes")
 	default:
@@ -146,7 +155,7 @@ func (c *migrateCommand) follow(ctx context.Context, o migrate.Options, std stre
 	case errors.Is(err, context.Canceled) && started:
 		fmt.Fprintln(std.out, "Stopped. Run the command again to go on.", stillLocked)
 	case err != nil:
-		return explainMigration(std, err)
+		return explainMigration(err)
 	case report.OK():
 		fmt.Fprintln(std.out, "Stopped, since the migration was cut over or another run took over.")
 	default:

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/schemaregistry/schema-registry/internal/cluster"
+	"github.com/schemaregistry/schema-registry/internal/terminal"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -35,8 +36,9 @@ func (c *seedCommand) Run(ctx context.Context, std streams) error {
 		return err
 	}
 	defer log.Close()
-	head, err := storage.Seed(ctx, c.Folder.Data, log)
-	switch {
+	progress := terminal.NewProgress(std.err)
+	head, err := storage.Seed(ctx, c.Folder.Data, log, progress.Report)
+	switch progress.Done(); {
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%s holds no registry; name a node's folder with --data", c.Folder.Data)
 	case errors.Is(err, cluster.ErrNotEmpty):

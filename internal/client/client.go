@@ -47,6 +47,8 @@ type Client struct {
 	base    string
 	options Options
 	http    *http.Client
+	// fresh refuses stale answers.
+	fresh bool
 }
 
 // New checks the options and makes a client. It sends nothing yet.
@@ -76,6 +78,16 @@ func New(o Options) (*Client, error) {
 
 // URL is the registry's address, without credentials.
 func (c *Client) URL() string { return c.base }
+
+// Fresh is a client like c for which a stale answer is [errcode.Unavailable].
+func (c *Client) Fresh() *Client {
+	fresh := *c
+	fresh.fresh = true
+	return &fresh
+}
+
+// Stale reports whether an answer is from a node that has lost its cluster's database.
+func Stale(response *http.Response) bool { return response.Header.Get(wire.StaleHeader) != "" }
 
 // Path joins segments into a path, escaping each, so a subject may hold anything.
 func Path(segments ...string) string {
@@ -130,6 +142,10 @@ func call[A any](ctx context.Context, c *Client, method, path string, body []byt
 func (c *Client) Open(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
 	for attempt := 1; ; attempt++ {
 		response, err := c.once(ctx, method, path, body)
+		if err == nil && c.fresh && Stale(response) {
+			_ = response.Body.Close()
+			return nil, errcode.Unavailable.Errorf("%s has lost its cluster's database, so its answers may be out of date; try again when /health/ready says \"ready\"", c.base)
+		}
 		if err != nil || response.StatusCode < http.StatusMultipleChoices {
 			return response, err
 		}

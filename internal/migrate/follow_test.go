@@ -190,6 +190,19 @@ func TestFollowerIsNotMisledIntoErasing(t *testing.T) {
 	agree(t, from, to)
 }
 
+func TestASmallSourceThatComesBackEmptyErasesNothing(t *testing.T) {
+	t.Parallel()
+	from, to := start(t), start(t)
+	for i := range 11 {
+		from.must(register(fmt.Sprint("s", i), `"int"`))
+	}
+	f := follow(t, migrate.Options{Source: from.source(confluent), Target: to.via()})
+	from.config.DataDir = t.TempDir()
+	from.restart()
+	mentions(t, f.pass(), "nothing is erased")
+	to.expect("GET /subjects/s10/versions", "[1]")
+}
+
 func TestOnlyOursCanFollow(t *testing.T) {
 	t.Parallel()
 	_, err := migrate.Follow(t.Context(), migrate.Options{Source: start(t).source(), Target: start(t).via(confluent)}, time.Second, nil)

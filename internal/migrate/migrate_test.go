@@ -201,6 +201,28 @@ func TestTheComparisonCanFail(t *testing.T) {
 	}
 }
 
+func TestAStaleNodeProvesNothing(t *testing.T) {
+	t.Parallel()
+	// Only the list comes from such a node, as it may behind a load balancer.
+	stale := func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/schemas" {
+				w.Header().Set("X-Registry-Stale", "true")
+			}
+			next.ServeHTTP(w, r)
+		})
+	}
+	from, to := start(t).must(register("s", `"int"`)), start(t)
+	for side, o := range map[string]migrate.Options{
+		"source": {Source: from.source(stale), Target: to.via()},
+		"target": {Source: from.source(), Target: to.via(stale)},
+	} {
+		_, err := migrate.Run(t.Context(), o)
+		mentions(t, err, "cannot read the "+side)
+		mentions(t, err, "may be out of date")
+	}
+}
+
 func TestAnotherTarget(t *testing.T) {
 	t.Parallel()
 	from := start(t).must(richData...).must(`PUT /config/nick {"alias":"zone"}`, register(":.empty:s", `"int"`)).must(purge("/subjects/:.empty:s")...)

@@ -8,9 +8,13 @@ import (
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
-// massErasure is how many live versions may vanish from a source between two
-// readings before that looks like an accident, if they are most of it.
-const massErasure = 100
+// So many live versions may vanish from a source between two readings before that
+// looks like an accident: if they are most of it, and if it has no version left,
+// as when it has started on a lost topic.
+const (
+	massErasure  = 100
+	totalErasure = 10
+)
 
 // sides is one reading of each registry.
 type sides struct{ source, target *inventory }
@@ -89,7 +93,8 @@ func (m *migration) confirmRemovals(ctx context.Context, changes []change, s sid
 		}
 		return isRemoval(c) && back
 	})
-	if live > massErasure && 2*live > s.target.tally()[storage.KindVersion] {
+	most, all := 2*live > s.target.tally()[storage.KindVersion], again.tally()[storage.KindVersion] == 0
+	if most && live > massErasure || all && live > totalErasure {
 		return nil, fmt.Errorf("%d live versions have vanished from the source, which is most of them, so nothing is erased; "+
 			"check the source and its login, or migrate into an empty target", live)
 	}

@@ -141,9 +141,10 @@ func each[T any](ctx context.Context, r *reading, what string, tasks []T, fn fun
 }
 
 // get is the only way in which a source is spoken to. The client waits out a 429.
+// A stale list may be short, and would pass for a complete copy or for deletes.
 func get[A any](ctx context.Context, c *client.Client, path string) (answer A, err error) {
 	for attempt := 1; ; attempt++ {
-		answer, err = client.Get[A](ctx, c, path)
+		answer, err = client.Get[A](ctx, c.Fresh(), path)
 		if status(err) < http.StatusInternalServerError || unserved(err) || attempt == readAttempts {
 			break
 		}

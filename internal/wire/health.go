@@ -6,3 +6,6 @@ type Health struct {
 	// Reason says why a node of several is stale.
 	Reason string `json:"reason,omitempty"`
 }
+
+// StaleHeader marks an answer that may miss writes made through other nodes.
+const StaleHeader = "X-Registry-Stale"
