@@ -7,6 +7,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/decode"
 	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/internal/explain"
+	"github.com/schemaregistry/schema-registry/internal/lakehouse"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/wire"
 	"github.com/schemaregistry/schema-registry/storage"
@@ -15,7 +16,7 @@ import (
 func explainRoutes() []route {
 	return []route{
 		post("/ext/v1/subjects/{subject}/check", "Explain the verdict that registering a schema would get", plainBody(previewRegistration)).
-			with("normalize"),
+			with("normalize", "table"),
 		post("/ext/v1/decode", "Turn a Kafka message into JSON", plainBody(decodeMessage)),
 	}
 }
@@ -25,7 +26,12 @@ func previewRegistration(r *request, body wire.SchemaRequest) (wire.Report, erro
 	var verdict *registry.Verdict
 	_, err := r.server.registry.DryRun(r.ctx(), func(tx *registry.Tx) (err error) {
 		existing, verdict, err = tx.Preview(r.subject(tx.View), registry.NewRequest(body, r.flag("normalize")))
-		return err
+		if err != nil || verdict == nil {
+			return err
+		}
+		return tx.Tighten(verdict, func(v *registry.View, verdict *registry.Verdict) error {
+			return lakehouse.Demand(v, verdict, r.texts("table"))
+		})
 	})
 	if err != nil || verdict == nil {
 		return wire.Report{Compatible: true, Existing: existing.Number}, err

@@ -30,6 +30,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/migrate"
 	"github.com/schemaregistry/schema-registry/internal/policy"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/rulecheck"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -123,7 +124,7 @@ func New(c Config) (*Server, error) {
 		Formats: formats.All(),
 		Limits:  registry.Limits{SchemaBytes: c.Limits.SchemaBytes, References: c.Limits.References, Steps: c.Limits.CheckSteps},
 		Hooks: registry.Hooks{
-			Associated: association.Protects, Review: []registry.Reviewer{policy.Review},
+			Associated: association.Protects, Review: []registry.Reviewer{policy.Review, rulecheck.Review},
 			BeforePurge: lakehouse.BeforePurge, Admit: migrate.Admit,
 		},
 	})

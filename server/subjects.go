@@ -19,7 +19,7 @@ func subjectRoutes() []route {
 			with("key", "value", "deleted", "format").historic().cached(),
 		get("/subjects/{subject}/versions", "List a subject's versions", reads(listVersions)).
 			with("deleted", "deletedOnly", "deletedAsNegative").paged().historic().cached(),
-		post("/subjects/{subject}/versions", "Register a schema", writesBody("register", register)).
+		post("/subjects/{subject}/versions", "Register a schema", plainBody(register)).
 			with("normalize", "format").keepingRefusals().cached(),
 		get("/subjects/{subject}/versions/{version}", "Get a version", reads(getVersion)).
 			with("deleted", "format", "referenceFormat", "findTags").historic().cached(),
@@ -98,12 +98,19 @@ func lookUp(r *request, body wire.SchemaRequest) (wire.Schema, error) {
 	return schema, r.missed(err, body, options)
 }
 
-func register(r *request, tx *registry.Tx, body wire.SchemaRequest) (wire.Schema, error) {
-	version, err := tx.Register(r.subject(tx.View), registry.NewRequest(body, r.flag("normalize")))
-	if err != nil {
-		return wire.Schema{}, err
+func register(r *request, body wire.SchemaRequest) (wire.Schema, error) {
+	var verdict *registry.Verdict
+	answer, err := write(r, "register", func(tx *registry.Tx) (_ wire.Schema, err error) {
+		var version registry.Version
+		if version, verdict, err = tx.RegisterJudged(r.subject(tx.View), registry.NewRequest(body, r.flag("normalize"))); err != nil {
+			return wire.Schema{}, err
+		}
+		return presentRegistered(r, tx.View, version)
+	})
+	if err == nil && verdict != nil {
+		r.warnOfRules(verdict)
 	}
-	return presentRegistered(r, tx.View, version)
+	return answer, err
 }
 
 func editTags(r *request, tx *registry.Tx, body wire.TagsRequest) (wire.Schema, error) {

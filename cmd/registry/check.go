@@ -13,10 +13,13 @@ import (
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/consult"
 	"github.com/schemaregistry/schema-registry/internal/explain"
+	"github.com/schemaregistry/schema-registry/internal/lakehouse"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/policy"
 	"github.com/schemaregistry/schema-registry/internal/review"
+	"github.com/schemaregistry/schema-registry/internal/rulecheck"
 	"github.com/schemaregistry/schema-registry/internal/sources"
+	"github.com/schemaregistry/schema-registry/internal/textfile"
 	"github.com/schemaregistry/schema-registry/internal/wire"
 )
 
@@ -28,6 +31,9 @@ type checkCommand struct {
 	Format      string `enum:"text,json,github" default:"text" help:"Output: text, json, or github for annotations."`
 	Fix         bool   `help:"Rewrite the new file with the fix, if there is one."`
 	Strict      bool   `help:"Fail on warnings too."`
+
+	Table []string `placeholder:"FORMAT" help:"Refuse what a table cannot take: iceberg, iceberg-v3, delta, delta-mapping, delta-widening or delta-mapping-widening."`
+	Rules string   `placeholder:"FILE" help:"A rule set in JSON, whose CEL rules are compiled against the new schema."`
 
 	Level   string   `group:"Without a registry" placeholder:"LEVEL" help:"The compatibility level; BACKWARD by default."`
 	Lenient bool     `group:"Without a registry" help:"Use the LENIENT compatibility policy."`
@@ -41,6 +47,7 @@ type checkCommand struct {
 func (*checkCommand) examples() string {
 	return `registry check old.avsc new.avsc
 registry check v1.proto v2.proto v3.proto --level FULL_TRANSITIVE -I protos
+registry check old.avsc new.avsc --table iceberg --rules rules.json
 registry check --url http://127.0.0.1:8081 --subject orders-value order.avsc --fix`
 }
 
@@ -87,7 +94,8 @@ func (c *checkCommand) checkFlags(line *kong.Context) error {
 	case c.Subject != "" && (c.Level != "" || c.Lenient || len(c.Refuse) > 0):
 		return errors.New("with --subject the registry's settings apply; leave out --level, --lenient and --refuse")
 	}
-	return nil
+	_, err := lakehouse.ParseFormats(c.Table...)
+	return err
 }
 
 // given reports whether a flag is on the command line, and not just in the environment.
@@ -99,16 +107,35 @@ func (c *checkCommand) judge(ctx context.Context) (file *sources.File, report wi
 	if file, err = c.read(c.Files[len(c.Files)-1], nil); err != nil {
 		return nil, report, err
 	}
+	rules, err := c.readRules()
+	if err != nil {
+		return nil, report, err
+	}
 	if c.Subject == "" {
-		report, err = c.judgeFiles(ctx, file)
+		report, err = c.judgeFiles(ctx, file, rules)
 	} else {
-		report, err = c.judgeRemotely(ctx, file)
+		report, err = c.judgeRemotely(ctx, file, rules)
 	}
 	explain.Locate(&report, file.Path)
 	return file, report, err
 }
 
-func (c *checkCommand) judgeFiles(ctx context.Context, file *sources.File) (report wire.Report, err error) {
+func (c *checkCommand) readRules() (*model.RuleSet, error) {
+	if c.Rules == "" {
+		return nil, nil
+	}
+	text, _, err := textfile.Read(c.Rules)
+	if err != nil {
+		return nil, err
+	}
+	rules, err := rulecheck.Parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", c.Rules, err)
+	}
+	return rules, nil
+}
+
+func (c *checkCommand) judgeFiles(ctx context.Context, file *sources.File, rules *model.RuleSet) (report wire.Report, err error) {
 	judged := review.Case{History: compat.History{Level: model.DefaultLevel, Lenient: c.Lenient}, Normalize: c.Normalize}
 	if c.Level != "" {
 		if judged.History.Level, err = compat.ParseLevel(strings.ReplaceAll(c.Level, "-", "_")); err != nil {
@@ -132,13 +159,18 @@ func (c *checkCommand) judgeFiles(ctx context.Context, file *sources.File) (repo
 		judged.History.Versions = append(judged.History.Versions, compat.Version{Number: i + 1, Schema: old})
 		names[i+1] = fmt.Sprintf("version %d (%s)", i+1, filepath.ToSlash(path))
 	}
+	tables, err := lakehouse.Checks(c.Table, func() (lakehouse.History, error) { return lakehouse.HistoryOf(judged.History), nil })
+	if err != nil {
+		return report, err
+	}
+	judged.Checks = slices.Concat(tables, rulecheck.Checks(rules, judged.History))
 	if report, err = explain.Check(ctx, judged, explain.Options{Names: names}); len(names) == 0 {
 		report.Notes = append(report.Notes, "There is nothing to compare with. Name the old file first, or give --subject.")
 	}
 	return report, err
 }
 
-func (c *checkCommand) judgeRemotely(ctx context.Context, file *sources.File) (wire.Report, error) {
+func (c *checkCommand) judgeRemotely(ctx context.Context, file *sources.File, rules *model.RuleSet) (wire.Report, error) {
 	references, err := parseReferences(c.Reference)
 	if err != nil {
 		return wire.Report{}, err
@@ -149,5 +181,6 @@ func (c *checkCommand) judgeRemotely(ctx context.Context, file *sources.File) (w
 	}
 	return consult.New(connection).Check(ctx, consult.Proposal{
 		Subject: c.Subject, File: file, Search: sources.Search{Under: c.Include}, References: references, Normalize: c.Normalize,
+		Tables: c.Table, Rules: rules,
 	})
 }

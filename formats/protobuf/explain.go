@@ -40,6 +40,14 @@ func (s *schema) Repairs(c compat.Comparison) ([]compat.Repair, error) {
 	})
 }
 
+func (s *schema) Revise(old compat.Schema, edits []compat.FieldEdit) string {
+	var earlier *tree.File
+	if old, ok := old.(*schema); ok {
+		earlier = old.file
+	}
+	return repair.Revise(s.file, earlier, edits)
+}
+
 func (s *schema) Warn(c compat.Comparison) ([]compat.Warning, error) {
 	sides, differ := s.sides(c)
 	if !differ {

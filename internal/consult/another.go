@@ -29,15 +29,17 @@ func (c *check) askAnother(ctx context.Context, content model.Content) (wire.Rep
 	}
 	content.Metadata = c.latest.Metadata // A registration inherits it, and a check does not.
 	theirs, err := c.theirVerdict(ctx, content)
+	// Only the format's findings say who breaks. The others are not that registry's to overrule.
+	ours := slices.DeleteFunc(slices.Clone(report.Findings), func(f wire.Finding) bool { return f.Breaks != "" })
 	switch {
 	case unsupported(err):
 		c.note("The registry gives no verdict of its own, so this one follows Confluent's rules.")
 		return report, nil
 	case err != nil:
 		return report, err
-	case theirs.Compatible && !report.Compatible:
+	case theirs.Compatible && len(ours) < len(report.Findings):
 		c.note("The registry accepts what Confluent's rules refuse: %s", report.Findings[0].Message)
-		report.Compatible, report.Findings, report.Fix = true, nil, nil
+		report.Compatible, report.Findings, report.Fix = len(ours) == 0, ours, nil
 	case !theirs.Compatible && report.Compatible:
 		report.Compatible, report.Findings = false, findingsIn(theirs.Messages)
 	case report.Fix != nil:
@@ -86,7 +88,7 @@ func (c *check) judgeHere(ctx context.Context, references []model.Reference) (wi
 	if judged.History, err = c.history(ctx, config); err != nil {
 		return wire.Report{}, err
 	}
-	if judged.Terms, err = c.terms(ctx); err != nil {
+	if judged.Terms, err = c.terms(ctx, judged.History); err != nil {
 		return wire.Report{}, err
 	}
 	return explain.Check(ctx, judged, explain.Options{})

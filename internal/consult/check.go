@@ -1,18 +1,22 @@
 package consult
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/client"
 	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/lakehouse"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/review"
+	"github.com/schemaregistry/schema-registry/internal/rulecheck"
 	"github.com/schemaregistry/schema-registry/internal/sources"
 	"github.com/schemaregistry/schema-registry/internal/wire"
 )
@@ -26,6 +30,10 @@ type Proposal struct {
 	// References are those that the author gave; the rest are inferred.
 	References []model.Reference
 	Normalize  bool
+	// Tables names formats that must take the schema, beyond the policy's.
+	Tables []string
+	// Rules, if set, replaces the rule set that the new version would inherit.
+	Rules *model.RuleSet
 }
 
 // check is a proposal on its way to a report.
@@ -64,7 +72,7 @@ func (r *Registry) begin(ctx context.Context, p Proposal) (c *check, content mod
 	if c.latest.Text == "" {
 		c.note("The subject %.300q has no version yet, so there is nothing to compare with.", p.Subject)
 	}
-	content = model.Content{Type: p.File.Format.Name(), Text: p.File.Text}
+	content = model.Content{Type: p.File.Format.Name(), Text: p.File.Text, RuleSet: p.Rules}
 	content.References, err = c.references(ctx)
 	return c, content, err
 }
@@ -89,6 +97,9 @@ func (c *check) query() string { return fmt.Sprint("?normalize=", c.Normalize) }
 
 func (c *check) ask(ctx context.Context, content model.Content) (wire.Report, error) {
 	path := "/ext/v1" + client.Path("subjects", c.Subject, "check") + c.query()
+	for _, table := range c.Tables {
+		path += "&table=" + url.QueryEscape(table)
+	}
 	report, err := client.Send[wire.Report](ctx, c.client, http.MethodPost, path, content)
 	switch {
 	case errors.Is(err, errcode.InvalidSchema): // Parsing it here tells the file and line.
@@ -122,11 +133,37 @@ func (c *check) schema(ctx context.Context, references []model.Reference, config
 	return schema, c.File.Blame(err)
 }
 
-// terms fetches our registry's policy for a verdict that is reached here.
-func (c *check) terms(ctx context.Context) (review.Terms, error) {
+// terms are those of a verdict that is reached here: the proposal's, and the
+// policy's if the registry is ours.
+func (c *check) terms(ctx context.Context, h compat.History) (review.Terms, error) {
 	found, err := client.Get[wire.ScopedPolicy](ctx, c.client, "/ext/v1"+client.Path("policies", c.Subject)+"?effective=true")
-	if unsupported(err) {
-		return review.Terms{}, nil
+	if err != nil && !unsupported(err) {
+		return review.Terms{}, err
 	}
-	return review.Terms{Refuse: found.Policy.Refuse}, err
+	tables, err := lakehouse.Checks(slices.Concat(c.Tables, found.Policy.Tables), func() (lakehouse.History, error) { return c.allVersions(ctx) })
+	rules := rulecheck.Checks(cmp.Or(c.Rules, c.latest.RuleSet), h)
+	return review.Terms{Refuse: found.Policy.Refuse, Checks: slices.Concat(tables, rules)}, err
+}
+
+// allVersions fetches what is left of a table's history.
+func (c *check) allVersions(ctx context.Context) (h lakehouse.History, err error) {
+	var numbers [2][]int32
+	for i, query := range [...]string{"", "?deleted=true"} {
+		if numbers[i], err = client.Get[[]int32](ctx, c.client, client.Path("subjects", c.Subject, "versions")+query); err != nil && !absent(err) {
+			return nil, err
+		}
+	}
+	live, all := numbers[0], numbers[1]
+	for _, number := range slices.Sorted(slices.Values(all)) {
+		old, err := c.version(ctx, c.Subject, number)
+		if err != nil {
+			return nil, err
+		}
+		schema, err := c.parse(ctx, c.Subject, old.Content)
+		if err != nil {
+			return nil, fmt.Errorf("version %d of %.300q cannot be read: %w", number, c.Subject, err)
+		}
+		h = append(h, lakehouse.Version{Number: int(number), Schema: schema, Deleted: !slices.Contains(live, number)})
+	}
+	return h, nil
 }

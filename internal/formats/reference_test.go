@@ -1,4 +1,4 @@
-package formats
+package formats_test
 
 import (
 	"flag"
@@ -8,6 +8,9 @@ import (
 	"testing"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/formats"
+	"github.com/schemaregistry/schema-registry/internal/lakehouse"
+	"github.com/schemaregistry/schema-registry/internal/rulecheck"
 )
 
 var update = flag.Bool("update", false, "rewrite the rules in docs/compatibility.md")
@@ -35,11 +38,13 @@ func TestTheReferenceIsFresh(t *testing.T) {
 
 func reference() string {
 	var page strings.Builder
-	for _, format := range All() {
+	for _, format := range formats.All() {
 		fmt.Fprintf(&page, "\n## %s\n", format.Name())
 		fmt.Fprintf(&page, "\n### Refusals\n\n| Error type | Why | What to do |\n|---|---|---|\n%s", rows(format.Rules(), false))
 		fmt.Fprintf(&page, "\n### Warnings\n\n| Id | Why | What to do |\n|---|---|---|\n%s", rows(format.Rules(), true))
 	}
+	fmt.Fprintf(&page, "\n## Tables\n\n| Error type | Why | What to do |\n|---|---|---|\n%s", rows(lakehouse.Rules(), false))
+	fmt.Fprintf(&page, "\n## CEL rules\n\n| Id | Why | What to do |\n|---|---|---|\n%s", rows(rulecheck.Rules(), true))
 	return page.String()
 }
 

@@ -2,17 +2,24 @@ package lakehouse
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/review"
 )
 
-// Check demands that a table of each format, having followed a history, can
-// take the new schema. Its key leaves the history out.
-func Check(formats []Format, h History) review.Check {
-	c := checker{formats: formats, history: h}
-	return review.Check{Key: "tables " + strings.Join(Names(formats), " "), Rules: Rules(), Run: c.run}
+// Checks gives the check that a table of each named format, having followed a
+// history, can take the new schema. It gives none, and does not ask for the
+// history, without a name. The check's key leaves the history out.
+func Checks(names []string, history func() (History, error)) ([]review.Check, error) {
+	formats, err := ParseFormats(names...)
+	if len(formats) == 0 {
+		return nil, err
+	}
+	h, err := history()
+	c := checker{formats, h}
+	return []review.Check{{Key: "tables " + strings.Join(Names(formats), " "), Rules: Rules(), Run: c.run}}, err
 }
 
 type checker struct {
@@ -24,16 +31,75 @@ func (c checker) run(_ context.Context, schema compat.Schema, budget *compat.Bud
 	type fault struct{ rule, path string }
 	seen := map[fault]bool{}
 	for _, f := range c.formats {
-		t, err := f.replay(c.history, budget, func(s step) bool { return !c.history.withdrawn(s) })
+		var followed compat.Schema
+		t, err := f.replay(c.history, budget, func(s step) bool {
+			takes := s.after.root != nil && !c.history.withdrawn(s)
+			if takes {
+				followed = c.history[s.at].Schema
+			}
+			return takes
+		})
 		if err != nil {
 			return review.Result{}, err
 		}
-		for _, found := range f.advance(t, Version{Schema: schema}, budget).findings {
+		s := f.advance(t, Version{Schema: schema}, budget)
+		for _, found := range s.findings {
 			if key := (fault{found.ErrorType, found.Path}); !seen[key] {
 				seen[key] = true
 				result.Findings = append(result.Findings, found)
 			}
 		}
+		if len(result.Repairs) == 0 {
+			result.Repairs = repairs(schema, followed, s.refused)
+		}
 	}
 	return result, budget.Err()
+}
+
+// maxDescribed bounds the edits that the description of a repair spells out.
+const maxDescribed = 6
+
+// repairs proposes the text in which no refused change is left that an edit to
+// one field can remove.
+func repairs(schema, old compat.Schema, refused []change) []compat.Repair {
+	var edits []compat.FieldEdit
+	var words []string
+	repair, edited := compat.Repair{}, map[compat.Position]bool{}
+	for _, c := range refused {
+		if edit, description := remedy(c); description != "" && !edited[edit.At] {
+			edits, words, edited[edit.At] = append(edits, edit), append(words, description), true
+			repair.Revert = repair.Revert || c.kind != added && c.kind != returned
+		}
+	}
+	reviser, ok := schema.(compat.Reviser)
+	if !ok || len(edits) == 0 {
+		return nil
+	}
+	if more := len(words) - maxDescribed; more > 1 {
+		words = append(words[:maxDescribed], fmt.Sprintf("make %d more such changes", more))
+	}
+	repair.Description, repair.Text = strings.Join(words, "; "), reviser.Revise(old, edits)
+	return []compat.Repair{repair}
+}
+
+// remedy has no description for a change that it cannot help.
+func remedy(c change) (edit compat.FieldEdit, description string) {
+	switch c.kind {
+	case added:
+		return compat.FieldEdit{At: c.after.position, Optional: true}, fmt.Sprintf("make %.200s optional", c.after.path)
+	case tightened:
+		if edit = (compat.FieldEdit{At: c.after.position, Optional: true}); c.parent.collection() {
+			edit.Optional, edit.TypeFrom = false, c.before.position // An element is declared in its field's type.
+		}
+		return edit, fmt.Sprintf("keep %.200s optional", c.after.path)
+	case retyped, recounted:
+		return compat.FieldEdit{At: c.after.position, TypeFrom: c.before.position},
+			fmt.Sprintf("keep the type of %.200s; a new type needs a new field", c.after.path)
+	case renamed:
+		return compat.FieldEdit{At: c.after.position, Name: c.before.Name}, fmt.Sprintf("keep the name %.200s", c.before.path)
+	case returned:
+		name := c.after.Name + "_" + string(c.after.Type.Kind)
+		return compat.FieldEdit{At: c.after.position, Name: name}, fmt.Sprintf("give %.200s a name of its own, such as %.200s", c.after.path, name)
+	}
+	return edit, ""
 }

@@ -145,7 +145,7 @@ func (s *script) follow(h History, start int, budget *compat.Budget, answer *wir
 		case !last && h.withdrawn(at):
 			return false
 		case at.at < start || len(answer.Findings) > 0:
-		case slices.ContainsFunc(at.findings, blocks):
+		case at.blocked():
 			answer.Findings = remarks(answer.Findings, at.findings, h[at.at])
 		case at.after.root != nil:
 			answer.Warnings = remarks(answer.Warnings, at.findings, h[at.at])

@@ -20,6 +20,14 @@ type Version struct {
 // History is a subject's versions in the order in which they came.
 type History []Version
 
+// HistoryOf takes the versions of a compatibility check for a whole history.
+func HistoryOf(checked compat.History) (h History) {
+	for _, v := range slices.Backward(checked.Versions) {
+		h = append(h, Version{Number: v.Number, Schema: v.Schema})
+	}
+	return h
+}
+
 // stepsPerColumn is what unfolding and evolving one column takes from a budget.
 const stepsPerColumn = 4
 
@@ -49,7 +57,11 @@ type step struct {
 	before, after table
 	// findings say why a table cannot make the move.
 	findings []compat.Finding
+	// refused lists the changes that findings are about.
+	refused []change
 }
+
+func (s step) blocked() bool { return slices.ContainsFunc(s.findings, blocks) }
 
 // advance tries to move a table to a version.
 func (f Format) advance(t table, v Version, budget *compat.Budget) step {
@@ -58,7 +70,14 @@ func (f Format) advance(t table, v Version, budget *compat.Budget) step {
 		return step{before: t, findings: findings}
 	}
 	next, changes := t.evolve(outline, v.Number, f.family())
-	return step{before: t, after: next, findings: f.judge(t.version, outline, changes)}
+	s := step{before: t, after: next, findings: f.badNames(outline)}
+	for _, c := range changes {
+		if refusal := f.refuses(c); refusal.ErrorType != "" && (len(s.findings) < maxFindings || blocks(refusal) && !s.blocked()) {
+			refusal.Version = t.version
+			s.findings, s.refused = append(s.findings, refusal), append(s.refused, c)
+		}
+	}
+	return s
 }
 
 // replay shows each step to take, which decides whether the table makes it, and
@@ -80,7 +99,7 @@ func (f Format) replay(h History, budget *compat.Budget, take func(step) bool) (
 // take and that was deleted. Deleting is how such a mistake is undone, so later
 // versions are not held to it. Its ids stay used.
 func (h History) withdrawn(s step) bool {
-	return h[s.at].Deleted && slices.ContainsFunc(s.findings, blocks)
+	return h[s.at].Deleted && s.blocked()
 }
 
 // find is the index of the last version with a number, or -1. A number can

@@ -118,17 +118,10 @@ func finding(rule compat.Rule, at *column, format string, args ...any) compat.Fi
 	}
 }
 
-// judge lists what keeps a table of the format from making the changes that
-// lead from a version to an outline.
-func (f Format) judge(since int, outline *column, changes []change) (findings []compat.Finding) {
-	for _, c := range changes {
-		if refusal := f.refuses(c); refusal.ErrorType != "" && len(findings) < maxFindings {
-			refusal.Version = since
-			findings = append(findings, refusal)
-		}
-	}
+// badNames lists the columns that the format cannot name.
+func (f Format) badNames(outline *column) (findings []compat.Finding) {
 	if f.has(columnIDs) {
-		return findings
+		return nil
 	}
 	for c := range outline.descendants() {
 		if i := strings.IndexAny(c.Name, " \t\n,;{}()="); i >= 0 && len(findings) < maxFindings {

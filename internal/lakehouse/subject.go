@@ -147,14 +147,15 @@ func load(v *registry.View, all []entry, parse func(storage.Version) (compat.Sch
 // Demand adds to a verdict's terms that tables of the named formats, if any, can
 // take its schema after all that its subject has ever had.
 func Demand(v *registry.View, verdict *registry.Verdict, names []string) error {
-	formats, err := ParseFormats(names...)
-	if len(formats) == 0 {
-		return err
+	var key string
+	checks, err := Checks(names, func() (h History, err error) {
+		h, key, err = load(v, entries(v.Records, verdict.Subject), v.ParseRecord)
+		return h, err
+	})
+	for _, check := range checks {
+		check.Key += key
+		verdict.Terms.Checks = append(verdict.Terms.Checks, check)
 	}
-	h, key, err := load(v, entries(v.Records, verdict.Subject), v.ParseRecord)
-	check := Check(formats, h)
-	check.Key += key
-	verdict.Terms.Checks = append(verdict.Terms.Checks, check)
 	return err
 }
 

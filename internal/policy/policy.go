@@ -13,11 +13,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/internal/formats"
 	"github.com/schemaregistry/schema-registry/internal/lakehouse"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/rulecheck"
 	"github.com/schemaregistry/schema-registry/internal/wire"
 	"github.com/schemaregistry/schema-registry/storage"
 )
@@ -26,7 +26,7 @@ const wildcard = "*"
 
 // Warnings lists the ids that a policy may refuse, sorted.
 func Warnings() []string {
-	var rules []compat.Rule
+	rules := rulecheck.Rules()
 	for _, format := range formats.All() {
 		rules = append(rules, format.Rules()...)
 	}

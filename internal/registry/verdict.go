@@ -154,6 +154,15 @@ func (v *View) judge(subject Subject, d draft, config model.Config, live iter.Se
 	return &verdict, err
 }
 
+// Tighten holds a verdict's schema to further terms, beyond those of the hooks.
+func (v *View) Tighten(verdict *Verdict, further Reviewer) (err error) {
+	checks := len(verdict.Terms.Checks)
+	if err = further(v, verdict); err == nil && len(verdict.Terms.Checks) > checks {
+		verdict.Objections, err = v.object(verdict)
+	}
+	return err
+}
+
 // object applies a verdict's terms.
 func (v *View) object(verdict *Verdict) ([]compat.Finding, error) {
 	key := append(storage.Blob{"objections", string(verdict.Key[:])}, verdict.Terms.Key()...)

@@ -107,7 +107,12 @@ func (c Case) run(ctx context.Context, advisory bool) (all Result, err error) {
 		if err != nil {
 			return Result{}, err
 		}
-		all.Findings = append(all.Findings, result.Findings...)
+		earlier := all.Findings // Two checks may make one demand.
+		for _, f := range result.Findings {
+			if !slices.Contains(earlier, f) {
+				all.Findings = append(all.Findings, f)
+			}
+		}
 		all.Repairs = append(all.Repairs, result.Repairs...)
 		warnings = slices.Concat(warnings, result.Warnings)
 	}

@@ -1,0 +1,72 @@
+package jsonschema
+
+import (
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
+	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
+)
+
+// declaration is a member of an object's "properties".
+type declaration struct {
+	object jsontree.Value
+	name   string
+}
+
+func (d declaration) schema() jsontree.Value { return d.object.Get("properties").Get(d.name) }
+
+func (s *schema) Revise(old compat.Schema, edits []compat.FieldEdit) string {
+	root, declared := s.declarations()
+	if !root.Exists() {
+		return s.source.Text
+	}
+	var earlier map[compat.Position]declaration
+	if old, ok := old.(*schema); ok {
+		_, earlier = old.declarations()
+	}
+	editor := jsontree.NewEditor(root)
+	for _, edit := range edits {
+		d, found := declared[edit.At]
+		if !found {
+			continue
+		}
+		if was, ok := earlier[edit.TypeFrom]; ok {
+			editor.Replace(d.schema(), was.schema().Raw())
+		} else if edit.Name != "" {
+			editor.Replace(d.object.Get("properties").Key(d.name), jsontree.Quote(edit.Name))
+		}
+		required := d.object.Get("required")
+		for _, name := range required.Elements() {
+			switch {
+			case name.Str() != d.name:
+			case edit.Optional:
+				editor.Remove(required, name)
+			case edit.Name != "":
+				editor.Replace(name, jsontree.Quote(edit.Name))
+			}
+		}
+	}
+	return editor.Text()
+}
+
+// declarations finds the properties of the schema's own text, by the places that
+// its shape gives them.
+func (s *schema) declarations() (jsontree.Value, map[compat.Position]declaration) {
+	root, err := document.ParseJSON(s.source.Text)
+	if err != nil {
+		return jsontree.Value{}, nil
+	}
+	lines, declared := s.locator(), map[compat.Position]declaration{}
+	for queue := []jsontree.Value{root}; len(queue) > 0; queue = queue[1:] {
+		v, properties := queue[0], queue[0].Get("properties")
+		for name := range properties.Members() {
+			declared[lines.Position(properties.Key(name).Start())] = declaration{v, name}
+		}
+		for _, member := range v.Members() {
+			queue = append(queue, member)
+		}
+		for _, element := range v.Elements() {
+			queue = append(queue, element)
+		}
+	}
+	return root, declared
+}
