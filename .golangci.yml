@@ -155,4 +155,4 @@ issues:
 
 run:
   allow-parallel-runners: true
-  build-tags: [pprof, browser, container, cluster]
+  build-tags: [pprof, browser, container, cluster, lakehouse]
