@@ -33,6 +33,8 @@ func (s *Server) openStore(options storage.Options) (store *storage.Store, err e
 	}
 	if store, err = storage.Open(s.config.DataDir, options); err != nil {
 		s.leaveCluster()
+	} else if failure := store.Failure(); errors.Is(failure, storage.ErrClusterMember) {
+		s.log.Error(envelope(failure).Message)
 	}
 	return store, err
 }

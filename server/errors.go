@@ -52,6 +52,8 @@ func envelope(err error) errcode.Error {
 		return with(errcode.TooManyRequests, "The queue of writes is full (--max-waiting-writes), and nothing was written. Try again shortly.")
 	case errors.Is(err, storage.ErrDamaged):
 		return with(errcode.Unavailable, "The registry cannot answer: %v. Run `registry verify`, and restore a backup.", err)
+	case errors.Is(err, storage.ErrClusterMember):
+		return with(errcode.Unavailable, "The registry serves only reads: %v. Start it with --postgres, or delete that file to leave the cluster for good.", err)
 	case errors.Is(err, storage.ErrWritesStopped):
 		return with(errcode.Unavailable, "The registry serves only reads: %v. Free space or mend the disk, then restart it.", err)
 	case errors.Is(err, storage.ErrClosed):

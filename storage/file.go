@@ -55,6 +55,9 @@ type description struct {
 func openFile(dir string) (*bolt.DB, description, error) {
 	path := filepath.Join(dir, fileName)
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		if err := restoringMark.check(dir); err != nil {
+			return nil, description{}, err
+		}
 		if err := createFile(dir, uuid.NewString(), nil); err != nil && !errors.Is(err, fs.ErrExist) {
 			return nil, description{}, err
 		}

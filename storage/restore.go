@@ -47,6 +47,9 @@ func Restore(ctx context.Context, path, dir string, o RestoreOptions) (done Rest
 		return done, fs.ErrExist
 	}
 	err = readHistory(path, func(about Summary, next history) error {
+		if err := restoringMark.set(dir); err != nil {
+			return err
+		}
 		return createFile(dir, about.ID, func(db *bolt.DB) (err error) {
 			if done.Report, err = rebuild(ctx, db, about, next, o.Progress); err != nil {
 				return err
@@ -58,6 +61,9 @@ func Restore(ctx context.Context, path, dir string, o RestoreOptions) (done Rest
 			return db.Update(func(file *bolt.Tx) error { return skipIDs(file, done.SkippedIDs, o.Actor) })
 		})
 	})
+	if err == nil || ctx.Err() == nil { // After a refusal, the operator has been told.
+		restoringMark.clear(dir)
+	}
 	return done, err
 }
 

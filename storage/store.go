@@ -71,14 +71,21 @@ func Open(dir string, options Options) (*Store, error) {
 		s.lanes[i] = make(chan struct{}, 1)
 	}
 	s.id.Store(&about.id)
-	s.head.Store(&head{revision: about.revision, moved: make(chan struct{})})
+	first := &head{revision: about.revision, moved: make(chan struct{})}
+	if options.Log == nil {
+		first.failure = memberMark.check(dir)
+	}
+	s.head.Store(first)
 	s.close = sync.OnceValue(func() error {
 		close(s.closing)
 		s.writer.Wait()
 		return db.Close()
 	})
 	if options.Log != nil {
-		if err := startReplica(s); err != nil {
+		if err = memberMark.set(dir); err == nil {
+			err = startReplica(s)
+		}
+		if err != nil {
 			return nil, errors.Join(err, s.Close())
 		}
 	}

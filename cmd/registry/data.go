@@ -24,6 +24,8 @@ func (d dataFolder) advise(err error) error {
 		next = "run that release, or `registry restore` a backup from before the upgrade into an empty folder"
 	case errors.Is(err, storage.ErrDamaged):
 		next = "keep the file, run `registry verify` on it, and `registry restore` a backup into an empty folder"
+	case errors.Is(err, storage.ErrUnfinishedRestore):
+		next = "run `registry restore` again, or delete that file to begin an empty registry"
 	case fromDisk:
 		next = "make it a folder that this user can write to, or choose another with --data"
 	default:

@@ -137,6 +137,12 @@ func TestSeedingTurnsOneNodeIntoSeveral(t *testing.T) {
 	}
 	early.Flags = nil
 	early.Restart()
+	get("/schemas/ids/1").gives(200, "orders").now(t, early)
+	registering("alone").gives(503, "belongs to a cluster").now(t, early)
+	if err := os.Remove(filepath.Join(early.Data, "cluster-member")); err != nil {
+		t.Fatal(err)
+	}
+	early.Restart()
 	registering("alone").gives(200, `"id":5`).now(t, early)
 }
 
