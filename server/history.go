@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/schemaregistry/schema-registry/internal/errcode"
@@ -130,7 +131,7 @@ func getChange(r *request, v *registry.View) (wire.Change, error) {
 }
 
 func undoChange(r *request) (wire.Change, error) {
-	revision, dryRun := r.revision(), r.text("dryRun")
+	revision, dryRun := r.revision(), strings.ToLower(r.text("dryRun"))
 	if dryRun != "" && dryRun != "true" && dryRun != "false" { // A misspelt rehearsal must not write.
 		r.note(errcode.BadRequest.Errorf("dryRun is %.80q. Use true or false.", dryRun))
 	}

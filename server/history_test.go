@@ -118,6 +118,17 @@ func TestAsOfATime(t *testing.T) {
 	c.expect("GET /subjects?asOf=-1", 400, "neither a revision")
 }
 
+func TestOurRoutesRefuseWhatTheyWouldIgnore(t *testing.T) {
+	c := caller{t: t, server: start(t, Config{})}
+	c.must(registering("s", `"int"`), "GET /subjects?unknown=1", "POST /ext/v1/changes/1/undo?dryRun=TRUE")
+	c.expect("POST /ext/v1/changes/1/undo?dryrun=true", 400, "It takes message, dryRun.")
+	c.expect("GET /ext/v1/policies?asOf=1", 400, "no parameter")
+	c.expect(`POST /ext/v1/apply?dryRun=true {"subjects":[],"owns":["*"],"prune":1}`, 400, "It takes none.")
+	c.expect(`POST /ext/v1/apply {"owns":["*"],"prune":1}`, 400, "needs")
+	c.expect(`POST /ext/v1/apply {"subjects":[{"name":"s","schema":"\"long\"","compatibilty":"FULL"}]}`, 400, "compatibilty")
+	c.expect("GET /subjects/s/versions", 200, "[1]")
+}
+
 func TestAnErasedTextStaysErased(t *testing.T) {
 	c := caller{t: t, server: start(t, Config{})}
 	const secret = `{"type":"fixed","name":"secret","size":1}`

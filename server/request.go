@@ -39,8 +39,8 @@ func (r *request) note(err error) { r.fault = cmp.Or(r.fault, err) }
 // param is a segment of the path, or empty if the route has none of that name.
 func (r *request) param(name string) string { return unescape(r.echo.Param(name)) }
 
-// texts lists the values of a repeatable query parameter.
-func (r *request) texts(name string) []string {
+// parameters is the whole query.
+func (r *request) parameters() url.Values {
 	if raw := r.echo.Request().URL.RawQuery; r.query == nil && raw != "" {
 		// net/url drops a pair with a semicolon, which a subject may hold.
 		var err error
@@ -48,7 +48,27 @@ func (r *request) texts(name string) []string {
 			r.note(errcode.BadRequest.Errorf("The query cannot be read: %v. Percent-encode its values.", err))
 		}
 	}
-	values := r.query[name]
+	return r.query
+}
+
+// refuseUnknownQuery keeps a misspelt dryRun from writing, and an asOf that a
+// route lacks from passing the present for the past. Confluent's routes ignore
+// what they do not know, as Confluent does.
+func (r *request) refuseUnknownQuery(route *route) error {
+	if !strings.HasPrefix(route.path, "/ext/") {
+		return nil
+	}
+	for name := range r.parameters() {
+		if !slices.Contains(route.query, name) {
+			return errcode.BadRequest.Errorf("This route has no parameter %.80q. It takes %s.", name, cmp.Or(strings.Join(route.query, ", "), "none"))
+		}
+	}
+	return r.fault
+}
+
+// texts lists the values of a repeatable query parameter.
+func (r *request) texts(name string) []string {
+	values := r.parameters()[name]
 	for i, value := range values {
 		values[i] = strings.ToValidUTF8(value, "\uFFFD")
 	}

@@ -111,6 +111,9 @@ func (s *Server) dispatch(route *route) echo.HandlerFunc {
 			return errcode.NotAcceptable.Errorf("The Accept header rules out every answer. Accept %s.", offered[0])
 		}
 		r := &request{server: s, echo: c}
+		if err := r.refuseUnknownQuery(route); err != nil {
+			return err
+		}
 		answer, err := s.answerWithBody(route, r, x)
 		switch {
 		case err != nil:

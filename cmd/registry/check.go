@@ -77,10 +77,16 @@ func (c *checkCommand) Run(ctx context.Context, std streams, line *kong.Context)
 	} else {
 		err = out.print(report, source)
 	}
-	if err == nil && (!outcome.Compatible || c.Strict && len(outcome.Warnings) > 0) {
+	switch {
+	case err != nil:
+		return err
+	case !outcome.Compatible:
+		return errRefused
+	case c.Strict && len(outcome.Warnings) > 0:
+		fmt.Fprintln(std.err, "With --strict, a warning fails the check.")
 		return errRefused
 	}
-	return err
+	return nil
 }
 
 // checkFlags refuses what would be ignored, since that could pass a check that

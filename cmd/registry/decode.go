@@ -39,6 +39,13 @@ func (*decodeCommand) Help() string {
 }
 
 func (c *decodeCommand) Run(ctx context.Context, std streams) error {
+	// A wrong flag says nothing about the message, so it must not exit with 1.
+	if _, err := decode.Bytes(nil, c.Encoding, false); err != nil {
+		return err
+	}
+	if _, err := decode.Open(nil, c.Header); err != nil && c.Header != "" {
+		return err
+	}
 	given, err := c.input(std.in)
 	if err != nil {
 		return err

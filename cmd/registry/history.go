@@ -43,12 +43,20 @@ func (c *historyCommand) Run(ctx context.Context, std streams) error {
 	switch {
 	case err != nil:
 		return err
+	case c.Refused && c.Prefix+c.Actor+c.Action+c.After+c.Before != "":
+		return errors.New("--refused takes only a subject and --limit; leave out the other filters")
+	case c.Follow && c.Limit > 0:
+		return errors.New("--follow has no end; leave out --limit, and use --after to start in the past")
 	case c.Refused:
 		return c.printRefusals(ctx, registry, std.out)
 	case c.Follow:
 		return c.follow(ctx, registry, std.out)
 	}
-	all := []wire.Change{}
+	return c.list(ctx, registry, std)
+}
+
+func (c *historyCommand) list(ctx context.Context, registry *client.Client, std streams) (err error) {
+	all, printed := []wire.Change{}, false
 	for page, left := (wire.Changes{More: true}), c.Limit; page.More && (c.Limit == 0 || left > 0); left -= uint(len(page.Changes)) {
 		if page, err = c.page(ctx, registry, "before", c.Before, "limit", fmt.Sprint(min(left, 1000))); err != nil {
 			return err
@@ -60,10 +68,14 @@ func (c *historyCommand) Run(ctx context.Context, std streams) error {
 		}
 		for _, change := range page.Changes {
 			printChange(std.out, change)
+			printed = true
 		}
 	}
 	if c.Output.json() {
 		return printIndented(std.out, all)
+	}
+	if !printed {
+		fmt.Fprintln(std.err, "No change matches.")
 	}
 	return nil
 }
@@ -121,6 +133,9 @@ func (c *historyCommand) printRefusals(ctx context.Context, registry *client.Cli
 	attempts, err := client.Get[[]wire.RefusedAttempt](ctx, registry, client.Path("ext", "v1", "subjects", c.Subject, "refusals"))
 	if err != nil {
 		return err
+	}
+	if c.Limit > 0 {
+		attempts = attempts[:min(c.Limit, uint(len(attempts)))]
 	}
 	if c.Output.json() {
 		return printIndented(out, attempts)

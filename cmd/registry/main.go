@@ -14,6 +14,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/internal/terminal"
 )
 
@@ -98,7 +99,12 @@ func run(ctx context.Context, args []string, std streams) int {
 	case err != nil:
 		err = fmt.Errorf("%w; add --help for usage", err)
 	default:
-		err = command.Run()
+		if err = refuseBlanks(command); err == nil {
+			err = command.Run()
+		}
+	}
+	if errors.Is(err, errcode.NoRoute) {
+		err = fmt.Errorf("%w\nCheck --url. Other registries lack the routes under /ext/v1/, which some commands need", err)
 	}
 	switch {
 	case err == nil:
@@ -109,6 +115,20 @@ func run(ctx context.Context, args []string, std streams) int {
 		fmt.Fprintln(std.err, "registry:", terminal.Lines(withoutPasswords(err.Error())))
 		return exitFailed
 	}
+}
+
+// refuseBlanks stops a command whose target is an unset shell variable. It would
+// ask the default registry, or pass a check that compares with nothing.
+func refuseBlanks(line *kong.Context) error {
+	for _, step := range line.Path {
+		switch {
+		case step.Flag != nil && (step.Flag.Name == "url" || step.Flag.Name == "subject") && step.Flag.Target.IsZero():
+			return fmt.Errorf("--%s is empty; give it a value, or leave it out", step.Flag.Name)
+		case step.Positional != nil && step.Positional.Required && step.Positional.Target.String() == "":
+			return fmt.Errorf("<%s> is empty; give it a value", step.Positional.Name)
+		}
+	}
+	return nil
 }
 
 // withoutPasswords hides the logins in URLs. A usage error quotes the argument

@@ -35,7 +35,7 @@ func printIndented[T any](out io.Writer, value T) error {
 	if err := indented.Indent(jsontext.WithIndent("  ")); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(out, "%s\n", indented)
+	_, err = fmt.Fprintln(out, terminal.JSON(string(indented)))
 	return err
 }
 

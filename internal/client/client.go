@@ -169,6 +169,7 @@ func (c *Client) once(ctx context.Context, method, path string, body []byte) (*h
 	if err != nil {
 		return nil, err
 	}
+	request.Header.Set("User-Agent", "registry")
 	request.Header.Set("Confluent-Accept-Unknown-Properties", "true")
 	if body != nil {
 		request.Header.Set("Content-Type", wire.MediaType)

@@ -98,6 +98,15 @@ func TestStemsArePortableAndDistinct(t *testing.T) {
 	}
 }
 
+func TestASubjectNamedAfterItsFileKeepsTheName(t *testing.T) {
+	names := namer{}
+	for _, step := range [][2]string{{"a.proto", "a"}, {"a", "a_ca978112"}, {"b", "b"}, {"B.proto", "B.proto"}, {"c.avsc", "c.avsc"}} {
+		if stem := names.ofSchema(step[0], "PROTOBUF"); stem != step[1] {
+			t.Errorf("%q gets the stem %q, want %q", step[0], stem, step[1])
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add("owns: [a*]\nsubjects:\n  - &a {name: a, file: b, normalize: yes, references: [{version: 2}]}\n  - <<: *a\n    metadata: {tags: {x: [y]}}")
 	f.Fuzz(func(t *testing.T, text string) {

@@ -69,7 +69,7 @@ func layOut(m wire.Manifest) ([]file, error) {
 		if names[folder] == nil {
 			names[folder] = namer{}
 		}
-		e := entryFor(s, folder+"/"+names[folder].of(name))
+		e := entryFor(s, folder+"/"+names[folder].ofSchema(name, s.Type))
 		entries, files = append(entries, e), append(files, file{e.File, formats.LaidOut(s.Text)})
 	}
 	text, err := render(document{Owns: m.Owns, Subjects: &entries})
@@ -117,6 +117,19 @@ const maxStem = 100
 // namer gives names their stems within one folder. It maps each stem, in lower
 // case, to the name that has it.
 type namer map[string]string
+
+// ofSchema is [namer.of], but lets a subject that is named after its file, as
+// Protobuf's serializers name imports, keep that name. Imports then find it.
+func (n namer) ofSchema(name, schemaType string) string {
+	if format, err := sources.Named(schemaType); err == nil {
+		stem, cut := strings.CutSuffix(name, format.Extensions()[0])
+		if _, taken := n[strings.ToLower(stem)]; cut && !taken && (namer{}).of(stem) == stem {
+			n[strings.ToLower(stem)] = name
+			return stem
+		}
+	}
+	return n.of(name)
+}
 
 // of is the name itself if every file system takes it and no other name differs
 // from it only in case. Otherwise it ends in a digest of the name.

@@ -41,7 +41,7 @@ var actions = []struct {
 func (p Page) Summary() string {
 	counts, drifted := map[wire.PlanAction]int{}, 0
 	for _, s := range p.Subjects {
-		if counts[s.Action]++; len(s.Drift) > 0 && s.Action != wire.PlanDrifted {
+		if counts[s.Action]++; len(s.Drift) > 0 {
 			drifted++
 		}
 	}
@@ -54,8 +54,8 @@ func (p Page) Summary() string {
 		}
 	}
 	counted := cmp.Or(strings.Join(parts, ", "), "no subjects")
-	if drifted > 0 {
-		counted += fmt.Sprintf(" (%d with drift)", drifted)
+	if drifted > counts[wire.PlanDrifted] {
+		counted += fmt.Sprintf("; drift in %d of them", drifted)
 	}
 	switch {
 	case !p.Changes:

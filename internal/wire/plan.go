@@ -1,6 +1,14 @@
 package wire
 
-import "github.com/schemaregistry/schema-registry/internal/model"
+import (
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/schemaregistry/schema-registry/internal/model"
+)
 
 // Manifest is the state that a plan or an apply aims at, and what an export gives.
 type Manifest struct {
@@ -13,6 +21,20 @@ type Manifest struct {
 	// FailOnDrift makes an apply refuse to go on if there is drift.
 	FailOnDrift bool   `json:"failOnDrift,omitzero"`
 	Message     string `json:"message,omitempty"`
+}
+
+// UnmarshalJSONFrom refuses an unknown key, as registry.yaml does, and a missing
+// list of subjects, which a prune would take for an empty one.
+func (m *Manifest) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	type members Manifest
+	err := json.UnmarshalDecode(decoder, (*members)(m), json.RejectUnknownMembers(true))
+	switch {
+	case errors.Is(err, json.ErrUnknownName):
+		return fmt.Errorf("a manifest has no key %.80q", decoder.StackPointer().LastToken())
+	case err == nil && m.Subjects == nil:
+		return errors.New(`a manifest needs "subjects", if only an empty list`)
+	}
+	return err
 }
 
 // DesiredSubject is what a subject's latest version and settings should be. What
