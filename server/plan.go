@@ -35,7 +35,8 @@ func applyManifest(r *request, manifest wire.Manifest) (wire.Plan, error) {
 }
 
 func exportSubjects(r *request, v *registry.View) (wire.Export, error) {
-	prefix, export := r.prefix(registry.AnyContext), wire.Export{Revision: v.Records.Revision()}
+	prefix := r.prefix(registry.AnyContext)
+	export := wire.Export{Revision: v.Records.Revision(), Owns: []string{string(prefix) + "*"}}
 	for _, subject := range page(r, pageCap, v.Subjects(prefix, registry.LiveOnly)) {
 		desired, err := plan.Export(v, subject, prefix)
 		if err != nil {

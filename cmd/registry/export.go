@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	"github.com/schemaregistry/schema-registry/internal/client"
 	"github.com/schemaregistry/schema-registry/internal/manifest"
-	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/terminal"
 	"github.com/schemaregistry/schema-registry/internal/wire"
 )
@@ -32,17 +30,15 @@ func (c *exportCommand) Run(ctx context.Context, std streams) error {
 	if err != nil {
 		return err
 	}
-	m := wire.Manifest{Owns: []string{c.Prefix + "*"}}
-	if c.Prefix == "" && !strings.Contains(server.URL(), "/contexts/") {
-		m.Owns[0] = registry.AnyContext + "*"
-	}
+	var m wire.Manifest
 	for asOf, more := "", true; more; {
 		page, err := client.Get[wire.Export](ctx, server,
 			withQuery("/ext/v1/export", "subjectPrefix", c.Prefix, "offset", strconv.Itoa(len(m.Subjects)), "asOf", asOf))
 		if err != nil {
 			return err
 		}
-		m.Subjects, asOf, more = append(m.Subjects, page.Subjects...), strconv.FormatUint(page.Revision, 10), len(page.Subjects) > 0
+		m.Subjects, m.Owns = append(m.Subjects, page.Subjects...), page.Owns
+		asOf, more = strconv.FormatUint(page.Revision, 10), len(page.Subjects) > 0
 	}
 	if err := manifest.Write(c.Dir, m, c.Force); errors.Is(err, manifest.ErrExists) {
 		return fmt.Errorf("%w, so nothing was written; choose another folder, or add --force", err)

@@ -57,8 +57,10 @@ func (r *run) owned() map[registry.Subject]bool {
 	owned := map[registry.Subject]bool{}
 	for _, pattern := range r.Owns {
 		start, open := strings.CutSuffix(pattern, "*")
-		if !strings.HasPrefix(start, registry.AnyContext) {
-			start = string(registry.Qualify(r.Context, start))
+		// A manifest that is moved into a context no longer lists the subjects
+		// that it was exported from, and must not prune them.
+		if rest, everywhere := strings.CutPrefix(start, registry.AnyContext); !everywhere || r.Context != storage.DefaultContext {
+			start = string(registry.Qualify(r.Context, rest))
 		}
 		for subject := range r.tx.Subjects(registry.Prefix(start), registry.LiveOnly) {
 			if open || string(subject) == start || registry.AnyContext+subject.Name() == start {

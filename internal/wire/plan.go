@@ -53,6 +53,8 @@ type Export struct {
 	// Revision is the asOf for the further pages.
 	Revision uint64           `json:"revision"`
 	Subjects []DesiredSubject `json:"subjects"`
+	// Owns covers the subjects of all pages, and no others.
+	Owns []string `json:"owns"`
 }
 
 // Plan is what an apply would do, or has done.
