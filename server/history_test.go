@@ -125,7 +125,7 @@ func TestOurRoutesRefuseWhatTheyWouldIgnore(t *testing.T) {
 	c.expect("GET /ext/v1/policies?asOf=1", 400, "no parameter")
 	c.expect(`POST /ext/v1/apply?dryRun=true {"subjects":[],"owns":["*"],"prune":1}`, 400, "It takes none.")
 	c.expect(`POST /ext/v1/apply {"owns":["*"],"prune":1}`, 400, "needs")
-	c.expect(`POST /ext/v1/apply {"subjects":[{"name":"s","schema":"\"long\"","compatibilty":"FULL"}]}`, 400, "compatibilty")
+	c.expect(`POST /ext/v1/apply {"subjects":[{"name":"s","schema":"\"long\"","compatLevel":"FULL"}]}`, 400, "compatLevel")
 	c.expect("GET /subjects/s/versions", 200, "[1]")
 }
 
