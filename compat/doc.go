@@ -8,6 +8,6 @@
 // Answers are data. A [Finding] is a reason to refuse and a [Warning] is harm
 // that the rules let through; rendering either is left to the caller.
 //
-// Beyond [Schema], a parsed schema may offer [Explainer], [Tagger], [Decoder]
-// and [Shaper]. The Avro, Protobuf and JSON Schema formats offer all four.
+// Beyond [Schema], a parsed schema may offer [Explainer], [Tagger], [Decoder],
+// [Shaper] and [Reviser]. The Avro, Protobuf and JSON Schema formats offer all five.
 package compat

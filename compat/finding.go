@@ -62,8 +62,8 @@ type Example struct {
 	JSON string
 	// Bytes is the record in the writer's encoding, without Confluent's framing.
 	Bytes []byte
-	// Message is the record's type, where a schema defines several.
-	Message string
+	// Type names the record's type, where a schema defines several.
+	Type string
 	// Seen is what the reader makes of the record, as JSON text. It is empty if
 	// the reader rejects it.
 	Seen string

@@ -30,7 +30,7 @@ func previewRegistration(r *request, body wire.SchemaRequest) (wire.Report, erro
 			return err
 		}
 		return tx.Tighten(verdict, func(v *registry.View, verdict *registry.Verdict) error {
-			return lakehouse.Demand(v, verdict, r.texts("table"))
+			return lakehouse.Demand(v, verdict, r.tableFormats())
 		})
 	})
 	if err != nil || verdict == nil {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/schemaregistry/schema-registry/internal/errcode"
@@ -131,10 +130,7 @@ func getChange(r *request, v *registry.View) (wire.Change, error) {
 }
 
 func undoChange(r *request) (wire.Change, error) {
-	revision, dryRun := r.revision(), strings.ToLower(r.text("dryRun"))
-	if dryRun != "" && dryRun != "true" && dryRun != "false" { // A misspelt rehearsal must not write.
-		r.note(errcode.BadRequest.Errorf("dryRun is %.80q. Use true or false.", dryRun))
-	}
+	revision, dryRun := r.revision(), r.flag("dryRun")
 	if r.fault != nil {
 		return wire.Change{}, r.fault
 	}
@@ -142,7 +138,7 @@ func undoChange(r *request) (wire.Change, error) {
 	if message := r.text("message"); message != "" {
 		intent.Message += ": " + message
 	}
-	return history.Commit(r.ctx(), r.server.registry, intent, r.flag("dryRun"), func(tx *registry.Tx) error {
+	return history.Commit(r.ctx(), r.server.registry, intent, dryRun, func(tx *registry.Tx) error {
 		return history.Undo(tx, revision)
 	})
 }

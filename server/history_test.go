@@ -121,10 +121,16 @@ func TestAsOfATime(t *testing.T) {
 func TestOurRoutesRefuseWhatTheyWouldIgnore(t *testing.T) {
 	c := caller{t: t, server: start(t, Config{})}
 	c.must(registering("s", `"int"`), "GET /subjects?unknown=1", "POST /ext/v1/changes/1/undo?dryRun=TRUE")
+	for _, query := range []string{
+		"changes?limit=ten", "policies?offset=x", "search?by=colour", "policies/s?effective=1", "subjects/s/table?as=csv", "subjects/s/table?table=hudi",
+	} {
+		c.expect("GET /ext/v1/"+query, 400, `"error_code":400,`)
+	}
+	c.expect("POST /ext/v1/changes/1/undo?dryRun", 400, "Use true or false.")
 	c.expect("POST /ext/v1/changes/1/undo?dryrun=true", 400, "It takes message, dryRun.")
 	c.expect("GET /ext/v1/policies?asOf=1", 400, "no parameter")
-	c.expect(`POST /ext/v1/apply?dryRun=true {"subjects":[],"owns":["*"],"prune":1}`, 400, "It takes none.")
-	c.expect(`POST /ext/v1/apply {"owns":["*"],"prune":1}`, 400, "needs")
+	c.expect(`POST /ext/v1/apply?dryRun=true {"subjects":[],"owns":["*"],"maxPrune":1}`, 400, "It takes none.")
+	c.expect(`POST /ext/v1/apply {"owns":["*"],"maxPrune":1}`, 400, "needs")
 	c.expect(`POST /ext/v1/apply {"subjects":[{"name":"s","schema":"\"long\"","compatLevel":"FULL"}]}`, 400, "compatLevel")
 	c.expect("GET /subjects/s/versions", 200, "[1]")
 }
@@ -221,7 +227,7 @@ func TestUndo(t *testing.T) {
 		{"no id or number is reused", []string{one, two, undoing(2), registering("s", `"double"`)}, 200, `"version":3,"id":3`},
 		{"an undone id is still served", []string{one, undoing(1), "GET /schemas/ids/1"}, 200, "int"},
 		{"an undo can be undone", []string{one, two, undoing(2), undoing(3), "GET /subjects/s/versions"}, 200, "[1,2]"},
-		{"not twice", []string{one, undoing(1), undoing(1)}, 409, "revision 2 by anonymous"},
+		{"not twice", []string{one, undoing(1), undoing(1)}, 409, "reversed already, by revision 2"},
 		{"a later version depends on it", []string{one, two, undoing(1)}, 409, "revision 2 by anonymous (registered version 2"},
 		{"newest first works", []string{one, two, undoing(2), undoing(1), "GET /subjects"}, 200, "[]"},
 		{"a referrer depends on it", []string{registering("f", fixed), registering("s", `["F"]`, usesFixed), undoing(1)}, 409, "revision 2 by"},

@@ -21,7 +21,7 @@ var (
 		"force", "includeSchemas", "latestOnly", "normalize", "permanent", "recursive", "rewrap", "testSharing", "verbose",
 	}
 	numberParameters   = []string{"offset", "limit"}
-	repeatedParameters = []string{"associationType", "findTags", "key", "lifecycle", "value"}
+	repeatedParameters = []string{"associationType", "by", "findTags", "key", "lifecycle", "value"}
 )
 
 func describeAPI(r *request) (verbatim, error) {

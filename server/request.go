@@ -51,11 +51,23 @@ func (r *request) parameters() url.Values {
 	return r.query
 }
 
+// ours reports whether the route is under /ext/v1/, and so free of Confluent's oddities.
+func (r *request) ours() bool { return strings.HasPrefix(r.echo.Path(), "/ext/") }
+
+// malformed notes a value that a parameter cannot have. Confluent answers that with 404.
+func (r *request) malformed(format string, args ...any) {
+	code := errcode.NoRoute
+	if r.ours() {
+		code = errcode.BadRequest
+	}
+	r.note(code.Errorf(format, args...))
+}
+
 // refuseUnknownQuery keeps a misspelt dryRun from writing, and an asOf that a
 // route lacks from passing the present for the past. Confluent's routes ignore
 // what they do not know, as Confluent does.
 func (r *request) refuseUnknownQuery(route *route) error {
-	if !strings.HasPrefix(route.path, "/ext/") {
+	if !r.ours() {
 		return nil
 	}
 	for name := range r.parameters() {
@@ -83,26 +95,34 @@ func (r *request) text(name string) string {
 	return ""
 }
 
-// flag is true only for "true", in any letter case.
-func (r *request) flag(name string) bool { return strings.EqualFold(r.text(name), "true") }
+// flag is true only for "true", in any letter case. Confluent takes all else for
+// false; our routes do not, or a misspelt rehearsal would write.
+func (r *request) flag(name string) bool {
+	text := r.text(name)
+	set := strings.EqualFold(text, "true")
+	if !set && r.ours() && len(r.texts(name)) > 0 && !strings.EqualFold(text, "false") {
+		r.malformed("%s is %.80q. Use true or false.", name, text)
+	}
+	return set
+}
 
-// number reads an integer. Like Confluent, it answers 404 to one that is none.
+// number reads an integer.
 func (r *request) number(name, text string, unset int32) int32 {
 	if text == "" {
 		return unset
 	}
 	n, err := strconv.ParseInt(text, 10, 32)
 	if err != nil {
-		r.note(errcode.NoRoute.Errorf("The %s %.80q is not a 32-bit integer.", name, text))
+		r.malformed("The %s %.80q is not a 32-bit integer.", name, text)
 		return unset
 	}
 	return int32(n)
 }
 
-// choice reads one of some names, or none. Like a bad number, another is a 404.
+// choice reads one of some names, or none.
 func choice[E ~string](r *request, name, text string, names ...E) E {
 	if text != "" && !slices.Contains(names, E(text)) {
-		r.note(errcode.NoRoute.Errorf("The %s %.80q is not one of %v.", name, text, names))
+		r.malformed("The %s %.80q is not one of %v.", name, text, names)
 	}
 	return E(text)
 }

@@ -2,6 +2,7 @@ package server
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/schemaregistry/schema-registry/internal/lakehouse"
 	"github.com/schemaregistry/schema-registry/internal/policy"
@@ -16,8 +17,17 @@ func tableRoutes() []route {
 	}
 }
 
+// tableFormats is the table parameter.
+func (r *request) tableFormats() []string {
+	names := slices.DeleteFunc(slices.Clone(r.texts("table")), func(name string) bool { return name == "" })
+	if _, err := lakehouse.ParseFormats(names...); err != nil {
+		r.malformed("%v", err)
+	}
+	return names
+}
+
 func getTable(r *request) (wire.Table, error) {
-	ask := lakehouse.Request{As: r.text("as"), Format: r.text("table")}
+	ask := lakehouse.Request{As: r.text("as"), Format: cmp.Or(r.tableFormats()...)}
 	if since := r.text("since"); since != "" {
 		ask.Since = int(r.versionIn(since))
 	}

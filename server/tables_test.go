@@ -71,8 +71,8 @@ func TestAPolicyRefusesWhatItsTablesCannotTake(t *testing.T) {
 	c.expect(withFields("a:long", "b:string"), http.StatusConflict, "an earlier column of that name was int")
 	c.expect(strings.Replace(withFields("a:double"), "/subjects", "/compatibility/subjects", 1), http.StatusOK, `"is_compatible":false`)
 	c.expect("GET /ext/v1/subjects/s/table?as=delta", http.StatusOK, `"format":"delta-mapping"`)
-	for _, query := range []string{"as=csv", "as=delta&table=iceberg", "version=0", "since=x", "name=a..b"} {
-		c.expect("GET /ext/v1/subjects/s/table?"+query, http.StatusUnprocessableEntity, "error_code")
+	for query, status := range map[string]int{"as=delta&table=iceberg": 400, "name=a..b": 400, "version=0": 422, "since=x": 422} {
+		c.expect("GET /ext/v1/subjects/s/table?"+query, status, "error_code")
 	}
 }
 

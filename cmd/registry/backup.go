@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/schemaregistry/schema-registry/internal/backup"
-	"github.com/schemaregistry/schema-registry/internal/client"
 	"github.com/schemaregistry/schema-registry/internal/terminal"
 	"github.com/schemaregistry/schema-registry/server"
 	"github.com/schemaregistry/schema-registry/storage"
@@ -43,10 +42,6 @@ func (c *backupCommand) Run(ctx context.Context, std streams) error {
 		return err
 	}
 	defer response.Body.Close()
-	if client.Stale(response) {
-		progress.Done()
-		fmt.Fprintln(std.err, "warning: this node has lost its cluster's database, so the backup may lack the latest changes")
-	}
 	if c.File == "-" {
 		_, err = backup.Copy(std.out, response.Body, progress.Report)
 		return c.advise(err)

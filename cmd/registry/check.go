@@ -28,11 +28,11 @@ type checkCommand struct {
 
 	schemaFiles `embed:""`
 	Normalize   bool   `help:"Judge the normalized text, as a client with normalize.schemas does."`
-	Format      string `enum:"text,json,github" default:"text" help:"Output: text, json, or github for annotations."`
+	Format      string `enum:"text,json,github" default:"text" placeholder:"FORMAT" help:"Print text, github annotations or json."`
 	Fix         bool   `help:"Rewrite the new file with the fix, if there is one."`
 	Strict      bool   `help:"Fail on warnings too."`
 
-	Table []string `placeholder:"FORMAT" help:"Refuse what a table cannot take: iceberg, iceberg-v3, delta, delta-mapping, delta-widening or delta-mapping-widening."`
+	Table []string `placeholder:"FORMAT" help:"Refuse what a table cannot take: iceberg-v2 (or iceberg), iceberg-v3, delta, delta-mapping, delta-widening or delta-mapping-widening."`
 	Rules string   `placeholder:"FILE" help:"A rule set in JSON, whose CEL rules are compiled against the new schema."`
 
 	Level   string   `group:"Without a registry" placeholder:"LEVEL" help:"The compatibility level; BACKWARD by default."`

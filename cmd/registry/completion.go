@@ -4,6 +4,7 @@ import (
 	"context"
 	"embed"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -120,10 +121,12 @@ func (l *typedLine) values(ctx context.Context, value *kong.Value, word string) 
 	if value.Name != "subject" {
 		return nil
 	}
-	var subjects subjectsCommand
-	if _, err := kong.Must(&subjects, kong.DefaultEnvars("REGISTRY")).Parse(l.connection); err != nil {
+	var all commands
+	parser := kong.Must(&all, kong.PostBuild(addVariables), kong.Bind(streams{err: io.Discard}))
+	if _, err := parser.Parse(append([]string{"subjects"}, l.connection...)); err != nil {
 		return nil
 	}
+	subjects := all.Subjects
 	if !strings.HasPrefix(word, ":") {
 		subjects.Prefix = word
 	}

@@ -23,7 +23,7 @@ type decodeCommand struct {
 	Encoding string `placeholder:"ENCODING" help:"raw, hex or base64. By default the message tells."`
 	Header   string `placeholder:"VALUE" help:"The header __value_schema_id or __key_schema_id, in hex or base64, or its GUID."`
 	Subject  string `placeholder:"SUBJECT" help:"The topic's subject, if its ids count in another context."`
-	Format   string `enum:"text,json" default:"text" help:"Output: text for the record alone, json for its schema's id and subject too."`
+	Format   string `enum:"text,json" default:"text" placeholder:"FORMAT" help:"Print text for the record alone, or json for its schema's id and subject too."`
 	Remote   remote `embed:"" group:"Connection"`
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -24,6 +25,7 @@ type diffCommand struct {
 	From    string      `arg:"" optional:"" help:"The older version (by default the one before TO), or a file to compare with the first argument."`
 	To      string      `arg:"" optional:"" help:"The newer version; the latest by default."`
 	Lines   bool        `help:"Show the changed lines of the text too."`
+	Past    pastFlag    `embed:""`
 	Files   schemaFiles `embed:""`
 	Output  textOrJSON  `embed:""`
 	Remote  remote      `embed:"" group:"Connection"`
@@ -76,12 +78,16 @@ func (c *diffCommand) compareVersions(ctx context.Context) (wire.Diff, error) {
 	if err != nil {
 		return wire.Diff{}, err
 	}
-	return client.Get[wire.Diff](ctx, registry, withQuery(client.Path("ext", "v1", "subjects", c.Subject, "diff"), "from", c.From, "to", c.To))
+	return client.Get[wire.Diff](ctx, registry,
+		withQuery(client.Path("ext", "v1", "subjects", c.Subject, "diff"), "from", c.From, "to", c.To, "asOf", c.Past.AsOf))
 }
 
 // compareWithFile sets a file against an older one, or else against a subject's
 // latest version.
 func (c *diffCommand) compareWithFile(ctx context.Context) (wire.Diff, error) {
+	if c.Past.AsOf != "" {
+		return wire.Diff{}, errors.New("--as-of compares two versions of a subject; leave it out to compare with a file")
+	}
 	file, err := c.Files.read(c.From, nil)
 	if err != nil {
 		return wire.Diff{}, err

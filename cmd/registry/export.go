@@ -14,10 +14,10 @@ import (
 )
 
 type exportCommand struct {
-	Dir    string `arg:"" help:"The folder to write into."`
-	Prefix string `placeholder:"TEXT" help:"Only the subjects that start like this, such as orders- or :.eu: for a context."`
-	Force  bool   `env:"-" help:"Replace files that exist."`
-	Remote remote `embed:"" group:"Connection"`
+	Dir       string `arg:"" help:"The folder to write into."`
+	Prefix    string `placeholder:"TEXT" help:"Only the subjects that start like this, such as orders- or :.eu: for a context."`
+	Overwrite bool   `help:"Replace files that exist."`
+	Remote    remote `embed:"" group:"Connection"`
 }
 
 func (*exportCommand) examples() string {
@@ -40,8 +40,8 @@ func (c *exportCommand) Run(ctx context.Context, std streams) error {
 		m.Subjects, m.Owns = append(m.Subjects, page.Subjects...), page.Owns
 		asOf, more = strconv.FormatUint(page.Revision, 10), len(page.Subjects) > 0
 	}
-	if err := manifest.Write(c.Dir, m, c.Force); errors.Is(err, manifest.ErrExists) {
-		return fmt.Errorf("%w, so nothing was written; choose another folder, or add --force", err)
+	if err := manifest.Write(c.Dir, m, c.Overwrite); errors.Is(err, manifest.ErrExists) {
+		return fmt.Errorf("%w, so nothing was written; choose another folder, or add --overwrite", err)
 	} else if err != nil {
 		return err
 	}

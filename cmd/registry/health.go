@@ -18,11 +18,16 @@ func (*healthCommand) examples() string {
 registry health --url https://registry.example.com`
 }
 
+// Help follows the summary.
+func (*healthCommand) Help() string {
+	return "Exits with 0 if it is ready, and otherwise with 1."
+}
+
 // Run exits with 1 for any registry that is not ready, also one that does not
 // answer, because Docker reserves the status 2 in a health check.
 func (c *healthCommand) Run(ctx context.Context, std streams) error {
 	var answer wire.Health
-	registry, err := c.Remote.connect()
+	registry, err := client.New(c.Remote.options(c.Remote.address()))
 	if err == nil {
 		answer, err = client.Get[wire.Health](ctx, registry, "/health/ready")
 	}

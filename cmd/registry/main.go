@@ -19,7 +19,7 @@ import (
 )
 
 // commands is the command line. Each flag is declared once, in its command's
-// struct, and is also read from a REGISTRY_ variable of the same name.
+// struct; see [addVariables] for those that the environment can set.
 type commands struct {
 	Serve serveCommand `cmd:"" group:"Run" help:"Run the registry."`
 
@@ -81,7 +81,7 @@ func run(ctx context.Context, args []string, std streams) int {
 	parser := kong.Must(&commands{},
 		kong.Name("registry"),
 		kong.Description("A Confluent-compatible schema registry for Avro, Protobuf and JSON Schema."),
-		kong.DefaultEnvars("REGISTRY"),
+		kong.PostBuild(addVariables),
 		kong.Writers(std.out, std.err),
 		kong.Exit(func(int) { helped = true }),
 		kong.Help(printHelp),

@@ -20,11 +20,11 @@ import (
 const maxMismatches = 20
 
 type migrateCommand struct {
-	From     string        `placeholder:"URL" xor:"source" help:"The registry to copy. It is only read."`
+	From     string        `group:"Source" placeholder:"URL" xor:"source" help:"The registry to copy. It is only read."`
 	FromDump string        `placeholder:"FILE" xor:"source,lasting" help:"A dump of its _schemas topic instead, or - for standard input."`
 	DryRun   bool          `xor:"how" help:"Say what would be copied, and write nothing."`
 	Follow   bool          `xor:"how,lasting" help:"Keep copying, deletes included. The target refuses other writes until --cut-over."`
-	CutOver  bool          `xor:"how,lasting" help:"End following: copy the rest, compare, and let the target take writes. Without --from, only the last."`
+	CutOver  bool          `xor:"how,lasting" help:"End following: copy the rest, compare, and let the target take writes. Without --from, only lift that lock."`
 	Interval time.Duration `default:"5s" help:"The pause between the passes of --follow."`
 
 	Remote remote `embed:"" group:"Target"`
@@ -38,7 +38,11 @@ registry migrate --from https://old.example.com --from-user KEY --cut-over
 registry migrate --from-dump schemas.txt --url http://127.0.0.1:8081`
 }
 
-// Run exits with 1 after a clash or a comparison that finds a difference.
+// Help follows the summary.
+func (*migrateCommand) Help() string {
+	return "Exits with 0 if the target has all that the source has, 1 after a clash or a difference, and 2 if it could not finish."
+}
+
 func (c *migrateCommand) Run(ctx context.Context, std streams) error {
 	target, err := c.Remote.connect()
 	if err != nil {
@@ -99,7 +103,7 @@ func (c *migrateCommand) source(in io.Reader) (*migrate.Source, error) {
 	var err error
 	switch {
 	case c.From != "":
-		registry, err := c.Source.connectTo(c.From)
+		registry, err := client.New(c.Source.options(c.From))
 		if err != nil {
 			return nil, fmt.Errorf("--from: %w", err)
 		}

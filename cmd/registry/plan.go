@@ -17,7 +17,7 @@ import (
 
 type planCommand struct {
 	File        string `short:"f" default:"registry.yaml" placeholder:"FILE" help:"The manifest (default: ${default})."`
-	Prune       bool   `env:"-" help:"Soft-delete the subjects that the manifest owns and no longer lists."`
+	Prune       bool   `help:"Soft-delete the subjects that the manifest owns and no longer lists."`
 	MaxPrune    int32  `default:"10" placeholder:"N" help:"Stop if --prune would delete more subjects than this (default: ${default})."`
 	FailOnDrift bool   `help:"Exit with 1, and apply nothing, if the registry was changed by other means."`
 	Format      string `enum:"text,markdown,github,json" default:"text" placeholder:"FORMAT" help:"Print text, markdown for a pull request, github annotations or json."`
@@ -28,6 +28,11 @@ func (*planCommand) examples() string {
 	return `registry plan
 registry plan -f schemas/registry.yaml --format markdown
 registry plan --prune --fail-on-drift`
+}
+
+// Help follows the summary.
+func (*planCommand) Help() string {
+	return "Exits with 0 if an apply would pass, 1 if it would be refused, and 2 if there is no plan."
 }
 
 func (c *planCommand) Run(ctx context.Context, std streams) error {
@@ -49,11 +54,11 @@ func (c *planCommand) fails(p wire.Plan) bool { return p.Refused || p.Drifted &&
 
 func (c *planCommand) load(out io.Writer) (manifest.Loaded, error) {
 	loaded, err := manifest.Load(c.File)
-	if fault, ok := errors.AsType[*manifest.Fault](err); ok && c.Format == "github" {
-		fmt.Fprint(out, explain.Annotation("error", "Invalid manifest", wire.Remark{File: fault.Path, Line: fault.Line}, fault.Message))
+	if c.Format == "github" {
+		annotate(out, err)
 	}
 	if loaded.FailOnDrift = c.FailOnDrift; c.Prune {
-		if loaded.Prune = c.MaxPrune; c.MaxPrune < 1 {
+		if loaded.MaxPrune = c.MaxPrune; c.MaxPrune < 1 {
 			return loaded, errors.New("--max-prune must be 1 or more; leave out --prune to delete nothing")
 		}
 	}

@@ -2,6 +2,9 @@ package main
 
 import (
 	"cmp"
+	"fmt"
+	"io"
+	"sync"
 	"time"
 
 	"github.com/schemaregistry/schema-registry/internal/client"
@@ -11,8 +14,10 @@ const defaultURL = "http://127.0.0.1:8081"
 
 // remote is the flags of every command that talks to a registry.
 type remote struct {
-	URL   string `placeholder:"URL" help:"The registry's address. Commands that need one default to http://127.0.0.1:8081."`
+	URL   string `placeholder:"URL" help:"The registry's address (default: http://127.0.0.1:8081)."`
 	login `embed:""`
+
+	warnings io.Writer
 }
 
 // login is how to get into a registry.
@@ -26,13 +31,26 @@ type login struct {
 	Timeout    time.Duration `default:"2m" help:"How long to wait for an answer."`
 }
 
-func (r remote) connect() (*client.Client, error) {
-	return r.connectTo(cmp.Or(r.URL, defaultURL))
+// AfterApply is called by kong once the flags are read.
+func (r *remote) AfterApply(std streams) error {
+	r.warnings = std.err
+	return nil
 }
 
-func (l login) connectTo(url string) (*client.Client, error) {
-	return client.New(client.Options{
+func (r *remote) address() string { return cmp.Or(r.URL, defaultURL) }
+
+// connect gives a client that warns of the first stale answer.
+func (r *remote) connect() (*client.Client, error) {
+	options := r.options(r.address())
+	options.OnStale = sync.OnceFunc(func() {
+		fmt.Fprintln(r.warnings, "warning: this node has lost its cluster's database, so its answers may lack the latest changes")
+	})
+	return client.New(options)
+}
+
+func (l login) options(url string) client.Options {
+	return client.Options{
 		URL: url, User: l.User, Password: l.Password, Token: l.Token,
 		CAFile: l.CACert, CertFile: l.ClientCert, KeyFile: l.ClientKey, Timeout: l.Timeout,
-	})
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/schemaregistry/schema-registry/internal/explain"
+	"github.com/schemaregistry/schema-registry/internal/manifest"
 	"github.com/schemaregistry/schema-registry/internal/sources"
 	"github.com/schemaregistry/schema-registry/internal/terminal"
 	"github.com/schemaregistry/schema-registry/internal/wire"
@@ -48,11 +49,20 @@ func (p reportPrinter) fixed(before wire.Report, source string, after wire.Repor
 
 // failure annotates a file that is no schema, and passes the error on.
 func (p reportPrinter) failure(err error) error {
-	if fault, ok := errors.AsType[*sources.Fault](err); ok && p.format == "github" {
-		at := wire.Remark{File: fault.Path, Line: fault.Position.Line, Column: fault.Position.Column}
-		fmt.Fprint(p.out, explain.Annotation("error", "Invalid schema", at, fault.Message))
+	if p.format == "github" {
+		annotate(p.out, err)
 	}
 	return err
+}
+
+// annotate tells GitHub of the line that an error lies on, if it has one.
+func annotate(out io.Writer, err error) {
+	if fault, ok := errors.AsType[*sources.Fault](err); ok {
+		at := wire.Remark{File: fault.Path, Line: fault.Position.Line, Column: fault.Position.Column}
+		fmt.Fprint(out, explain.Annotation("error", "Invalid schema", at, fault.Message))
+	} else if fault, ok := errors.AsType[*manifest.Fault](err); ok {
+		fmt.Fprint(out, explain.Annotation("error", "Invalid manifest", wire.Remark{File: fault.Path, Line: fault.Line}, fault.Cause.Error()))
+	}
 }
 
 func coloured(out io.Writer) bool {

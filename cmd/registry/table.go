@@ -23,11 +23,11 @@ import (
 type tableCommand struct {
 	Files   []string `arg:"" optional:"" name:"file" help:"The versions, oldest first, in place of --subject."`
 	Subject string   `placeholder:"SUBJECT" help:"The subject in a registry."`
-	Version string   `env:"-" placeholder:"N" help:"The version to give the table at; the latest by default."`
+	Version string   `placeholder:"N" help:"The version to give the table at; the latest by default."`
 	As      string   `placeholder:"FORM" help:"iceberg or delta for the schema's JSON, spark-sql or trino-sql for DDL."`
 	Since   string   `placeholder:"N" help:"Print the ALTER TABLE statements that lead on from this version."`
-	Table   string   `placeholder:"FORMAT" help:"iceberg-v2, iceberg-v3, delta, delta-mapping, delta-widening or delta-mapping-widening; by default the policy's."`
-	Name    string   `env:"-" placeholder:"NAME" help:"The table's name in SQL, such as lake.sales.orders."`
+	Table   string   `placeholder:"FORMAT" help:"The table's format, by default the policy's: iceberg-v2 (or iceberg), iceberg-v3, delta, delta-mapping, delta-widening or delta-mapping-widening."`
+	Name    string   `placeholder:"NAME" help:"The table's name in SQL, such as lake.sales.orders."`
 
 	schemaFiles `embed:""`
 	Output      textOrJSON `embed:""`
@@ -52,7 +52,7 @@ func (c *tableCommand) Run(ctx context.Context, std streams, line *kong.Context)
 		return errors.New("give --subject for a table from a registry, or only schema files, oldest first")
 	case len(c.Files) == 0:
 		derive = c.fromRegistry
-	case given(line, "subject"):
+	case c.Subject != "":
 		return errors.New("with --subject the registry has the versions; name no files")
 	}
 	table, err := derive(ctx)

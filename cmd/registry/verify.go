@@ -21,6 +21,11 @@ func (*verifyCommand) examples() string {
 registry verify monday.backup`
 }
 
+// Help follows the summary.
+func (*verifyCommand) Help() string {
+	return "Exits with 0 if the data is sound, 1 if it is damaged, and 2 if it could not be checked."
+}
+
 func (c *verifyCommand) Run(ctx context.Context, std streams) error {
 	what, check, next := c.Folder.Data, storage.Verify,
 		"Keep the file. `registry restore` mends it if its history is sound: give it the file, or else a backup, and an empty folder."

@@ -2,7 +2,8 @@
 // 2020-12, with the stored text and the verdicts of Confluent's registry.
 //
 // Use it through [Format] and package compat. A parsed schema is also a
-// [compat.Explainer], [compat.Tagger], [compat.Decoder] and [compat.Shaper].
+// [compat.Explainer], [compat.Tagger], [compat.Decoder], [compat.Shaper] and
+// [compat.Reviser].
 //
 // A verdict is structural. Confluent neither checks a schema against its
 // meta-schema nor tests whether one schema's records are all valid under the

@@ -9,8 +9,8 @@
 // google/protobuf, google/type and confluent, whatever the import statements say.
 //
 // A parsed schema is also a [compat.Explainer], a [compat.Tagger], a
-// [compat.Decoder] and a [compat.Shaper]. It renders the forms "serialized" and
-// "ignore_extensions".
+// [compat.Decoder], a [compat.Shaper] and a [compat.Reviser]. It renders the
+// forms "serialized" and "ignore_extensions".
 //
 // Traps:
 //   - Confluent reads a few spellings unlike protoc: the field number 010 is

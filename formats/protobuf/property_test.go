@@ -203,7 +203,7 @@ func TestRandomChangesAreProvenAndFixed(t *testing.T) {
 
 // confirm replays an example with descriptors that protocompile has linked.
 func confirm(e *compat.Example, writer, reader protoreflect.FileDescriptor) error {
-	name := protoreflect.FullName(e.Message).Name()
+	name := protoreflect.FullName(e.Type).Name()
 	// JSON cannot show a proto2 string that is not UTF-8.
 	exact := func(shown string) bool { return shown != "" && !strings.ContainsRune(shown, utf8.RuneError) }
 	read := func(file protoreflect.FileDescriptor, shown string) error {

@@ -40,6 +40,9 @@ type Options struct {
 	CAFile, CertFile, KeyFile string
 	// Timeout bounds the wait for an answer to begin; 2 minutes by default.
 	Timeout time.Duration
+	// OnStale, if set, is told of each answer from a node that has lost its
+	// cluster's database.
+	OnStale func()
 }
 
 // Client is a connection to one registry. It is safe for concurrent use.
@@ -85,9 +88,6 @@ func (c *Client) Fresh() *Client {
 	fresh.fresh = true
 	return &fresh
 }
-
-// Stale reports whether an answer is from a node that has lost its cluster's database.
-func Stale(response *http.Response) bool { return response.Header.Get(wire.StaleHeader) != "" }
 
 // Path joins segments into a path, escaping each, so a subject may hold anything.
 func Path(segments ...string) string {
@@ -142,9 +142,12 @@ func call[A any](ctx context.Context, c *Client, method, path string, body []byt
 func (c *Client) Open(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
 	for attempt := 1; ; attempt++ {
 		response, err := c.once(ctx, method, path, body)
-		if err == nil && c.fresh && Stale(response) {
+		switch stale := err == nil && response.Header.Get(wire.StaleHeader) != ""; {
+		case stale && c.fresh:
 			_ = response.Body.Close()
 			return nil, errcode.Unavailable.Errorf("%s has lost its cluster's database, so its answers may be out of date; try again when /health/ready says \"ready\"", c.base)
+		case stale && c.options.OnStale != nil:
+			c.options.OnStale()
 		}
 		if err != nil || response.StatusCode < http.StatusMultipleChoices {
 			return response, err

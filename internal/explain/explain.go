@@ -168,7 +168,7 @@ func example(e *compat.Example) *wire.Example {
 	if e == nil || !jsontext.Value(e.JSON).IsValid() {
 		return nil
 	}
-	shown := &wire.Example{JSON: jsontext.Value(e.JSON), Bytes: e.Bytes, Type: e.Message, Rejection: e.Rejection}
+	shown := &wire.Example{JSON: jsontext.Value(e.JSON), Bytes: e.Bytes, Type: e.Type, Rejection: e.Rejection}
 	if seen := jsontext.Value(e.Seen); seen.IsValid() {
 		shown.Seen = seen
 	}

@@ -30,7 +30,7 @@ func Undo(tx *registry.Tx, revision uint64) error {
 			return err
 		}
 	}
-	for _, step := range []func() error{u.checkUntouched, u.checkUnused, u.revertSettings, u.restore, u.softDelete, u.checkRestored} {
+	for _, step := range []func() error{u.checkStanding, u.checkUntouched, u.checkUnused, u.revertSettings, u.restore, u.softDelete, u.checkRestored} {
 		if err := step(); err != nil || len(u.obstacles.found) > 0 {
 			return cmp.Or(u.obstacles.refusal(revision), err)
 		}
@@ -98,11 +98,44 @@ func (u *undoing) revived(gone storage.Version) bool {
 	return slices.ContainsFunc(u.departed, func(v storage.Version) bool { return v.Subject == gone.Subject && v.ID == gone.ID })
 }
 
+// checkStanding refuses a change of which nothing is left to reverse.
+func (u *undoing) checkStanding() error {
+	var last uint64
+	for _, e := range u.edits {
+		if !u.reversed(e) {
+			return nil
+		}
+		last = max(last, lastWrite(u.tx.View, e.Key))
+	}
+	by, found := u.tx.Records.Change(last)
+	if !found {
+		return nil
+	}
+	return errcode.Conflict.Errorf("Revision %d has been reversed already, by revision %d (%s by %s). Nothing is left to undo.",
+		u.change.Revision, last, by.Action, by.Actor)
+}
+
+// reversed reports whether a record is as the undo would leave it.
+func (u *undoing) reversed(e storage.Edit) bool {
+	if e.Key.Kind() == storage.KindVersion {
+		if key := cmp.Or(e.After, e.Before).Version(e.Key).VersionKey; u.doomed[key] {
+			return !live(u.tx.View, key)
+		}
+	}
+	return u.holds(e.Key, e.Before)
+}
+
+// holds reports whether a key has a record, or with nil none.
+func (u *undoing) holds(key storage.Key, record *storage.Record) bool {
+	now, exists := u.tx.Records.Get(key)
+	return exists == (record != nil) && (!exists || now == *record)
+}
+
 // checkUntouched asks whether each record is as the change left it. It looks at
 // the state, not at the log, so a later change that was itself undone is no obstacle.
 func (u *undoing) checkUntouched() error {
 	for _, e := range u.edits {
-		if now, exists := u.tx.Records.Get(e.Key); exists != (e.After != nil) || exists && now != *e.After {
+		if !u.holds(e.Key, e.After) {
 			u.obstacles.add(u.tx.View, e.Key, "")
 		}
 	}

@@ -48,7 +48,7 @@ func (r *Request) resolve() (Format, error) {
 	r.As = strings.ToLower(r.As)
 	chosen, known := forms[r.As]
 	if !known && r.As != "" {
-		return Format{}, errcode.Unprocessable.Errorf("A table cannot be given as %.80q. Use iceberg, delta, spark-sql or trino-sql.", r.As)
+		return Format{}, errcode.BadRequest.Errorf("A table cannot be given as %.80q. Use iceberg, delta, spark-sql or trino-sql.", r.As)
 	}
 	names := r.Fed
 	if r.Format != "" {
@@ -62,7 +62,7 @@ func (r *Request) resolve() (Format, error) {
 		return chosen.schemaOf != Format{} && f.has(delta) != chosen.schemaOf.has(delta)
 	})
 	if r.Format != "" && len(candidates) == 0 {
-		return Format{}, errcode.Unprocessable.Errorf("A table of the format %.80s cannot be given as %s. Change one of the two.", r.Format, r.As)
+		return Format{}, errcode.BadRequest.Errorf("A table of the format %.80s cannot be given as %s. Change one of the two.", r.Format, r.As)
 	}
 	f := cmp.Or(append(candidates, chosen.schemaOf, icebergV2)...)
 	if r.As == "" {
@@ -124,7 +124,7 @@ func newScript(f Format, r Request) (*script, error) {
 	parts := strings.Split(r.Name, ".")
 	for i, part := range parts {
 		if part == "" || !s.spells(part) {
-			return nil, errcode.Unprocessable.Errorf("%.80q cannot name a table. Use a name like orders or lake.sales.orders.", r.Name)
+			return nil, errcode.BadRequest.Errorf("%.80q cannot name a table. Use a name like orders or lake.sales.orders.", r.Name)
 		}
 		parts[i] = s.quoted(part)
 	}

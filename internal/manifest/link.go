@@ -30,11 +30,11 @@ func (y *yamlFile) link(items []*item) ([]*item, error) {
 		}
 		if fault, ok := errors.AsType[*sources.Fault](err); ok {
 			if i := slices.IndexFunc(items, func(it *item) bool { return it.path == fault.Path }); i >= 0 {
-				return nil, y.fault(items[i].at+"/file", "%v", err)
+				return nil, y.fault(items[i].at+"/file", "%w", err)
 			}
 		}
 		if err != nil {
-			return nil, y.fault("/subjects", "%v", err)
+			return nil, y.fault("/subjects", "%w", err)
 		}
 	}
 	return y.order(items)

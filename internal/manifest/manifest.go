@@ -111,7 +111,7 @@ func (y *yamlFile) items(entries []entry) ([]*item, error) {
 			return nil, y.fault(it.at+"/name", "duplicate subject %.300q, first listed on line %d; keep one of them", e.Name, y.line(first.at+"/name"))
 		}
 		if err := it.read(filepath.Dir(y.path)); err != nil {
-			return nil, y.fault(it.at+"/file", "%v", err)
+			return nil, y.fault(it.at+"/file", "%w", err)
 		}
 		items[i], named[it.subject] = it, it
 	}

@@ -46,18 +46,21 @@ func (y *yamlFile) fault(pointer, format string, args ...any) error {
 }
 
 func (y *yamlFile) faultOn(line int, format string, args ...any) error {
-	return &Fault{Path: y.path, Line: line, Message: fmt.Sprintf(format, args...)}
+	return &Fault{Path: y.path, Line: line, Cause: fmt.Errorf(format, args...)}
 }
 
 // Fault is a place in a manifest with what is wrong there.
 type Fault struct {
-	Path    string
-	Line    int
-	Message string
+	Path  string
+	Line  int
+	Cause error
 }
 
 // Error starts with the place, as compilers write it.
-func (f *Fault) Error() string { return fmt.Sprintf("%s:%d: %s", f.Path, f.Line, f.Message) }
+func (f *Fault) Error() string { return fmt.Sprintf("%s:%d: %v", f.Path, f.Line, f.Cause) }
+
+// Unwrap leads to a *sources.Fault if the cause is in a file that the line names.
+func (f *Fault) Unwrap() error { return f.Cause }
 
 var yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 

@@ -182,7 +182,7 @@ func (r *run) report(ctx context.Context) wire.Plan {
 	for i, o := range r.outcomes {
 		o.explain(ctx, r.Explain)
 		plan.Subjects[i] = o.PlannedSubject
-		plan.Changes = plan.Changes || o.Action != wire.PlanUnchanged && o.Action != wire.PlanDrifted
+		plan.Changed = plan.Changed || o.Action != wire.PlanUnchanged && o.Action != wire.PlanDrifted
 		plan.Refused = plan.Refused || o.refusal != nil
 		plan.Drifted = plan.Drifted || len(o.Drift) > 0
 	}

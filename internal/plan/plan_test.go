@@ -127,9 +127,9 @@ func TestAnExportPlansToNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	loaded.Prune = 1
+	loaded.MaxPrune = 1
 	plan := succeed(t, Make, Job{Registry: r, Context: storage.DefaultContext, Manifest: loaded.Manifest})
-	if plan.Changes || plan.Drifted || len(plan.Subjects) != 30 {
+	if plan.Changed || plan.Drifted || len(plan.Subjects) != 30 {
 		t.Errorf("the plan of an export is\n%s", Page{Plan: plan}.Text(false))
 	}
 }
@@ -157,7 +157,7 @@ func TestRacingAppliesLandWholeOrNotAtAll(t *testing.T) {
 		if winner < 0 || !errors.Is(failures[1-winner], errcode.Conflict) {
 			t.Fatalf("want one winner and one conflict, got %v", failures)
 		}
-		if won := succeed(t, Make, jobs[winner]); won.Changes {
+		if won := succeed(t, Make, jobs[winner]); won.Changed {
 			t.Errorf("the winner is not whole: %s", Page{Plan: won}.Summary())
 		}
 		if lost := (Page{Plan: succeed(t, Make, jobs[1-winner])}).Summary(); lost != "Plan: 1 refused, 20 new versions." {
@@ -185,7 +185,7 @@ func TestAPlanRightAfterAnApplyIsEmpty(t *testing.T) {
 	} {
 		edit()
 		succeed(t, Apply, job(r, s))
-		if plan := succeed(t, Make, job(r, s)); plan.Changes || plan.Drifted {
+		if plan := succeed(t, Make, job(r, s)); plan.Changed || plan.Drifted {
 			t.Errorf("after edit %d: %s", i, Page{Plan: plan}.Text(false))
 		}
 	}
@@ -210,7 +210,7 @@ func TestSubjectsOutsideTheManifestAreLeftBehind(t *testing.T) {
 		t.Errorf("left behind: %v", got)
 	}
 	next = job(r, desire("theirs", `"int"`))
-	next.Subjects[0].Compatibility, next.Prune = "NONE", 1
+	next.Subjects[0].Compatibility, next.MaxPrune = "NONE", 1
 	if plan := succeed(t, Make, next); !plan.Refused || !strings.Contains(plan.Subjects[1].Reason, "is referenced") {
 		t.Errorf("pruning what an older version refers to: %s", Page{Plan: plan}.Text(false))
 	}
@@ -228,7 +228,7 @@ func TestAReaderCanPlanButNotApply(t *testing.T) {
 	r := open(t)
 	succeed(t, Apply, job(r, desire("private", record("Secret")), desire("public-old", `"int"`)))
 	ctx, j := registry.WithCaller(t.Context(), registry.Caller{Name: "ci", Grants: readsPublic{}}), job(r, desire("public", `"int"`))
-	j.Owns, j.Prune = []string{"*"}, 10
+	j.Owns, j.MaxPrune = []string{"*"}, 10
 	plan, err := Make(ctx, j)
 	if text := (Page{Plan: plan}).Text(false); err != nil || !strings.Contains(text, `grant "write"`) || !strings.Contains(text, "1 new version, 1 deletion.") {
 		t.Errorf("%v\n%s", err, text)
@@ -243,7 +243,7 @@ func TestAReaderCanPlanButNotApply(t *testing.T) {
 
 func TestUsersTextStaysText(t *testing.T) {
 	const hostile = "x\n::error::\x1b[2J\n```\n<img>"
-	page := Page{Plan: wire.Plan{Changes: true, Subjects: []wire.PlannedSubject{{
+	page := Page{Plan: wire.Plan{Changed: true, Subjects: []wire.PlannedSubject{{
 		Name: hostile, File: hostile, Action: wire.PlanRefused, Reason: hostile, Affects: []string{hostile}, Drift: []wire.Drift{{Change: wire.Change{Actor: hostile}}},
 	}}}}
 	for _, text := range []string{page.Text(false), page.Markdown(), page.GitHub()} {

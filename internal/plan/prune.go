@@ -14,15 +14,15 @@ import (
 
 // prune soft-deletes the subjects that the manifest owns and does not list.
 func (r *run) prune() error {
-	if r.Prune <= 0 {
+	if r.MaxPrune <= 0 {
 		return nil
 	}
 	doomed := r.owned()
 	maps.DeleteFunc(doomed, func(subject registry.Subject, _ bool) bool { return r.listed[subject] != nil })
 	subjects := slices.Sorted(maps.Keys(doomed))
-	if len(subjects) > int(r.Prune) {
+	if len(subjects) > int(r.MaxPrune) {
 		return errcode.Unprocessable.Errorf(`Pruning would delete %d subjects, starting with %.300q, and the limit is %d. Narrow the manifest's "owns", or raise --max-prune.`,
-			len(subjects), subjects[0], r.Prune)
+			len(subjects), subjects[0], r.MaxPrune)
 	}
 	for _, subject := range subjects {
 		if err := r.deleteWithReferrers(subject, doomed); err != nil {

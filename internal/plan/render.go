@@ -58,7 +58,7 @@ func (p Page) Summary() string {
 		counted += fmt.Sprintf("; drift in %d of them", drifted)
 	}
 	switch {
-	case !p.Changes:
+	case !p.Changed:
 		return "No changes: " + counted + "."
 	case p.Applied:
 		return fmt.Sprintf("Applied as revision %d: %s.", p.Revision, counted)

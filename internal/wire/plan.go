@@ -16,8 +16,8 @@ type Manifest struct {
 	Subjects []DesiredSubject `json:"subjects"`
 	// Owns lists the names, and the prefixes ending in "*", that may be pruned.
 	Owns []string `json:"owns,omitempty"`
-	// Prune is the most subjects that may be deleted. With 0 none is looked for.
-	Prune int32 `json:"prune,omitzero"`
+	// MaxPrune is the most subjects that may be deleted. With 0 none is looked for.
+	MaxPrune int32 `json:"maxPrune,omitzero"`
 	// FailOnDrift makes an apply refuse to go on if there is drift.
 	FailOnDrift bool   `json:"failOnDrift,omitzero"`
 	Message     string `json:"message,omitempty"`
@@ -61,8 +61,8 @@ type Export struct {
 type Plan struct {
 	// Revision is that of an apply's change. It is absent if nothing was written.
 	Revision uint64 `json:"revision,omitzero"`
-	// Changes is set if an apply has anything to do.
-	Changes bool `json:"changes"`
+	// Changed is set if an apply has anything to do.
+	Changed bool `json:"changed"`
 	Refused bool `json:"refused"`
 	Drifted bool `json:"drifted"`
 	// Subjects has those of the manifest in its order, then those to delete.

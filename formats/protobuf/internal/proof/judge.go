@@ -47,7 +47,7 @@ func (p *Prover) judge(at site, raw []byte, harmed harm) *compat.Example {
 	if err == nil {
 		kept, err = encode(seen) // This is where missing required fields count.
 	}
-	example := &compat.Example{Bytes: append([]byte{}, raw...), Message: at.root.Writer.FullName}
+	example := &compat.Example{Bytes: append([]byte{}, raw...), Type: at.root.Writer.FullName}
 	if err != nil {
 		example.Rejection = rejection(at, raw)
 	} else if example.Seen, err = record.JSON(at.root.Reader, kept); err != nil {
