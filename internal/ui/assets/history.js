@@ -6,9 +6,17 @@ import { ask, badge, button, h, nothing, time } from "./dom.js";
 
 const pageSize = 30;
 
-/** @param {Edit} edit @returns {HTMLElement} */
-function editLine({ summary, subject, version, erased }) {
-  return h("div", "", version && !erased ? h("a", { href: link("fields", { subject, version }) }, summary) : summary);
+/** @type {Record<Edit["operation"], [Tone, string]>} */
+const versionVerbs = {
+  created: ["good", "registered"], restored: ["good", "restored"], updated: ["warn", "rewritten"],
+  softDeleted: ["bad", "soft-deleted"], removed: ["bad", "permanently deleted"],
+};
+
+/** A summary quotes and escapes names for a terminal, so a version's line is made from its parts. @param {Edit} edit @returns {HTMLElement} */
+function editLine({ kind, operation, summary, subject, version, id, erased }) {
+  if (kind !== "version") return h("div", "", summary);
+  return h("div", "", badge(...versionVerbs[operation]), " ", h("a", { class: "name", href: link("fields", { subject, version: erased ? null : version }) }, subject),
+    ` version ${version} `, h("span", "muted small", `id ${id}`, erased && ", its text is erased"));
 }
 
 /** Rehearses first, so the question says what will happen, or why it cannot. @param {number} revision @returns {Promise<void>} */

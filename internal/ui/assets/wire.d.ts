@@ -27,7 +27,10 @@ interface Graph { nodes: GraphNode[]; edges: { from: number; to: number }[]; tru
 interface Difference { kind: "added" | "removed" | "changed" | "truncated"; path: string; aspect: string; before?: string; after?: string }
 interface Diff { from?: Schema; to: Schema; differences: Difference[] }
 
-interface Edit { kind: string; subject: string; version?: number; erased?: boolean; summary: string }
+interface Edit {
+  kind: string; operation: "created" | "updated" | "removed" | "softDeleted" | "restored";
+  subject: string; version?: number; id?: number; erased?: boolean; summary: string;
+}
 interface Change { revision: number; time: string; actor: string; action: string; message: string; edits: Edit[]; omitted?: number }
 interface Changes { changes: Change[]; cursor: number; more: boolean }
 interface RefusedAttempt extends Content { time: string; count: number; actor: string; client: string; errorCode: number; message: string; truncated?: boolean }
