@@ -12,7 +12,7 @@ import (
 // After an error the transaction must be rolled back.
 func apply(file *bolt.Tx, change Change, blobs map[Digest]Blob) error {
 	w := &fileWriter{
-		fileTable: newFileTable(bucket(file, stateBucket)),
+		fileTable: newFileTable(file),
 		past:      bucket(file, pastBucket),
 		blobs:     bucket(file, blobBucket),
 		revision:  change.Revision,
@@ -51,7 +51,7 @@ func blobOf(r *Record) Digest {
 
 // fileWriter is the state bucket while one change is applied.
 type fileWriter struct {
-	fileTable
+	*fileTable
 	past, blobs *bolt.Bucket
 	revision    uint64
 	err         error // the first

@@ -50,7 +50,7 @@ func (s *Snapshot) RevisionAt(moment time.Time) uint64 {
 // records, not by that of the registry.
 func (s *Snapshot) Touched(prefixes ...Key) []uint64 {
 	seen := map[uint64]bool{}
-	now, past := newFileTable(bucket(s.file, stateBucket)), bucket(s.file, pastBucket)
+	now, past := newFileTable(s.file), bucket(s.file, pastBucket)
 	for _, prefix := range prefixes {
 		for _, e := range now.scan(under(prefix), ascending) {
 			seen[e.revision] = true

@@ -18,8 +18,8 @@ type Snapshot struct {
 }
 
 func snapshotOf(file *bolt.Tx) *Snapshot {
-	state := bucket(file, stateBucket)
-	return &Snapshot{file: file, table: newFileTable(state), revision: state.Sequence()}
+	state := newFileTable(file)
+	return &Snapshot{file: file, table: state, revision: state.bucket.Sequence()}
 }
 
 // Revision is that of the last change that the snapshot shows.
@@ -30,7 +30,7 @@ func (s *Snapshot) AsOf(revision uint64) (*Snapshot, error) {
 	if revision > s.revision {
 		return nil, fmt.Errorf("the revision %d lies beyond the latest, %d", revision, s.revision)
 	}
-	past := pastTable{newFileTable(bucket(s.file, stateBucket)), bucket(s.file, pastBucket), revision}
+	past := pastTable{newFileTable(s.file), bucket(s.file, pastBucket), revision}
 	return &Snapshot{file: s.file, table: past, revision: revision}, nil
 }
 

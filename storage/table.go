@@ -36,14 +36,24 @@ const (
 // a reused id. So the entries on both sides of a gap are checked too.
 type fileTable struct {
 	bucket *bolt.Bucket
-	// seeker serves every get, since a new cursor costs as much as its search.
-	seeker *bolt.Cursor
+	// idle is a cursor that nobody uses, since a new one costs as much as its search.
+	idle *bolt.Cursor
 }
 
-func newFileTable(state *bolt.Bucket) fileTable { return fileTable{state, state.Cursor()} }
+func newFileTable(file *bolt.Tx) *fileTable { return &fileTable{bucket: bucket(file, stateBucket)} }
 
-func (f fileTable) get(key Key) (entry, bool) {
-	raw, cursor := []byte(key), f.seeker
+func (f *fileTable) borrow() (cursor *bolt.Cursor) {
+	if cursor, f.idle = f.idle, nil; cursor == nil {
+		cursor = f.bucket.Cursor()
+	}
+	return cursor
+}
+
+func (f *fileTable) giveBack(cursor *bolt.Cursor) { f.idle = cursor }
+
+func (f *fileTable) get(key Key) (entry, bool) {
+	raw, cursor := []byte(key), f.borrow()
+	defer f.giveBack(cursor)
 	found, value := cursor.Seek(raw)
 	if bytes.Equal(found, raw) {
 		return decodeEntry(raw, value), true
@@ -53,18 +63,22 @@ func (f fileTable) get(key Key) (entry, bool) {
 	return entry{}, false
 }
 
-func (f fileTable) scan(s span, o order) iter.Seq2[Key, entry] {
+func (f *fileTable) scan(s span, o order) iter.Seq2[Key, entry] {
 	return func(yield func(Key, entry) bool) {
-		from, to, cursor := []byte(s.from), []byte(s.to), f.bucket.Cursor()
+		from, to, cursor := []byte(s.from), []byte(s.to), f.borrow()
+		defer f.giveBack(cursor)
 		start := from
 		if o == descending {
 			start = to
 		}
 		key, value := cursor.Seek(start)
 		checkNotBelow(start, key, value)
-		if below, belowValue := stepBack(cursor, start); o == descending {
+		switch below, belowValue := stepBack(cursor, start); {
+		case o == descending:
 			key, value = below, belowValue
-		} else {
+		case below != nil:
+			key, value = cursor.Next()
+		default:
 			key, value = cursor.Seek(start)
 		}
 		for key != nil {
@@ -193,7 +207,7 @@ func (v *overlay) take(s *span, o order) (found Key, edited *entry) {
 //
 // so an insert, by far the commonest edit, costs no history.
 type pastTable struct {
-	now      fileTable
+	now      *fileTable
 	past     *bolt.Bucket
 	revision uint64
 }

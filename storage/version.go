@@ -37,8 +37,11 @@ type Version struct {
 	References []VersionKey
 }
 
+// usualVersionBytes is room on the stack for a record with few references.
+const usualVersionBytes = 96
+
 func (v Version) record() Record {
-	var space [96]byte
+	var space [usualVersionBytes]byte
 	b := binary.AppendVarint(appendBool(space[:0], v.Deleted), int64(v.ID))
 	b = append(binary.AppendVarint(b, v.Time.UnixMilli()), v.GUID[:]...)
 	b = binary.AppendUvarint(b, v.Likeness)
@@ -53,7 +56,8 @@ func (r Record) Version(key Key) Version {
 	subject, rest := cutPart(string(key[1:]))
 	number, _ := cutPart(rest)
 	v := Version{VersionKey: VersionKey{Subject(subject), partNumber(number)}, Content: r.Blob}
-	d := decoder{rest: []byte(r.Value)}
+	var space [usualVersionBytes]byte
+	d := decoder{rest: append(space[:0], r.Value...)}
 	v.Deleted, v.ID, v.Time = d.bool(), d.int32(), time.UnixMilli(d.int())
 	d.fill(v.GUID[:])
 	v.Likeness = d.uint()
