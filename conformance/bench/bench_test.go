@@ -26,7 +26,7 @@ func TestEveryRowGetsRightAnswers(t *testing.T) {
 		rows int
 	}{
 		{[]string{"-bin", harness.Binary(t)}, 4 * 8},
-		{[]string{"-bin", harness.Binary(t), "-scale", "-large", "8"}, 7},
+		{[]string{"-bin", harness.Binary(t), "-scale", "-large", "8"}, 8},
 		{[]string{"-url", harness.Start(t).URL, "-rows", "By id"}, 1},
 	} {
 		bench := exec.CommandContext(t.Context(), os.Args[0], append(test.args, "-subjects", "4", "-time", "5ms")...)

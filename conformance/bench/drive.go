@@ -78,43 +78,36 @@ type load struct {
 
 func endless(request func(n int) request) load { return load{request, math.MaxInt} }
 
-type result struct {
-	perSecond float64
-	p50, p99  time.Duration
-	// cpu is the server's for one request.
-	cpu time.Duration
-}
-
-// drive sends a load over all connections until it or the time is used up.
-func (t *target) drive(ctx context.Context, l load, duration time.Duration) (result, error) {
-	var next atomic.Int64
+// drive sends a load over all connections, from the given request on, until it
+// or the time is used up. It returns each request's latency.
+func (t *target) drive(ctx context.Context, l load, first int, duration time.Duration) ([]time.Duration, error) {
+	var sent atomic.Int64
 	latencies := make([][]time.Duration, connections)
 	group, ctx := errgroup.WithContext(ctx)
-	began, cpuBefore := time.Now(), t.cpu()
+	began := time.Now()
 	for c := range connections {
 		group.Go(func() error {
 			var answer bytes.Buffer
-			for n := int(next.Add(1) - 1); n < l.limit && (n == 0 || time.Since(began) < duration); n = int(next.Add(1) - 1) {
-				r := l.request(n)
-				sent := time.Now()
+			for sent.Load() == 0 || time.Since(began) < duration {
+				n := first + int(sent.Add(1)-1)
+				if n >= l.limit {
+					break
+				}
+				r, asked := l.request(n), time.Now()
 				if err := t.send(ctx, c, r, &answer); err != nil {
 					return err
 				}
-				latencies[c] = append(latencies[c], time.Since(sent))
+				latencies[c] = append(latencies[c], time.Since(asked))
 			}
 			return nil
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return result{}, err
-	}
-	elapsed, cpu, all := time.Since(began), t.cpu()-cpuBefore, slices.Concat(latencies...)
-	slices.Sort(all)
-	return result{float64(len(all)) / elapsed.Seconds(), all[len(all)/2], all[len(all)*99/100], cpu / time.Duration(len(all))}, nil
+	err := group.Wait()
+	return slices.Concat(latencies...), err
 }
 
 // finish sends a whole load, however long it takes.
 func (t *target) finish(ctx context.Context, l load) error {
-	_, err := t.drive(ctx, l, math.MaxInt64)
+	_, err := t.drive(ctx, l, 0, math.MaxInt64)
 	return err
 }

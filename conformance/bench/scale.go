@@ -12,22 +12,30 @@ import (
 	"time"
 )
 
-// footprint is what one size of registry costs.
-type footprint struct {
+// sized is a running registry of some size.
+type sized struct {
+	*target
+	workload
+	data string
+	// ready is how long it took to start.
 	ready time.Duration
-	// rows is in the order of scaleRows.
-	rows []result
-	// anonymous is the peak under load, and file the database's size, in MiB.
-	anonymous, file float64
+	// peak stops watching its anonymous memory, and gives the most in MiB.
+	peak func() float64
 }
 
+// scaleRows go past the cache of answers, which would hold all of a small registry.
 func scaleRows(w workload) []row {
+	ids := w.subjects * versionsEach
+	uncached := func(name string, path func(n int) string) row {
+		return row{name: name, warm: 1, load: endless(func(n int) request { return get("%suncached=%d", path(n), n) })}
+	}
 	return []row{
 		w.byID(),
-		{name: "A page of 100 subjects", warm: 1, load: endless(func(n int) request { return get("/subjects?limit=100&uncached=%d", n) })},
-		{name: "A prefix of 100 subjects", warm: 1, load: endless(func(n int) request {
-			return get("/subjects?subjectPrefix=events-%04d&uncached=%d", scatter(n, max(1, w.subjects/100)), n)
-		})},
+		uncached("By id, never cached", func(n int) string { return fmt.Sprintf("/schemas/ids/%d?", 1+scatter(n, ids)) }),
+		uncached("A page of 100 subjects", func(int) string { return "/subjects?limit=100&" }),
+		uncached("A prefix of 100 subjects", func(n int) string {
+			return fmt.Sprintf("/subjects?subjectPrefix=events-%04d&", scatter(n, max(1, w.subjects/100)))
+		}),
 		w.registration(),
 	}
 }
@@ -37,67 +45,73 @@ func measureScale(ctx context.Context, l *lab) error {
 		return errors.New("-scale restarts the registry, so it cannot be used with -url")
 	}
 	unseen.Store(time.Now().UnixMicro() % 1e12) // Kept data has met the schemas of earlier runs.
+	if err := l.measureEmpty(ctx); err != nil {
+		return err
+	}
+	small, err := l.startSized(ctx, workload{avro, l.subjects})
+	if err != nil {
+		return err
+	}
+	defer small.stop()
+	large, err := l.startSized(ctx, workload{avro, l.large})
+	if err != nil {
+		return err
+	}
+	defer large.stop()
+
+	fmt.Printf("| | %d versions | %d versions | Ratio |\n|---|--:|--:|--:|\n", l.subjects*versionsEach, l.large*versionsEach)
+	fmt.Printf("| From start to ready, ms | %.0f | %.0f | |\n", milliseconds(small.ready), milliseconds(large.ready))
+	largeRows := scaleRows(large.workload)
+	for i, r := range scaleRows(small.workload) {
+		if !l.rows.MatchString(r.name) {
+			continue
+		}
+		both, err := alternate(ctx, l.duration, trial{small.target, r}, trial{large.target, largeRows[i]})
+		if err != nil {
+			return err
+		}
+		fmt.Printf("| %s, CPU µs | %s | %s | %s |\n", r.name, microseconds(both[0].cpu), microseconds(both[1].cpu), ratio(both[1].cpu, both[0].cpu))
+	}
+	fmt.Printf("| Peak anonymous memory, MiB | %.0f | %.0f | |\n", small.peak(), large.peak())
+	fmt.Printf("| Database file, MiB | %.0f | %.0f | |\n", mebibytes(small.data, "registry.db"), mebibytes(large.data, "registry.db"))
+	return nil
+}
+
+func (l *lab) measureEmpty(ctx context.Context) error {
 	empty, err := l.serve(ctx, []string{"empty"})
 	if err != nil {
 		return err
 	}
+	defer empty.stop()
 	time.Sleep(l.duration)
-	idle := empty.memory("VmRSS")
-	empty.stop()
-	binary, err := os.Stat(l.binary)
-	if err != nil {
-		return err
-	}
-	small, err := l.footprint(ctx, workload{avro, l.subjects})
-	if err != nil {
-		return err
-	}
-	large, err := l.footprint(ctx, workload{avro, l.large})
-	if err != nil {
-		return err
-	}
-	fmt.Printf("Binary: %.1f MiB. Idle and empty: %.1f MiB resident.\n\n", float64(binary.Size())/(1<<20), idle)
-	fmt.Printf("| | %d versions | %d versions | Ratio |\n|---|--:|--:|--:|\n", l.subjects*versionsEach, l.large*versionsEach)
-	fmt.Printf("| From start to ready, ms | %.0f | %.0f | |\n", milliseconds(small.ready), milliseconds(large.ready))
-	for i, r := range scaleRows(workload{avro, 1}) {
-		before, after := small.rows[i].cpu, large.rows[i].cpu
-		fmt.Printf("| %s, CPU µs | %s | %s | %s |\n", r.name, microseconds(before), microseconds(after), ratio(after, before))
-	}
-	fmt.Printf("| Peak anonymous memory, MiB | %.0f | %.0f | |\n", small.anonymous, large.anonymous)
-	fmt.Printf("| Database file, MiB | %.0f | %.0f | |\n", small.file, large.file)
+	fmt.Printf("Binary: %.1f MiB. Idle and empty: %.1f MiB resident.\n\n", mebibytes(l.binary), empty.memory("VmRSS"))
 	return nil
 }
 
-// footprint seeds a registry unless it has been, restarts it and loads it.
-func (l *lab) footprint(ctx context.Context, w workload) (f footprint, err error) {
+// mebibytes is the size of a file that a server has just used.
+func mebibytes(path ...string) float64 {
+	file, err := os.Stat(filepath.Join(path...))
+	if err != nil {
+		return 0
+	}
+	return float64(file.Size()) / (1 << 20)
+}
+
+// startSized seeds a registry unless it has been, and starts it afresh.
+func (l *lab) startSized(ctx context.Context, w workload) (sized, error) {
 	data, err := filepath.Abs(filepath.Join(cmp.Or(l.data, l.dir), strconv.Itoa(w.subjects)))
 	if err == nil {
 		err = l.seedOnce(ctx, w, data)
 	}
 	if err != nil {
-		return f, err
+		return sized{}, err
 	}
 	began := time.Now()
 	t, err := l.serve(ctx, []string{data})
 	if err != nil {
-		return f, err
+		return sized{}, err
 	}
-	defer t.stop()
-	f.ready = time.Since(began)
-	peak := t.watchMemory(ctx)
-	for _, r := range scaleRows(w) {
-		measured, err := l.measure(ctx, t, r)
-		if err != nil {
-			return f, err
-		}
-		f.rows = append(f.rows, measured)
-	}
-	f.anonymous = peak()
-	file, err := os.Stat(filepath.Join(data, "registry.db"))
-	if err == nil {
-		f.file = float64(file.Size()) / (1 << 20)
-	}
-	return f, err
+	return sized{t, w, data, time.Since(began), t.watchMemory(ctx)}, nil
 }
 
 func (l *lab) seedOnce(ctx context.Context, w workload, data string) error {

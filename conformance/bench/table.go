@@ -59,11 +59,7 @@ func (l *lab) measureSetup(ctx context.Context, s setup) error {
 		return err
 	}
 	for _, r := range rows {
-		ours, err := l.measure(ctx, t, r)
-		if err != nil {
-			return err
-		}
-		bare, err := l.measureBaseline(ctx, t, r)
+		ours, bare, err := l.beside(ctx, t, r)
 		if err != nil {
 			return err
 		}
@@ -73,34 +69,33 @@ func (l *lab) measureSetup(ctx context.Context, s setup) error {
 	return nil
 }
 
-func (l *lab) measure(ctx context.Context, t *target, r row) (result, error) {
-	for _, url := range t.urls { // Each node has its own caches.
-		node := target{urls: []string{url}, login: t.login}
-		if err := node.finish(ctx, load{r.request, r.warm}); err != nil {
-			return result{}, err
-		}
+// beside measures a row and its baseline.
+func (l *lab) beside(ctx context.Context, t *target, r row) (ours, bare result, err error) {
+	baseline, err := t.baselineFor(ctx, r)
+	if err != nil {
+		return ours, bare, err
 	}
-	return t.drive(ctx, r.load, l.duration)
+	defer baseline.stop()
+	results, err := alternate(ctx, l.duration, trial{t, r}, trial{baseline, row{load: endless(r.request)}})
+	if err != nil {
+		return ours, bare, err
+	}
+	return results[0], results[1], nil
 }
 
-// measureBaseline drives a bare handler with the row's requests and one of its
-// real answers, of a middling version.
-func (l *lab) measureBaseline(ctx context.Context, t *target, r row) (result, error) {
+// baselineFor starts a bare handler with one of a row's real answers, of a
+// middling version.
+func (t *target) baselineFor(ctx context.Context, r row) (*target, error) {
 	var answers [][]byte
 	for n := range 9 {
 		answer, err := t.fetch(ctx, 0, r.request(n))
 		if err != nil {
-			return result{}, err
+			return nil, err
 		}
 		answers = append(answers, answer)
 	}
 	slices.SortFunc(answers, func(a, b []byte) int { return len(a) - len(b) })
-	bare, err := startBaseline(ctx, answers[len(answers)/2], t.login)
-	if err != nil {
-		return result{}, err
-	}
-	defer bare.stop()
-	return bare.drive(ctx, endless(r.request), l.duration)
+	return startBaseline(ctx, answers[len(answers)/2], t.login)
 }
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1e3 }
