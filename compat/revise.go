@@ -15,6 +15,10 @@ type FieldEdit struct {
 	Name string
 	// TypeFrom, if set, is the field in the old schema whose type it gets.
 	TypeFrom Position
+	// Number, if set, replaces the field's, in a format that numbers its fields.
+	Number int
+	// Vacate gives the field an unused number and reserves the one that it had.
+	Vacate bool
 	// Optional lets a record have no value for it.
 	Optional bool
 }

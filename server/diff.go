@@ -16,7 +16,7 @@ func diffVersions(r *request, v *registry.View) (wire.Diff, error) {
 		return wire.Diff{}, err
 	}
 	answer := wire.Diff{To: wireSchema(to), Differences: []wire.Difference{}}
-	number := diff.Previous(v, to.VersionKey)
+	number := previousLive(v, to)
 	if text := r.text("from"); text != "" {
 		number = r.versionIn(text)
 	}
@@ -28,6 +28,23 @@ func diffVersions(r *request, v *registry.View) (wire.Diff, error) {
 		return answer, err
 	}
 	answer.From = new(wireSchema(from))
-	answer.Differences, err = diff.Versions(v, from, to)
+	old, err := v.Parse(from)
+	if err != nil {
+		return answer, err
+	}
+	next, err := v.Parse(to)
+	if err == nil {
+		answer.Differences = append(diff.Schemas(old, next), diff.Contracts(from.Content, to.Content)...)
+	}
 	return answer, err
+}
+
+// previousLive is the number of the highest live version below one, or 0.
+func previousLive(v *registry.View, version registry.Version) int32 {
+	for earlier := range v.Records.NewestFirst(version.Subject) {
+		if earlier.Number < version.Number && !earlier.Deleted {
+			return earlier.Number
+		}
+	}
+	return 0
 }

@@ -7,34 +7,8 @@ import (
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/internal/model"
-	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/wire"
-	"github.com/schemaregistry/schema-registry/storage"
 )
-
-// Versions lists how two versions differ in their fields, references, metadata
-// and rules. A version that was migrated with an invalid text gives its error.
-func Versions(v *registry.View, before, after registry.Version) ([]wire.Difference, error) {
-	old, err := v.Parse(before)
-	if err != nil {
-		return nil, err
-	}
-	next, err := v.Parse(after)
-	if err != nil {
-		return nil, err
-	}
-	return append(Schemas(old, next), Contracts(before.Content, after.Content)...), nil
-}
-
-// Previous is the number of the highest live version below one, or 0.
-func Previous(v *registry.View, key storage.VersionKey) int32 {
-	for version := range v.Records.NewestFirst(key.Subject) {
-		if version.Number < key.Number && !version.Deleted {
-			return version.Number
-		}
-	}
-	return 0
-}
 
 // Contracts lists how the references, metadata and rules of two schemas differ.
 func Contracts(before, after model.Content) []wire.Difference {
@@ -90,7 +64,7 @@ func rules(set *model.RuleSet) map[string]string {
 	for _, rule := range set.All() {
 		name := rule.Name
 		rule.Name = ""
-		entries[name] = registry.Encode(rule)
+		entries[name] = model.Encode(rule)
 	}
 	if set != nil && set.EnableAt != "" {
 		entries["(enableAt)"] = string(set.EnableAt)

@@ -28,14 +28,25 @@ const (
 )
 
 // Schemas lists how the fields of two schemas differ.
-func Schemas(before, after compat.Schema) []wire.Difference {
-	w := walk{found: []wire.Difference{}, entered: map[*compat.Type]side{}}
+func Schemas(before, after compat.Schema) []wire.Difference { return walkBoth(before, after).found }
+
+// Lineage is a field of the later schema, and what it was in the earlier one.
+type Lineage struct {
+	// Before is nil for a new field.
+	Before, After *compat.Field
+}
+
+// Lineages traces the later schema's fields, short of those inside a new one.
+func Lineages(before, after compat.Schema) []Lineage { return walkBoth(before, after).lineages }
+
+func walkBoth(before, after compat.Schema) *walk {
+	w := &walk{found: []wire.Difference{}, entered: map[*compat.Type]side{}}
 	w.compare(nil, "format", before.Format().Name(), after.Format().Name())
 	w.roots(shapeOf(before), shapeOf(after))
 	for i := 0; i < len(w.queue) && !w.full(); i++ {
 		w.enter(w.queue[i])
 	}
-	return w.found
+	return w
 }
 
 func shapeOf(schema compat.Schema) []*compat.Type {
@@ -82,9 +93,10 @@ const (
 )
 
 type walk struct {
-	queue   []pair
-	entered map[*compat.Type]side
-	found   []wire.Difference
+	queue    []pair
+	entered  map[*compat.Type]side
+	found    []wire.Difference
+	lineages []Lineage
 }
 
 func (w *walk) full() bool { return len(w.found) > maxDifferences }
@@ -195,6 +207,9 @@ func (w *walk) fields(p pair) {
 	name := func(f compat.Field) string { return f.Name }
 	byAlias := rule[compat.Field]{before: name, after: func(f compat.Field) []string { return f.Aliases }}
 	for b, a := range match(p.before.Fields, p.after.Fields, by(name), by(number), byAlias) {
+		if a != nil {
+			w.lineages = append(w.lineages, Lineage{b, a})
+		}
 		switch {
 		case b == nil:
 			w.note(wire.DiffAdded, p.at.field(a.Name), "field", "", declaration(*a))

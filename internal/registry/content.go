@@ -3,9 +3,6 @@ package registry
 import (
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/storage"
@@ -69,26 +66,8 @@ func (v *View) Load(record storage.Version) (Version, error) {
 	}, nil
 }
 
-// Encode writes a plain value as the JSON that a record holds. Equal values
-// give equal texts.
-func Encode[T any](value T) string {
-	text, err := json.Marshal(&value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-	if err != nil {
-		panic(err) // Only a type that JSON cannot hold gets here.
-	}
-	return string(text)
-}
+// Encode is [model.Encode].
+func Encode[T any](value T) string { return model.Encode(value) }
 
-// Decode undoes [Encode], and gives the zero value for an empty text. The
-// record's checksum has vouched for the text.
-func Decode[T any](text string) T {
-	if text == "" {
-		var none T
-		return none
-	}
-	value := new(T)
-	if err := json.Unmarshal([]byte(text), value); err != nil {
-		panic(err)
-	}
-	return *value
-}
+// Decode is [model.Decode].
+func Decode[T any](text string) T { return model.Decode[T](text) }

@@ -142,7 +142,7 @@ func (c Case) Mend(ctx context.Context) (*compat.Repair, error) {
 		proposed.Schema = candidate
 		result, err := proposed.Objections(ctx)
 		if err != nil || len(result.Findings) > 0 {
-			return false, result.Repairs, err
+			return false, append(result.Repairs, proposed.heed(result.Findings)...), err
 		}
 		passes, err := proposed.passesAsStored(ctx)
 		return passes, nil, err
