@@ -65,8 +65,9 @@ type Type struct {
 	// Size is the length of a fixed.
 	Size int
 	// Precision and Scale are a decimal's; Precision is 0 where the schema
-	// gives none. For a time or timestamp, Scale is the digits after the
-	// second: 3, 6 or 9, or 0 if it is not written as a count of one unit.
+	// gives none, and Scale is -1 where each value has its own. For a time or
+	// timestamp, Scale is the digits after the second: 3, 6 or 9, or 0 if it is
+	// not written as a count of one unit.
 	Precision int
 	Scale     int
 }

@@ -59,6 +59,28 @@ func TestColumnIDsSurviveDeletes(t *testing.T) {
 	c.expectColumns("c=1")
 }
 
+func TestOnlyATimelyDeleteTakesAMistakeOutOfTheTable(t *testing.T) {
+	mistake := func() caller {
+		c := caller{t: t, server: start(t, Config{})}
+		c.must(`PUT /config {"compatibility":"NONE"}`, withFields("a:long"), withFields("a:double"))
+		return c
+	}
+	for _, deletes := range [][]string{{"DELETE /subjects/s/versions/2"}, purge("/versions/2"), {undoing(3)}} {
+		c := mistake()
+		c.must(append(deletes, withFields("a:long", "b:int"), withFields("a:long", "b:int", "c:int"))...)
+		c.expectColumns("a=1 b=2 c=3")
+		c.must(purge("/versions/3")...)
+		c.must(withFields("a:long", "b:int", "c:int"))
+		c.expectColumns("a=1 b=2 c=3")
+	}
+	c := mistake()
+	c.must(withFields("a:long", "b:int"))
+	for _, line := range purge("/versions/2") {
+		c.must(line)
+		c.expectColumns("a=3 b=4")
+	}
+}
+
 func TestAPolicyRefusesWhatItsTablesCannotTake(t *testing.T) {
 	c := caller{t: t, server: start(t, Config{})}
 	c.expect(`PUT /ext/v1/policies/s {"tables":["hudi"]}`, http.StatusUnprocessableEntity, "delta-mapping")

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"regexp"
+	"slices"
 	"syscall"
 
 	"github.com/alecthomas/kong"
@@ -118,11 +119,13 @@ func run(ctx context.Context, args []string, std streams) int {
 }
 
 // refuseBlanks stops a command whose target is an unset shell variable. It would
-// ask the default registry, or pass a check that compares with nothing.
+// ask the default registry, pass a check that was never made, or serve without
+// logins.
 func refuseBlanks(line *kong.Context) error {
+	targets := []string{"url", "subject", "table", "rules", "access-file", "tls-client-ca", "postgres"}
 	for _, step := range line.Path {
 		switch {
-		case step.Flag != nil && (step.Flag.Name == "url" || step.Flag.Name == "subject") && step.Flag.Target.IsZero():
+		case step.Flag != nil && slices.Contains(targets, step.Flag.Name) && step.Flag.Target.Len() == 0:
 			return fmt.Errorf("--%s is empty; give it a value, or leave it out", step.Flag.Name)
 		case step.Positional != nil && step.Positional.Required && step.Positional.Target.String() == "":
 			return fmt.Errorf("<%s> is empty; give it a value", step.Positional.Name)

@@ -253,7 +253,7 @@ func label(t *compat.Type) string {
 	switch {
 	case t.Kind == compat.KindFixed:
 		return fmt.Sprintf("%s(%d)", t.Label, t.Size)
-	case t.Kind == compat.KindDecimal && !strings.HasSuffix(t.Label, ")"):
+	case t.Kind == compat.KindDecimal && t.Scale != -1 && !strings.HasSuffix(t.Label, ")"):
 		return fmt.Sprintf("%s(%d,%d)", t.Label, t.Precision, t.Scale)
 	default:
 		return cmp.Or(t.Label, string(t.Kind))

@@ -57,8 +57,8 @@ func (t columnType) String() string {
 }
 
 // column is a struct's field, a list's element, or a map's key or value. The
-// root of a table is a struct without a name. The exported fields are the
-// outline that outlives a purge.
+// root of a table is a struct with its type's name. The exported fields are
+// the outline that outlives a purge.
 type column struct {
 	Name string     `json:"name,omitempty"`
 	Type columnType `json:"type"`
@@ -76,6 +76,8 @@ type column struct {
 	path     string
 	doc      string
 	position compat.Position
+	// passedOver names, at the root, the schema's other top-level types.
+	passedOver []string
 
 	lineage `json:"-"`
 }

@@ -90,7 +90,14 @@ func Describe(h History, r Request, budget *compat.Budget) (wire.Table, error) {
 	if r.Since != 0 && h.find(r.Since) < 0 {
 		return answer, errcode.VersionNotFound.Errorf("There is no version %d up to version %d. Start from an earlier one that exists.", r.Since, answer.Version)
 	}
+	detours, err := f.detours(h, budget)
+	if err != nil {
+		return answer, err
+	}
 	t, err := f.replay(h, budget, func(at step) bool {
+		if detours[at.at] {
+			return false
+		}
 		if at.at == last && (at.after.root == nil || slices.ContainsFunc(at.findings, isBadName)) {
 			answer.Findings = remarks(answer.Findings, at.findings, h[last])
 		} else if r.Since == 0 {

@@ -13,6 +13,8 @@ type Version struct {
 	Schema compat.Schema
 	// Deleted is set for a soft-deleted version and a purged one.
 	Deleted bool
+	// retracted is set if it was deleted before the subject went on.
+	retracted bool
 	// remains is the encoded outline of a purged version, if it had one.
 	remains string
 }
@@ -71,6 +73,12 @@ func (f Format) advance(t table, v Version, budget *compat.Budget) step {
 	}
 	next, changes := t.evolve(outline, v.Number, f.family())
 	s := step{before: t, after: next, findings: f.badNames(outline)}
+	if t.root != nil && slices.Contains(outline.passedOver, t.root.Name) {
+		displaced := finding(messageDisplaced, &column{}, "is made of the first message, which is now %.80s and no longer %.80s.", outline.Name, t.root.Name)
+		displaced.Version = t.version
+		s.findings = append(s.findings, displaced)
+		return s // Its fields against another message's would only mislead.
+	}
 	for _, c := range changes {
 		if refusal := f.refuses(c); refusal.ErrorType != "" && (len(s.findings) < maxFindings || blocks(refusal) && !s.blocked()) {
 			refusal.Version = t.version
@@ -97,9 +105,35 @@ func (f Format) replay(h History, budget *compat.Budget, take func(step) bool) (
 
 // withdrawn reports whether a step leads to a version that the table could not
 // take and that was deleted. Deleting is how such a mistake is undone, so later
-// versions are not held to it. Its ids stay used.
+// versions are not held to it.
 func (h History) withdrawn(s step) bool {
 	return h[s.at].Deleted && s.blocked()
+}
+
+// detours marks, by index, the retracted versions that the table could not take,
+// if the subject then went on from the one before them. No table has had their
+// columns. All other deleted versions count, so that a delete renumbers nothing.
+func (f Format) detours(h History, budget *compat.Budget) (map[int]bool, error) {
+	if !slices.ContainsFunc(h, func(v Version) bool { return v.retracted }) {
+		return nil, nil
+	}
+	var pending []int
+	marked := map[int]bool{}
+	_, err := f.replay(h, budget, func(s step) bool {
+		if s.after.root == nil {
+			return false
+		}
+		if h[s.at].retracted && s.blocked() {
+			pending = append(pending, s.at)
+			return false
+		}
+		for _, at := range pending {
+			marked[at] = !s.blocked()
+		}
+		pending = nil
+		return true
+	})
+	return marked, err
 }
 
 // find is the index of the last version with a number, or -1. A number can

@@ -55,16 +55,19 @@ func typeOf(t *compat.Type) columnType {
 
 // unfold makes the outline of a schema, or says why it has none.
 func unfold(schema compat.Schema) (*column, []compat.Finding) {
-	shape := &compat.Type{Kind: compat.KindRecord}
+	shape, root := &compat.Type{Kind: compat.KindRecord}, &column{}
 	if shaper, ok := schema.(compat.Shaper); ok {
 		if roots := shaper.Shape(); len(roots) > 0 {
-			shape = roots[0]
+			shape, root.Name = roots[0], roots[0].Name
+			for _, other := range roots[1:] {
+				root.passedOver = append(root.passedOver, other.Name)
+			}
 		}
 	}
 	if shape.Kind != compat.KindRecord {
 		shape = &compat.Type{Kind: compat.KindRecord, Fields: []compat.Field{{Name: wrapperName, Type: shape}}}
 	}
-	u, root := unfolder{open: map[*compat.Type]bool{}}, &column{}
+	u := unfolder{open: map[*compat.Type]bool{}}
 	if u.fill(root, shape); len(u.findings) == 0 {
 		u.checkPaths(root)
 	}

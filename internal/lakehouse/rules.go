@@ -80,6 +80,11 @@ var (
 		Why: "No format moves a column between structs, so its values would be lost.",
 		Fix: "Keep the old field beside the new one. To give its values up, drop it in a later version.",
 	}
+	messageDisplaced = compat.Rule{
+		ID:  "TABLE_MESSAGE_DISPLACED",
+		Why: "The first message of a Protobuf file is the table, so one declared above it replaces every column.",
+		Fix: "Declare the new message below the table's.",
+	}
 	noTable = compat.Rule{
 		ID:  "TABLE_NO_START",
 		Why: "Statements need a table to start from.",
@@ -96,7 +101,7 @@ var (
 func Rules() []compat.Rule {
 	return []compat.Rule{
 		recursive, emptyStruct, nameClash, badName, tooLarge, typeChanged, unitChanged, requiredAdded,
-		madeRequired, columnDropped, columnRenamed, nameReused, columnMoved, noTable, noStatement,
+		madeRequired, columnDropped, columnRenamed, nameReused, columnMoved, messageDisplaced, noTable, noStatement,
 	}
 }
 

@@ -221,4 +221,39 @@ func TestADeletedMistakeIsNotHeldAgainstLaterVersions(t *testing.T) {
 	if got, want := describe(t, Request{Since: 1}, h).Text, "ALTER TABLE `t` ADD COLUMNS (`b` INT);\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
+	h[1].retracted = true
+	if table := describe(t, Request{}, h); listed(table) != "1:a:long 2:b:int?" || len(table.Warnings) > 0 {
+		t.Errorf("the statements lead to another table than %s, with %v", listed(table), table.Warnings)
+	}
+}
+
+func TestDeletingAChangeThatStayedRenumbersNothing(t *testing.T) {
+	h := history(t, row("a long"), row("a double", "b "+opt("int")), row("c "+opt("int"), "a double", "b "+opt("int")))
+	want := listed(describe(t, Request{}, h))
+	h[1].Deleted, h[1].retracted = true, true
+	if got := listed(describe(t, Request{}, h)); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestAMessageDeclaredAboveTheTable(t *testing.T) {
+	const start, key, order = `syntax = "proto3"; `, "message Key { int32 k = 1; } ", "message Order { string id = 1; } "
+	h := history(t, start+order, start+key+order)
+	if found := objections(t, caseOf(t, h, compat.Backward, "iceberg")); len(found) != 1 || found[0].ErrorType != messageDisplaced.ID {
+		t.Errorf("above: %v", found)
+	}
+	if table := describe(t, Request{Since: 1}, h); table.Text != "" {
+		t.Errorf("the statements are %q", table.Text)
+	}
+	if found := objections(t, caseOf(t, history(t, start+order, start+order+key), compat.Backward, "iceberg")); len(found) > 0 {
+		t.Errorf("below: %v", found)
+	}
+}
+
+func TestADecimalWithoutAScaleIsNotRounded(t *testing.T) {
+	h := history(t, msg(`confluent.type.Decimal a = 1;
+		confluent.type.Decimal b = 2 [(confluent.field_meta) = {params: [{key: "scale", value: "0"}]}];`))
+	if got, want := listed(describe(t, Request{}, h)), "1:a:string? 2:b:decimal(38,0)?"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/errcode"
@@ -17,8 +18,8 @@ import (
 //
 //	KindColumns, subject, place: [mark] | blob of its outline
 
-// entry is one place in a subject's history. Of a purged version only the
-// number is set, and Content is the blob of its outline.
+// entry is one place in a subject's history. Of a purged version only the key
+// and the mark are set, and Content is the blob of its outline.
 type entry struct {
 	storage.Version
 	purged bool
@@ -48,8 +49,8 @@ func entries(records *storage.Snapshot, subject registry.Subject) (all []entry) 
 			all, present = append(all, entry{Version: present[0]}), present[1:]
 			continue
 		}
-		purged := storage.Version{Deleted: true, Content: record.Blob}
-		purged.Number = was.Number
+		purged := storage.Version{ID: was.ID, Time: time.UnixMilli(was.Time), Deleted: true, Content: record.Blob}
+		purged.Subject, purged.Number = subject, was.Number
 		all = append(all, entry{purged, true})
 	}
 	for _, version := range present {
@@ -178,5 +179,44 @@ func Read(v *registry.View, subject registry.Subject, number int32) (registry.Su
 		}
 		return v.Parse(version)
 	})
+	if err == nil {
+		markRetracted(v.Records, all, h)
+	}
 	return last.Subject, h, err
+}
+
+// markRetracted finds the versions that were deleted before the next that stayed
+// was registered. It asks the past, so no later delete changes the answer.
+func markRetracted(records *storage.Snapshot, all []entry, h History) {
+	var standing []int
+	for i := range h {
+		for len(standing) > 0 && all[standing[len(standing)-1]].goneBefore(all[i], records) {
+			h[standing[len(standing)-1]].retracted, standing = true, standing[:len(standing)-1]
+		}
+		standing = append(standing, i)
+	}
+}
+
+// in finds the version in a snapshot, where its number may be another's.
+func (e entry) in(records *storage.Snapshot) (storage.Version, bool) {
+	version, found := records.Version(e.VersionKey)
+	return version, found && markOf(version) == markOf(e.Version)
+}
+
+// goneBefore reports whether a version had been deleted when a later one came.
+func (e entry) goneBefore(later entry, records *storage.Snapshot) bool {
+	if !e.Deleted {
+		return false
+	}
+	for _, revision := range records.Touched(later.Key()) {
+		then, err := records.AsOf(revision)
+		if err != nil {
+			break
+		}
+		if _, came := later.in(then); came {
+			was, found := e.in(then)
+			return !found || was.Deleted
+		}
+	}
+	return false
 }

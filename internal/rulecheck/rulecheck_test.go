@@ -170,3 +170,17 @@ func BenchmarkLargestRuleSet(b *testing.B) {
 		}
 	}
 }
+
+func TestAFaultyFileHasItsLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"[]":                         "line 1: a value is of the wrong kind",
+		"{\n\"domainRules\": {}}":    "line 2: a value is of the wrong kind",
+		"{\n\n\"rules\": []}":        `line 3: the key "rules" is unknown`,
+		"{\"domainRules\": [\n{},]}": "line 2: invalid character ','",
+		"{\"domainRules\": [\n{\"kind\": \"check\"}]}": `line 2: "check" is not one of`,
+	} {
+		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives %v, want %s", text, err, want)
+		}
+	}
+}

@@ -132,6 +132,9 @@ func (s *shaper) field(m *tree.Message, f *tree.Field) compat.Field {
 
 // decimal is a type of its own for each field, which holds its precision and scale.
 func decimal(t compat.Type, meta tree.Value) *compat.Type {
+	if len(meta.Get("params")) == 0 {
+		t.Scale = -1 // Each value has its own.
+	}
 	for _, param := range meta.Get("params") {
 		switch n, _ := strconv.Atoi(param.GetText("value")); param.GetText("key") {
 		case "precision":
