@@ -1,10 +1,12 @@
 package conformance_test
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,7 +16,12 @@ import (
 var (
 	// shellBlock is a block of commands, perhaps handed to another test.
 	shellBlock = regexp.MustCompile("(?ms)^(?:<!-- tested in (\\S+) -->\n+)?```sh\n(.*?)^```$")
-	localLink  = regexp.MustCompile(`\]\(([^):#]+)(?:#[^)]*)?\)`)
+	// sampleBlock is output. Other blocks of plain text name no language.
+	sampleBlock = regexp.MustCompile("(?ms)^```text\n(.*?)^```$")
+	timestamp   = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z`)
+	localLink   = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)`)
+	punctuation = regexp.MustCompile(`[^\w -]`)
 )
 
 func pages(t *testing.T) map[string]string {
@@ -38,13 +45,21 @@ func pages(t *testing.T) map[string]string {
 
 // TestDocumentedCommands runs each page's sh blocks, in order, in an empty
 // folder and against an empty registry. A block that needs more is preceded by
-// a comment that names the test which runs it.
+// a comment that names the test which runs it. The page's text blocks must be
+// part of what the commands print.
 func TestDocumentedCommands(t *testing.T) {
 	for path, text := range pages(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
-			if script := commandsOf(t, text); script != "" {
-				runScript(t, script)
+			script := commandsOf(t, text)
+			if script == "" {
+				return
+			}
+			output := timestamp.ReplaceAllString(runScript(t, script), "TIME")
+			for _, sample := range sampleBlock.FindAllStringSubmatch(text, -1) {
+				if !strings.Contains(output, timestamp.ReplaceAllString(sample[1], "TIME")) {
+					t.Errorf("no command prints:\n%s", sample[1])
+				}
 			}
 		})
 	}
@@ -70,8 +85,8 @@ func runScript(t *testing.T, script string) string {
 	if err := os.Symlink(harness.Binary(t), filepath.Join(bin, "registry")); err != nil {
 		t.Fatal(err)
 	}
-	script = strings.ReplaceAll(script, "http://127.0.0.1:8081", registry.URL)
-	shell := exec.CommandContext(t.Context(), harness.Tool(t, "bash"), "-exo", "pipefail", "-c", script)
+	script = `trap 'echo "failed: $BASH_COMMAND"' ERR; ` + strings.ReplaceAll(script, "http://127.0.0.1:8081", registry.URL)
+	shell := exec.CommandContext(t.Context(), harness.Tool(t, "bash"), "-eo", "pipefail", "-c", script)
 	shell.Dir = t.TempDir()
 	shell.Env = []string{"PATH=" + bin + string(os.PathListSeparator) + os.Getenv("PATH"), "HOME=" + shell.Dir, "REGISTRY_URL=" + registry.URL}
 	output, err := shell.CombinedOutput()
@@ -86,9 +101,24 @@ func runScript(t *testing.T, script string) string {
 func TestDocumentedLinks(t *testing.T) {
 	for path, text := range pages(t) {
 		for _, link := range localLink.FindAllStringSubmatch(text, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(path), link[1])); err != nil {
+			target, anchor := filepath.Join(filepath.Dir(path), cmp.Or(link[1], filepath.Base(path))), link[2]
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", filepath.Base(path), err)
+			} else if anchor != "" && !slices.Contains(anchors(t, target), anchor) {
+				t.Errorf("%s: %s has no heading for #%s", filepath.Base(path), link[1], anchor)
 			}
 		}
 	}
+}
+
+func anchors(t *testing.T, path string) (all []string) {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, title := range heading.FindAllStringSubmatch(string(text), -1) {
+		all = append(all, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-"))
+	}
+	return all
 }

@@ -77,6 +77,8 @@ func parseFile(text string) (file, error) {
 	switch {
 	case errors.Is(err, io.EOF):
 		return f, errors.New("it is empty; list users or oidc, and grants")
+	case err != nil && strings.HasPrefix(err.Error(), "yaml: "):
+		return f, fmt.Errorf("%w; check the quotes, and indent with spaces", err)
 	case err != nil:
 		return f, err
 	case !errors.Is(decoder.Decode(new(yaml.Node)), io.EOF):
