@@ -130,3 +130,12 @@ func TestPagesOfOtherOriginsOnlyRead(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAccessFileAsWindowsSavesIt(t *testing.T) {
+	text := strings.ReplaceAll(accessText(map[string]string{"ann": "Write s"}), "\n", "\r\n")
+	for _, saved := range []string{text, "\uFEFF" + text, "\xFF\xFE" + strings.Join(strings.Split(text, ""), "\x00") + "\x00"} {
+		ann := caller{t, start(t, Config{AccessFile: writeFile(t, "access.yaml", saved)}), "ann"}
+		ann.must(registering("s", `"int"`))
+		ann.expect(registering("other", `"int"`), http.StatusForbidden, "40301")
+	}
+}

@@ -2,11 +2,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 
 	"github.com/schemaregistry/schema-registry/internal/client"
 	"github.com/schemaregistry/schema-registry/internal/consult"
+	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/sources"
 	"github.com/schemaregistry/schema-registry/internal/terminal"
@@ -40,6 +42,8 @@ func (c *registerCommand) Run(ctx context.Context, std streams) error {
 	schema, err := client.Send[wire.Schema](ctx, server, http.MethodPost,
 		withQuery(client.Path("subjects", c.Subject, "versions"), "normalize", whenSet(c.Normalize)), wire.SchemaRequest{Content: content})
 	switch {
+	case errors.Is(err, errcode.InvalidSchema): // A faulty file, whichever side notices.
+		return fmt.Errorf("%s: %w", c.File, err)
 	case err != nil:
 		return asRefusal(std, err)
 	case c.Output.json():

@@ -126,3 +126,12 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAManifestAsWindowsSavesIt(t *testing.T) {
+	const text = "subjects:\r\n  - name: a\r\n    file: .\\int.txt\r\n    type: Avro\r\n    compatibility: full\r\n"
+	for _, saved := range []string{text, "\uFEFF" + text, "\xFF\xFE" + strings.Join(strings.Split(text, ""), "\x00") + "\x00"} {
+		if loaded, err := load(t, saved); err != nil || loaded.Subjects[0].Name != "a" || loaded.Subjects[0].Text != `"int"` {
+			t.Errorf("%q gives %v, %v", saved, loaded, err)
+		}
+	}
+}
