@@ -13,7 +13,7 @@ const defaultHits = 50
 func catalogRoutes() []route {
 	return []route{
 		get("/ext/v1/search", "Search every context by subject, field, tag or id", reads(search)).
-			with("query", "by", "after", "limit"),
+			with("query", "by", "deleted", "deletedOnly", "after", "limit"),
 		get("/ext/v1/subjects/{subject}/settings", "Get the settings in force, and where each comes from", reads(getSettings)),
 		get("/ext/v1/subjects/{subject}/fields", "List a version's records and fields", reads(getFields)).
 			with("version"),
@@ -23,9 +23,10 @@ func catalogRoutes() []route {
 }
 
 func search(r *request, v *registry.View) (wire.SearchPage, error) {
-	q := catalog.Query{Text: r.text("query"), Limit: r.limit(defaultHits, pageCap), Aspects: mapped(r.texts("by"), func(text string) catalog.Aspect {
+	q := catalog.Query{Text: r.text("query"), Deletion: r.deletion(), Limit: r.limit(defaultHits, pageCap)}
+	q.Aspects = mapped(r.texts("by"), func(text string) catalog.Aspect {
 		return choice(r, "aspect", text, catalog.BySubject, catalog.ByField, catalog.ByTag, catalog.ByID)
-	})}
+	})
 	if len(q.Aspects) == 0 {
 		q.Aspects = []catalog.Aspect{catalog.BySubject, catalog.ByField, catalog.ByTag}
 	}

@@ -43,6 +43,12 @@ func (s *Snapshot) AllSubjects() iter.Seq2[Subject, bool] {
 	return s.subjectsIn([]span{under(indexSubject.Key())})
 }
 
+// SubjectsAfter is the part of [Snapshot.AllSubjects] that sorts after a subject,
+// which need not exist.
+func (s *Snapshot) SubjectsAfter(subject Subject) iter.Seq2[Subject, bool] {
+	return s.subjectsIn([]span{{under(indexSubject.Key(string(subject))).to, under(indexSubject.Key()).to}})
+}
+
 func (s *Snapshot) subjectsIn(spans []span) iter.Seq2[Subject, bool] {
 	return func(yield func(Subject, bool) bool) {
 		for _, within := range spans {

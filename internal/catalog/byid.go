@@ -20,16 +20,20 @@ func (s *search) byID() (iter.Seq[registry.Subject], func(registry.Subject) (*wi
 	for _, identity := range s.identities() {
 		if found, err := s.view.Holders(identity.ID, storage.NewSubject(identity.Context, ""), true); err == nil {
 			for h := range found {
-				holders[h.Subject] = h.VersionKey
+				if s.After == nil || compareSubjects(h.Subject, *s.After) > 0 {
+					holders[h.Subject] = h.VersionKey
+				}
 			}
 		}
 	}
-	subjects := slices.SortedFunc(maps.Keys(holders), func(a, b registry.Subject) int { return model.CompareText(string(a), string(b)) })
+	subjects := slices.SortedFunc(maps.Keys(holders), compareSubjects)
 	return slices.Values(subjects), func(subject registry.Subject) (*wire.Hit, error) {
 		version, err := s.view.Version(subject, holders[subject].Number, true)
 		return newHit(version), err
 	}
 }
+
+func compareSubjects(a, b registry.Subject) int { return model.CompareText(string(a), string(b)) }
 
 // identities lists the ids that the text may mean.
 func (s *search) identities() (found []storage.Identity) {

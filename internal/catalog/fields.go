@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/registry"
@@ -11,9 +10,10 @@ import (
 
 // Bounds on one description.
 const (
-	maxFields     = 20_000
-	maxSymbols    = 50
-	maxContainers = 64 // lists, maps and unions looked through for one field
+	maxFields  = 20_000
+	maxSteps   = 10 * maxFields // types looked at, for all fields together
+	maxSymbols = 50             // of one field
+	maxPath    = 200            // bytes that a record's name inherits from those around it
 )
 
 // Fields describes a version's records. Each is listed once, breadth first, so
@@ -25,22 +25,22 @@ func Fields(v *registry.View, version registry.Version) (wire.Fields, error) {
 		return wire.Fields{}, err
 	}
 	d := describer{indexes: map[*compat.Type]int{}}
-	for _, root := range shaper.Shape() {
-		d.Root = cmp.Or(d.Root, root.Label)
-		d.follow(root, "", &wire.Field{})
+	for i, root := range shaper.Shape() {
+		if members := d.follow(root, ""); i == 0 {
+			d.Root, d.Members = root.Label, members
+		}
 	}
-	for i, count := 0, 0; i < len(d.types); i++ {
-		for _, f := range d.types[i].Fields {
-			if count++; count > maxFields {
+	for i, count := 0, 0; i < len(d.found); i++ {
+		for _, f := range d.found[i].Fields {
+			if count++; count > maxFields || d.steps > maxSteps {
 				d.Truncated = true
 				return d.Fields, nil
 			}
-			field := wire.Field{
+			members := d.follow(f.Type, d.found[i].prefix+f.Name)
+			d.Records[i].Fields = append(d.Records[i].Fields, wire.Field{
 				Name: f.Name, Type: f.Type.Label, Number: f.Number, Optional: f.Optional,
-				Default: f.Default, Doc: f.Doc, Aliases: f.Aliases, Tags: f.Tags,
-			}
-			d.follow(f.Type, f.Name, &field)
-			d.Records[i].Fields = append(d.Records[i].Fields, field)
+				Default: f.Default, Doc: f.Doc, Aliases: f.Aliases, Tags: f.Tags, Members: members,
+			})
 		}
 	}
 	return d.Fields, nil
@@ -48,34 +48,54 @@ func Fields(v *registry.View, version registry.Version) (wire.Fields, error) {
 
 type describer struct {
 	wire.Fields
-	// types runs beside Records.
-	types   []*compat.Type
+	// found runs beside Records.
+	found   []record
 	indexes map[*compat.Type]int
+	steps   int
 }
 
-// follow looks through containers for the records and symbols behind a field.
-func (d *describer) follow(start *compat.Type, name string, field *wire.Field) {
-	for queue, seen := []*compat.Type{start}, 0; len(queue) > 0 && seen < maxContainers; queue, seen = queue[1:], seen+1 {
-		switch t := queue[0]; t.Kind {
+type record struct {
+	*compat.Type
+	// prefix starts the paths of its fields.
+	prefix string
+}
+
+// follow looks through containers for the records and symbols behind a type.
+func (d *describer) follow(start *compat.Type, path string) (m wire.Members) {
+	seen := map[*compat.Type]bool{}
+	for queue := []*compat.Type{start}; len(queue) > 0; queue = queue[1:] {
+		t := queue[0]
+		if d.steps++; seen[t] {
+			continue
+		}
+		switch seen[t] = true; t.Kind {
 		case compat.KindRecord:
-			if index := d.indexOf(t, name); !slices.Contains(field.Records, index) {
-				field.Records = append(field.Records, index)
-			}
+			m.Records = append(m.Records, d.indexOf(t, path))
 		case compat.KindEnum:
-			field.Symbols = t.Symbols[:min(len(t.Symbols), maxSymbols)]
+			shown := min(len(t.Symbols), maxSymbols-len(m.Symbols))
+			m.Symbols = append(m.Symbols, t.Symbols[:shown]...)
+			m.MoreSymbols += len(t.Symbols) - shown
 		case compat.KindList, compat.KindMap:
 			queue = append(queue, t.Element)
 		default:
-			queue = append(queue, t.Branches[:min(len(t.Branches), maxContainers)]...)
+			queue = append(queue, t.Branches...)
 		}
 	}
+	return m
 }
 
-func (d *describer) indexOf(t *compat.Type, name string) int {
-	index, known := d.indexes[t]
-	if !known {
-		index, d.indexes[t], d.types = len(d.types), len(d.types), append(d.types, t)
-		d.Records = append(d.Records, wire.Record{Name: cmp.Or(t.Name, name, t.Label), Doc: t.Doc, Tags: t.Tags})
+func (d *describer) indexOf(t *compat.Type, path string) int {
+	if index, known := d.indexes[t]; known {
+		return index
 	}
-	return index
+	found, name := record{Type: t}, cmp.Or(t.Name, path)
+	if name != "" && len(name) < maxPath {
+		found.prefix = name + "."
+	}
+	d.indexes[t], d.found = len(d.found), append(d.found, found)
+	d.Records = append(d.Records, wire.Record{
+		Name: cmp.Or(name, t.Label), Doc: t.Doc, Tags: t.Tags,
+		Imported: len(t.Fields) > 0 && t.Fields[0].Position == compat.Position{},
+	})
+	return d.indexes[t]
 }

@@ -11,21 +11,21 @@ const maxNodes = 100
 // Graph lists what a version refers to and what refers to it, directly or not,
 // the nearest first.
 func Graph(v *registry.View, start storage.VersionKey) wire.Graph {
-	g := grapher{view: v, indexes: map[storage.VersionKey]int{}}
+	g := grapher{view: v, indexes: map[storage.VersionKey]int{}, drawn: map[wire.Edge]bool{}}
 	g.node(start, 0)
 	for i := 0; i < len(g.records); i++ {
 		record, distance := g.records[i], g.Nodes[i].Distance
 		if distance >= 0 {
 			for _, target := range record.References {
 				if j, ok := g.node(target, distance+1); ok {
-					g.Edges = append(g.Edges, wire.Edge{From: i, To: j})
+					g.edge(i, j)
 				}
 			}
 		}
 		if distance <= 0 {
 			for referrer := range v.Records.Referrers(record.VersionKey) {
 				if j, ok := g.node(referrer.VersionKey, distance-1); ok {
-					g.Edges = append(g.Edges, wire.Edge{From: j, To: i})
+					g.edge(j, i)
 				} else if g.Truncated {
 					break
 				}
@@ -41,6 +41,14 @@ type grapher struct {
 	// records runs beside Nodes.
 	records []storage.Version
 	indexes map[storage.VersionKey]int
+	drawn   map[wire.Edge]bool
+}
+
+// edge adds a reference once, however often it is met.
+func (g *grapher) edge(from, to int) {
+	if edge := (wire.Edge{From: from, To: to}); !g.drawn[edge] {
+		g.drawn[edge], g.Edges = true, append(g.Edges, edge)
+	}
 }
 
 // node finds or adds a version, unless it is hidden or there is no room.

@@ -4,12 +4,15 @@
 package catalog
 
 import (
+	"iter"
 	"slices"
 	"strings"
+	"unicode"
 
-	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/storage"
 )
 
 // Aspect is what a search looks at.
@@ -25,11 +28,13 @@ const (
 )
 
 const (
-	// bytesPerSearch bounds the schema text that one request reads. There is no
-	// index to build, store or keep right: a text is parsed only if it holds the
-	// words, and reading is fast.
-	bytesPerSearch = 32 << 20
-	// parseWeight is how many times dearer parsing is than reading.
+	// workPerSearch bounds one request, in bytes of schema text read, so that the
+	// first hits of a long search come at once. There is no index to build, store
+	// or keep right: a text is parsed only if it holds the words, and reading is fast.
+	workPerSearch = 8 << 20
+	// lookupWork is what finding a text costs, and parseWeight how many times
+	// dearer parsing is than reading.
+	lookupWork  = 512
 	parseWeight = 16
 	maxMatches  = 5
 )
@@ -38,6 +43,8 @@ const (
 type Query struct {
 	Text    string
 	Aspects []Aspect
+	// Deletion selects among the subjects. An id finds its holders regardless.
+	Deletion registry.Deletion
 	// After is the cursor of the previous page.
 	After *registry.Subject
 	Limit int
@@ -47,15 +54,15 @@ type Query struct {
 func Search(v *registry.View, q Query) (page wire.SearchPage, err error) {
 	s := search{view: v, Query: q}
 	s.Text = strings.ToLower(strings.TrimSpace(q.Text))
-	candidates, examine := v.Subjects(registry.AnyContext, registry.LiveOnly), s.examineLatest
-	if slices.Contains(q.Aspects, ByID) {
+	candidates, examine := s.subjects(), s.examineLatest
+	if s.by(ByID) {
+		if len(q.Aspects) > 1 {
+			return page, errcode.BadRequest.Errorf("An id is searched alone. Leave out the other values of by.")
+		}
 		candidates, examine = s.byID()
 	}
 	for subject := range candidates {
-		if q.After != nil && model.CompareText(string(subject), string(*q.After)) <= 0 {
-			continue
-		}
-		if page.More = len(page.Hits) == q.Limit || s.work > bytesPerSearch; page.More {
+		if page.More = len(page.Hits) == q.Limit || s.work > workPerSearch; page.More {
 			break
 		}
 		hit, err := examine(subject)
@@ -75,28 +82,52 @@ type search struct {
 	work int
 }
 
+func (s *search) by(aspect Aspect) bool { return slices.Contains(s.Aspects, aspect) }
+
 func (s *search) finds(text string) bool { return strings.Contains(strings.ToLower(text), s.Text) }
 
+// mayHold reports whether a name in a schema's text could match. JSON may spell
+// a name with escapes, which only parsing undoes.
+func (s *search) mayHold(text string) bool {
+	escapable := func(r rune) bool { return r == '"' || r == '\\' || r > unicode.MaxASCII }
+	return s.finds(text) || strings.ContainsFunc(s.Text, escapable) && strings.Contains(text, `\`)
+}
+
+func (s *search) subjects() iter.Seq[registry.Subject] {
+	if s.After == nil {
+		return s.view.Subjects(registry.AnyContext, s.Deletion)
+	}
+	return s.view.SubjectsAfter(*s.After, s.Deletion)
+}
+
 func (s *search) examineLatest(subject registry.Subject) (*wire.Hit, error) {
-	named := slices.Contains(s.Aspects, BySubject) && s.finds(string(subject))
-	if !named && !slices.Contains(s.Aspects, ByField) && !slices.Contains(s.Aspects, ByTag) {
+	named := s.by(BySubject) && s.finds(string(subject))
+	if !named && !s.by(ByField) && !s.by(ByTag) {
 		return nil, nil
 	}
-	record, _ := s.view.LatestRecord(subject)
-	version, err := s.view.Load(record)
+	version, err := s.view.Load(s.latest(subject))
 	if err != nil {
 		return nil, err
 	}
-	s.work += 512 + len(version.Text)
-	var fields, tags []string
+	s.work += lookupWork + len(version.Text)
+	hit := newHit(version)
 	if !named {
-		if fields, tags = s.matches(version); len(fields)+len(tags) == 0 {
+		if hit.Fields, hit.Tags = s.matches(version); len(hit.Fields)+len(hit.Tags) == 0 {
 			return nil, s.view.Context().Err()
 		}
 	}
-	hit := newHit(version)
-	hit.Fields, hit.Tags = fields, tags
 	return hit, nil
+}
+
+// latest is the highest live version, or the highest of a soft-deleted subject.
+func (s *search) latest(subject registry.Subject) storage.Version {
+	record, live := s.view.LatestRecord(subject)
+	if !live {
+		for highest := range s.view.Records.NewestFirst(subject) {
+			return highest
+		}
+	}
+	return record
 }
 
 func newHit(version registry.Version) *wire.Hit {
@@ -112,10 +143,13 @@ func (s *search) matches(version registry.Version) (fields, tags []string) {
 			tags = append(tags, set...)
 		}
 	}
-	if s.finds(version.Text) {
+	if s.mayHold(version.Text) {
 		s.work += parseWeight * len(version.Text)
 		described, _ := Fields(s.view, version) // What cannot be read has no fields to find.
 		for _, record := range described.Records {
+			if record.Imported {
+				continue // It is found in the subject that defines it.
+			}
 			tags = append(tags, record.Tags...)
 			for _, field := range record.Fields {
 				fields, tags = append(fields, field.Name), append(tags, field.Tags...)
@@ -126,7 +160,7 @@ func (s *search) matches(version registry.Version) (fields, tags []string) {
 }
 
 func (s *search) matching(aspect Aspect, names []string) []string {
-	if !slices.Contains(s.Aspects, aspect) {
+	if !s.by(aspect) {
 		return nil
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return !s.finds(name) })

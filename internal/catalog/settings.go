@@ -13,6 +13,7 @@ func Settings(v *registry.View, subject registry.Subject) (s wire.Settings, err 
 	if err := v.Require(registry.Read, subject); err != nil {
 		return s, err
 	}
+	s.Subject = string(subject)
 	s.Config.Value, s.Mode.Value = v.EffectiveConfig(subject).InForce(), v.EffectiveMode(subject)
 	scopes := registry.Scopes(subject)
 	for _, scope := range slices.Backward(scopes[:]) { // The narrowest is noted last.

@@ -27,8 +27,18 @@ func (p Prefix) Matches(subject Subject) bool {
 // Subjects lists the selected subjects that the caller may read, sorted by
 // qualified name.
 func (v *View) Subjects(prefix Prefix, deletion Deletion) iter.Seq[Subject] {
+	return v.admitted(v.subjectsUnder(prefix), deletion)
+}
+
+// SubjectsAfter resumes the list of every context's subjects, at no cost for
+// those that it passes over.
+func (v *View) SubjectsAfter(subject Subject, deletion Deletion) iter.Seq[Subject] {
+	return v.admitted(v.Records.SubjectsAfter(subject), deletion)
+}
+
+func (v *View) admitted(subjects iter.Seq2[Subject, bool], deletion Deletion) iter.Seq[Subject] {
 	return func(yield func(Subject) bool) {
-		for subject, live := range v.subjectsUnder(prefix) {
+		for subject, live := range subjects {
 			if deletion.Admits(!live) && v.Allows(Read, subject) && !yield(subject) {
 				return
 			}

@@ -30,7 +30,9 @@ type Hit struct {
 // Fields lists the records of a schema, each once, the root first.
 type Fields struct {
 	// Root is the type of the whole schema, in the format's own words.
-	Root    string   `json:"root"`
+	Root string `json:"root"`
+	// Members are what the root leads to.
+	Members Members  `json:"members"`
 	Records []Record `json:"records"`
 	// Truncated is set if there are more fields than one answer holds.
 	Truncated bool `json:"truncated,omitzero"`
@@ -39,10 +41,12 @@ type Fields struct {
 // Record is a type with fields.
 type Record struct {
 	// Name is the type's, or for one without a name the path that leads to it.
-	Name   string   `json:"name"`
-	Doc    string   `json:"doc,omitempty"`
-	Tags   []string `json:"tags,omitempty"`
-	Fields []Field  `json:"fields"`
+	Name string   `json:"name"`
+	Doc  string   `json:"doc,omitempty"`
+	Tags []string `json:"tags,omitempty"`
+	// Imported is set for a record that a reference defines.
+	Imported bool    `json:"imported,omitzero"`
+	Fields   []Field `json:"fields"`
 }
 
 // Field is a member of a record.
@@ -54,15 +58,24 @@ type Field struct {
 	// Default is JSON text.
 	Default string   `json:"default,omitempty"`
 	Doc     string   `json:"doc,omitempty"`
-	Symbols []string `json:"symbols,omitempty"`
 	Aliases []string `json:"aliases,omitempty"`
 	Tags    []string `json:"tags,omitempty"`
-	// Records are the indexes of the records that the type leads to.
+	Members
+}
+
+// Members is what a type leads to, through any lists, maps and unions.
+type Members struct {
+	// Records are indexes into the schema's.
 	Records []int `json:"records,omitempty"`
+	// Symbols are the first of its enums', and MoreSymbols counts the rest.
+	Symbols     []string `json:"symbols,omitempty"`
+	MoreSymbols int      `json:"moreSymbols,omitzero"`
 }
 
 // Settings is what applies to a subject, and what the caller may do to it.
 type Settings struct {
+	// Subject is the one asked for, or the target of its alias.
+	Subject     string                `json:"subject"`
 	Config      Setting[model.Config] `json:"config"`
 	Mode        Setting[model.Mode]   `json:"mode"`
 	Policy      Setting[Policy]       `json:"policy"`
