@@ -17,6 +17,24 @@ const fields = [
 ];
 const references = [{ name: "shop.Address", subject: "address", version: 1 }];
 const order = (list) => ({ references, schema: JSON.stringify({ type: "record", name: "Order", namespace: "shop", doc: "One checkout.", fields: list }) });
+const payment = (more) => ({ schemaType: "PROTOBUF", schema: `syntax = "proto3";
+package shop;
+message Payment {
+  int64 cents = 1;
+  map<string, string> labels = 2;
+  oneof method { Card card = 3; string iban = 4; }
+${more}  message Card { string last_digits = 1; Brand brand = 2; }
+  enum Brand { OTHER = 0; VISA = 1; }
+}` });
+const click = (more) => ({ schemaType: "JSON", schema: JSON.stringify({
+  type: "object", description: "One click in the shop.", required: ["at"], additionalProperties: false,
+  properties: {
+    at: { type: "string", format: "date-time" }, postcode: { type: "string" },
+    device: { type: "object", properties: { kind: { enum: ["phone", "desktop"], default: "phone" } }, additionalProperties: false }, ...more,
+  },
+}) });
+
+export const record = (name, list) => ({ schema: JSON.stringify({ type: "record", name, fields: list }) });
 
 export async function send(method, path, body) {
   const response = await fetch(process.env.SEEDED_URL + path, {
@@ -42,8 +60,14 @@ export async function seed() {
   });
   await register("orders-value", order([...fields, { name: "channel", type: "string" }]), 409);
   await register("returns-value", { references: [{ name: "shop.Order", subject: "orders-value", version: 3 }], schema: '["null","shop.Order"]' });
-  await register("payments-value", { schemaType: "PROTOBUF", schema: 'syntax = "proto3";\nmessage Payment {\n  int64 cents = 1;\n  map<string, string> labels = 2;\n}\n' });
-  await register(":.eu:clicks-value", { schemaType: "JSON", schema: '{"type":"object","properties":{"postcode":{"type":"string"}},"additionalProperties":false}' });
+  await register("payments-value", payment(""));
+  await register("payments-value", payment("  optional string note = 5;\n"));
+  await register(":.eu:clicks-value", click({}));
+  await register(":.eu:clicks-value", click({ referrer: { type: "string", format: "uri" } }));
+  await register("unborn-value", { schema: '{"type": "recrod"}' }, 422);
+  await send("PUT", "/config/purchases", { alias: "orders-value" });
+  await send("PUT", "/config/:.eu:", { compatibility: "BACKWARD", validateFields: true });
+  await send("PUT", "/ext/v1/policies/:.eu:clicks-*", { refuse: ["time-unit-changed"] });
   await send("PUT", "/config", { compatibility: "BACKWARD" });
 
   const odd = (doc) => ({

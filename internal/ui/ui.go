@@ -1,10 +1,10 @@
 // Package ui is the web page: static files that call the two APIs from the
 // browser, as whoever has logged in.
 //
-// Every view is the same page under its own name, and every link loads it anew,
-// so there is no router and the address says all. The scripts are plain modules
-// that need no build. They make elements and text nodes and never parse markup,
-// and the content security policy holds them to that.
+// Every view is the same page under its own name, and the address says all that
+// it shows. The scripts are plain modules that need no build. They make elements
+// and text nodes and never parse markup, and the content security policy holds
+// them to that.
 package ui
 
 import (

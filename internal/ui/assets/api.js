@@ -1,12 +1,11 @@
-// The registry's API, and the addresses of the page's views.
+// The registry's API.
 
-/** The parameters of the view that is shown. */
-export const here = new URLSearchParams(location.search);
+import { link, registryURL } from "./address.js";
 
-/** The registry's own address. It has no credentials, which fetch would refuse. */
-export const registryURL = new URL("..", location.origin + location.pathname).href;
+/** The error codes that views tell apart. */
+export const codes = { subjectNotFound: 40401, incompatible: 40901 };
 
-/** A refusal by the registry, or its silence. */
+/** A refusal by the registry. */
 export class ApiError extends Error {
   /** @param {number} code @param {string} message */
   constructor(code, message) {
@@ -15,42 +14,55 @@ export class ApiError extends Error {
   }
 }
 
-/** @param {string} path @param {Query} [query] @returns {string} */
-export function link(path, query = {}) {
-  const pairs = Object.entries(query).flatMap(([name, value]) => [value ?? []].flat().map((one) => [name, String(one)]));
-  return pairs.length ? `${path}?${new URLSearchParams(pairs)}` : path;
+/** No answer at all. */
+export class Silence extends Error {
+  message = "The registry does not answer. Check that it is running.";
 }
+
+/** For a promise's catch: one refusal becomes undefined. @param {number} code @returns {(error: unknown) => undefined} */
+export const tolerating = (code) => (error) => {
+  if (!(error instanceof ApiError && error.code === code)) throw error;
+};
 
 /**
  * A route under a subject. A browser would resolve a name made of dots, so that
  * one is sent with its context.
- * @param {string} subject @param {string} [rest] @returns {string}
+ * @param {string} subject @param {string} [rest] @param {string} [collection] @returns {string}
  */
-export function subjectPath(subject, rest = "") {
-  return `subjects/${encodeURIComponent(/^\.*$/.test(subject) ? `:.:${subject}` : subject)}${rest}`;
+export function subjectPath(subject, rest = "", collection = "subjects") {
+  return `${collection}/${encodeURIComponent(/^\.*$/.test(subject) ? `:.:${subject}` : subject)}${rest}`;
 }
+
+/** One of this registry's own routes under a subject. @param {string} subject @param {string} route @returns {string} */
+export const extPath = (subject, route) => `ext/v1/${subjectPath(subject, `/${route}`)}`;
 
 /** @param {string} _key @param {unknown} value @param {{source?: string}} [context] @returns {unknown} */
 function keepDigits(_key, value, context) {
-  const rounded = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
-  return rounded && context?.source && JSON.rawJSON ? JSON.rawJSON(context.source) : value;
+  const rounded = typeof value === "number" && context?.source !== undefined && context.source !== String(value);
+  return rounded && context.source && JSON.rawJSON ? JSON.rawJSON(context.source) : value;
 }
 
-/** @template T @param {string} method @param {string} path @param {object} [body] @returns {Promise<T>} */
-export async function call(method, path, body) {
+/** @template T @param {string} method @param {string} path @param {object} [body] @param {AbortSignal} [signal] @returns {Promise<T>} */
+export async function call(method, path, body, signal) {
   const headers = { Accept: "application/json", "Content-Type": "application/json" };
-  const response = await fetch(registryURL + path, { method, headers, body: body && JSON.stringify(body) }).catch(() => {
-    throw new ApiError(0, "The registry does not answer. Check that it is running, and reload.");
-  });
+  /** @returns {never} */
+  const silence = () => { throw new Silence(); };
+  const response = await fetch(registryURL + path, { method, headers, signal, body: body && JSON.stringify(body) }).catch(silence);
   if (response.ok) {
-    return /** @type {T} */ (JSON.parse(await response.text(), keepDigits));
+    return /** @type {T} */ (JSON.parse(await response.text().catch(silence), keepDigits));
   }
   /** @type {{error_code?: number, message?: string}} */
   const refusal = await response.json().catch(() => ({}));
   throw new ApiError(refusal.error_code ?? response.status, refusal.message ?? `The registry answered ${response.status}.`);
 }
 
-/** @template T @param {string} path @param {Query} [query] @returns {Promise<T>} */
-export function get(path, query) {
-  return call("GET", link(path, query));
+let reading = new AbortController();
+
+/** Ends the reads under way, which belong to a view that has been left. @returns {void} */
+export function abandonReads() {
+  reading.abort();
+  reading = new AbortController();
 }
+
+/** @template T @param {string} path @param {Query} [query] @returns {Promise<T>} */
+export const get = (path, query) => call("GET", link(path, query), undefined, reading.signal);

@@ -2,15 +2,19 @@
 
 import { h } from "./dom.js";
 
-/** Beyond this many lines, text is shown without colours to keep the page quick. */
-const mostColouredLines = 5000;
+/** Beyond these sizes, a text or a line is shown without colours to keep the page quick. */
+export const mostColouredLines = 5000;
+const longestColouredLine = 2000;
 const lineWidth = 64;
 
 /** @type {Record<string, string>} */
 export const formatNames = { AVRO: "Avro", PROTOBUF: "Protobuf", JSON: "JSON Schema" };
 
+/** @param {string} schemaType @returns {string} */
+export const formatName = (schemaType) => formatNames[schemaType] ?? schemaType;
+
 /**
- * Indents JSON text, keeping short values on one line. It works on tokens, so
+ * Indents valid JSON, keeping short values on one line. It works on tokens, so
  * numbers keep their spelling and keys their order.
  * @param {string} text @returns {string}
  */
@@ -29,23 +33,34 @@ export function indentJSON(text) {
       continue;
     } else if (token === "}" || token === "]") {
       const flat = level.items.join(", ");
-      const fits = flat === "" || (flat.length < lineWidth && outer.length > 1 && !flat.includes("\n"));
+      const listsObjects = token === "]" && flat.startsWith("{");
+      const fits = flat === "" || (flat.length < lineWidth && outer.length > 1 && !flat.includes("\n") && !listsObjects);
       piece = fits ? level.open + flat + token : `${level.open}\n  ${level.items.join(",\n").replaceAll("\n", "\n  ")}\n${token}`;
       level = outer.pop() ?? level;
     }
     level.items[level.items.length - 1] += piece;
   }
-  return outer.length ? text : level.items.join(", ");
+  return level.items[0];
 }
 
-/** A schema's text as a person would write it. @param {Content} content @returns {string} */
-export function readable({ schemaType, schema = "" }) {
-  return schemaType === "PROTOBUF" ? schema.trimEnd() : indentJSON(schema);
+/** @param {string} text @returns {boolean} */
+function isJSON(text) {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** A schema's text as a person would write it. One that is no JSON stays as it is. @param {Pick<Content, "schema">} content @returns {string} */
+export function readable({ schema = "" }) {
+  return isJSON(schema) ? indentJSON(schema) : schema.trimEnd();
 }
 
 const tokenKinds = ["comment", "key", "string", "number", "word"];
 const tokenPattern = new RegExp([
-  /(\/\/.*|--\s.*)/,
+  /(\/\/.*|\/\*.*?\*\/|--\s.*)/,
   /("(?:[^"\\]|\\.)*"(?=:))/,
   /("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')/,
   /((?<![\w.])-?\d[\w.+-]*)/,
@@ -54,6 +69,7 @@ const tokenPattern = new RegExp([
 
 /** @param {string} line @returns {Child} */
 export function highlight(line) {
+  if (line.length > longestColouredLine) return line;
   /** @type {Child[]} */
   const parts = [];
   let done = 0;
@@ -65,11 +81,17 @@ export function highlight(line) {
   return [parts, line.slice(done)];
 }
 
+/** @param {string} text @param {boolean} coloured @returns {HTMLElement} */
+export const numberedLine = (text, coloured) => h("span", "line", coloured ? highlight(text) : text, text === "" && "\n");
+
 /** Text with line numbers. @param {string} text @returns {HTMLElement} */
 export function source(text) {
   const lines = text.split("\n");
-  return h("pre", "source", lines.map((line) => h("span", "line", lines.length > mostColouredLines ? line : highlight(line), "\n")));
+  return h("pre", "source", lines.map((line) => numberedLine(line, lines.length <= mostColouredLines)));
 }
 
+/** @param {unknown} value @returns {string} */
+export const jsonText = (value) => indentJSON(JSON.stringify(value));
+
 /** @param {unknown} value @returns {HTMLElement} */
-export const jsonBlock = (value) => h("pre", "", highlight(indentJSON(JSON.stringify(value))));
+export const jsonBlock = (value) => h("pre", "", highlight(jsonText(value)));

@@ -1,32 +1,40 @@
 // Turns a pasted Kafka message into JSON.
 
-import { call, link } from "./api.js";
-import { formatNames, indentJSON, source } from "./code.js";
-import { card, failure, fill, h } from "./dom.js";
+import { copyButton } from "./actions.js";
+import { call } from "./api.js";
+import { formatName, jsonText, source } from "./code.js";
+import { h } from "./dom.js";
+import { card, empty, subjectLink } from "./parts.js";
+import { Slot } from "./slot.js";
 
 /** @param {Decoded} decoded @returns {HTMLElement} */
 function recordCard({ record, subject, version, id, schemaType }) {
-  const written = [formatNames[schemaType] ?? schemaType, id !== undefined && `, id ${id}`,
-    subject !== undefined && [", ", h("a", { href: link("fields", { subject, version }) }, `${subject} version ${version}`)]];
-  return card("Record", written, source(indentJSON(JSON.stringify(record))));
+  const text = jsonText(record);
+  return card("Record", copyButton(text), source(text), h("footer", "muted small", formatName(schemaType), id !== undefined && `, id ${id}`,
+    subject !== undefined && [", ", subjectLink(subject, version), ` version ${version}`]));
 }
 
-/** A message may hold personal data, so it never goes into the address. @returns {Child} */
-export function decodeView() {
+/** @returns {Child} */
+function build() {
   const message = h("textarea", { name: "message", rows: 8, spellcheck: "false", required: true, placeholder: "00 00 00 00 01 0a 68 65 6c 6c 6f" });
   const header = h("input", { name: "header", autocomplete: "off" });
   const subject = h("input", { name: "subject", autocomplete: "off", placeholder: ":.eu:orders-value" });
-  const outcome = h("div", { "aria-live": "polite" });
+  const outcome = new Slot(h("div", { class: "outcome", "aria-live": "polite" },
+    empty("The record appears here", "A message starts with the id of its schema, so that is all it takes.")));
   const form = h("form", "stack",
     h("label", "", "The message's key or value, in hex or base64", message),
     h("label", "", "Its schema id header or GUID, if the message does not start with an id", header),
     h("label", "", "Its subject, if that is in another context", subject),
     h("div", "row", h("button", "primary", "Decode")));
-  form.addEventListener("submit", async (event) => {
+  form.addEventListener("submit", (event) => {
     event.preventDefault();
-    /** @type {Promise<Decoded>} */
-    const decoded = call("POST", "ext/v1/decode", { message: message.value, header: header.value, subject: subject.value });
-    fill(outcome, await decoded.then(recordCard, failure));
+    outcome.show(async () => recordCard(await call("POST", "ext/v1/decode", { message: message.value, header: header.value, subject: subject.value })));
   });
-  return [h("h1", "", "Decode a message"), h("div", "columns", form, outcome)];
+  return [h("h1", "", "Decode a message"), h("div", "columns", form, outcome.element)];
 }
+
+/** @type {Child} */
+let built;
+
+/** A message may hold personal data, so it outlasts a visit to another view in memory only. @returns {Child} */
+export const decodeView = () => built ??= build();

@@ -1,34 +1,49 @@
 // A schema as one table for each of its records.
 
-import { get, subjectPath } from "./api.js";
-import { badge, card, h, nothing, notice, table, tags } from "./dom.js";
+import { extPath, get } from "./api.js";
+import { h } from "./dom.js";
+import { badge, card, notice, nothing, table, tags } from "./parts.js";
 
-/** @param {Field} field @returns {Child[]} */
-function row(field) {
-  const type = h("code", "", field.type);
+/** @param {number} index @param {Child} label @returns {HTMLElement} */
+const recordLink = (index, label) => h("a", { href: `#record-${index}` }, label);
+
+/** @param {string} label @param {Members} members @param {RecordType[]} all @param {Child} [mark] @returns {Child} */
+function typeOf(label, { records = [], symbols, moreSymbols }, all, mark) {
+  const type = h("code", "", label);
   return [
-    [h("code", "name", field.name), field.number && h("code", "muted", ` = ${field.number}`)].filter(Boolean),
-    [
-      field.records ? h("a", { href: `#record-${field.records[0]}` }, type) : type, " ", field.optional && badge("plain", "optional"),
-      field.symbols && h("div", "muted small", field.symbols.join(", ")),
-    ],
+    records.length === 1 ? recordLink(records[0], type) : type, " ", mark,
+    records.length > 1 && h("div", "small", records.map((index, i) => [i > 0 && ", ", recordLink(index, all[index].name)])),
+    symbols && h("div", "muted small", symbols.join(", "), moreSymbols && ` and ${moreSymbols} more`),
+  ];
+}
+
+/** @param {Field} field @param {RecordType[]} all @returns {Child[]} */
+function row(field, all) {
+  return [
+    [h("code", "name", field.name), field.number && h("code", "muted", ` = ${field.number}`)],
+    typeOf(field.type, field, all, field.optional && badge("plain", "optional")),
     field.default && h("code", "", field.default),
     [tags(field.tags), field.doc, field.aliases && h("div", "muted small", `Also known as ${field.aliases.join(", ")}`)],
   ];
 }
 
-/** @param {SubjectPage} page @returns {Promise<Child>} */
+/** @param {RecordType} record @param {number} index @param {RecordType[]} all @returns {HTMLElement} */
+function recordCard({ name, doc, tags: tagged, imported, fields }, index, all) {
+  const section = card([name, " ", tags(tagged)], imported && "From a reference",
+    doc && h("p", "doc", doc),
+    fields.length ? table("fields", ["Field", "Type", "Default", "Notes"], fields.map((field) => row(field, all))) : nothing("No fields."));
+  section.id = `record-${index}`;
+  return section;
+}
+
+/** @param {VersionPage} page @returns {Promise<Child>} */
 export async function fieldsTab({ subject, schema }) {
   /** @type {Fields} */
-  const { root, records, truncated } = await get(`ext/v1/${subjectPath(subject, "/fields")}`, { version: schema.version });
-  if (!records.length) return h("div", "card", nothing("This schema has no fields. ", root && ["Its type is ", h("code", "", root), "."]));
+  const { root, members, records, truncated } = await get(extPath(subject, "fields"), { version: schema.version });
+  const rootIsRecord = members.records?.length === 1 && (records[0].name === root || records[0].name.endsWith(`.${root}`));
   return [
-    records.map((record, i) => {
-      const section = card([record.name, " ", tags(record.tags)], record.doc,
-        record.fields.length ? h("div", "fields", table(["Field", "Type", "Default", "Notes"], record.fields.map(row))) : nothing("No fields."));
-      section.id = `record-${i}`;
-      return section;
-    }),
     truncated && notice("warn", "There are more fields than this page shows.", "The source has them all."),
+    !rootIsRecord && card("Type", null, root ? h("div", "padded", typeOf(root, members, records)) : nothing("This schema defines no message.")),
+    records.map((record, index) => (!truncated || record.fields.length > 0) && recordCard(record, index, records)),
   ];
 }

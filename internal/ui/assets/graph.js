@@ -1,12 +1,17 @@
 // A picture of what a version refers to, and what refers to it.
 
-import { get, link, subjectPath } from "./api.js";
-import { card, h, nothing, notice, svg } from "./dom.js";
+import { link } from "./address.js";
+import { extPath, get } from "./api.js";
+import { h, svg } from "./dom.js";
+import { card, empty, notice, table } from "./parts.js";
 
-const box = { width: 210, height: 52, across: 270, down: 68, margin: 16, characters: 25 };
+const box = { width: 210, height: 52, across: 270, down: 68, margin: 28, characters: 25 };
+
+/** A short column is centred beside a tall one, but sinks by no more than half this many rows, so that it stays in sight. */
+const mostDrop = 6;
 
 /**
- * One column to a distance, each centred: referrers on the left, targets on the right.
+ * One column to a distance: referrers on the left, targets on the right.
  * @param {GraphNode[]} nodes @returns {{width: number, height: number, places: {x: number, y: number}[]}}
  */
 function layOut(nodes) {
@@ -18,7 +23,7 @@ function layOut(nodes) {
     height: (tallest - 1) * box.down + box.height + 2 * box.margin,
     places: nodes.map((node) => {
       const index = distances.indexOf(node.distance), column = columns[index];
-      return { x: box.margin + index * box.across, y: box.margin + (column.indexOf(node) + (tallest - column.length) / 2) * box.down };
+      return { x: box.margin + index * box.across, y: box.margin + (column.indexOf(node) + Math.min(tallest - column.length, mostDrop) / 2) * box.down };
     }),
   };
 }
@@ -41,11 +46,11 @@ function labelled({ subject, version, distance, deleted }, { x, y }) {
     svg("text", { x: x + 12, y: y + 40, class: "small" }, `Version ${version}`, deleted && ", soft-deleted"));
 }
 
-/** @param {SubjectPage} page @returns {Promise<Child>} */
+/** @param {VersionPage} page @returns {Promise<Child>} */
 export async function graphTab({ subject, schema }) {
   /** @type {Graph} */
-  const { nodes, edges, truncated } = await get(`ext/v1/${subjectPath(subject, "/graph")}`, { version: schema.version });
-  if (!edges.length) return h("div", "card", nothing(`Version ${schema.version} has no references, to it or from it, that you may read.`));
+  const { nodes, edges, truncated } = await get(extPath(subject, "graph"), { version: schema.version });
+  if (!edges.length) return empty("No references", `Version ${schema.version} uses no other schema that you may read, and none uses it.`);
   const { width, height, places } = layOut(nodes);
   return [
     card("References", "An arrow points at what a schema uses", h("div", "scroll", svg("svg", { class: "graph", width, height },
@@ -53,5 +58,7 @@ export async function graphTab({ subject, schema }) {
       edges.map(({ from, to }) => arrow(places[from], places[to])),
       nodes.map((node, i) => labelled(node, places[i]))))),
     truncated && notice("warn", "Only the nearest versions are shown.", "Follow one to see further."),
+    schema.references?.length ? card("Names that it imports", null, table("", ["Name", "Subject", "Version"],
+      schema.references.map((reference) => [h("code", "name", reference.name), reference.subject, reference.version]))) : null,
   ];
 }

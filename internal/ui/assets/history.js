@@ -1,10 +1,13 @@
-// What was changed, with undo, and what was refused.
+// What was changed, with undo.
 
-import { call, get, here, link, subjectPath } from "./api.js";
-import { readable, source } from "./code.js";
-import { ask, badge, button, h, nothing, time } from "./dom.js";
+import { ask, button } from "./actions.js";
+import { link, param } from "./address.js";
+import { call, get } from "./api.js";
+import { h } from "./dom.js";
+import { badge, empty, subjectLink, time } from "./parts.js";
 
 const pageSize = 30;
+const editsShown = 5;
 
 /** @type {Record<Edit["operation"], [Tone, string]>} */
 const versionVerbs = {
@@ -13,59 +16,80 @@ const versionVerbs = {
 };
 
 /** A summary quotes and escapes names for a terminal, so a version's line is made from its parts. @param {Edit} edit @returns {HTMLElement} */
-function editLine({ kind, operation, summary, subject, version, id, erased }) {
-  if (kind !== "version") return h("div", "", summary);
-  return h("div", "", badge(...versionVerbs[operation]), " ", h("a", { class: "name", href: link("fields", { subject, version: erased ? null : version }) }, subject),
-    ` version ${version} `, h("span", "muted small", `id ${id}`, erased && ", its text is erased"));
+function editLine({ kind, operation, summary, subject, version = 1, id, erased }) {
+  if (kind !== "version") return h("div", "", badge("plain", kind), " ", summary.replace(`${kind} of `, "of "));
+  const comparable = operation === "created" && version > 1 && !erased;
+  return h("div", "", badge(...versionVerbs[operation]), " ", subjectLink(subject, erased ? undefined : version), ` version ${version} `,
+    h("span", "muted small", `id ${id}`, erased && ", its text is erased", comparable && [" · ", h("a", { href: link("diff", { subject, version }) }, "what changed")]));
+}
+
+/** @param {Change} change @returns {Child} */
+function editList({ edits, omitted = 0 }) {
+  const rest = edits.slice(editsShown);
+  return [
+    edits.slice(0, editsShown).map(editLine),
+    rest.length + omitted > 0 && h("details", "", h("summary", "", `${rest.length + omitted} more`),
+      rest.map(editLine), omitted > 0 && h("div", "muted", `and ${omitted} that are not listed`)),
+  ];
 }
 
 /** Rehearses first, so the question says what will happen, or why it cannot. @param {number} revision @returns {Promise<void>} */
 async function undo(revision) {
-  const path = `ext/v1/changes/${revision}/undo`;
+  const path = `ext/v1/changes/${revision}/undo`, top = link("history", { subject: param("subject") });
   /** @type {Change} */
-  const { edits } = await call("POST", link(path, { dryRun: true }));
-  const preview = h("div", "stack tight", h("p", "muted", "This makes a new change:"), edits.map((edit) => h("p", "", edit.summary)));
-  if (await ask(`Undo revision ${revision}?`, preview, "Undo")) {
-    await call("POST", path);
-    location.assign(link("history", { subject: here.get("subject") }));
+  const rehearsed = await call("POST", link(path, { dryRun: true }));
+  const reason = h("input", { name: "message", autocomplete: "off" });
+  const question = [
+    h("div", "stack tight", h("p", "muted", "This makes a new change, which can itself be undone:"), editList(rehearsed)),
+    h("label", "", "Why, for the history (optional)", reason),
+  ];
+  if (await ask(`Undo revision ${revision}?`, question, "Undo")) {
+    await call("POST", link(path, { message: reason.value || null }));
+    location.assign(top);
   }
 }
 
-/** @param {Change} change @returns {HTMLElement} */
-function entry({ revision, time: moment, actor, action, message, edits, omitted }) {
+/** @param {Change} change @param {boolean} undoable @returns {HTMLElement} */
+function entry(change, undoable) {
+  const { revision, actor, action, message } = change;
   return h("li", "",
     h("span", "revision", `#${revision}`),
-    h("div", "stack",
-      message && h("strong", "", message), edits.map(editLine), Boolean(omitted) && h("div", "muted", `and ${omitted} more`),
-      h("div", "muted small", `${action} by ${actor}, `, time(moment))),
-    button("Undo", { "aria-label": `Undo revision ${revision}` }, () => undo(revision)));
+    h("div", "stack", message && h("strong", "", message), editList(change), h("div", "muted small", `${action} by ${actor}, `, time(change.time))),
+    undoable && button("Undo", { class: "compact", "aria-label": `Undo revision ${revision}` }, () => undo(revision)));
 }
 
-/** @param {string} [subject] @returns {Promise<Child>} */
-export async function changeList(subject) {
-  /** @type {Changes} */
-  const { changes, cursor, more } = await get("ext/v1/changes", { subject, before: here.get("before"), limit: pageSize });
-  return [
-    h("div", "card", changes.length ? h("ol", "entries", changes.map(entry)) : nothing(more ? "Nothing in this stretch." : "Nothing has been changed yet.")),
-    more && h("a", { rel: "next", href: link("history", { subject, before: cursor }) }, "Older changes"),
-  ];
+/** One request searches only a stretch of the history, which may hold nothing. @param {Query} filter @returns {Promise<Changes>} */
+async function nextChanges(filter) {
+  for (let before = param("before"); ;) {
+    /** @type {Changes} */
+    const page = await get("ext/v1/changes", { ...filter, before, limit: pageSize });
+    if (page.changes.length || !page.more) return page;
+    before = String(page.cursor);
+  }
 }
+
+/** @param {Query} filter @param {boolean} undoable @returns {Promise<Child>} */
+async function changeList(filter, undoable) {
+  const { changes, cursor, more } = await nextChanges(filter);
+  if (!changes.length) return empty("No changes", "Every registration, deletion and setting is listed here, with who made it.");
+  const pages = [
+    param("before") !== null && h("a", { href: link("history", filter) }, "Newest changes"),
+    more && h("a", { rel: "next", href: link("history", { ...filter, before: cursor }) }, "Older changes"),
+  ];
+  return h("div", "card", h("ol", "entries", changes.map((change) => entry(change, undoable))), pages.some(Boolean) && h("footer", "row", pages));
+}
+
+/** @param {SubjectPage} page @returns {Promise<Child>} */
+export const historyTab = ({ settings }) => changeList({ subject: settings.subject }, settings.permissions.some((name) => name !== "read"));
 
 /** @returns {Promise<Child>} */
 export async function historyView() {
-  return [h("h1", "", "History"), await changeList()];
-}
-
-/** @param {string} subject @returns {Promise<Child>} */
-export async function refusalList(subject) {
-  /** @type {RefusedAttempt[]} */
-  const attempts = await get(`ext/v1/${subjectPath(subject, "/refusals")}`);
-  if (!attempts.length) return h("div", "card", nothing("No registration has been refused lately."));
-  return h("ol", "card entries", attempts.map((attempt, i) => h("li", "",
-    h("div", "stack",
-      h("div", "row", badge("bad", attempt.errorCode), h("strong", "", attempt.actor), h("span", "muted small",
-        attempt.client && `${attempt.client}, `, attempt.count > 1 && `${attempt.count} times, last `, time(attempt.time))),
-      h("details", "", h("summary", "", "What the client was told"), h("pre", "", attempt.message)),
-      h("details", { open: i === 0 }, h("summary", "", attempt.truncated ? "The start of its schema" : "Its schema"), source(readable(attempt)))),
-    !attempt.truncated && h("a", { class: "button", href: link("try", { subject, attempt: attempt.time }) }, "Examine"))));
+  const filter = { subjectPrefix: param("subjectPrefix") || null, actor: param("actor") || null };
+  /** @param {keyof typeof filter} name @param {string} label @returns {HTMLElement} */
+  const box = (name, label) => h("input", { name, value: filter[name] ?? "", placeholder: label, "aria-label": label, size: 12, autocomplete: "off" });
+  return [
+    h("div", "row spread", h("h1", "", "History"),
+      h("form", { class: "row", action: "history" }, box("subjectPrefix", "Start of subject"), box("actor", "User"), h("button", "", "Filter"))),
+    await changeList(filter, true),
+  ];
 }

@@ -1,57 +1,61 @@
-// Two texts side by side, line against line.
+// Which lines two texts have in common.
 
-import { highlight } from "./code.js";
-import { h } from "./dom.js";
+/** The most added and removed lines that are searched for. Texts further apart share only their two ends. */
+const mostEdits = 2000;
 
-/** The largest table of line pairs that is searched; a larger middle is shown as replaced. */
-const mostPairs = 4_000_000;
-
-/** A comma comes and goes with the next line, so it is no change. @param {string} line @returns {string} */
-const essence = (line) => line.replace(/,$/, "");
-
-/**
- * The indexes of the lines that stay: a longest common subsequence.
- * @param {string[]} a @param {string[]} b @returns {[number, number][]}
- */
-function commonLines(a, b) {
+/** @param {string[]} a @param {string[]} b @returns {{head: number, tail: number}} how many lines are the same at each end */
+export function commonEnds(a, b) {
+  const shorter = Math.min(a.length, b.length);
   let head = 0, tail = 0;
-  while (head < Math.min(a.length, b.length) && a[head] === b[head]) head++;
-  while (head + tail < Math.min(a.length, b.length) && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
-  /** @type {[number, number][]} */
-  const pairs = Array.from({ length: head }, (_, i) => [i, i]);
-  const n = a.length - head - tail, m = b.length - head - tail;
-  if (n * m <= mostPairs) {
-    const longest = Array.from({ length: n + 1 }, () => new Uint16Array(m + 1));
-    for (let i = n - 1; i >= 0; i--) {
-      for (let j = m - 1; j >= 0; j--) {
-        longest[i][j] = a[head + i] === b[head + j] ? longest[i + 1][j + 1] + 1 : Math.max(longest[i + 1][j], longest[i][j + 1]);
-      }
-    }
-    for (let i = 0, j = 0; i < n && j < m;) {
-      if (a[head + i] === b[head + j]) pairs.push([head + i++, head + j++]);
-      else if (longest[i + 1][j] >= longest[i][j + 1]) i++;
-      else j++;
-    }
-  }
-  for (let k = tail; k > 0; k--) pairs.push([a.length - k, b.length - k]);
-  return pairs;
+  while (head < shorter && a[head] === b[head]) head++;
+  while (head + tail < shorter && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
+  return { head, tail };
 }
 
-/** @param {string | undefined} line @param {string} style @returns {HTMLElement} */
-const cell = (line, style) => h("td", line === undefined ? "absent" : style, highlight(line || " "));
-
-/** @param {[string, string]} headings @param {string} before @param {string} after @returns {HTMLElement} */
-export function sideBySide(headings, before, after) {
-  const a = before.split("\n"), b = after.split("\n");
-  /** @type {HTMLElement[]} */
-  const rows = [];
-  let i = 0, j = 0;
-  for (const [nextI, nextJ] of [...commonLines(a.map(essence), b.map(essence)), [a.length, b.length]]) {
-    while (i < nextI || j < nextJ) {
-      rows.push(h("tr", "", cell(i < nextI ? a[i++] : undefined, "changed tone-bad"), cell(j < nextJ ? b[j++] : undefined, "changed tone-good")));
+/**
+ * A longest common subsequence by Myers' method. Each round allows one more
+ * edit, and notes how far into a that gets on each diagonal.
+ * @param {string[]} a @param {string[]} b @returns {[number, number][]}
+ */
+function longestCommon(a, b) {
+  /** @type {Int32Array[]} */
+  const rounds = [];
+  /** The best way onto a diagonal, by the lines removed so far. @param {number} edits @param {number} removed @returns {{start: number, from: number}} */
+  const entry = (edits, removed) => {
+    if (edits === 0) return { start: 0, from: 0 };
+    const before = rounds[edits - 1];
+    const adds = removed === 0 || (removed < edits && before[removed - 1] < before[removed]);
+    return adds ? { start: before[removed], from: removed } : { start: before[removed - 1] + 1, from: removed - 1 };
+  };
+  /** @param {number} edits @param {number} removed @returns {[number, number][]} */
+  const retrace = (edits, removed) => {
+    /** @type {[number, number][]} */
+    const pairs = [];
+    for (; edits >= 0; edits--) {
+      const { start, from } = entry(edits, removed);
+      for (let i = rounds[edits][removed] - 1; i >= start; i--) pairs.push([i, i + edits - 2 * removed]);
+      removed = from;
     }
-    if (i < a.length) rows.push(h("tr", "", cell(a[i++], ""), cell(b[j++], "")));
+    return pairs.reverse();
+  };
+  for (let edits = 0; edits <= mostEdits; edits++) {
+    rounds.push(new Int32Array(edits + 1));
+    for (let removed = 0; removed <= edits; removed++) {
+      const shift = edits - 2 * removed;
+      let i = entry(edits, removed).start;
+      while (i < a.length && a[i] === b[i + shift]) i++;
+      rounds[edits][removed] = i;
+      if (i >= a.length && i + shift >= b.length) return retrace(edits, removed);
+    }
   }
-  return h("div", { class: "scroll", tabindex: 0 },
-    h("table", "diff", h("thead", "", h("tr", "", headings.map((text) => h("th", { scope: "col" }, text)))), h("tbody", "", rows)));
+  return [];
+}
+
+/** @param {string[]} a @param {string[]} b @returns {[number, number][]} the indexes of the lines that stay */
+export function commonLines(a, b) {
+  const { head, tail } = commonEnds(a, b);
+  /** @param {number} i @param {number} j @param {number} length @returns {[number, number][]} */
+  const run = (i, j, length) => Array.from({ length }, (_, k) => [i + k, j + k]);
+  const middle = longestCommon(a.slice(head, a.length - tail), b.slice(head, b.length - tail));
+  return [...run(0, 0, head), ...middle.flatMap(([i, j]) => run(head + i, head + j, 1)), ...run(a.length - tail, b.length - tail, tail)];
 }

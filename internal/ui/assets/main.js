@@ -1,20 +1,25 @@
 // Shows the view that the address names.
 
-import { here } from "./api.js";
+import { failure } from "./actions.js";
+import { param, viewName } from "./address.js";
+import { abandonReads } from "./api.js";
 import { decodeView } from "./decode.js";
-import { failure, fill, h } from "./dom.js";
+import { h } from "./dom.js";
 import { historyView } from "./history.js";
+import { newSubjectView } from "./new.js";
+import { route } from "./router.js";
 import { searchView } from "./search.js";
+import { syncSearchBox } from "./searchbox.js";
+import { Slot } from "./slot.js";
 import { subjectView } from "./subject.js";
-import { newSubjectView } from "./try.js";
 
-const view = location.pathname.slice(location.pathname.lastIndexOf("/") + 1);
-const subject = here.get("subject");
+const main = new Slot(/** @type {HTMLElement} */ (document.getElementById("main")));
 
 /** @returns {Promise<Child> | Child} */
-function render() {
-  if (subject !== null) return subjectView(view, subject);
-  switch (view) {
+function view() {
+  const subject = param("subject");
+  if (subject !== null) return subjectView(subject);
+  switch (viewName()) {
     case "": return searchView();
     case "history": return historyView();
     case "decode": return decodeView();
@@ -23,23 +28,32 @@ function render() {
   }
 }
 
-const searchBox = /** @type {HTMLInputElement} */ (document.getElementById("search"));
-searchBox.value = here.get("q") ?? "";
-document.addEventListener("keydown", (event) => {
-  if (event.key === "/" && !document.activeElement?.matches("input, textarea, select")) {
-    event.preventDefault();
-    searchBox.select();
+/** @returns {Promise<Child>} */
+async function viewOrFailure() {
+  try {
+    return await view();
+  } catch (error) {
+    return [h("h1", "", "This cannot be shown"), failure(error, show), h("p", "", h("a", { href: "./" }, "Back to the subjects"))];
   }
-});
-
-const section = subject === null && ["history", "decode"].includes(view) ? view : "./";
-document.querySelector(`.top nav a[href="${section}"]`)?.setAttribute("aria-current", "true");
-
-const main = /** @type {HTMLElement} */ (document.getElementById("main"));
-try {
-  fill(main, h("div", "stack", await render()));
-} catch (error) {
-  fill(main, h("div", "stack", h("h1", "", "This cannot be shown"), failure(error), h("a", { href: "./" }, "Back to the subjects")));
 }
-document.title = `${main.querySelector("h1")?.textContent} · Schema registry`;
-main.removeAttribute("aria-busy");
+
+/** @returns {void} */
+function markSection() {
+  const links = [...document.querySelectorAll(".top nav a")];
+  const current = links.find((a) => param("subject") === null && a.getAttribute("href") === viewName()) ?? links[0];
+  for (const a of links) a.ariaCurrent = a === current ? "true" : null;
+}
+
+/** @returns {Promise<void>} */
+async function show() {
+  abandonReads();
+  syncSearchBox();
+  markSection();
+  if (!await main.show(viewOrFailure)) return;
+  const [heading, tab] = ["h1", ".tabs [aria-current]"].map((selector) => main.element.querySelector(selector));
+  document.title = [heading?.textContent, tab?.textContent, "Schema registry"].filter(Boolean).join(" · ");
+  if (tab instanceof HTMLElement) tab.parentElement?.scrollTo({ left: tab.offsetLeft - innerWidth / 3 });
+  document.getElementById(location.hash.slice(1))?.scrollIntoView();
+}
+
+route(main.element, show);

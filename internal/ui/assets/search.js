@@ -1,84 +1,107 @@
-// The list of subjects, search, and the welcome of an empty registry.
+// The list of subjects, and search.
 
-import { get, here, link, registryURL } from "./api.js";
-import { formatNames } from "./code.js";
-import { badge, card, failure, fill, h, nothing, table, tags, time } from "./dom.js";
+import { link, param } from "./address.js";
+import { get } from "./api.js";
+import { formatName } from "./code.js";
+import { h } from "./dom.js";
+import { badge, card, nothing, subjectLink, table, tags, time } from "./parts.js";
+import { later } from "./slot.js";
+import { welcome } from "./welcome.js";
 
 const pageSize = 50;
+const mostContexts = 20;
 
 const sections = [
-  { name: "id", title: "Versions with this id", by: ["id"] },
-  { name: "subject", title: "By name", by: ["subject"] },
-  { name: "field", title: "By field or tag", by: ["field", "tag"] },
+  { name: "id", title: "By id", by: ["id"], none: "No version has this id." },
+  { name: "subject", title: "By name", by: ["subject"], none: "No subject has this in its name." },
+  { name: "field", title: "By field or tag", by: ["field", "tag"], none: "No latest version has such a field or tag." },
 ];
 
 /**
- * Fills one page, which may take several requests.
- * @param {string} query @param {string[]} by @param {(page: SearchPage) => void} [progress] @returns {Promise<SearchPage>}
+ * Finds a page of hits and, to learn whether another page follows, one more.
+ * That may take several requests.
+ * @param {string} query @param {string[]} by @param {(hits: Hit[], reached: string) => void} [progress] @returns {Promise<Hit[]>}
  */
-async function findPage(query, by, progress) {
+async function find(query, by, progress) {
   /** @type {Hit[]} */
   const hits = [];
-  for (let after = here.get("after"); ;) {
+  for (let after = param("after"); ;) {
     /** @type {SearchPage} */
-    const part = await get("ext/v1/search", { query, by, after, limit: pageSize - hits.length });
+    const part = await get("ext/v1/search", { query, by, after, deleted: param("deleted"), limit: pageSize + 1 - hits.length });
     hits.push(...part.hits);
-    if (!part.more || hits.length === pageSize) return { ...part, hits };
-    progress?.({ ...part, hits, more: false });
+    if (!part.more || hits.length > pageSize) return hits;
+    progress?.(hits, part.cursor);
     after = part.cursor;
   }
 }
 
-/** @param {SearchPage} page @param {Query} next the address of the next page, but for its cursor @returns {Child} */
-function hitList(page, next) {
+/** @param {Hit} hit @returns {Child[]} */
+function row(hit) {
   return [
-    table(["Subject", "Format", "Version", "Id", "Registered"], page.hits.map((hit) => [
-      [
-        h("a", { class: "name", href: link("fields", { subject: hit.subject, version: hit.version }) }, hit.subject), " ",
-        hit.deleted && badge("bad", "soft-deleted"), hit.fields?.map((name) => [badge("plain", name), " "]), tags(hit.tags),
-      ],
-      formatNames[hit.schemaType] ?? hit.schemaType, hit.version, hit.id, h("span", "muted", time(hit.time)),
-    ])),
-    page.more && h("p", "padded", h("a", { rel: "next", href: link("./", { ...next, after: page.cursor }) }, "Next page")),
+    [
+      subjectLink(hit.subject, hit.version), " ", hit.deleted && badge("bad", "soft-deleted"),
+      hit.fields?.map((name) => [badge("plain", name), " "]), tags(hit.tags),
+    ],
+    formatName(hit.schemaType), hit.version, hit.id, h("span", "muted", time(hit.time)),
+  ];
+}
+
+/** @param {Hit[]} hits @param {Query} first the address of the first page @returns {Child} */
+function hitList(hits, first) {
+  const pages = [
+    param("after") !== null && h("a", { href: link("./", first) }, "First page"),
+    hits.length > pageSize && h("a", { rel: "next", href: link("./", { ...first, after: hits[pageSize - 1].subject }) }, "Next page"),
+  ];
+  return [
+    table("hits", ["Subject", "Format", "Version", "Id", "Registered"], hits.slice(0, pageSize).map(row)),
+    pages.some(Boolean) && h("footer", "row", pages),
   ];
 }
 
 /** Each section fills in on its own, so names never wait for fields. @param {string} q @param {typeof sections[0]} section @returns {HTMLElement} */
-function results(q, { name, title, by }) {
-  const body = h("div", { "aria-live": "polite", "aria-busy": true }, nothing("Searching…"));
-  /** @param {SearchPage} page @param {Child} otherwise @returns {void} */
-  const show = (page, otherwise) => fill(body, page.hits.length ? hitList(page, { q, in: name }) : nothing(otherwise));
-  findPage(q, by, (page) => show(page, "Searching…"))
-    .then((page) => show(page, "Nothing found."), (error) => fill(body, failure(error)))
-    .finally(() => body.removeAttribute("aria-busy"));
-  return card(title, null, body);
+function results(q, { name, title, by, none }) {
+  const first = { q, in: name, deleted: param("deleted") };
+  return card(title, null, later(async ({ progress }) => {
+    progress(nothing("Searching…"));
+    const hits = await find(q, by, (sofar, reached) =>
+      progress(h("div", "", hitList(sofar, first), h("footer", "muted", `Still searching, now after ${reached}…`))));
+    return h("div", "", !hits.length && nothing(none), hitList(hits, first));
+  }));
 }
 
-/** @returns {Child} */
-function welcome() {
-  return h("div", "welcome stack",
-    h("h1", "", "No subjects yet"),
-    h("p", "muted", "Nothing that you may read is registered. A subject appears with its first schema."),
-    card("From a producer", null, h("div", "padded stack tight",
-      h("p", "", "Point any Confluent serializer here. It registers its schema with the first record."),
-      h("pre", "", `schema.registry.url=${registryURL.slice(0, -1)}`))),
-    card("From a terminal", null, h("div", "padded",
-      h("pre", "", `curl ${registryURL}subjects/greetings-value/versions \\\n  --json '{"schema": "\\"string\\""}'`))),
-    h("div", "row", h("a", { class: "button primary", href: "new" }, "Write a first schema here")));
+/** @returns {HTMLElement} */
+function deletedToggle() {
+  const shown = param("deleted") !== null;
+  return h("a", { class: "small", href: link("./", { q: param("q"), in: param("in"), deleted: shown ? null : true }) }, `${shown ? "Hide" : "Show"} soft-deleted`);
+}
+
+/** @param {string[]} contexts @returns {Child} */
+function contextLinks(contexts) {
+  const named = contexts.filter((name) => name !== ".");
+  return named.length > 0 && h("nav", { class: "row chips", "aria-label": "Contexts" }, h("span", "muted small", "Contexts"),
+    named.slice(0, mostContexts).map((name) => h("a", { href: link("./", { q: `:${name}:`, in: "subject" }) }, name)),
+    named.length > mostContexts && h("span", "muted small", "Search for “:.name:” to see others."));
 }
 
 /** @returns {Promise<Child>} */
-export async function searchView() {
-  const q = here.get("q")?.trim();
-  if (q) {
-    const mayBeID = /^(\d+|[\da-f-]{32,36})$/i.test(q);
-    const shown = sections.filter(({ name }) => (here.has("in") ? name === here.get("in") : name !== "id" || mayBeID));
-    return [h("h1", "", `Search for “${q}”`), shown.map((section) => results(q, section))];
-  }
-  const page = await findPage("", ["subject"]);
-  if (!page.hits.length && !here.has("after")) return welcome();
+async function subjectList() {
+  /** @type {[Hit[], string[], string[]]} */
+  const [hits, contexts, anySubject] = await Promise.all([
+    find("", ["subject"]), get("contexts", { limit: mostContexts + 2 }), get("subjects", { deleted: true, limit: 1 }),
+  ]);
+  if (!anySubject.length) return welcome();
   return [
-    h("div", "row spread", h("h1", "", "Subjects"), h("a", { class: "button", href: "new" }, "New subject")),
-    h("div", "card", hitList(page, {})),
+    h("div", "row spread", h("h1", "", "Subjects"), h("div", "row loose", deletedToggle(), h("a", { class: "button primary", href: "new" }, "New subject"))),
+    contextLinks(contexts),
+    h("div", "card", !hits.length && nothing("There is no live subject here."), hitList(hits, { deleted: param("deleted") })),
   ];
+}
+
+/** @returns {Promise<Child> | Child} */
+export function searchView() {
+  const q = param("q")?.trim(), only = sections.find(({ name }) => name === param("in"));
+  if (!q) return subjectList();
+  const mayBeID = /^(\d+|[\da-f-]{32,36})$/i.test(q);
+  const shown = only ? [only] : sections.filter(({ name }) => name !== "id" || mayBeID);
+  return [h("div", "row spread", h("h1", "", `Search for “${q}”`), deletedToggle()), shown.map((section) => results(q, section))];
 }

@@ -1,6 +1,13 @@
-// The settings in force for a subject, and the contract of one version.
+// The settings in force for a subject, and where each comes from.
 
-import { badge, card, facts, h, nothing, table, tags } from "./dom.js";
+import { ask, button } from "./actions.js";
+import { call, subjectPath } from "./api.js";
+import { jsonBlock } from "./code.js";
+import { contract } from "./contract.js";
+import { h } from "./dom.js";
+import { card, select, table } from "./parts.js";
+
+const levels = ["BACKWARD", "BACKWARD_TRANSITIVE", "FORWARD", "FORWARD_TRANSITIVE", "FULL", "FULL_TRANSITIVE", "NONE"];
 
 /** @param {string | undefined} scope @param {string} subject @returns {string} */
 function origin(scope, subject) {
@@ -11,42 +18,44 @@ function origin(scope, subject) {
   return scope.endsWith("*") ? `Set on the prefix ${scope}` : `Set on the context ${scope.slice(1, -1)}`;
 }
 
+/** @param {unknown} value @returns {HTMLElement} */
+function shown(value) {
+  if (Array.isArray(value)) return h("code", "", value.join(", "));
+  return typeof value === "object" ? jsonBlock(value) : h("code", "", String(value));
+}
+
 /** @param {object} setting @param {string} from @param {string} [prefix] @returns {Child[][]} */
 function rows(setting, from, prefix = "") {
-  return Object.entries(setting).map(([name, value]) => [
-    h("span", "name", prefix + name), h("code", "", typeof value === "string" ? value : JSON.stringify(value)), h("span", "muted", from),
-  ]);
+  return Object.entries(setting).map(([name, value]) => [h("span", "name", prefix + name), shown(value), h("span", "muted", from)]);
 }
 
-/** @param {Metadata} metadata @returns {Child} */
-function metadataList({ properties = {}, tags: tagged = {}, sensitive = [] }) {
-  /** @type {[string, Child][]} */
-  const pairs = [];
-  for (const [name, value] of Object.entries(properties)) pairs.push([name, sensitive.includes(name) ? badge("warn", "sensitive, not shown") : value]);
-  for (const [path, names] of Object.entries(tagged)) pairs.push([path, tags(names)]);
-  return pairs.length ? facts(pairs) : nothing("This version has no metadata.");
-}
-
-/** @param {RuleSet} ruleSet @returns {Child} */
-function ruleList({ migrationRules = [], domainRules = [], encodingRules = [] }) {
-  const rules = [...migrationRules, ...domainRules, ...encodingRules];
-  if (!rules.length) return nothing("This version has no rules.");
-  return table(["Rule", "Type", "Runs on", "Applies"], rules.map((rule) => [
-    [h("span", "name", rule.name), " ", rule.disabled && badge("warn", "disabled"), rule.doc && h("div", "muted small", rule.doc)],
-    `${rule.type} ${rule.kind.toLowerCase()}`, rule.mode, [tags(rule.tags), rule.expr && h("code", "", rule.expr)],
-  ]));
+/** @param {Settings} settings @returns {Promise<void>} */
+async function changeLevel({ subject, config }) {
+  const { compatibilityLevel, ...others } = config.value;
+  const level = select("level", levels.map((name) => [name, name]), compatibilityLevel);
+  const lost = config.scope === subject ? [] : Object.keys(others);
+  const question = h("div", "stack tight",
+    h("label", "", "Compatibility level", level),
+    h("p", "muted small", "It applies to versions registered from now on. The history can undo this."),
+    lost.length > 0 && h("p", "small", `The subject gets a config of its own, and so no longer inherits ${lost.join(", ")}.`));
+  if (await ask(`Change the level of ${subject}`, question, "Set the level")) {
+    await call("PUT", subjectPath(subject, "", "config"), { compatibility: level.value });
+    location.reload();
+  }
 }
 
 /** @param {SubjectPage} page @returns {Child} */
-export function settingsTab({ schema, settings: { config, mode, policy, permissions } }) {
-  const { subject } = schema;
+export function settingsTab({ schema, settings }) {
+  const { subject, config, mode, policy, permissions } = settings;
+  const policyFrom = origin(policy.scope, subject);
   return [
-    card("Settings in force", `You may: ${permissions.join(", ")}`, table(["Setting", "Value", "From"], [
-      ...rows(config.value, origin(config.scope, subject)),
-      ...rows({ mode: mode.value }, origin(mode.scope, subject)),
-      ...policy.scope === undefined ? rows({ policy: "none" }, origin(undefined, subject)) : rows(policy.value, origin(policy.scope, subject), "policy."),
-    ])),
-    card("Metadata", `Version ${schema.version}`, metadataList(schema.metadata ?? {})),
-    card("Rules", `Version ${schema.version}`, ruleList(schema.ruleSet ?? {})),
+    card("Settings in force", permissions.includes("configure") && button("Change the level", "compact", () => changeLevel(settings)),
+      table("", ["Setting", "Value", "From"], [
+        ...rows(config.value, origin(config.scope, subject)),
+        ...rows({ mode: mode.value }, origin(mode.scope, subject)),
+        ...Object.keys(policy.value).length ? rows(policy.value, policyFrom, "policy.") : rows({ policy: "none" }, policyFrom),
+      ]),
+      h("footer", "muted small", `Your permissions here: ${permissions.join(", ")}.`)),
+    schema && contract(schema),
   ];
 }

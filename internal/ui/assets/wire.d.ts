@@ -2,7 +2,7 @@
 
 interface Reference { name: string; subject: string; version: number }
 interface Metadata { properties?: Record<string, string>; tags?: Record<string, string[]>; sensitive?: string[] }
-interface Rule { name: string; kind: string; mode: string; type: string; expr?: string; doc?: string; tags?: string[]; disabled: boolean }
+interface Rule { name: string; kind?: string; mode?: string; type?: string; expr?: string; doc?: string; tags?: string[]; disabled: boolean }
 interface RuleSet { migrationRules?: Rule[]; domainRules?: Rule[]; encodingRules?: Rule[] }
 interface Content { schemaType: string; schema: string; references?: Reference[]; metadata?: Metadata; ruleSet?: RuleSet }
 interface Schema extends Content { subject: string; version: number; id: number; guid: string; ts: number; deleted: boolean }
@@ -10,15 +10,16 @@ interface Schema extends Content { subject: string; version: number; id: number;
 interface Hit { subject: string; version: number; id: number; schemaType: string; time: string; deleted?: boolean; fields?: string[]; tags?: string[] }
 interface SearchPage { hits: Hit[]; cursor: string; more: boolean }
 
-interface Field {
-  name: string; type: string; number?: number; optional?: boolean; default?: string; doc?: string;
-  symbols?: string[]; aliases?: string[]; tags?: string[]; records?: number[];
+interface Members { records?: number[]; symbols?: string[]; moreSymbols?: number }
+interface Field extends Members {
+  name: string; type: string; number?: number; optional?: boolean; default?: string; doc?: string; aliases?: string[]; tags?: string[];
 }
-interface Fields { root: string; records: { name: string; doc?: string; tags?: string[]; fields: Field[] }[]; truncated?: boolean }
+interface RecordType { name: string; doc?: string; tags?: string[]; imported?: boolean; fields: Field[] }
+interface Fields { root: string; members: Members; records: RecordType[]; truncated?: boolean }
 
 interface Setting<T> { value: T; scope?: string }
 interface Settings {
-  config: Setting<{ compatibilityLevel: string }>; mode: Setting<string>; policy: Setting<object>; permissions: string[];
+  subject: string; config: Setting<{ compatibilityLevel: string }>; mode: Setting<string>; policy: Setting<object>; permissions: string[];
 }
 
 interface GraphNode { subject: string; version: number; distance: number; deleted?: boolean }
@@ -33,7 +34,9 @@ interface Edit {
 }
 interface Change { revision: number; time: string; actor: string; action: string; message: string; edits: Edit[]; omitted?: number }
 interface Changes { changes: Change[]; cursor: number; more: boolean }
-interface RefusedAttempt extends Content { time: string; count: number; actor: string; client: string; errorCode: number; message: string; truncated?: boolean }
+interface RefusedAttempt extends Content {
+  time: string; firstTime: string; count: number; actor: string; client: string; errorCode: number; message: string; truncated?: boolean;
+}
 
 interface Example { json: unknown; seen?: unknown; rejection?: string }
 interface Remark { message: string; line: number; example?: Example; advice?: string; breaks?: string; precaution?: boolean }
@@ -50,18 +53,3 @@ interface Table {
 }
 
 interface Decoded { id?: number; subject?: string; version?: number; schemaType: string; record: unknown }
-
-// What the views of one subject share.
-interface SubjectPage { subject: string; versions: number[]; schema: Schema; settings: Settings }
-
-// What an element can hold. Text always becomes a text node.
-type Child = Node | string | number | false | null | undefined | Child[];
-type Attributes = Record<string, string | number | boolean | undefined>;
-type Query = Record<string, string | number | boolean | string[] | null | undefined>;
-type Tone = "good" | "bad" | "warn" | "tag" | "plain";
-
-// Numbers beyond 53 bits keep their digits through these, where a browser has them.
-interface JSON {
-  rawJSON?(text: string): unknown;
-  parse(text: string, reviver: (key: string, value: unknown, context?: { source?: string }) => unknown): unknown;
-}

@@ -1,0 +1,61 @@
+// The static parts that all views are made of.
+
+import { link } from "./address.js";
+import { h, nodes } from "./dom.js";
+
+/** @param {Tone} tone @param {Child} text @returns {HTMLElement} */
+export const badge = (tone, text) => h("span", `badge tone-${tone}`, text);
+
+/** @param {string[] | undefined} names @returns {Child} */
+export const tags = (names) => names?.map((name) => [badge("tag", name), " "]);
+
+/** @param {Tone} tone @param {string} lead @param {Child[]} text @returns {HTMLElement} */
+export const notice = (tone, lead, ...text) => h("div", `notice tone-${tone}`, h("strong", "", lead), " ", text);
+
+/** @param {Child} title @param {Child} aside @param {Child[]} body @returns {HTMLElement} */
+export function card(title, aside, ...body) {
+  return h("section", "card", h("header", "row spread", h("h2", "", title), aside && h("div", "row muted small", aside)), body);
+}
+
+/** @param {Child[]} text @returns {HTMLElement} */
+export const nothing = (...text) => h("p", "padded muted", text);
+
+/** What stands for a whole view that has nothing to show. @param {string} lead @param {Child[]} text @returns {HTMLElement} */
+export const empty = (lead, ...text) => h("div", "card empty", h("h2", "", lead), h("p", "muted", text));
+
+/** A browser lays out a table whole, so a long one is cut into pieces that it can pass over. */
+const rowsPerPiece = 200;
+
+/** @param {string} kind its class, which sets the widths @param {string[]} headings @param {Child[][]} rows @returns {Child} */
+export function table(kind, headings, rows) {
+  /** @param {Child[]} cells @returns {HTMLElement} */
+  const row = (cells) => h("tr", "", cells.map((cell, i) => h("td", { "data-heading": headings[i] }, nodes(cell).length > 0 && h("span", "", cell))));
+  return Array.from({ length: Math.ceil(rows.length / rowsPerPiece) }, (_, i) => h("div", i > 0 ? "deferred" : "", h("table", `listing ${kind}`,
+    h("thead", "", h("tr", "", headings.map((heading) => h("th", { scope: "col" }, heading)))),
+    h("tbody", "", rows.slice(i * rowsPerPiece, (i + 1) * rowsPerPiece).map(row)))));
+}
+
+/** @param {[string, Child][]} pairs @returns {HTMLElement} */
+export const facts = (pairs) => h("dl", "padded", pairs.map(([name, value]) => [h("dt", "", name), h("dd", "", value)]));
+
+const clock = new Intl.DateTimeFormat([], { dateStyle: "medium", timeStyle: "short" });
+
+/** @param {string | number} moment @returns {HTMLElement} */
+export function time(moment) {
+  const date = new Date(moment);
+  return h("time", { datetime: date.toISOString(), title: date.toISOString() }, clock.format(date));
+}
+
+/** @param {string} name @param {[string, string][]} options values and labels @param {string} chosen @returns {HTMLSelectElement} */
+export function select(name, options, chosen) {
+  return h("select", { name }, options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+}
+
+/** A subject's name, with its context set back. @param {string} subject @returns {Child} */
+export function subjectName(subject) {
+  const context = /^:\.[^:]*:/.exec(subject)?.[0] ?? "";
+  return [context && h("span", "context", context), subject.slice(context.length)];
+}
+
+/** @param {string} subject @param {number} [version] @returns {HTMLElement} */
+export const subjectLink = (subject, version) => h("a", { class: "name", href: link("fields", { subject, version }) }, subjectName(subject));
