@@ -68,10 +68,10 @@ func TestOnlyATimelyDeleteTakesAMistakeOutOfTheTable(t *testing.T) {
 	for _, deletes := range [][]string{{"DELETE /subjects/s/versions/2"}, purge("/versions/2"), {undoing(3)}} {
 		c := mistake()
 		c.must(append(deletes, withFields("a:long", "b:int"), withFields("a:long", "b:int", "c:int"))...)
-		c.expectColumns("a=1 b=2 c=3")
+		c.expectColumns("a=1 b=3 c=4")
 		c.must(purge("/versions/3")...)
 		c.must(withFields("a:long", "b:int", "c:int"))
-		c.expectColumns("a=1 b=2 c=3")
+		c.expectColumns("a=1 b=3 c=4")
 	}
 	c := mistake()
 	c.must(withFields("a:long", "b:int"))

@@ -89,7 +89,8 @@ func (f Format) advance(t table, v Version, budget *compat.Budget) step {
 }
 
 // replay shows each step to take, which decides whether the table makes it, and
-// returns the table at the end. It never makes a step that has no table.
+// returns the table at the end. It never makes a step that has no table. The ids
+// of a step that is left out stay used, since somebody may have been given them.
 func (f Format) replay(h History, budget *compat.Budget, take func(step) bool) (t table, err error) {
 	for i, v := range h {
 		s := f.advance(t, v, budget)
@@ -98,6 +99,8 @@ func (f Format) replay(h History, budget *compat.Budget, take func(step) bool) (
 		}
 		if s.at = i; take(s) && s.after.root != nil {
 			t = s.after
+		} else if t.root != nil {
+			t.lastID = max(t.lastID, s.after.lastID)
 		}
 	}
 	return t, nil
@@ -111,8 +114,8 @@ func (h History) withdrawn(s step) bool {
 }
 
 // detours marks, by index, the retracted versions that the table could not take,
-// if the subject then went on from the one before them. No table has had their
-// columns. All other deleted versions count, so that a delete renumbers nothing.
+// if the subject then went on from the one before them. All other deleted
+// versions count, so that a delete renumbers nothing.
 func (f Format) detours(h History, budget *compat.Budget) (map[int]bool, error) {
 	if !slices.ContainsFunc(h, func(v Version) bool { return v.retracted }) {
 		return nil, nil

@@ -222,7 +222,7 @@ func TestADeletedMistakeIsNotHeldAgainstLaterVersions(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	h[1].retracted = true
-	if table := describe(t, Request{}, h); listed(table) != "1:a:long 2:b:int?" || len(table.Warnings) > 0 {
+	if table := describe(t, Request{}, h); listed(table) != "1:a:long 3:b:int?" || len(table.Warnings) > 0 {
 		t.Errorf("the statements lead to another table than %s, with %v", listed(table), table.Warnings)
 	}
 }
