@@ -8,6 +8,7 @@ import (
 
 	"github.com/schemaregistry/schema-registry/internal/association"
 	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/wire"
 )
@@ -165,7 +166,7 @@ func batchGet(r *request, v *registry.View, body wire.Batch[wire.AssociationQuer
 				}
 				result.Ties[i].Schema = new(wireSchema(version))
 			}
-			if room -= len(registry.Encode(result.Ties[i])); room < 0 {
+			if room -= len(model.Encode(result.Ties[i])); room < 0 {
 				return result, errBatchAnswer
 			}
 		}

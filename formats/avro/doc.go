@@ -4,7 +4,7 @@
 // [Format] parses text into a small graph of types, in which every use of a
 // name is the same node. Printing, comparing, examples, repairs and decoding
 // all walk that graph, and its schemas offer [compat.Explainer],
-// [compat.Tagger], [compat.Decoder] and [compat.Shaper].
+// [compat.Tagger], [compat.Decoder], [compat.Shaper] and [compat.Reviser].
 //
 // Stored texts and verdicts are Confluent's, oddities included, because a
 // schema's GUID is a digest of its text and a pipeline must not change its mind

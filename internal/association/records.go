@@ -9,6 +9,7 @@ package association
 import (
 	"iter"
 
+	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/wire"
 	"github.com/schemaregistry/schema-registry/storage"
@@ -34,7 +35,7 @@ func keysOf(a wire.Association) [3]storage.Key {
 func scan(v *registry.View, parts ...string) iter.Seq[wire.Association] {
 	return func(yield func(wire.Association) bool) {
 		for _, record := range v.Records.Scan(storage.KindAssociation.Key(parts...)) {
-			if !yield(registry.Decode[wire.Association](record.Value)) {
+			if !yield(model.Decode[wire.Association](record.Value)) {
 				return
 			}
 		}
@@ -42,7 +43,7 @@ func scan(v *registry.View, parts ...string) iter.Seq[wire.Association] {
 }
 
 func store(tx *registry.Tx, a wire.Association) {
-	record := storage.Record{Value: registry.Encode(a)}
+	record := storage.Record{Value: model.Encode(a)}
 	for _, key := range keysOf(a) {
 		tx.Records.Put(key, record)
 	}
@@ -57,7 +58,7 @@ func remove(tx *registry.Tx, a wire.Association) {
 // Of reads the association in one side of an edit. Of its three records it
 // reports true for one only, so that a history lists the association once.
 func Of(key storage.Key, record storage.Record) (wire.Association, bool) {
-	return registry.Decode[wire.Association](record.Value), key.Parts()[0] == bySubject
+	return model.Decode[wire.Association](record.Value), key.Parts()[0] == bySubject
 }
 
 // SubjectPrefix starts the keys of a subject's associations, for its history.

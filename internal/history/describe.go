@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/schemaregistry/schema-registry/internal/association"
+	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/policy"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/wire"
@@ -150,7 +151,7 @@ func setting(key storage.Key, record *storage.Record) jsontext.Value {
 	case record == nil:
 		return nil
 	case key.Kind() == storage.KindMode:
-		return jsontext.Value(registry.Encode(record.Value))
+		return jsontext.Value(model.Encode(record.Value))
 	default:
 		return jsontext.Value(record.Value)
 	}
@@ -162,8 +163,8 @@ func SettingChange(before, after jsontext.Value) string {
 	if before.Kind() != '{' && after.Kind() != '{' {
 		return brief(before) + " -> " + brief(after)
 	}
-	old := registry.Decode[map[string]jsontext.Value](string(before))
-	next := registry.Decode[map[string]jsontext.Value](string(after))
+	old := model.Decode[map[string]jsontext.Value](string(before))
+	next := model.Decode[map[string]jsontext.Value](string(after))
 	names := slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(next))
 	slices.Sort(names)
 	var changes []string

@@ -48,7 +48,7 @@ type refusal struct {
 func (r *Refusals) Note(subject registry.Subject, attempt wire.RefusedAttempt, cause error) {
 	attempt.Code, attempt.Message = errcode.Of(cause), cut(Reason(cause), maxRefusalMessage)
 	attempt.Client, attempt.FirstTime, attempt.Count = cut(attempt.Client, maxClientName), attempt.Time, 1
-	content := registry.Encode(attempt.Content)
+	content := model.Encode(attempt.Content)
 	key := storage.Blob{content, attempt.Actor, attempt.Message}.Digest()
 	if attempt.Truncated = len(content) > maxRefusedContent; attempt.Truncated {
 		attempt.Content = model.Content{Type: cut(attempt.Type, maxClientName), Text: cut(attempt.Text, maxRefusedContent)}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/wire"
 	"github.com/schemaregistry/schema-registry/storage"
@@ -15,14 +16,14 @@ import (
 // AdoptKEK stores a KEK as it was found. A zero time means now.
 func AdoptKEK(tx *registry.Tx, kek wire.KEK) {
 	kek.Time = cmp.Or(kek.Time, tx.Records.Now().UnixMilli())
-	tx.Records.Put(storage.KindKEK.Key(kek.Name), storage.Record{Value: registry.Encode(kek)})
+	tx.Records.Put(storage.KindKEK.Key(kek.Name), storage.Record{Value: model.Encode(kek)})
 }
 
 // AdoptDEK stores a DEK as it was found. A zero time means now.
 func AdoptDEK(tx *registry.Tx, dek wire.DEK) {
 	material := tx.Records.PutBlob(storage.Blob{dek.Material})
 	dek.Material, dek.Time = "", cmp.Or(dek.Time, tx.Records.Now().UnixMilli())
-	tx.Records.Put(DEKKey(dek), storage.Record{Value: registry.Encode(dek), Blob: material})
+	tx.Records.Put(DEKKey(dek), storage.Record{Value: model.Encode(dek), Blob: material})
 }
 
 // LoadDEK is [DEKOf] with the material.

@@ -32,7 +32,7 @@ func Resolve(v *registry.View, subject registry.Subject) registry.Subject {
 
 // DEKOf reads the DEK in a record of storage.KindDEK, without its material. That
 // is a blob, so a permanent delete erases it from the history.
-func DEKOf(record storage.Record) wire.DEK { return registry.Decode[wire.DEK](record.Value) }
+func DEKOf(record storage.Record) wire.DEK { return model.Decode[wire.DEK](record.Value) }
 
 // DEKKey is the key of a DEK's record.
 func DEKKey(dek wire.DEK) storage.Key {

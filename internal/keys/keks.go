@@ -51,11 +51,11 @@ func validateName(name string) error {
 func requireAdmin(v *registry.View) error { return v.Require(registry.Admin, registry.Everywhere) }
 
 // KEKOf reads the KEK in a record of storage.KindKEK.
-func KEKOf(record storage.Record) wire.KEK { return registry.Decode[wire.KEK](record.Value) }
+func KEKOf(record storage.Record) wire.KEK { return model.Decode[wire.KEK](record.Value) }
 
 func putKEK(tx *registry.Tx, kek wire.KEK) (wire.KEK, error) {
 	kek.Time = tx.Records.Now().UnixMilli()
-	record := storage.Record{Value: registry.Encode(kek)}
+	record := storage.Record{Value: model.Encode(kek)}
 	tx.Records.Put(storage.KindKEK.Key(kek.Name), record)
 	return kek, checkSize(record.Value)
 }

@@ -56,30 +56,16 @@ func (c checker) run(_ context.Context, schema compat.Schema, budget *compat.Bud
 	return result, budget.Err()
 }
 
-// maxDescribed bounds the edits that the description of a repair spells out.
-const maxDescribed = 6
-
 // repairs proposes the text in which no refused change is left that an edit to
 // one field can remove.
 func repairs(schema, old compat.Schema, refused []change) []compat.Repair {
-	var edits []compat.FieldEdit
-	var words []string
-	repair, edited := compat.Repair{}, map[compat.Position]bool{}
+	var revision review.Revision
 	for _, c := range refused {
-		if edit, description := remedy(c); description != "" && !edited[edit.At] {
-			edits, words, edited[edit.At] = append(edits, edit), append(words, description), true
-			repair.Revert = repair.Revert || c.kind != added && c.kind != returned
+		if edit, description := remedy(c); description != "" {
+			revision.Add(edit, description, c.kind != added && c.kind != returned)
 		}
 	}
-	reviser, ok := schema.(compat.Reviser)
-	if !ok || len(edits) == 0 {
-		return nil
-	}
-	if more := len(words) - maxDescribed; more > 1 {
-		words = append(words[:maxDescribed], fmt.Sprintf("make %d more such changes", more))
-	}
-	repair.Description, repair.Text = strings.Join(words, "; "), reviser.Revise(old, edits)
-	return []compat.Repair{repair}
+	return revision.Repairs(schema, old)
 }
 
 // remedy has no description for a change that it cannot help.

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/schemaregistry/schema-registry/compat"
-	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/model"
 )
 
 func TestColumns(t *testing.T) {
@@ -183,7 +183,7 @@ func TestIDsAreNeverReusedAndOutliveTheText(t *testing.T) {
 			}
 			root, _ := unfold(v.Schema)
 			previous, lastID = ids, table.LastColumnID
-			erased = append(erased, Version{Number: n, Deleted: true, remains: registry.Encode(root)})
+			erased = append(erased, Version{Number: n, Deleted: true, remains: model.Encode(root)})
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/storage"
 )
@@ -44,7 +45,7 @@ func entries(records *storage.Snapshot, subject registry.Subject) (all []entry) 
 		for len(present) > 0 && placeKey(subject, len(all)) < key {
 			all, present = append(all, entry{Version: present[0]}), present[1:]
 		}
-		was := registry.Decode[mark](record.Value)
+		was := model.Decode[mark](record.Value)
 		if len(present) > 0 && markOf(present[0]) == was {
 			all, present = append(all, entry{Version: present[0]}), present[1:]
 			continue
@@ -82,7 +83,7 @@ func BeforePurge(tx *registry.Tx, subject registry.Subject, doomed []storage.Ver
 		if err != nil {
 			return err
 		}
-		tx.Records.Put(placeKey(subject, place), storage.Record{Value: registry.Encode(markOf(e.Version)), Blob: tx.Records.PutBlob(storage.Blob{outline})})
+		tx.Records.Put(placeKey(subject, place), storage.Record{Value: model.Encode(markOf(e.Version)), Blob: tx.Records.PutBlob(storage.Blob{outline})})
 	}
 	return nil
 }
@@ -96,14 +97,14 @@ func remains(v *registry.View, record storage.Version) (string, error) {
 	key := storage.Blob{"outline", string(record.Key()), string(record.Content[:])}
 	return registry.Remember(v, key.Digest(), func() (string, error) {
 		if root, _ := unfold(schema); root != nil {
-			return registry.Encode(root), nil
+			return model.Encode(root), nil
 		}
 		return "", nil
 	})
 }
 
 func decodeOutline(encoded string) *column {
-	root := registry.Decode[*column](encoded)
+	root := model.Decode[*column](encoded)
 	if root != nil {
 		root.setPaths()
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/model"
 )
 
 func load(t *testing.T, manifest string) (Loaded, error) {
@@ -121,8 +121,8 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, again, err := parse(FileName, written); err != nil || registry.Encode(again) != registry.Encode(doc) {
-			t.Fatalf("%s\nreads back as %s, %v", written, registry.Encode(again), err)
+		if _, again, err := parse(FileName, written); err != nil || model.Encode(again) != model.Encode(doc) {
+			t.Fatalf("%s\nreads back as %s, %v", written, model.Encode(again), err)
 		}
 	})
 }

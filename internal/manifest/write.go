@@ -16,6 +16,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/schemaregistry/schema-registry/internal/formats"
+	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/sources"
 	"github.com/schemaregistry/schema-registry/internal/wire"
@@ -77,7 +78,7 @@ func layOut(m wire.Manifest) ([]file, error) {
 }
 
 func render(doc document) (string, error) {
-	root := toYAML(jsontext.NewDecoder(strings.NewReader(registry.Encode(doc))))
+	root := toYAML(jsontext.NewDecoder(strings.NewReader(model.Encode(doc))))
 	if len(doc.Owns) > 0 {
 		root.Content[0].HeadComment = "With --prune, an apply deletes the subjects that match these and are not listed below.\nNarrow them to what is yours."
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 )
 
@@ -127,7 +128,7 @@ func (y *yamlFile) convert(node *yaml.Node, pointer jsontext.Pointer, depth int)
 	case node.Tag == "!!null":
 		y.json = append(y.json, "null"...)
 	default:
-		y.json = append(y.json, registry.Encode(node.Value)...)
+		y.json = append(y.json, model.Encode(node.Value)...)
 	}
 	return nil
 }
@@ -158,7 +159,7 @@ func (y *yamlFile) members(node *yaml.Node, pointer jsontext.Pointer, depth int,
 			}
 			member := pointer.AppendToken(key.Value)
 			written[key.Value], y.lines[string(member)] = true, key.Line
-			y.json = append(append(y.json, registry.Encode(key.Value)...), ':')
+			y.json = append(append(y.json, model.Encode(key.Value)...), ':')
 			if err := y.convert(value, member, depth+1); err != nil {
 				return err
 			}

@@ -102,11 +102,11 @@ func outline(it item) string {
 	case it.Version != nil:
 		return fmt.Sprintf("id %d, GUID %s", it.Version.ID, it.Version.GUID)
 	case it.Config != nil:
-		return fmt.Sprintf("%.200s", registry.Encode(it.Config.Config))
+		return fmt.Sprintf("%.200s", model.Encode(it.Config.Config))
 	case it.Mode != nil:
 		return string(it.Mode.Mode)
 	case it.Association != nil:
-		return fmt.Sprintf("%.300s", registry.Encode(it.Association.Tie))
+		return fmt.Sprintf("%.300s", model.Encode(it.Association.Tie))
 	default:
 		return ""
 	}
@@ -210,7 +210,7 @@ func same(a, b item) bool {
 	if a.Version != nil {
 		return a.Version.Deleted == b.Version.Deleted && sameSchema(a.Version, b.Version)
 	}
-	return registry.Encode(essence(a)) == registry.Encode(essence(b))
+	return model.Encode(essence(a)) == model.Encode(essence(b))
 }
 
 func sameSchema(a, b *wire.MigratedVersion) bool {

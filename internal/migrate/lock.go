@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/wire"
 	"github.com/schemaregistry/schema-registry/storage"
@@ -17,7 +18,7 @@ var followerKey = storage.KindMigration.Key("follower")
 
 func followerOf(v *registry.View) *wire.Follower {
 	record, _ := v.Records.Get(followerKey)
-	return registry.Decode[*wire.Follower](record.Value)
+	return model.Decode[*wire.Follower](record.Value)
 }
 
 var errFollowing = errcode.NotPermitted.Errorf(
@@ -61,7 +62,7 @@ func Lock(tx *registry.Tx, follower wire.Follower) (wire.Follower, error) {
 		}
 		follower.Since = earlier.Since
 	}
-	tx.Records.Put(followerKey, storage.Record{Value: registry.Encode(follower)})
+	tx.Records.Put(followerKey, storage.Record{Value: model.Encode(follower)})
 	return follower, nil
 }
 

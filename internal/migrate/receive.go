@@ -149,7 +149,7 @@ func load(v *registry.View, key storage.Key, record storage.Record) (item, error
 	case storage.KindContext:
 		return item{Context: new(wire.MigratedContext(record.Context(key)))}, nil
 	case storage.KindConfig:
-		return item{Config: &wire.MigratedConfig{Scope: key.Parts()[0], Config: registry.Decode[model.Config](record.Value)}}, nil
+		return item{Config: &wire.MigratedConfig{Scope: key.Parts()[0], Config: model.Decode[model.Config](record.Value)}}, nil
 	case storage.KindMode:
 		return item{Mode: &wire.MigratedMode{Scope: key.Parts()[0], Mode: model.Mode(record.Value)}}, nil
 	case storage.KindAssociation:
@@ -180,7 +180,7 @@ func adopt(tx *registry.Tx, it item) error {
 		}
 		return tx.Adopt(version)
 	case it.Config != nil:
-		tx.Records.Put(keyOf(it), storage.Record{Value: registry.Encode(it.Config.Config)})
+		tx.Records.Put(keyOf(it), storage.Record{Value: model.Encode(it.Config.Config)})
 	case it.Mode != nil:
 		tx.Records.Put(keyOf(it), storage.Record{Value: string(it.Mode.Mode)})
 	case it.Association != nil:

@@ -183,9 +183,9 @@ func (r *run) setPolicy(o *outcome, desired *wire.Policy) error {
 	if err != nil {
 		return err
 	}
-	change := wire.SettingChange{Name: "policy", After: registry.Encode(canonical)}
+	change := wire.SettingChange{Name: "policy", After: model.Encode(canonical)}
 	if own, ok := policy.Own(r.tx.View, o.subject); ok {
-		change.Before = registry.Encode(own.Policy)
+		change.Before = model.Encode(own.Policy)
 	}
 	if change.Before == change.After {
 		return nil

@@ -16,6 +16,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/internal/formats"
 	"github.com/schemaregistry/schema-registry/internal/lakehouse"
+	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/rulecheck"
 	"github.com/schemaregistry/schema-registry/internal/wire"
@@ -80,7 +81,7 @@ func spelt(scope registry.Subject) string {
 // Own is the policy of exactly one scope. It checks no permission.
 func Own(v *registry.View, scope registry.Subject) (wire.ScopedPolicy, bool) {
 	record, ok := v.Records.Get(Key(scope))
-	return wire.ScopedPolicy{Scope: spelt(scope), Policy: registry.Decode[wire.Policy](record.Value)}, ok
+	return wire.ScopedPolicy{Scope: spelt(scope), Policy: model.Decode[wire.Policy](record.Value)}, ok
 }
 
 // Effective is the policy that applies to a subject. It checks no permission.
@@ -145,7 +146,7 @@ func List(v *registry.View) iter.Seq[wire.ScopedPolicy] {
 		for key, record := range v.Records.Scan(storage.KindPolicy.Key()) {
 			scope := key.Parts()[0]
 			if v.RequireSettings(widened(registry.Subject(scope))) == nil &&
-				!yield(wire.ScopedPolicy{Scope: scope, Policy: registry.Decode[wire.Policy](record.Value)}) {
+				!yield(wire.ScopedPolicy{Scope: scope, Policy: model.Decode[wire.Policy](record.Value)}) {
 				return
 			}
 		}
@@ -158,7 +159,7 @@ func Set(tx *registry.Tx, scope registry.Subject, p wire.Policy) (wire.ScopedPol
 	if err := cmp.Or(mayChange(tx, scope), invalid); err != nil {
 		return wire.ScopedPolicy{}, err
 	}
-	tx.Records.Put(Key(scope), storage.Record{Value: registry.Encode(p)})
+	tx.Records.Put(Key(scope), storage.Record{Value: model.Encode(p)})
 	return wire.ScopedPolicy{Scope: spelt(scope), Policy: p}, nil
 }
 

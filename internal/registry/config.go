@@ -24,7 +24,7 @@ func hasDefault(scope Subject) bool { return scope == "" || scope == Everywhere 
 // OwnConfig is the record of exactly one scope. It checks no permission.
 func (v *View) OwnConfig(scope Subject) (model.Config, bool) {
 	record, ok := v.Records.Get(ConfigKey(scope))
-	return Decode[model.Config](record.Value), ok
+	return model.Decode[model.Config](record.Value), ok
 }
 
 // EffectiveConfig is the record that applies to a subject, or an empty one. It
@@ -60,7 +60,7 @@ func (tx *Tx) UpdateConfig(scope Subject, patch model.ConfigPatch) (model.Config
 	if err := cmp.Or(tx.Require(Configure, scope), invalid, ValidateScope(scope), tx.RequireWritable(scope)); err != nil {
 		return model.Config{}, err
 	}
-	encoded := Encode(config)
+	encoded := model.Encode(config)
 	if limit := tx.registry.limits.SchemaBytes; len(encoded) > limit {
 		return model.Config{}, errcode.SchemaTooLarge.Errorf("The config has %d bytes, over the limit of %d. Shorten its metadata and rules.", len(encoded), limit)
 	}

@@ -35,13 +35,13 @@ func contentBlob(c model.Content) storage.Blob {
 	blob := make(storage.Blob, contentParts)
 	blob[typePart], blob[textPart] = c.Type, c.Text
 	if len(c.References) > 0 {
-		blob[referencesPart] = Encode(c.References)
+		blob[referencesPart] = model.Encode(c.References)
 	}
 	if c.Metadata != nil {
-		blob[metadataPart] = Encode(c.Metadata)
+		blob[metadataPart] = model.Encode(c.Metadata)
 	}
 	if c.RuleSet != nil {
-		blob[ruleSetPart] = Encode(c.RuleSet)
+		blob[ruleSetPart] = model.Encode(c.RuleSet)
 	}
 	return blob
 }
@@ -58,16 +58,10 @@ func (v *View) Load(record storage.Version) (Version, error) {
 		VersionKey: record.VersionKey, ID: record.ID, GUID: record.GUID, Deleted: record.Deleted, Time: record.Time,
 		Content: model.Content{
 			Type: blob[typePart], Text: blob[textPart],
-			References: Decode[[]model.Reference](blob[referencesPart]),
-			Metadata:   Decode[*model.Metadata](blob[metadataPart]),
-			RuleSet:    Decode[*model.RuleSet](blob[ruleSetPart]),
+			References: model.Decode[[]model.Reference](blob[referencesPart]),
+			Metadata:   model.Decode[*model.Metadata](blob[metadataPart]),
+			RuleSet:    model.Decode[*model.RuleSet](blob[ruleSetPart]),
 		},
 		record: record,
 	}, nil
 }
-
-// Encode is [model.Encode].
-func Encode[T any](value T) string { return model.Encode(value) }
-
-// Decode is [model.Decode].
-func Decode[T any](text string) T { return model.Decode[T](text) }

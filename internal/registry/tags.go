@@ -41,7 +41,7 @@ func (v *View) retag(subject Subject, content model.Content, add, remove []compa
 	if !ok {
 		return "", errcode.InvalidSchema.Errorf("A %s schema cannot hold inline tags. Use the tags of its metadata.", content.Type)
 	}
-	return Remember(v, storage.Blob{"tags", string(d.key[:]), Encode(add), Encode(remove)}.Digest(), func() (string, error) {
+	return Remember(v, storage.Blob{"tags", string(d.key[:]), model.Encode(add), model.Encode(remove)}.Digest(), func() (string, error) {
 		text, err := tagger.EditTags(add, remove)
 		if err != nil {
 			return "", errcode.InvalidSchema.Errorf("The tags cannot be edited: %v", err)

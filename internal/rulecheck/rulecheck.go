@@ -82,7 +82,7 @@ func Checks(rules *model.RuleSet, h compat.History) []review.Check {
 		c.ruleSet(rules)
 		return review.Result{Warnings: c.warnings}, ctx.Err()
 	}
-	return []review.Check{{Key: "rules " + registry.Encode(rules), Advisory: true, Rules: Rules(), Run: run}}
+	return []review.Check{{Key: "rules " + model.Encode(rules), Advisory: true, Rules: Rules(), Run: run}}
 }
 
 // Review is the registry's hook: it checks the rules that a version would have,
