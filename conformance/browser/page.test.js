@@ -7,18 +7,19 @@ import { button, edit, editor, follow, hold, load, look, openTab, text, visit } 
 const { CHROMIUM, SEEDED_URL, EMPTY_URL, ADMIN_KEY, READER_KEY } = process.env;
 const admin = { username: "ci", password: ADMIN_KEY }, reader = { username: "reader", password: READER_KEY };
 const tabs = ["fields", "source", "diff", "settings", "table", "references", "history", "refusals", "try"];
-let browser;
+let browser, open;
 
 before(async () => {
   [browser] = await Promise.all([chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", "--disable-quic"] }), seed()]);
+  open = await openTab(browser, SEEDED_URL, admin);
 });
 after(() => browser?.close());
 
-const open = (t, user = admin) => openTab(t, browser, SEEDED_URL, user);
+const openOwn = async (t, base, user) => (await openTab(browser, base, user))(t);
 const focused = (page) => page.evaluate(() => document.activeElement.textContent);
 
 test("an empty registry leads to a first schema", async (t) => {
-  const page = await openTab(t, browser, EMPTY_URL);
+  const page = await openOwn(t, EMPTY_URL);
   assert.match(await load(page, EMPTY_URL), new RegExp(`curl ${EMPTY_URL}/subjects/`));
   assert.equal(page.url(), `${EMPTY_URL}/ui/`);
   await look(page, "welcome");
@@ -35,7 +36,7 @@ test("an empty registry leads to a first schema", async (t) => {
 });
 
 test("every view has its own address", async (t) => {
-  const page = await open(t);
+  const page = open(t);
   for (const [name, address, expected] of [
     ["subjects", "./", /Contexts\s+\.eu.*:\.eu:clicks-value\s+JSON Schema.*orders-value\s+Avro\s+3\s+4/s],
     ["search", "./?q=POSTC", /By name\s+No subject.*:\.eu:clicks-value postcode.*address postcode/s],
@@ -70,7 +71,7 @@ test("every view has its own address", async (t) => {
 
 test("back, forward and reload keep the view, with or without the Navigation API", async (t) => {
   for (const modern of [true, false]) {
-    const page = await open(t);
+    const page = modern ? open(t) : await openOwn(t, SEEDED_URL, admin);
     if (!modern) await page.addInitScript(() => { window.navigation = undefined; });
     const arrive = async (url, expected) => {
       await page.waitForURL(url);
@@ -93,7 +94,7 @@ test("back, forward and reload keep the view, with or without the Navigation API
 });
 
 test("a refused change is explained, fixed with one click and registered", async (t) => {
-  const page = await open(t);
+  const page = open(t);
   await visit(page, "refusals?subject=orders-value");
   assert.match(await follow(page, "Examine"), /Refused\..*READER_FIELD_MISSING_DEFAULT_VALUE.*This record is written.*"email"/s);
   assert.ok(await button(page, "Register").isDisabled());
@@ -120,7 +121,7 @@ test("a refused change is explained, fixed with one click and registered", async
 });
 
 test("Protobuf and JSON Schema are fixed too", async (t) => {
-  const page = await open(t);
+  const page = open(t);
   for (const [name, subject, piece, replacement] of [
     ["try-protobuf", "payments-value", "int64 cents", "string cents"],
     ["try-json", ":.eu:clicks-value", '["at"]', '["at", "postcode"], "title": "Click"'],
@@ -135,7 +136,7 @@ test("Protobuf and JSON Schema are fixed too", async (t) => {
 
 test("edits outlast other views and a reload, until they are discarded", async (t) => {
   await register("drafted-value", record("Drafted", []));
-  const page = await open(t);
+  const page = open(t);
   await visit(page, "try?subject=drafted-value");
   assert.match(await edit(page, "[]", '[{"name": "to", "type": ["null", "shop.Address"], "default": null}]'), /shop\.Address/);
   assert.ok(await button(page, "Register").isDisabled());
@@ -153,7 +154,7 @@ test("edits outlast other views and a reload, until they are discarded", async (
 });
 
 test("a slow answer does not replace a newer one", async (t) => {
-  const page = await open(t);
+  const page = open(t);
   await visit(page, "try?subject=address");
   const original = await editor(page).inputValue();
   const releaseCheck = await hold(page, "**/check", () => editor(page).fill(original.replace("parcel", "letter")));
@@ -169,7 +170,7 @@ test("a slow answer does not replace a newer one", async (t) => {
 });
 
 test("a registry that has gone away can be asked again", async (t) => {
-  const page = await open(t);
+  const page = open(t);
   await visit(page, "try?subject=address");
   for (const [action, expected] of [[() => edit(page, "parcel", "letter"), /letter.*Compatible\./s], [() => follow(page, "Source"), /GUID/]]) {
     await page.context().setOffline(true);
@@ -183,7 +184,7 @@ test("a registry that has gone away can be asked again", async (t) => {
 
 test("a delete asks first, and the history undoes it", async (t) => {
   await register("doomed-value", { schema: '"bytes"' });
-  const page = await open(t);
+  const page = open(t);
   const latest = async () => (await send("GET", "/subjects/doomed-value/versions/latest")).status;
   await visit(page, "fields?subject=doomed-value");
   await button(page, "Delete version").click();
@@ -209,7 +210,7 @@ test("a delete asks first, and the history undoes it", async (t) => {
 });
 
 test("changing the level says what the subject stops inheriting", async (t) => {
-  const page = await open(t);
+  const page = open(t);
   await visit(page, "settings?subject=:.eu:levelled");
   await button(page, "Change the level").click();
   assert.match(await page.getByRole("dialog").innerText(), /no longer inherits validateFields/);
@@ -221,7 +222,7 @@ test("changing the level says what the subject stops inheriting", async (t) => {
 
 test("a pasted message is decoded with all its digits", async (t) => {
   const { id } = await register("big-value", record("Big", [{ name: "n", type: "long" }]));
-  const page = await open(t), frame = `00${id.toString(16).padStart(8, "0")}`;
+  const page = open(t), frame = `00${id.toString(16).padStart(8, "0")}`;
   await visit(page, "decode");
   await page.getByLabel("key or value").fill(`${frame}feffffffffffffffff01`);
   await button(page, "Decode").click();
@@ -233,7 +234,7 @@ test("a pasted message is decoded with all its digits", async (t) => {
 });
 
 test("a reader sees only their subjects and changes nothing", async (t) => {
-  const page = await open(t, reader);
+  const page = await openOwn(t, SEEDED_URL, reader);
   assert.deepEqual((await visit(page, "./")).match(/\S+-value|address/g), ["address", "orders-value"]);
   assert.doesNotMatch(await visit(page, "references?subject=orders-value&version=3"), /returns/);
   assert.match(await visit(page, "fields?subject=payments-value"), /denied/);
@@ -249,7 +250,7 @@ test("a reader sees only their subjects and changes nothing", async (t) => {
 });
 
 test("names and texts full of markup stay text", async (t) => {
-  const page = await open(t);
+  const page = open(t);
   for (const subject of oddSubjects) {
     await visit(page, "./");
     await page.locator("a.name").nth((await page.locator("a.name").allTextContents()).indexOf(subject)).click();
@@ -268,7 +269,7 @@ test("a large schema shows every field, and only its changed lines", async (t) =
   const added = (name) => ({ name, type: "int", default: 0 });
   await register("large-value", record("Large", fields));
   await register("large-value", record("Large", [added("first"), ...fields.toSpliced(700, 1), added("last")]));
-  const page = await open(t);
+  const page = open(t);
   await visit(page, "fields?subject=large-value");
   assert.equal(await page.locator(".fields tbody tr").count(), 1501);
   await visit(page, "diff?subject=large-value");
@@ -281,8 +282,8 @@ test("a large schema shows every field, and only its changed lines", async (t) =
 
 test("the keyboard reaches everything, and long lists come in pages", async (t) => {
   await Promise.all(Array.from({ length: 60 }, (_, i) => register(`many-${String(i).padStart(2, "0")}`, { schema: '"int"' })));
-  const page = await open(t);
-  await visit(page, "history");
+  const page = open(t);
+  await load(page, "history");
   await page.keyboard.press("Tab");
   assert.equal(await focused(page), "Skip to the content");
   await page.keyboard.type("/MANY-");
@@ -299,7 +300,7 @@ test("the keyboard reaches everything, and long lists come in pages", async (t) 
 });
 
 test("a search of many requests shows its first hits at once, and goes on by itself", async (t) => {
-  const page = await open(t);
+  const page = open(t);
   await visit(page, "decode");
   await page.route(/search\?(?!.*after=)/, (route) => route.continue({ url: route.request().url().replace(/limit=\d+/, "limit=1") }));
   const release = await hold(page, /search\?.*after=/, () => page.evaluate(() => location.assign("./?q=postcode&in=field")));

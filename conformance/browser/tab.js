@@ -4,8 +4,9 @@ import assert from "node:assert/strict";
 
 const { SCREENSHOTS } = process.env;
 
-// Opens a tab that fails its test on a script error, a breach of the security policy, an alert or a request to another host.
-export async function openTab(t, browser, base, httpCredentials) {
+// Opens a tab, and gives a function that lends it to one test at a time, since a new tab takes longer than most tests.
+// That test fails on a script error, a breach of the security policy, an alert or a request to another host.
+export async function openTab(browser, base, httpCredentials) {
   const context = await browser.newContext({ httpCredentials, baseURL: `${base}/ui/`, viewport: { width: 1200, height: 800 } });
   const page = await context.newPage(), problems = [];
   page.setDefaultTimeout(60_000);
@@ -13,11 +14,15 @@ export async function openTab(t, browser, base, httpCredentials) {
   page.on("dialog", (dialog) => problems.push(`alert: ${dialog.message()}`) && dialog.dismiss());
   page.on("console", (line) => /Content.Security|Trusted/i.test(line.text()) && problems.push(line.text()));
   page.on("request", (request) => request.url().startsWith(base) || problems.push(request.url()));
-  t.after(async () => {
-    await context.close();
-    assert.deepEqual(problems, []);
-  });
-  return page;
+  return (t) => {
+    t.after(async () => {
+      await context.setOffline(false);
+      await page.unrouteAll();
+      await page.evaluate(() => sessionStorage.clear());
+      assert.deepEqual(problems.splice(0), []);
+    });
+    return page;
+  };
 }
 
 // What the view says, once it waits for nothing. The page marks a wait in the same task as the click or key that starts it.
