@@ -7,20 +7,19 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry"
 )
 
-// generationBytes bounds each of the cache's two generations.
-const generationBytes = 20 << 20
+// cacheBytes bounds the cache of answers.
+const cacheBytes = 48 << 20
 
 // answerCache holds the encoded answers of one revision. Any change empties it,
 // so nobody has to work out which answers a change affects.
 //
-// When the young generation is full it becomes the old one, and an old answer
-// that is asked for becomes young again. So what is in use stays, at no cost to
-// a hit.
+// When it is full it drops answers at random. So a hit writes nothing, and
+// clients that cycle through a little more than fits still mostly hit.
 type answerCache struct {
-	mu         sync.RWMutex
-	revision   uint64
-	young, old map[question][]byte
-	youngBytes int
+	mu       sync.RWMutex
+	revision uint64
+	answers  map[question][]byte
+	bytes    int
 }
 
 // question is all that a cacheable answer depends on, apart from the revision.
@@ -63,30 +62,31 @@ func (s *Server) answer(route *route, r *request) ([]byte, error) {
 
 func (c *answerCache) get(q question, revision uint64) ([]byte, bool) {
 	c.mu.RLock()
-	answer, young := c.young[q]
-	if !young {
-		answer = c.old[q]
-	}
-	found := answer != nil && c.revision == revision
-	c.mu.RUnlock()
-	if found && !young {
-		c.put(q, revision, answer)
-	}
-	return answer, found
+	defer c.mu.RUnlock()
+	answer, found := c.answers[q]
+	return answer, found && c.revision == revision
 }
 
 func (c *answerCache) put(q question, revision uint64, answer []byte) {
-	const entryOverhead = 192
-	size := cap(answer) + len(q.uri) + entryOverhead
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	switch {
-	case revision < c.revision || size > generationBytes/2:
-		return
-	case revision > c.revision || c.young == nil:
-		c.revision, c.young, c.old, c.youngBytes = revision, map[question][]byte{}, nil, 0
-	case c.youngBytes+size > generationBytes:
-		c.young, c.old, c.youngBytes = map[question][]byte{}, c.young, 0
+	if revision > c.revision || c.answers == nil {
+		c.revision, c.answers, c.bytes = revision, map[question][]byte{}, 0
 	}
-	c.young[q], c.youngBytes = answer, c.youngBytes+size
+	if _, known := c.answers[q]; known || revision < c.revision || weigh(q, answer) > cacheBytes/4 {
+		return
+	}
+	c.answers[q], c.bytes = answer, c.bytes+weigh(q, answer)
+	for victim, dropped := range c.answers {
+		if c.bytes <= cacheBytes {
+			break
+		}
+		delete(c.answers, victim)
+		c.bytes -= weigh(victim, dropped)
+	}
+}
+
+func weigh(q question, answer []byte) int {
+	const entryOverhead = 256
+	return cap(answer) + len(q.uri) + entryOverhead
 }

@@ -62,3 +62,27 @@ func TestConcurrentReadsNeverOutliveAGrant(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCacheStaysWithinItsBoundAndAtOneRevision(t *testing.T) {
+	var c answerCache
+	const asked = 100
+	answer, ask := make([]byte, 1<<20), func(n int) question { return question{uri: fmt.Sprint(n)} }
+	held := func(revision uint64) (count int) {
+		for n := range asked {
+			if _, ok := c.get(ask(n), revision); ok {
+				count++
+			}
+		}
+		return count
+	}
+	for n := range 2 * asked {
+		c.put(ask(n/2), 1, answer)
+	}
+	if got, want := held(1), cacheBytes/len(answer)-1; got != want || held(2) != 0 {
+		t.Errorf("it holds %d answers, want %d, and %d of a later revision", got, want, held(2))
+	}
+	c.put(ask(0), 2, answer)
+	if c.put(ask(1), 1, answer); held(1) != 0 || held(2) != 1 {
+		t.Errorf("after a change it holds %d old and %d new answers", held(1), held(2))
+	}
+}

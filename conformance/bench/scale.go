@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -16,14 +17,14 @@ import (
 type sized struct {
 	*target
 	workload
-	data string
+	file string
 	// ready is how long it took to start.
 	ready time.Duration
 	// peak stops watching its anonymous memory, and gives the most in MiB.
 	peak func() float64
 }
 
-// scaleRows go past the cache of answers, which would hold all of a small registry.
+// scaleRows mostly go past the cache of answers, which holds all of a small registry.
 func scaleRows(w workload) []row {
 	ids := w.subjects * versionsEach
 	uncached := func(name string, path func(n int) string) row {
@@ -31,7 +32,7 @@ func scaleRows(w workload) []row {
 	}
 	return []row{
 		w.byID(),
-		uncached("By id, never cached", func(n int) string { return fmt.Sprintf("/schemas/ids/%d?", 1+scatter(n, ids)) }),
+		uncached("By id, never cached", func(n int) string { return fmt.Sprintf("/schemas/ids/%d?", 1+scatter(ids/2+n, ids)) }),
 		uncached("A page of 100 subjects", func(int) string { return "/subjects?limit=100&" }),
 		uncached("A prefix of 100 subjects", func(n int) string {
 			return fmt.Sprintf("/subjects?subjectPrefix=events-%04d&", scatter(n, max(1, w.subjects/100)))
@@ -66,6 +67,9 @@ func measureScale(ctx context.Context, l *lab) error {
 		if !l.rows.MatchString(r.name) {
 			continue
 		}
+		if err := errors.Join(small.pageIn(), large.pageIn()); err != nil {
+			return err
+		}
 		both, err := alternate(ctx, l.duration, trial{small.target, r}, trial{large.target, largeRows[i]})
 		if err != nil {
 			return err
@@ -73,8 +77,19 @@ func measureScale(ctx context.Context, l *lab) error {
 		fmt.Printf("| %s, CPU µs | %s | %s | %s |\n", r.name, microseconds(both[0].cpu), microseconds(both[1].cpu), ratio(both[1].cpu, both[0].cpu))
 	}
 	fmt.Printf("| Peak anonymous memory, MiB | %.0f | %.0f | |\n", small.peak(), large.peak())
-	fmt.Printf("| Database file, MiB | %.0f | %.0f | |\n", mebibytes(small.data, "registry.db"), mebibytes(large.data, "registry.db"))
+	fmt.Printf("| Database file, MiB | %.0f | %.0f | |\n", mebibytes(small.file), mebibytes(large.file))
 	return nil
+}
+
+// pageIn reads the database file, so that no row measures the disk by chance.
+func (s sized) pageIn() error {
+	file, err := os.Open(s.file)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(io.Discard, file)
+	return err
 }
 
 func (l *lab) measureEmpty(ctx context.Context) error {
@@ -89,8 +104,8 @@ func (l *lab) measureEmpty(ctx context.Context) error {
 }
 
 // mebibytes is the size of a file that a server has just used.
-func mebibytes(path ...string) float64 {
-	file, err := os.Stat(filepath.Join(path...))
+func mebibytes(path string) float64 {
+	file, err := os.Stat(path)
 	if err != nil {
 		return 0
 	}
@@ -111,7 +126,7 @@ func (l *lab) startSized(ctx context.Context, w workload) (sized, error) {
 	if err != nil {
 		return sized{}, err
 	}
-	return sized{t, w, data, time.Since(began), t.watchMemory(ctx)}, nil
+	return sized{t, w, filepath.Join(data, "registry.db"), time.Since(began), t.watchMemory(ctx)}, nil
 }
 
 func (l *lab) seedOnce(ctx context.Context, w workload, data string) error {

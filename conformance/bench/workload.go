@@ -64,7 +64,7 @@ type row struct {
 
 func (w workload) byID() row {
 	ids := w.subjects * versionsEach
-	return row{"By id", 1.25, endless(func(n int) request { return get("/schemas/ids/%d", 1+scatter(n, ids)) }), min(ids, 10_000)}
+	return row{"By id", 1.25, endless(func(n int) request { return get("/schemas/ids/%d", 1+scatter(n, ids)) }), min(ids, 100_000)}
 }
 
 // known sends every seeded schema to a route under its subject.

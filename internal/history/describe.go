@@ -106,7 +106,11 @@ func describe(v *registry.View, revision uint64, e storage.Edit) wire.Edit {
 		describeVersion(v, revision, e, &shown)
 	case storage.KindConfig, storage.KindMode, storage.KindPolicy:
 		shown.Before, shown.After = setting(e.Key, e.Before), setting(e.Key, e.After)
-		shown.Summary = fmt.Sprintf("%s of %s: %s", shown.Kind, registry.Describe(scope), SettingChange(shown.Before, shown.After))
+		whose := registry.Describe(scope)
+		if e.Key.Kind() == storage.KindPolicy {
+			whose = policy.Describe(scope)
+		}
+		shown.Summary = fmt.Sprintf("%s of %s: %s", shown.Kind, whose, SettingChange(shown.Before, shown.After))
 	case storage.KindContext:
 		if shown.Summary = "moved the ids of all contexts ahead"; deletesContext(e) {
 			shown.Summary = "deleted " + registry.Describe(scope)

@@ -9,6 +9,7 @@ package policy
 
 import (
 	"cmp"
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -76,6 +77,14 @@ func spelt(scope registry.Subject) string {
 		return string(scope) + wildcard
 	}
 	return string(scope)
+}
+
+// Describe names a policy's scope in a message.
+func Describe(scope registry.Subject) string {
+	if strings.HasSuffix(string(scope), wildcard) {
+		return fmt.Sprintf("subjects %.300q", scope)
+	}
+	return registry.Describe(scope)
 }
 
 // Own is the policy of exactly one scope. It checks no permission.

@@ -58,6 +58,9 @@ func Describe(scope Subject) string {
 // Resolve reads a subject as a client spelt it and follows its alias, once.
 func (v *View) Resolve(text string) Subject {
 	subject := ParseSubject(text)
+	if subject.Name() == "" { // As in every fetch by id without a hint.
+		return subject
+	}
 	config, _ := v.OwnConfig(subject)
 	return v.Follow(subject, model.Or(config.Alias, ""))
 }
