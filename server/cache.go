@@ -2,19 +2,24 @@ package server
 
 import (
 	"crypto/sha256"
+	"math/rand/v2"
 	"sync"
 
 	"github.com/schemaregistry/schema-registry/internal/registry"
 )
 
-// cacheBytes bounds the cache of answers.
-const cacheBytes = 48 << 20
+const (
+	// cacheBytes bounds the cache of answers.
+	cacheBytes = 48 << 20
+	// A full cache takes one in admitEvery of the answers that it is offered.
+	admitEvery = 16
+)
 
 // answerCache holds the encoded answers of one revision. Any change empties it,
 // so nobody has to work out which answers a change affects.
 //
-// When it is full it drops answers at random. So a hit writes nothing, and
-// clients that cycle through a little more than fits still mostly hit.
+// When it is full it takes and drops answers at random. So a hit writes nothing,
+// what is asked often gets in, and a sweep over a large registry costs little.
 type answerCache struct {
 	mu       sync.RWMutex
 	revision uint64
@@ -63,8 +68,8 @@ func (s *Server) answer(route *route, r *request) ([]byte, error) {
 func (c *answerCache) get(q question, revision uint64) ([]byte, bool) {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	answer, found := c.answers[q]
-	return answer, found && c.revision == revision
+	answer := c.answers[q]
+	return answer, answer != nil && c.revision == revision
 }
 
 func (c *answerCache) put(q question, revision uint64, answer []byte) {
@@ -73,10 +78,11 @@ func (c *answerCache) put(q question, revision uint64, answer []byte) {
 	if revision > c.revision || c.answers == nil {
 		c.revision, c.answers, c.bytes = revision, map[question][]byte{}, 0
 	}
-	if _, known := c.answers[q]; known || revision < c.revision || weigh(q, answer) > cacheBytes/4 {
+	size := weigh(q, answer)
+	if revision < c.revision || size > cacheBytes/4 || c.bytes+size > cacheBytes && rand.N(admitEvery) > 0 || c.answers[q] != nil {
 		return
 	}
-	c.answers[q], c.bytes = answer, c.bytes+weigh(q, answer)
+	c.answers[q], c.bytes = answer, c.bytes+size
 	for victim, dropped := range c.answers {
 		if c.bytes <= cacheBytes {
 			break
