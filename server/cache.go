@@ -2,24 +2,19 @@ package server
 
 import (
 	"crypto/sha256"
-	"math/rand/v2"
 	"sync"
 
 	"github.com/schemaregistry/schema-registry/internal/registry"
 )
 
-const (
-	// cacheBytes bounds the cache of answers.
-	cacheBytes = 48 << 20
-	// A full cache takes one in admitEvery of the answers that it is offered.
-	admitEvery = 16
-)
+// cacheBytes bounds the cache of answers.
+const cacheBytes = 48 << 20
 
 // answerCache holds the encoded answers of one revision. Any change empties it,
 // so nobody has to work out which answers a change affects.
 //
-// When it is full it takes and drops answers at random. So a hit writes nothing,
-// what is asked often gets in, and a sweep over a large registry costs little.
+// It is emptied too when it is full. What is in use is back after one miss, and
+// no hit pays for keeping an order.
 type answerCache struct {
 	mu       sync.RWMutex
 	revision uint64
@@ -73,26 +68,18 @@ func (c *answerCache) get(q question, revision uint64) ([]byte, bool) {
 }
 
 func (c *answerCache) put(q question, revision uint64, answer []byte) {
+	const entryOverhead = 256
+	size := cap(answer) + len(q.uri) + entryOverhead
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if revision > c.revision || c.answers == nil {
-		c.revision, c.answers, c.bytes = revision, map[question][]byte{}, 0
-	}
-	size := weigh(q, answer)
-	if revision < c.revision || size > cacheBytes/4 || c.bytes+size > cacheBytes && rand.N(admitEvery) > 0 || c.answers[q] != nil {
+	switch {
+	case revision < c.revision || size > cacheBytes/4:
 		return
+	case revision > c.revision || c.answers == nil:
+		c.revision, c.answers, c.bytes = revision, map[question][]byte{}, 0
+	case c.bytes+size > cacheBytes:
+		clear(c.answers)
+		c.bytes = 0
 	}
 	c.answers[q], c.bytes = answer, c.bytes+size
-	for victim, dropped := range c.answers {
-		if c.bytes <= cacheBytes {
-			break
-		}
-		delete(c.answers, victim)
-		c.bytes -= weigh(victim, dropped)
-	}
-}
-
-func weigh(q question, answer []byte) int {
-	const entryOverhead = 256
-	return cap(answer) + len(q.uri) + entryOverhead
 }

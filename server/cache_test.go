@@ -75,11 +75,11 @@ func TestTheCacheStaysWithinItsBoundAndAtOneRevision(t *testing.T) {
 		}
 		return count
 	}
-	for n := range 2 * asked {
-		c.put(ask(n/2), 1, answer)
-	}
-	if got, want := held(1), cacheBytes/len(answer)-1; got != want || held(2) != 0 {
-		t.Errorf("it holds %d answers, want %d, and %d of a later revision", got, want, held(2))
+	for n := range asked {
+		c.put(ask(n), 1, answer)
+		if _, kept := c.get(ask(n), 1); !kept || held(1)*len(answer) > cacheBytes || held(2) != 0 {
+			t.Fatalf("answer %d is kept: %t, among %d, and %d of a later revision", n, kept, held(1), held(2))
+		}
 	}
 	c.put(ask(0), 2, answer)
 	if c.put(ask(1), 1, answer); held(1) != 0 || held(2) != 1 {

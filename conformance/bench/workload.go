@@ -73,7 +73,7 @@ func (w workload) known(name, route string) row {
 	for i := range all {
 		all[i] = post(subjectPath(i%w.subjects)+route, w.format.body(i%w.subjects, 1+i/w.subjects))
 	}
-	return row{name, 1.5, endless(func(n int) request { return all[scatter(n, len(all))] }), len(all)}
+	return row{name, 1.5, endless(func(n int) request { return all[scatter(n, len(all))] }), 2 * len(all)}
 }
 
 func (w workload) check(subject int, route string) request {
