@@ -90,7 +90,7 @@ func (r *resolver) typeOf(e ast.Expr) types {
 	case ast.CallKind:
 		return r.call(e)
 	case ast.ComprehensionKind:
-		r.comprehension(e.AsComprehension())
+		return r.comprehension(e.AsComprehension())
 	case ast.ListKind:
 		r.visit(e.AsList().Elements()...)
 	case ast.MapKind:
@@ -202,10 +202,28 @@ func (r *resolver) compared(e ast.Expr, with ...ast.Expr) {
 	}
 }
 
-func (r *resolver) comprehension(c ast.ComprehensionExpr) {
-	element := r.typeOf(c.IterRange()).elements(true, r.budget)
-	outer := len(r.scope)
-	r.scope = append(r.scope, variable{name: c.AccuVar()}, variable{c.IterVar(), element})
+func (r *resolver) comprehension(c ast.ComprehensionExpr) types {
+	over, outer := r.typeOf(c.IterRange()), len(r.scope)
+	r.scope = append(r.scope, variable{name: c.AccuVar()}, variable{c.IterVar(), over.elements(true, r.budget)})
 	r.visit(c.AccuInit(), c.LoopCondition(), c.LoopStep(), c.Result())
-	r.scope = r.scope[:outer]
+	if r.scope = r.scope[:outer]; filters(c) {
+		return over
+	}
+	return nil
+}
+
+// filters recognizes the step that the macro filter expands to:
+//
+//	condition ? result + [element] : result
+func filters(c ast.ComprehensionExpr) bool {
+	step := c.LoopStep().AsCall()
+	if step.FunctionName() != operators.Conditional {
+		return false
+	}
+	sum := step.Args()[1].AsCall()
+	if sum.FunctionName() != operators.Add {
+		return false
+	}
+	added := sum.Args()[1].AsList().Elements()
+	return len(added) == 1 && added[0].AsIdent() == c.IterVar()
 }

@@ -66,6 +66,8 @@ func TestRules(t *testing.T) {
 		{"CEL", `message.at.seconds > 0 && message.at < timestamp('2030-01-01T00:00:00Z') + duration('1h') && message.at.getFullYear() > 1`, ""},
 		{"CEL", `type(message.note) == string && int(message.total_due) == 1 && dyn(message).whatever && type(1) != google.protobuf.Timestamp`, ""},
 		{"CEL", `message.TotalDue > 0.0`, ""},
+		{"CEL", `message.items.filter(i, true).all(i, i.sku != '') && message.items.map(i, true, message)[0].note == ''`, ""},
+		{"CEL", `message.items.filter(i, true)[0].skuu == ''`, "rule-unknown-field"},
 		{"CEL", `message.total_due > 0.0 ; {'a': message.note}`, ""},
 		{"CEL", ` ; true`, ""},
 		{"CEL_FIELD", `name == 'note' && typeName == 'STRING' && 'PII' in tags && fullName != '' ; value + message.sku`, ""},
