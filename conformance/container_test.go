@@ -96,7 +96,8 @@ func (b buildah) build(image, version string) {
 	b.do("copy", base, busybox, "/bin/mkdir")
 	b.do("copy", base, "/etc/ssl/certs/ca-certificates.crt", "/etc/ssl/certs/")
 	b.do("copy", base, b.t.TempDir(), "/tmp")
-	b.do("config", "--env", "PATH=/goroot/bin:/bin", "--env", "GOPROXY=off", "--env", "GOMODCACHE=/gomodcache", "--env", "GOCACHE=/gocache", base)
+	b.do("config", "--env", "PATH=/goroot/bin:/bin", "--env", "GOPROXY=off", "--env", "GOMODCACHE=/gomodcache", "--env", "GOCACHE=/gocache",
+		"--env", "GOFLAGS="+output(b.t, "go", "env", "GOFLAGS"), base) // The machine's flags, or its cache would not serve.
 	b.do("commit", "--rm", base, "localhost/builder")
 
 	output(b.t, "go", "mod", "download")
