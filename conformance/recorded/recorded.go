@@ -27,6 +27,8 @@ type Suite struct {
 	Empty func(t *testing.T) []string
 	// Parallel is for an Empty that can provide several registries at a time.
 	Parallel bool
+	// Sample plays only every fourth case of each file.
+	Sample bool
 }
 
 // Run plays the files that match a pattern below conformance/testdata, such as "api/*.jsonl".
@@ -44,7 +46,10 @@ func (s Suite) Run(t *testing.T, pattern string) {
 
 func (s Suite) runFile(t *testing.T, file string) {
 	var shared []string
-	for _, line := range load(t, file) {
+	for i, line := range load(t, file) {
+		if s.Sample && i%4 != 0 {
+			continue
+		}
 		if line.Steps == nil && shared == nil {
 			shared = s.Empty(t)
 		}
