@@ -18,6 +18,14 @@ type History struct {
 	Budget  *Budget
 }
 
+// validated returns the history with its level in upper case. An unknown level
+// is an error: it would ask for no comparison, and so pass every schema.
+func (h History) validated() (History, error) {
+	level, err := ParseLevel(string(h.Level))
+	h.Level = level
+	return h, err
+}
+
 // covered is the part of the history that the level asks about.
 func (h History) covered() []Version {
 	if h.Level.Transitive() || len(h.Versions) == 0 {
@@ -32,7 +40,8 @@ func (h History) comparison(old Version, direction Direction) Comparison {
 }
 
 // Check lists the findings against the newest version that the schema does not
-// agree with. None means compatible.
+// agree with. No findings and no error mean compatible. A level that
+// [ParseLevel] does not know, the empty one included, is an error.
 func Check(schema Schema, h History) ([]Finding, error) {
 	return walk(schema, h, schema.Compare)
 }
@@ -48,6 +57,10 @@ func Explain(schema Schema, h History) ([]Finding, error) {
 }
 
 func walk(schema Schema, h History, compare func(Comparison) ([]Finding, error)) ([]Finding, error) {
+	h, err := h.validated()
+	if err != nil {
+		return nil, err
+	}
 	directions := h.Level.Directions()
 	if len(directions) == 0 {
 		return nil, nil

@@ -10,6 +10,7 @@ import (
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/avro"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema"
+	"github.com/schemaregistry/schema-registry/formats/protobuf"
 )
 
 func parse(format compat.Format, text string) compat.Schema {
@@ -76,6 +77,54 @@ func TestAnotherFormatIsIncompatibleAndHasNoFix(t *testing.T) {
 	}
 	if fix, err := compat.Mend(t.Context(), schema, history); fix != nil || err != nil {
 		t.Errorf("fix: %+v, %v", fix, err)
+	}
+}
+
+func TestAnUnknownLevelIsAnError(t *testing.T) {
+	schema := parse(avro.Format, `"int"`)
+	versions := []compat.Version{{Number: 1, Schema: parse(avro.Format, `"string"`)}}
+	for _, level := range []compat.Level{"", "BACKWARDS", "_TRANSITIVE"} {
+		history := compat.History{Level: level, Versions: versions}
+		_, checkErr := compat.Check(schema, history)
+		_, explainErr := compat.Explain(schema, history)
+		_, warnErr := compat.Warnings(schema, history, false)
+		_, mendErr := compat.Mend(t.Context(), schema, history)
+		if checkErr == nil || explainErr == nil || warnErr == nil || mendErr == nil {
+			t.Errorf("level %q: %v, %v, %v, %v; want four errors", level, checkErr, explainErr, warnErr, mendErr)
+		}
+	}
+	findings, err := compat.Check(schema, compat.History{Level: "backward", Versions: versions})
+	if len(findings) != 1 || err != nil {
+		t.Errorf("a level in lower case: %+v, %v; want one finding", findings, err)
+	}
+}
+
+func TestEveryFormatTreatsAnotherFormatAlike(t *testing.T) {
+	var schemas []compat.Schema
+	for _, format := range []compat.Format{avro.Format, jsonschema.Format, protobuf.Format} {
+		schemas = append(schemas, parse(format, format.(compat.Presenter).Starter()))
+	}
+	for _, schema := range schemas {
+		for _, old := range schemas {
+			if old == schema {
+				continue
+			}
+			c := compat.Comparison{Old: old, Direction: compat.OldReadsNew}
+			pair := schema.Format().Name() + " against " + old.Format().Name()
+			explainer := schema.(compat.Explainer)
+			for _, compare := range []func(compat.Comparison) ([]compat.Finding, error){schema.Compare, explainer.Explain} {
+				findings, err := compare(c)
+				if len(findings) != 1 || findings[0].ErrorType != "" || findings[0].Direction != c.Direction || err != nil {
+					t.Errorf("%s: findings %+v, %v", pair, findings, err)
+				}
+			}
+			if repairs, err := explainer.Repairs(c); repairs != nil || err != nil {
+				t.Errorf("%s: repairs %+v, %v", pair, repairs, err)
+			}
+			if warnings, err := explainer.Warn(c); warnings != nil || err != nil {
+				t.Errorf("%s: warnings %+v, %v", pair, warnings, err)
+			}
+		}
 	}
 }
 

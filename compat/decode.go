@@ -11,6 +11,14 @@ type Decoder interface {
 	Decode(payload []byte) (string, error)
 }
 
+// Indexed is a [Decoder] whose payloads start with indexes that choose one of
+// the schema's types, as Protobuf's do. A serializer that names the schema in a
+// header puts the indexes there too.
+type Indexed interface {
+	// FirstIndexes gives the indexes that choose the schema's first type.
+	FirstIndexes() []byte
+}
+
 // DecodeError says where a payload stops making sense.
 type DecodeError struct {
 	// Offset counts bytes from the start of the payload.

@@ -8,7 +8,8 @@ import (
 
 // Explainer is a [Schema] that can show and repair what breaks. Each method
 // takes the schema as the new one, and bounds its work and its examples
-// whatever the schemas ask for.
+// whatever the schemas ask for. Against an old schema of another format there
+// is one finding, and there are no repairs or warnings.
 type Explainer interface {
 	// Explain gives the findings of [Schema.Compare] with their causes and,
 	// where one can be proven, an example record.
@@ -45,6 +46,10 @@ type Repair struct {
 // versions that the level covers, each ID once per path. At level NONE it
 // looks backward at the latest version.
 func Warnings(schema Schema, h History, normalize bool) ([]Warning, error) {
+	h, err := h.validated()
+	if err != nil {
+		return nil, err
+	}
 	explainer, ok := schema.(Explainer)
 	if !ok {
 		return nil, nil
@@ -86,6 +91,10 @@ type Demand func(Schema) (met bool, repairs []Repair, err error)
 // meets all demands. It returns nil if it finds none, or if the schema needs
 // none.
 func Mend(ctx context.Context, schema Schema, h History, demands ...Demand) (*Repair, error) {
+	h, err := h.validated()
+	if err != nil {
+		return nil, err
+	}
 	search := mending{history: h, demands: demands, tried: map[string]bool{schema.Source().Text: true}}
 	return search.from(ctx, schema, nil)
 }

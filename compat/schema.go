@@ -21,6 +21,14 @@ type Format interface {
 	Rules() []Rule
 }
 
+// Presenter is a [Format] that can introduce itself in help texts and on the web page.
+type Presenter interface {
+	// Title is the name that people use, such as "JSON Schema".
+	Title() string
+	// Starter is a small valid schema to begin editing from.
+	Starter() string
+}
+
 // Source is a schema text with all that it takes to parse it.
 type Source struct {
 	Text string
@@ -73,7 +81,8 @@ type Schema interface {
 	// FieldNames lists the top-level fields that reserved names apply to.
 	FieldNames() []string
 	// Compare takes the schema as the new one and lists what breaks. The only
-	// error is the budget's.
+	// error is the budget's. An old schema of another format gives one finding
+	// without an error type.
 	Compare(c Comparison) ([]Finding, error)
 }
 

@@ -18,6 +18,12 @@ type format struct{}
 
 func (format) Name() string { return "AVRO" }
 
+func (format) Title() string { return "Avro" }
+
+func (format) Starter() string {
+	return `{"type":"record","name":"Greeting","fields":[{"name":"text","type":"string"}]}`
+}
+
 func (format) Extensions() []string { return []string{".avsc"} }
 
 func (format) Rules() []compat.Rule {

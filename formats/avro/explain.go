@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/foreign"
 )
 
 const (
@@ -17,6 +18,9 @@ const (
 )
 
 func (s *schema) Explain(c compat.Comparison) ([]compat.Finding, error) {
+	if foreign.Is(s, c) {
+		return foreign.Findings(s, c), nil
+	}
 	r, err := s.roles(c)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/foreign"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
 
@@ -20,6 +21,9 @@ type breach struct {
 }
 
 func (s *schema) Compare(c compat.Comparison) ([]compat.Finding, error) {
+	if foreign.Is(s, c) {
+		return foreign.Findings(s, c), nil
+	}
 	r, err := s.roles(c)
 	if err != nil {
 		return nil, err

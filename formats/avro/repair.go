@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/foreign"
 	"github.com/schemaregistry/schema-registry/formats/internal/distinct"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
@@ -16,6 +17,9 @@ const maxDescribed = 6
 // Repairs proposes up to two texts: one that keeps what the author meant, and
 // one that goes back to the old schema wherever the first had a choice.
 func (s *schema) Repairs(c compat.Comparison) ([]compat.Repair, error) {
+	if foreign.Is(s, c) {
+		return nil, nil
+	}
 	r, err := s.roles(c)
 	if err != nil {
 		return nil, err

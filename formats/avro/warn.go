@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/foreign"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
 
@@ -35,6 +36,9 @@ type warner struct {
 }
 
 func (s *schema) Warn(c compat.Comparison) ([]compat.Warning, error) {
+	if foreign.Is(s, c) {
+		return nil, nil
+	}
 	r, err := s.roles(c)
 	if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/foreign"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/diff"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/example"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/graph"
@@ -70,6 +71,9 @@ func (st *study) rootName() string {
 }
 
 func (s *schema) Explain(c compat.Comparison) ([]compat.Finding, error) {
+	if foreign.Is(s, c) {
+		return foreign.Findings(s, c), nil
+	}
 	findings, err := s.Compare(c)
 	old, _ := s.counterpart(c)
 	if len(findings) == 0 || old == nil {
@@ -245,6 +249,9 @@ func fieldAt(root string, location []meaning.Hop, positions bool) string {
 }
 
 func (s *schema) Repairs(c compat.Comparison) ([]compat.Repair, error) {
+	if foreign.Is(s, c) {
+		return nil, nil
+	}
 	old, _ := s.counterpart(c)
 	if old == nil {
 		return nil, nil

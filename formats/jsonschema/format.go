@@ -19,6 +19,12 @@ type format struct{}
 
 func (format) Name() string { return "JSON" }
 
+func (format) Title() string { return "JSON Schema" }
+
+func (format) Starter() string {
+	return `{"type":"object","properties":{"text":{"type":"string"}},"additionalProperties":false}`
+}
+
 func (format) Extensions() []string { return []string{".json", ".jsonschema"} }
 
 func (format) Rules() []compat.Rule {

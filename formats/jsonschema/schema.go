@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/foreign"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/diff"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
@@ -53,6 +54,9 @@ func (s *schema) locator() *jsontree.Locator {
 }
 
 func (s *schema) Compare(c compat.Comparison) ([]compat.Finding, error) {
+	if foreign.Is(s, c) {
+		return foreign.Findings(s, c), nil
+	}
 	old, obstacle := s.counterpart(c)
 	if old == nil {
 		return obstacle, nil

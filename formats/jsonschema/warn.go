@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/foreign"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/diff"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/example"
@@ -19,6 +20,9 @@ const maxWarnings = 20
 // records that break, and names the hole after what the reader objects to. So
 // every warning but those about formats and ignored keywords has its example.
 func (s *schema) Warn(c compat.Comparison) ([]compat.Warning, error) {
+	if foreign.Is(s, c) {
+		return nil, nil
+	}
 	old, _ := s.counterpart(c)
 	if old == nil {
 		return nil, nil

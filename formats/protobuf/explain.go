@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/foreign"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/hazard"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/link"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/proof"
@@ -12,6 +13,9 @@ import (
 )
 
 func (s *schema) Explain(c compat.Comparison) ([]compat.Finding, error) {
+	if foreign.Is(s, c) {
+		return foreign.Findings(s, c), nil
+	}
 	sides, changes, err := s.changes(c)
 	if err != nil {
 		return nil, err
@@ -27,6 +31,9 @@ func (s *schema) Explain(c compat.Comparison) ([]compat.Finding, error) {
 }
 
 func (s *schema) Repairs(c compat.Comparison) ([]compat.Repair, error) {
+	if foreign.Is(s, c) {
+		return nil, nil
+	}
 	if _, differ := s.sides(c); !differ {
 		return nil, nil
 	}
@@ -49,6 +56,9 @@ func (s *schema) Revise(old compat.Schema, edits []compat.FieldEdit) string {
 }
 
 func (s *schema) Warn(c compat.Comparison) ([]compat.Warning, error) {
+	if foreign.Is(s, c) {
+		return nil, nil
+	}
 	sides, differ := s.sides(c)
 	if !differ {
 		return nil, nil

@@ -19,6 +19,12 @@ type format struct{}
 
 func (format) Name() string { return "PROTOBUF" }
 
+func (format) Title() string { return "Protobuf" }
+
+func (format) Starter() string {
+	return "syntax = \"proto3\";\n\nmessage Greeting {\n  string text = 1;\n}"
+}
+
 func (format) Extensions() []string { return []string{".proto"} }
 
 func (format) Parse(ctx context.Context, src compat.Source) (compat.Schema, error) {

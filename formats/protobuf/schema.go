@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/foreign"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/descriptor"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/diff"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/link"
@@ -90,7 +91,13 @@ func (s *schema) Shape() []*compat.Type { return shape.Of(s.file, s.position) }
 
 func (s *schema) Decode(payload []byte) (string, error) { return record.Decode(s.file, payload) }
 
+// FirstIndexes is the serializers' short form of the index list [0].
+func (s *schema) FirstIndexes() []byte { return []byte{0} }
+
 func (s *schema) Compare(c compat.Comparison) ([]compat.Finding, error) {
+	if foreign.Is(s, c) {
+		return foreign.Findings(s, c), nil
+	}
 	sides, changes, err := s.changes(c)
 	return s.findings(sides, changes), err
 }

@@ -98,8 +98,11 @@ func (m Message) Read(found wire.Schema, schema compat.Schema) (wire.Decoded, er
 	if !ok {
 		return wire.Decoded{}, errcode.Unprocessable.Errorf("Records in %s cannot be decoded.", format)
 	}
-	if m.bare && format == "PROTOBUF" { // The indexes were left behind; 0 means the first message.
-		m.start, m.payload = -1, slices.Concat([]byte{0}, m.payload)
+	if indexed, ok := schema.(compat.Indexed); ok && m.bare {
+		// The indexes were left behind with the rest of the header.
+		indexes := indexed.FirstIndexes()
+		m.start = -len(indexes)
+		m.payload = slices.Concat(indexes, m.payload)
 	}
 	text, err := decoder.Decode(m.payload)
 	if err == nil && !jsontext.Value(text).IsValid() {
