@@ -9,16 +9,19 @@ import (
 // ErrBudget is wrapped by the error of a [Budget] that has run out.
 var ErrBudget = errors.New("the check exceeds the work budget")
 
-// stepsPerPoll is how much work passes between two looks at the context.
+// stepsPerPoll is how many steps pass between two checks for cancellation.
 const stepsPerPoll = 4096
 
-// Budget bounds the work of one check and ends it when its caller has gone. A
-// step is about one pair of nodes visited, some 100 ns. A nil Budget has no
-// bound. It is not safe for concurrent use.
+// Budget limits the work of one check, and stops the check when its context is cancelled.
+// A step is about one pair of schema nodes visited, some 100 ns. A nil Budget has no
+// limit. It is not safe for concurrent use.
 type Budget struct {
-	ctx                    context.Context // A budget lives for one call.
-	limit, spent, nextPoll int
-	err                    error
+	ctx   context.Context // Stored because a budget lasts for only one call.
+	limit int
+	spent int
+	// nextPoll is the value of spent at which ctx is next checked.
+	nextPoll int
+	err      error
 }
 
 // NewBudget allows the given number of steps while ctx lasts.
@@ -32,8 +35,10 @@ func (b *Budget) Spend(steps int) bool {
 		return true
 	}
 	b.spent += steps
+	if b.err != nil {
+		return false
+	}
 	switch {
-	case b.err != nil:
 	case b.spent > b.limit:
 		b.err = fmt.Errorf("%w of %d steps", ErrBudget, b.limit)
 	case b.spent >= b.nextPoll:

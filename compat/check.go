@@ -26,7 +26,8 @@ func (h History) validated() (History, error) {
 	return h, err
 }
 
-// covered is the part of the history that the level asks about.
+// covered returns the versions that the level compares with: all of them for a transitive
+// level, and otherwise the latest.
 func (h History) covered() []Version {
 	if h.Level.Transitive() || len(h.Versions) == 0 {
 		return h.Versions
@@ -34,14 +35,20 @@ func (h History) covered() []Version {
 	return h.Versions[:1]
 }
 
+// comparison describes the comparison with one old version in one direction.
 func (h History) comparison(old Version, direction Direction) Comparison {
-	mutual := h.Level == Full || h.Level == FullTransitive
-	return Comparison{Old: old.Schema, Direction: direction, Mutual: mutual, Lenient: h.Lenient, Budget: h.Budget}
+	return Comparison{
+		Old:       old.Schema,
+		Direction: direction,
+		Mutual:    h.Level == Full || h.Level == FullTransitive,
+		Lenient:   h.Lenient,
+		Budget:    h.Budget,
+	}
 }
 
-// Check lists the findings against the newest version that the schema does not
-// agree with. No findings and no error mean compatible. A level that
-// [ParseLevel] does not know, the empty one included, is an error.
+// Check lists the findings against the newest version that the schema is not compatible
+// with. No findings and no error mean compatible. A level that [ParseLevel] does not know,
+// the empty one included, is an error.
 func Check(schema Schema, h History) ([]Finding, error) {
 	return walk(schema, h, schema.Compare)
 }
@@ -56,6 +63,8 @@ func Explain(schema Schema, h History) ([]Finding, error) {
 	return walk(schema, h, explainer.Explain)
 }
 
+// walk calls compare for each version and direction that the level covers, newest version
+// first. It stops after the first version that has findings.
 func walk(schema Schema, h History, compare func(Comparison) ([]Finding, error)) ([]Finding, error) {
 	h, err := h.validated()
 	if err != nil {
@@ -76,7 +85,8 @@ func walk(schema Schema, h History, compare func(Comparison) ([]Finding, error))
 				return nil, err
 			}
 			for _, finding := range found {
-				finding.Direction, finding.Version = direction, old.Number
+				finding.Direction = direction
+				finding.Version = old.Number
 				all = append(all, finding)
 			}
 		}
@@ -91,6 +101,7 @@ func sameFormat(a, b Schema) bool {
 	return a.Format().Name() == b.Format().Name()
 }
 
+// formatChanged is the finding for a schema in another format than an old version.
 func formatChanged(schema Schema, old Version, direction Direction) Finding {
 	return Finding{
 		Direction: direction,

@@ -6,7 +6,7 @@ import "fmt"
 type Decoder interface {
 	// Decode turns a payload into JSON text. The payload is what follows the
 	// schema id in a Kafka message, so for Protobuf it starts with the message
-	// indexes. Its lengths are untrusted. A payload that stops making sense
+	// indexes. Lengths in the payload are not trusted. A malformed payload
 	// gives a [*DecodeError].
 	Decode(payload []byte) (string, error)
 }
@@ -19,7 +19,7 @@ type Indexed interface {
 	FirstIndexes() []byte
 }
 
-// DecodeError says where a payload stops making sense.
+// DecodeError says where and why a payload does not match its schema.
 type DecodeError struct {
 	// Offset counts bytes from the start of the payload.
 	Offset int

@@ -12,7 +12,7 @@ type Rule struct {
 	Warning bool
 }
 
-// Finding is one reason why a new schema does not agree with an old one.
+// Finding is one reason why a new schema is not compatible with an old one.
 type Finding struct {
 	// ErrorType is the ID of the broken rule. It is empty where Confluent
 	// reports none.
@@ -20,7 +20,7 @@ type Finding struct {
 	Direction Direction
 	// Version is the number of the old version. [Check] fills it in.
 	Version int
-	// Path locates the fault as Confluent does, such as "/fields/2/type".
+	// Path locates the finding as Confluent does, such as "/fields/2/type".
 	Path string
 	// Position is the nearest place in the new schema's source text.
 	Position Position
@@ -30,25 +30,27 @@ type Finding struct {
 
 	// The rest is set by [Explainer.Explain] only.
 
-	// Field locates the fault by name, such as "Order.customer.email".
+	// Field locates the finding by name, such as "Order.customer.email".
 	Field string
-	// Cause names the real fault in one sentence, also where the rule hides it
-	// inside a union.
+	// Cause names the underlying problem in one sentence. For a union, it says why the
+	// branch does not match, where Message only says that none does.
 	Cause string
 	// Example is nil when no record could be found and proven.
 	Example *Example
-	// Precaution is set when the rule refuses a change that no record shows.
+	// Precaution is set when the rule refuses the change to be safe, although no record
+	// would fail to be read.
 	Precaution bool
 }
 
-// Warning is harm that a change does although the rules call it compatible.
+// Warning is a risk in a schema or a change that the rules call compatible, such as a
+// value that the reader would silently misread.
 type Warning struct {
 	// ID is that of a [Rule] marked as a warning.
 	ID string
 	// Direction and Version are zero for a warning about a schema on its own.
 	Direction Direction
 	Version   int
-	// Path locates the harm by name, like [Finding.Field].
+	// Path locates the warning by name, like [Finding.Field].
 	Path     string
 	Position Position
 	Message  string

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Level says which earlier versions a new schema must agree with, and in which
+// Level says which earlier versions a new schema must be compatible with, and in which
 // directions.
 type Level string
 
@@ -26,7 +26,8 @@ var levels = []Level{None, Backward, Forward, Full, BackwardTransitive, ForwardT
 
 // ParseLevel reads the name of a level in any letter case.
 func ParseLevel(name string) (Level, error) {
-	if level := Level(strings.ToUpper(name)); slices.Contains(levels, level) {
+	level := Level(strings.ToUpper(name))
+	if slices.Contains(levels, level) {
 		return level, nil
 	}
 	return "", fmt.Errorf("%.80q is not a compatibility level; use one of %v", name, levels)

@@ -1,24 +1,25 @@
 package compat
 
-// Reviser is a [Schema] that can edit single fields of its source text, so that
-// a check built on shapes can propose repairs without knowing the format.
+// Reviser is a [Schema] that can edit single fields of its source text, so that a check
+// built on [Shaper] can propose fixes without knowing the format.
 type Reviser interface {
-	// Revise gives the source text with the edits made, unchecked. It passes over
-	// those that it cannot make. old is nil or a schema of the same format.
+	// Revise returns the source text with the edits made. It skips those that it cannot
+	// make, and does not check the result. old is nil or a schema of the same format.
 	Revise(old Schema, edits []FieldEdit) string
 }
 
 // FieldEdit is one change to the field at a [Field.Position].
 type FieldEdit struct {
 	At Position
-	// Name, if set, replaces the field's.
+	// Name, if set, is the field's new name.
 	Name string
-	// TypeFrom, if set, is the field in the old schema whose type it gets.
+	// TypeFrom, if set, locates a field in the old schema. The edited field gets that
+	// field's type.
 	TypeFrom Position
-	// Number, if set, replaces the field's, in a format that numbers its fields.
+	// Number, if set, is the field's new number, in a format that numbers its fields.
 	Number int
 	// Vacate gives the field an unused number and reserves the one that it had.
 	Vacate bool
-	// Optional lets a record have no value for it.
+	// Optional lets a record have no value for the field.
 	Optional bool
 }

@@ -15,7 +15,8 @@ type Format interface {
 	Extensions() []string
 	// Parse reads a schema. A refused text gives a [*ParseError].
 	Parse(ctx context.Context, src Source) (Schema, error)
-	// Outline tells how a text fits with others, without resolving it.
+	// Outline lists the names that a text defines and the references that it needs. The
+	// references do not have to be available.
 	Outline(text string) (Outline, error)
 	// Rules is the catalogue of the format's findings and warnings.
 	Rules() []Rule
@@ -32,7 +33,7 @@ type Presenter interface {
 // Source is a schema text with all that it takes to parse it.
 type Source struct {
 	Text string
-	// Imports is the closure of the text's references: depth first,
+	// Imports holds every text that Text refers to, directly or not: depth first,
 	// dependencies before their users, each name once.
 	Imports []Import
 	// Lenient skips the checks that only a new schema has to pass.
@@ -51,7 +52,7 @@ type Import struct {
 	Text string
 }
 
-// Outline is what a text offers to other texts and wants from them.
+// Outline lists the names that link a text with other texts.
 type Outline struct {
 	// Defines lists the names by which other texts find this one, apart from
 	// its file's path: Avro type names, a JSON Schema's $id.
@@ -86,12 +87,12 @@ type Schema interface {
 	Compare(c Comparison) ([]Finding, error)
 }
 
-// Comparison sets an old schema of the same format against a new one.
+// Comparison says which old schema a new one is compared with, and how.
 type Comparison struct {
 	Old       Schema
 	Direction Direction
 	// Mutual is set when the level also asks for the other direction. It never
-	// changes a finding, only which repairs are worth proposing.
+	// changes a finding, only which fixes are worth proposing.
 	Mutual bool
 	// Lenient selects the LENIENT compatibility policy in place of STRICT.
 	Lenient bool

@@ -14,7 +14,7 @@ type Tagger interface {
 type Tagged struct {
 	// Path is Confluent's entityPath.
 	Path string
-	// Record is set for sr_record and unset for sr_field.
+	// Record is true for Confluent's entity type sr_record, and false for sr_field.
 	Record bool
 	Tags   []string
 }
