@@ -31,7 +31,7 @@ func TestRecordedAPIOverThreeNodes(t *testing.T) {
 	for range cap(places) {
 		places <- postgres.Connect(t, database(t).Empty(t))
 	}
-	recorded.Suite{Parallel: true, Sample: testing.Short(), Empty: func(t *testing.T) (urls []string) {
+	recorded.Suite{Parallel: true, Empty: func(t *testing.T) (urls []string) {
 		place := <-places
 		t.Cleanup(func() { // It runs after the nodes have been killed.
 			const empty = `DELETE FROM registry_changes; DELETE FROM registry_blobs; UPDATE registry_head SET revision = 0, token = ''`

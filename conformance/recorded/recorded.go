@@ -27,8 +27,6 @@ type Suite struct {
 	Empty func(t *testing.T) []string
 	// Parallel is for an Empty that can provide several registries at a time.
 	Parallel bool
-	// Sample plays only every fourth case of each file.
-	Sample bool
 }
 
 // Run plays the files that match a pattern below conformance/testdata, such as "api/*.jsonl".
@@ -46,10 +44,7 @@ func (s Suite) Run(t *testing.T, pattern string) {
 
 func (s Suite) runFile(t *testing.T, file string) {
 	var shared []string
-	for i, line := range load(t, file) {
-		if s.Sample && i%4 != 0 {
-			continue
-		}
+	for _, line := range load(t, file) {
 		if line.Steps == nil && shared == nil {
 			shared = s.Empty(t)
 		}
