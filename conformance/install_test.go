@@ -5,6 +5,7 @@ package conformance_test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -16,6 +17,8 @@ const (
 	module = "github.com/schemaregistry/schema-registry"
 	// testRelease is a version that no real release has.
 	testRelease = "v0.0.1-test"
+	// platform is this machine as the names of archives spell it.
+	platform = runtime.GOOS + "_" + runtime.GOARCH
 )
 
 // runQuickStart runs the README's commands with an installed binary, outside the checkout.
@@ -31,12 +34,63 @@ func runQuickStart(t *testing.T, binary string) {
 	}
 }
 
+// taggedClone returns a clone of the last commit, tagged as testRelease.
+func taggedClone(t *testing.T) string {
+	t.Helper()
+	clone := t.TempDir()
+	output(t, "git", "clone", "--quiet", "--no-tags", ".", clone)
+	output(t, "git", "-C", clone, "tag", testRelease, "HEAD")
+	return clone
+}
+
+// releaseConfigForThisMachine writes .goreleaser.yaml with this machine as its only target, and
+// returns the path. Every other target would cost a compile of its own.
+func releaseConfigForThisMachine(t *testing.T, checkout string) string {
+	t.Helper()
+	config, err := os.ReadFile(filepath.Join(checkout, ".goreleaser.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	targets := regexp.MustCompile(`targets: \[.*\b` + platform + `\b.*\]`)
+	if !targets.Match(config) {
+		t.Fatalf(".goreleaser.yaml has no line of targets with %s", platform)
+	}
+	config = targets.ReplaceAll(config, []byte("targets: ["+platform+"]"))
+	path := filepath.Join(t.TempDir(), "goreleaser.yaml")
+	if err := os.WriteFile(path, config, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
 func TestInstallFromAnArchive(t *testing.T) {
-	dist, unpacked := t.TempDir(), t.TempDir()
-	archive := output(t, "go", "run", "./internal/cmd/release", "-version", testRelease, "-out", dist, "-targets", "linux/"+runtime.GOARCH)
-	output(t, "env", "-C", dist, "sha256sum", "--check", "checksums.txt")
-	output(t, "tar", "-xzf", archive, "-C", unpacked)
-	for name, want := range map[string]string{"LICENSE": "Apache", "THIRD-PARTY-NOTICES": "go.etcd.io/bbolt", "docs/security.md": "access file"} {
+	goreleaser := harness.Tool(t, "goreleaser")
+	clone := taggedClone(t)
+	config := releaseConfigForThisMachine(t, clone)
+	dist := filepath.Join(clone, "dist")
+	release := func() (checksums string) {
+		output(t, "env", "-C", clone, "GORELEASER_CURRENT_TAG="+testRelease, goreleaser, "release", "--clean", "--config", config)
+		return output(t, "cat", filepath.Join(dist, "checksums.txt"))
+	}
+	first := release()
+	if second := release(); second != first {
+		t.Errorf("two releases of one commit differ:\n%s\n%s", first, second)
+	}
+
+	archive := "registry_" + strings.TrimPrefix(testRelease, "v") + "_" + platform + ".tar.gz"
+	if checked := output(t, "env", "-C", dist, "LC_ALL=C", "sha256sum", "--check", "checksums.txt"); checked != archive+": OK" {
+		t.Errorf("sha256sum says %q, want it to check %s alone", checked, archive)
+	}
+
+	unpacked := t.TempDir()
+	output(t, "tar", "-xzf", filepath.Join(dist, archive), "-C", unpacked)
+	documents := map[string]string{
+		"LICENSE":             "Apache",
+		"THIRD-PARTY-NOTICES": "==== go.etcd.io/bbolt: LICENSE\n\nThe MIT License",
+		"README.md":           "Quick start",
+		"docs/security.md":    "access file",
+	}
+	for name, want := range documents {
 		if text, err := os.ReadFile(filepath.Join(unpacked, name)); !strings.Contains(string(text), want) {
 			t.Errorf("%s lacks %q: %v", name, want, err)
 		}
@@ -47,9 +101,8 @@ func TestInstallFromAnArchive(t *testing.T) {
 // TestInstallWithGo installs the committed tree from a local git URL. The
 // dependencies come from this machine's module cache, served as a proxy.
 func TestInstallWithGo(t *testing.T) {
-	repository, gopath := t.TempDir(), t.TempDir()
-	output(t, "git", "clone", "--quiet", "--bare", ".", repository)
-	output(t, "git", "-C", repository, "tag", testRelease, "HEAD")
+	repository := taggedClone(t)
+	gopath := t.TempDir()
 	output(t, "go", "mod", "download")
 	output(t, "env", "-C", gopath,
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+repository+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+module,
