@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"fmt"
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
@@ -14,6 +13,7 @@ import (
 // Format parses Avro schemas.
 var Format compat.Format = format{}
 
+// format implements [compat.Format], which documents its methods.
 type format struct{}
 
 func (format) Name() string { return "AVRO" }
@@ -42,6 +42,8 @@ func (format) Parse(ctx context.Context, src compat.Source) (compat.Schema, erro
 	return s, nil
 }
 
+// Outline lists the names that a text defines and those that it needs from references. It
+// parses leniently and tolerates undefined names.
 func (format) Outline(text string) (compat.Outline, error) {
 	p := newParser(context.Background(), true)
 	if _, err := p.read(text); err != nil {
@@ -49,7 +51,7 @@ func (format) Outline(text string) (compat.Outline, error) {
 	}
 	var outline compat.Outline
 	for _, n := range p.types {
-		if n.progress == wanted {
+		if n.progress == notDefined {
 			outline.Needs = append(outline.Needs, n.name.full)
 		} else {
 			outline.Defines = append(outline.Defines, n.name.full)
@@ -64,57 +66,69 @@ type schema struct {
 	root use
 	// types lists the named types by their ordinal, those of references too.
 	types []*node
-	// tangled is set when a type is recursive or a field has aliases. Only then
-	// can the order of comparisons change a verdict.
-	tangled     bool
+	// orderSensitive is set when a type is recursive or a field has aliases. Only then can
+	// the order of comparisons change a verdict.
+	orderSensitive bool
+	// text is the form that the registry stores.
 	text        string
 	fingerprint [32]byte
 }
 
+// parse reads a schema with its references, and computes its fingerprint and its stored
+// text.
 func parse(ctx context.Context, src compat.Source) (*schema, error) {
 	p := newParser(ctx, src.Lenient)
 	if err := p.readImports(src.Imports); err != nil {
 		return nil, err
 	}
-	root, err := p.readWhole(src.Text)
+	root, err := p.readComplete(src.Text)
 	if err != nil {
 		return nil, err
 	}
-	s := &schema{src: src, root: root, types: p.types, tangled: p.early || p.fieldAliases}
+	s := &schema{src: src, root: root, types: p.types, orderSensitive: p.usedEarly || p.fieldAliases}
 
-	out := s.printer(identity)
+	out := s.printer(fingerprinted)
 	out.buf = make([]byte, 0, len(src.Text)+len(`{"namespace":""}`))
-	if out.node(root.node, ""); out.tooDeep {
+	out.node(root.node, "")
+	if out.tooDeep {
 		return nil, p.errorAt(root.at, "types are nested deeper than the limit of %d", maxNesting)
 	}
 	s.fingerprint = sha256.Sum256(out.buf)
+	// For most schemas the two forms are the same, which saves printing a second time.
 	if !out.sameAsStored {
 		out.restart(stored)
 		out.node(root.node, "")
 	}
-	if s.text = src.Text; string(out.buf) != src.Text {
+	// If the source is already in the stored form, share its memory.
+	s.text = src.Text
+	if string(out.buf) != src.Text {
 		s.text = string(out.buf)
 	}
-	// What is stored must read back. A definition moves to its first use, which can
-	// nest it too deep, and a bare name may come to mean a type of the namespace.
-	moved := p.early || len(src.Imports) > 0
+	// The stored text must parse again, and two things can prevent that. Printing moves a
+	// definition to its first use, which can nest it too deep. And a name without a
+	// namespace may come to mean a type of the enclosing namespace.
+	moved := p.usedEarly || len(src.Imports) > 0
 	if moved && len(s.text) > jsontree.MaxDepth {
 		if _, err := jsontree.Parse(s.text, jsontree.Options{}); err != nil {
-			return nil, p.errorAt(root.at, "with each type defined at its first use, the schema is nested deeper than the limit of %d", jsontree.MaxDepth)
+			return nil, p.errorAt(root.at,
+				"with each type defined at its first use, the schema is nested deeper than the limit of %d",
+				jsontree.MaxDepth)
 		}
 	}
 	if out.bareName && !s.readsBack(ctx) {
-		return nil, cmp.Or(ctx.Err(), p.errorAt(root.at, "a type without a namespace is used where its name also means another type; give it a namespace"))
+		return nil, cmp.Or(ctx.Err(), p.errorAt(root.at,
+			"a type without a namespace is used where its name also means another type; give it a namespace"))
 	}
 	return s, nil
 }
 
+// readsBack reports whether the stored text can be parsed again.
 func (s *schema) readsBack(ctx context.Context) bool {
 	p := newParser(ctx, true)
 	if p.readImports(s.src.Imports) != nil {
 		return false
 	}
-	_, err := p.readWhole(s.text)
+	_, err := p.readComplete(s.text)
 	return err == nil
 }
 
@@ -134,6 +148,8 @@ func (s *schema) Text() string { return s.text }
 
 func (s *schema) Fingerprint() [32]byte { return s.fingerprint }
 
+// Render gives the stored text, or for the form "resolved" a text that also defines the
+// types of the references.
 func (s *schema) Render(form string) (string, error) {
 	if strings.EqualFold(form, "resolved") && len(s.src.Imports) > 0 {
 		return s.printer(resolved).print(s.root.node, ""), nil
@@ -141,6 +157,7 @@ func (s *schema) Render(form string) (string, error) {
 	return s.text, nil
 }
 
+// FieldNames lists the fields of a top-level record, and nothing for another type.
 func (s *schema) FieldNames() []string {
 	if s.root.kind != kindRecord {
 		return nil
@@ -152,34 +169,36 @@ func (s *schema) FieldNames() []string {
 	return names
 }
 
-// roles is a comparison with its reader and writer told apart.
+// roles says which schema of a comparison is the reader and which the writer.
 type roles struct {
 	reader, writer *schema
 	// forward is set when the new schema is the writer.
 	forward bool
 }
 
-func (s *schema) roles(c compat.Comparison) (roles, error) {
-	old, ok := c.Old.(*schema)
-	switch {
-	case !ok:
-		return roles{}, fmt.Errorf("an Avro schema cannot be compared with a %T", c.Old)
-	case c.Direction == compat.OldReadsNew:
-		return roles{reader: old, writer: s, forward: true}, nil
-	default:
-		return roles{reader: s, writer: old}, nil
+// roles assigns the roles for a comparison in which s is the new schema. The
+// caller has checked with [foreign.Is] that the old schema is Avro too.
+func (s *schema) roles(c compat.Comparison) roles {
+	old := c.Old.(*schema)
+	if c.Direction == compat.OldReadsNew {
+		return roles{reader: old, writer: s, forward: true}
 	}
+	return roles{reader: s, writer: old}
 }
 
-// pick sorts a reader's and a writer's thing into the new and the old one.
-func pick[T any](r roles, reader, writer T) (fresh, old T) {
+// newAndOld takes a value from the reader's side and one from the writer's, and returns
+// first the one that belongs to the new schema.
+func newAndOld[T any](r roles, reader, writer T) (newer, old T) {
 	if r.forward {
 		return writer, reader
 	}
 	return reader, writer
 }
 
-// ages names the reader's and the writer's schema for a message.
-func (r roles) ages() (reader, writer string) {
-	return pick(r, "the new schema", "the old schema")
+// schemaNames names the reader's and the writer's schema for a message.
+func (r roles) schemaNames() (reader, writer string) {
+	if r.forward {
+		return "the old schema", "the new schema"
+	}
+	return "the new schema", "the old schema"
 }

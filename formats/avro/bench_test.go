@@ -51,9 +51,9 @@ func BenchmarkParse(b *testing.B) {
 
 func BenchmarkCompare(b *testing.B) {
 	eachSize(b, func(b *testing.B, src compat.Source) {
-		old, fresh := must(Format.Parse(b.Context(), src)), must(Format.Parse(b.Context(), src))
+		old, newer := must(Format.Parse(b.Context(), src)), must(Format.Parse(b.Context(), src))
 		for b.Loop() {
-			if findings, err := fresh.Compare(compat.Comparison{Old: old, Direction: compat.NewReadsOld}); err != nil || len(findings) > 0 {
+			if findings, err := newer.Compare(compat.Comparison{Old: old, Direction: compat.NewReadsOld}); err != nil || len(findings) > 0 {
 				b.Fatal(findings, err)
 			}
 		}
@@ -61,10 +61,10 @@ func BenchmarkCompare(b *testing.B) {
 }
 
 func BenchmarkExplainAndMend(b *testing.B) {
-	h, fresh := history(compat.Backward, mustParse(b, wideRecord(20))), mustParse(b, wideRecord(21))
+	h, newer := history(compat.Backward, mustParse(b, wideRecord(20))), mustParse(b, wideRecord(21))
 	b.ReportAllocs()
 	for b.Loop() {
-		if must(compat.Explain(fresh, h))[0].Example == nil || must(compat.Mend(b.Context(), fresh, h)) == nil {
+		if must(compat.Explain(newer, h))[0].Example == nil || must(compat.Mend(b.Context(), newer, h)) == nil {
 			b.Fatal("no example or no fix")
 		}
 	}

@@ -8,57 +8,73 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
 
-// clash holds what keeps a reader's type from reading a writer's. It is nil when
-// nothing does. The clashes of named types are shared, so they form a graph.
-type clash struct{ faults []fault }
+// mismatches holds all that keeps a reader's type from reading a writer's. A nil pointer
+// means that the reader can read it. Each pair of named types has one such value however
+// often it is used, so the values form a graph.
+type mismatches struct{ list []mismatch }
 
-// fault is a broken rule, or the way to an inner clash.
-type fault struct {
+// mismatch is one reason why a reader's type cannot read a writer's: either a rule that
+// the two types break themselves, or the mismatches of types inside them.
+type mismatch struct {
 	rule  *compat.Rule
-	inner *clash
-	// read and written index the fields of two records, and written the branches
-	// of a writer's union. They are -1 where there is none.
+	inner *mismatches
+	// For two records, read and written are the indexes of the reader's and the writer's
+	// field. For a writer's union, written is the index of the branch. An index that does
+	// not apply is noIndex.
 	read, written int
 }
 
-func (c *clash) with(f fault) *clash {
-	if f.rule == nil && f.inner == nil {
-		return c
+// noIndex stands in for the index of a field or a branch where there is none.
+const noIndex = -1
+
+// with adds m to the list, which may be nil, and returns the list. It ignores an m
+// with neither a rule nor inner mismatches, so callers need not check for that.
+func (ms *mismatches) with(m mismatch) *mismatches {
+	if m.rule == nil && m.inner == nil {
+		return ms
 	}
-	if c == nil {
-		c = &clash{}
+	if ms == nil {
+		ms = &mismatches{}
 	}
-	c.faults = append(c.faults, f)
-	return c
+	ms.list = append(ms.list, m)
+	return ms
 }
 
-func broken(rule *compat.Rule) fault { return fault{rule: rule, read: -1, written: -1} }
+// broken is the mismatch for a rule that two types break as a whole.
+func broken(rule *compat.Rule) mismatch { return mismatch{rule: rule, read: noIndex, written: noIndex} }
 
+// pair is a reader's type with the writer's type that it is compared with.
 type pair struct{ reader, writer *node }
 
 // verdict is the outcome for a reader's named type against one writer's.
 type verdict struct {
-	writer *node
-	clash  *clash
+	writer     *node
+	mismatches *mismatches
 }
 
-// comparer judges each pair of named types once. A pair in progress counts as
-// passing, and what was concluded from that stands even if the pair then fails.
-// That is unsound, but it is Confluent's verdict; soundly does better.
+// comparer decides whether the reader's schema can read the writer's. It compares each
+// pair of named types once.
+//
+// To end recursion, a pair that is still being compared counts as compatible, and results
+// that relied on this stay even if the pair then fails. That can miss a mismatch, but it
+// is Confluent's verdict. compareSoundly finds what it misses.
 type comparer struct {
 	roles
 	budget *compat.Budget
 	// first holds, by the reader's ordinal, its verdict against the first writer
 	// that it met. That is nearly always the only one; others holds the rest.
 	first  []verdict
-	others map[pair]*clash
+	others map[pair]*mismatches
+	// unions caches the indexes of the reader's unions.
 	unions map[*node]*branchIndex
-	// paired and renamed remember the guesses of match.go.
-	paired  map[meeting][]use
+	// paired and renamed cache the results of counterparts and renames.
+	paired  map[counterpartsKey][]use
 	renamed map[pair]map[int]int
-	lines   *jsontree.Locator
-	depth   int
-	err     error
+	// lines finds positions in the new schema's text. It is made on first use.
+	lines *jsontree.Locator
+	depth int
+	// err is set when the budget or the depth limit is exceeded.
+	err error
 	// ambiguous is the first pair of records in which a field has two sources.
 	ambiguous pair
 }
@@ -67,8 +83,9 @@ func newComparer(r roles, budget *compat.Budget) *comparer {
 	return &comparer{roles: r, budget: budget, first: make([]verdict, len(r.reader.types))}
 }
 
-// spend reports whether the work may go on. If not, every pair passes from then
-// on, and err says why the outcome is void.
+// spend charges steps to the work budget and reports whether the work may go on. Once it
+// may not, every pair counts as compatible so that the walk ends quickly. Callers must
+// therefore check err before they trust a result.
 func (c *comparer) spend(steps int) bool {
 	if c.err == nil && !c.budget.Spend(steps) {
 		c.err = c.budget.Err()
@@ -76,12 +93,17 @@ func (c *comparer) spend(steps int) bool {
 	return c.err == nil
 }
 
-func (c *comparer) compareRoots() *clash { return c.compare(c.reader.root.node, c.writer.root.node) }
+func (c *comparer) compareRoots() *mismatches {
+	return c.compare(c.reader.root.node, c.writer.root.node)
+}
 
+// reads reports whether the reader's type r can read the writer's type w.
 func (c *comparer) reads(r, w *node) bool { return c.compare(r, w) == nil }
 
-func (c *comparer) compare(r, w *node) *clash {
-	if r.kind.primitive() && (r.kind == w.kind || r.kind.promotes(w.kind)) || !c.spend(1) {
+// compare lists what keeps r from reading w, and is nil if nothing does.
+func (c *comparer) compare(r, w *node) *mismatches {
+	readablePrimitive := r.kind.primitive() && (r.kind == w.kind || r.kind.promotes(w.kind))
+	if readablePrimitive || !c.spend(1) {
 		return nil
 	}
 	if c.depth == 2*maxNesting {
@@ -89,7 +111,7 @@ func (c *comparer) compare(r, w *node) *clash {
 		return nil
 	}
 	c.depth++
-	var result *clash
+	var result *mismatches
 	switch {
 	case w.kind == kindUnion:
 		result = c.writtenUnion(r, w)
@@ -102,20 +124,24 @@ func (c *comparer) compare(r, w *node) *clash {
 	case r.kind.named():
 		result = c.named(r, w)
 	default:
-		result = result.with(fault{inner: c.compare(r.element().node, w.element().node), read: -1, written: -1})
+		inner := c.compare(r.element().node, w.element().node)
+		result = result.with(mismatch{inner: inner, read: noIndex, written: noIndex})
 	}
 	c.depth--
 	return result
 }
 
-func (c *comparer) writtenUnion(r, w *node) (result *clash) {
+// writtenUnion compares r with every branch of the writer's union, since a record may hold
+// any of them.
+func (c *comparer) writtenUnion(r, w *node) (result *mismatches) {
 	c.spend(len(w.inner) / 4)
 	for i, branch := range w.inner {
-		result = result.with(fault{inner: c.compare(r, branch.node), read: -1, written: i})
+		result = result.with(mismatch{inner: c.compare(r, branch.node), read: noIndex, written: i})
 	}
 	return result
 }
 
+// someBranchReads reports whether any branch of the reader's union can read w.
 func (c *comparer) someBranchReads(union, w *node) bool {
 	branches := union.inner
 	if len(branches) > maxScan {
@@ -127,9 +153,12 @@ func (c *comparer) someBranchReads(union, w *node) bool {
 		c.spend(len(branches) / 4)
 	}
 	for _, branch := range branches {
-		// A type of another name cannot pass, unless that pair is in progress. But
-		// Confluent looks inside it, and what it meets there can change the verdict.
-		worthTrying := branch.matches(w) || branch.kind.promotes(w.kind) || branch.kind == w.kind && c.reader.tangled
+		// A branch with another name cannot read w, unless that pair is still being
+		// compared. Confluent looks inside it all the same, and the results that it
+		// caches there can change the verdict of an order-sensitive schema.
+		mayRead := branch.matches(w) || branch.kind.promotes(w.kind)
+		mayChangeVerdict := branch.kind == w.kind && c.reader.orderSensitive
+		worthTrying := mayRead || mayChangeVerdict
 		if worthTrying && c.reads(branch.node, w) {
 			return true
 		}
@@ -137,33 +166,37 @@ func (c *comparer) someBranchReads(union, w *node) bool {
 	return false
 }
 
-func (c *comparer) recall(p pair) (*clash, bool) {
+// recall gives the cached result for a pair of named types, if there is one.
+func (c *comparer) recall(p pair) (*mismatches, bool) {
 	if first := c.first[p.reader.ordinal]; first.writer == p.writer {
-		return first.clash, true
+		return first.mismatches, true
 	}
 	result, ok := c.others[p]
 	return result, ok
 }
 
-func (c *comparer) remember(p pair, result *clash) {
+// remember caches the result for a pair of named types.
+func (c *comparer) remember(p pair, result *mismatches) {
 	if first := &c.first[p.reader.ordinal]; first.writer == nil || first.writer == p.writer {
-		*first = verdict{p.writer, result}
+		*first = verdict{writer: p.writer, mismatches: result}
 		return
 	}
 	if c.others == nil {
-		c.others = map[pair]*clash{}
+		c.others = map[pair]*mismatches{}
 	}
 	c.others[p] = result
 	c.spend(2)
 }
 
-func (c *comparer) named(r, w *node) *clash {
-	result, known := c.recall(pair{r, w})
+// named compares two records, two enums or two fixed types.
+func (c *comparer) named(r, w *node) *mismatches {
+	types := pair{reader: r, writer: w}
+	result, known := c.recall(types)
 	if known || !c.spend((len(r.aliases)+len(r.fields)+len(w.symbols))/2) {
 		return result
 	}
-	c.remember(pair{r, w}, nil)
-	if !r.answersTo(w.name) {
+	c.remember(types, nil) // A recursive use of this pair counts as compatible.
+	if !r.acceptsName(w.name) {
 		result = result.with(broken(&nameMismatch))
 	}
 	switch {
@@ -171,17 +204,18 @@ func (c *comparer) named(r, w *node) *clash {
 		result = c.fields(result, r, w)
 	case r.kind == kindFixed && r.size != w.size:
 		result = result.with(broken(&sizeMismatch))
-	case r.kind == kindEnum && r.fallback == "" && slices.ContainsFunc(w.symbols, r.lacks):
+	case r.kind == kindEnum && r.defaultSymbol == "" && slices.ContainsFunc(w.symbols, r.lacks):
 		result = result.with(broken(&symbolsMissing))
 	}
 	if result != nil {
-		c.spend(2 * len(result.faults))
-		c.remember(pair{r, w}, result)
+		c.spend(2 * len(result.list))
+		c.remember(types, result)
 	}
 	return result
 }
 
-func (c *comparer) fields(result *clash, r, w *node) *clash {
+// fields adds to result the mismatches between the fields of two records.
+func (c *comparer) fields(result *mismatches, r, w *node) *mismatches {
 	next := 0 // Fields mostly keep their order.
 	for i := range r.fields {
 		f := &r.fields[i]
@@ -191,17 +225,19 @@ func (c *comparer) fields(result *clash, r, w *node) *clash {
 		switch source, hits := w.sourceOf(f, next); {
 		case hits > 0:
 			if hits > 1 && c.ambiguous.reader == nil {
-				c.ambiguous = pair{r, w}
+				c.ambiguous = pair{reader: r, writer: w}
 			}
 			next = source + 1
 			if inner := c.compare(f.typ.node, w.fields[source].typ.node); inner != nil {
-				result = result.with(fault{inner: inner, read: i, written: source})
+				result = result.with(mismatch{inner: inner, read: i, written: source})
 			}
 		case f.def.Exists():
-		case f.typ.kind == kindEnum && f.typ.fallback != "":
-			result = result.with(fault{rule: &typeMismatch, read: i, written: -1})
+		// The field is not written, and the reader uses its default.
+		case f.typ.kind == kindEnum && f.typ.defaultSymbol != "":
+			// Confluent reports this missing field under another rule.
+			result = result.with(mismatch{rule: &typeMismatch, read: i, written: noIndex})
 		default:
-			result = result.with(fault{rule: &defaultMissing, read: i, written: -1})
+			result = result.with(mismatch{rule: &defaultMissing, read: i, written: noIndex})
 		}
 	}
 	return result
@@ -215,11 +251,15 @@ type branchIndex struct {
 	byShort map[string][]use
 }
 
+// indexOf gives the index of a reader's union, which it builds on first use.
 func (c *comparer) indexOf(union *node) *branchIndex {
 	if index := c.unions[union]; index != nil {
 		return index
 	}
-	index := &branchIndex{byFull: make(map[string]use, len(union.inner)), byShort: make(map[string][]use, len(union.inner))}
+	index := &branchIndex{
+		byFull:  make(map[string]use, len(union.inner)),
+		byShort: make(map[string][]use, len(union.inner)),
+	}
 	for _, branch := range union.inner {
 		if !branch.kind.named() {
 			index.unnamed = append(index.unnamed, branch)
@@ -248,6 +288,7 @@ func (x *branchIndex) same(w *node) use {
 	return x.byFull[w.name.full]
 }
 
+// candidates lists the branches that might read w, going by its name alone.
 func (x *branchIndex) candidates(w *node) []use {
 	if !w.kind.named() {
 		return x.unnamed

@@ -51,11 +51,11 @@ var ruleCases = []struct{ old, breaks, passes, errorType, path, field, example s
 
 func TestRules(t *testing.T) {
 	for _, c := range ruleCases {
-		old, fresh := mustParse(t, c.old), mustParse(t, c.breaks)
+		old, newer := mustParse(t, c.old), mustParse(t, c.breaks)
 		if findings, err := compat.Check(mustParse(t, c.passes), history(compat.Backward, old)); err != nil || len(findings) > 0 {
 			t.Errorf("%s against %s: %v, %v", c.passes, c.old, findings, err)
 		}
-		findings, err := compat.Explain(fresh, history(compat.Backward, old))
+		findings, err := compat.Explain(newer, history(compat.Backward, old))
 		if err != nil || len(findings) != 1 {
 			t.Fatalf("%s against %s: %v, %v", c.breaks, c.old, findings, err)
 		}
@@ -66,7 +66,7 @@ func TestRules(t *testing.T) {
 		if f.ErrorType != c.errorType || f.Path != c.path || f.Field != c.field || example != c.example || f.Precaution != (example == "") {
 			t.Errorf("%s against %s: %+v with the example %s", c.breaks, c.old, f, example)
 		}
-		if mirrored, _ := compat.Check(old, history(compat.Forward, fresh)); len(mirrored) != 1 || mirrored[0].Path != c.path {
+		if mirrored, _ := compat.Check(old, history(compat.Forward, newer)); len(mirrored) != 1 || mirrored[0].Path != c.path {
 			t.Errorf("%s against %s, forward: %v", c.old, c.breaks, mirrored)
 		}
 	}
@@ -74,9 +74,9 @@ func TestRules(t *testing.T) {
 
 func TestPositionOfAHiddenCause(t *testing.T) {
 	old := mustParse(t, holder(union("null", record("P"))))
-	fresh := mustParse(t, holder("\n"+union("null", record("P", "\n  "+member("x", "int")))))
-	plain, _ := compat.Check(fresh, history(compat.Backward, old))
-	explained, _ := compat.Explain(fresh, history(compat.Backward, old))
+	newer := mustParse(t, holder("\n"+union("null", record("P", "\n  "+member("x", "int")))))
+	plain, _ := compat.Check(newer, history(compat.Backward, old))
+	explained, _ := compat.Explain(newer, history(compat.Backward, old))
 	if plain[0].Position != (compat.Position{Line: 2, Column: 1}) || explained[0].Position != (compat.Position{Line: 3, Column: 3}) {
 		t.Errorf("the union is at %v and the field at %v", plain[0].Position, explained[0].Position)
 	}
@@ -84,7 +84,7 @@ func TestPositionOfAHiddenCause(t *testing.T) {
 
 func TestNoUnprovenExample(t *testing.T) {
 	for name, c := range map[string]struct {
-		old, fresh string
+		old, newer string
 		precaution bool
 	}{
 		"no record exists":      {record("R", member("self", "R"), member("v", "long")), holder("int"), true},
@@ -92,7 +92,7 @@ func TestNoUnprovenExample(t *testing.T) {
 		"the fixed is huge":     {fixed("F", 2_000_000_000), fixed("F", 1), false},
 		"some readers let pass": {record("a.R"), with(record("b.S"), `"aliases":["R"]`), false},
 	} {
-		findings, err := compat.Explain(mustParse(t, c.fresh), history(compat.Backward, mustParse(t, c.old)))
+		findings, err := compat.Explain(mustParse(t, c.newer), history(compat.Backward, mustParse(t, c.old)))
 		if err != nil || len(findings) != 1 || findings[0].Example != nil || findings[0].Precaution != c.precaution {
 			t.Errorf("%s: %.300v, %v", name, findings, err)
 		}
@@ -101,24 +101,24 @@ func TestNoUnprovenExample(t *testing.T) {
 
 func TestWitnessAcceptsWhatReads(t *testing.T) {
 	e := explainer{comparer: newComparer(roles{reader: mustParse(t, holder("int")), writer: mustParse(t, holder(union("int", "null")))}, nil)}
-	for branch, want := range []testimony{accepted, rejected} {
-		at := e.rootSpot().enter(0, 0).enter(-1, branch)
-		if _, _, said := e.prove(at, func(s *sampler) (datum, bool) { return s.value(at.writer.node, nil) }); said != want {
-			t.Errorf("branch %d: the witness says %d, want %d", branch, said, want)
+	for branch, want := range []outcome{accepted, rejected} {
+		at := e.rootLocation().enter(0, 0).enter(-1, branch)
+		if _, _, result := e.prove(at, func(s *sampler) (datum, bool) { return s.value(at.writer.node, nil) }); result != want {
+			t.Errorf("branch %d: the verifier says %d, want %d", branch, result, want)
 		}
 	}
 }
 
 func TestWorkIsLinearAndBounded(t *testing.T) {
 	for name, text := range map[string]string{"shared": sharedChain(30, "int"), "fields": wideRecord(2000), "union": wideUnion(2000)} {
-		old, fresh := mustParse(t, text), mustParse(t, text)
+		old, newer := mustParse(t, text), mustParse(t, text)
 		h := history(compat.Full, old)
 		h.Budget = compat.NewBudget(t.Context(), len(text))
-		if findings, err := compat.Check(fresh, h); err != nil || len(findings) > 0 {
+		if findings, err := compat.Check(newer, h); err != nil || len(findings) > 0 {
 			t.Errorf("%s: %v, %v", name, findings, err)
 		}
 		h.Budget = compat.NewBudget(t.Context(), 20)
-		if _, err := compat.Check(fresh, h); !errors.Is(err, compat.ErrBudget) {
+		if _, err := compat.Check(newer, h); !errors.Is(err, compat.ErrBudget) {
 			t.Errorf("%s on a small budget: %v", name, err)
 		}
 	}
@@ -217,69 +217,69 @@ func TestRepairs(t *testing.T) {
 	for _, c := range []struct {
 		name             string
 		level            compat.Level
-		old, fresh, want string
+		old, newer, want string
 		revert           bool
 	}{
 		{
 			name: "an added field gets a default, in the author's layout", level: backward, old: record("R"),
-			fresh: "\uFEFF{\"type\": \"record\", \"name\": \"R\", \"fields\": [{\r\n\t\"name\": \"v\",\r\n\t\"type\": \"int\" // new\r\n}]}",
+			newer: "\uFEFF{\"type\": \"record\", \"name\": \"R\", \"fields\": [{\r\n\t\"name\": \"v\",\r\n\t\"type\": \"int\" // new\r\n}]}",
 			want:  "\uFEFF{\"type\": \"record\", \"name\": \"R\", \"fields\": [{\r\n\t\"name\": \"v\",\r\n\t\"type\": \"int\", // new\r\n\t\"default\": 0\r\n}]}",
 		},
 		{
 			name: "a field of its own record becomes nullable", level: backward, old: record("R"),
-			fresh: holder("R"), want: holder(union("null", "R"), `"default":null`),
+			newer: holder("R"), want: holder(union("null", "R"), `"default":null`),
 		},
 		{
 			name: "a renamed field gets an alias", level: backward, old: record("R", id),
-			fresh: holder("long"), want: holder("long", `"aliases":["id"]`),
+			newer: holder("long"), want: holder("long", `"aliases":["id"]`),
 		},
 		{
 			name: "both names stay when both sides read", level: full, old: record("R", id),
-			fresh: holder("long"), want: record("R", member("v", "long", `"default":0`), with(id, `"default":0`)),
+			newer: holder("long"), want: record("R", member("v", "long", `"default":0`), with(id, `"default":0`)),
 		},
 		{
 			name: "a renamed type in a union gets an alias", level: backward, old: union("null", record("a.P", id)),
-			fresh: union("null", record("b.Q", id)), want: union("null", with(record("b.Q", id), `"aliases":["a.P"]`)),
+			newer: union("null", record("b.Q", id)), want: union("null", with(record("b.Q", id), `"aliases":["a.P"]`)),
 		},
 		{
 			name: "a rename is staged for old readers", level: forward, old: holder(union("null", "R")),
-			fresh: record("S", member("v", union("null", "S"))), want: with(holder(union("null", "R")), `"aliases":["S"]`),
+			newer: record("S", member("v", union("null", "S"))), want: with(holder(union("null", "R")), `"aliases":["S"]`),
 		},
 		{
 			name: "a removed symbol gets a catch-all", level: backward, old: kind,
-			fresh: enum("E", "A"), want: enum("E", "A UNKNOWN", `"default":"UNKNOWN"`),
+			newer: enum("E", "A"), want: enum("E", "A UNKNOWN", `"default":"UNKNOWN"`),
 		},
 		{
 			name: "unless old readers would meet it", level: full, old: kind,
-			fresh: enum("E", "A", `"doc":"d"`), want: enum("E", "A B", `"doc":"d"`), revert: true,
+			newer: enum("E", "A", `"doc":"d"`), want: enum("E", "A B", `"doc":"d"`), revert: true,
 		},
 		{
 			name: "a new type joins the old", level: backward, old: holder("int"),
-			fresh: holder("string", `"default":""`), want: holder(union("string", "int"), `"default":""`),
+			newer: holder("string", `"default":""`), want: holder(union("string", "int"), `"default":""`),
 		},
 		{
 			name: "narrowing is taken back alone", level: backward, old: holder("long"),
-			fresh: holder(union("null", "int")), want: holder(union("null", "long")), revert: true,
+			newer: holder(union("null", "int")), want: holder(union("null", "long")), revert: true,
 		},
 		{
 			name: "a default goes with its branch", level: forward, old: holder("int"),
-			fresh: holder(union("null", "int"), `"default":null,"doc":"d"`), want: holder("int", `"doc":"d"`), revert: true,
+			newer: holder(union("null", "int"), `"default":null,"doc":"d"`), want: holder("int", `"doc":"d"`), revert: true,
 		},
 		{
 			name: "a definition outlives its branch", level: forward, old: holder("int"),
-			fresh: record("R", member("v", union("int", kind)), member("w", "E")),
+			newer: record("R", member("v", union("int", kind)), member("w", "E")),
 			want:  record("R", member("v", "int"), member("w", `{"type":"enum","name":"E","namespace":"","symbols":["A","B"]}`)), revert: true,
 		},
 		{
 			name: "a name has one kind", level: backward, old: union("null", fixed("E", 1)),
-			fresh: union("null", "int", kind), want: union("null", "int", fixed("E", 1)), revert: true,
+			newer: union("null", "int", kind), want: union("null", "int", fixed("E", 1)), revert: true,
 		},
 		{
 			name: "a second definition follows the first", level: backward, old: union(array(fixed("F", 1)), "F"),
-			fresh: union(array(fixed("F", 2)), fixed("F", 2)), want: union(array(fixed("F", 1)), "F"), revert: true,
+			newer: union(array(fixed("F", 2)), fixed("F", 2)), want: union(array(fixed("F", 1)), "F"), revert: true,
 		},
 	} {
-		fix, err := compat.Mend(t.Context(), mustParse(t, c.fresh), history(c.level, mustParse(t, c.old)))
+		fix, err := compat.Mend(t.Context(), mustParse(t, c.newer), history(c.level, mustParse(t, c.old)))
 		if err != nil || fix == nil || fix.Text != c.want || fix.Revert != c.revert {
 			t.Errorf("%s:\n got %+v, %v\nwant %s", c.name, fix, err, c.want)
 		}
@@ -287,9 +287,9 @@ func TestRepairs(t *testing.T) {
 }
 
 func TestNoRepairInsideAReference(t *testing.T) {
-	old, fresh := mustParse(t, holder("P"), record("P")), mustParse(t, "\n"+holder("P"), record("P", member("x", "int")))
-	findings, _ := compat.Explain(fresh, history(compat.Backward, old))
-	fix, err := compat.Mend(t.Context(), fresh, history(compat.Backward, old))
+	old, newer := mustParse(t, holder("P"), record("P")), mustParse(t, "\n"+holder("P"), record("P", member("x", "int")))
+	findings, _ := compat.Explain(newer, history(compat.Backward, old))
+	fix, err := compat.Mend(t.Context(), newer, history(compat.Backward, old))
 	if len(findings) != 1 || findings[0].Position.Line != 2 || fix != nil || err != nil {
 		t.Errorf("got %v, %v, %v", findings, fix, err)
 	}

@@ -12,31 +12,36 @@ type datum struct {
 	typ *node
 	// number is a boolean, an int or a long, or the index of a symbol or branch.
 	number int64
-	real   float64
+	// real is a float or a double.
+	real float64
 	// text holds a string, bytes or a fixed.
 	text string
 	// items holds a record's fields, the items of an array or map, or the one
 	// value of a union.
 	items []datum
-	keys  []string
+	// keys holds a map's key for each item.
+	keys []string
 }
 
+// inBranch wraps a value as that of a union's branch.
 func inBranch(union *node, index int, value datum) datum {
 	return datum{typ: union, number: int64(index), items: []datum{value}}
 }
 
-// allowance is the number of values that may still be made. It is what ends
-// recursion, and types that hold 2^30 values in 30 lines.
-type allowance int
+// valueBudget is the number of values that may still be made, and is negative once it has
+// been exceeded. It stops recursive types, and short schemas whose smallest record has
+// billions of values.
+type valueBudget int
 
-func (a *allowance) take(values int) bool {
-	*a -= allowance(values)
+// take subtracts from the budget, and reports whether there was enough.
+func (a *valueBudget) take(values int) bool {
+	*a -= valueBudget(values)
 	return *a >= 0
 }
 
-// fromDefault makes the value that a default stands for. Unlike the test at
-// registration, it fails on whatever a reader could not use.
-func (a *allowance) fromDefault(n *node, v jsontree.Value) (datum, bool) {
+// fromDefault makes the value that a default stands for. It is stricter than
+// defaultChecker, and fails on whatever a reader could not use.
+func (a *valueBudget) fromDefault(n *node, v jsontree.Value) (datum, bool) {
 	d := datum{typ: n, text: v.Str(), real: v.Float()}
 	if !a.take(1 + len(d.text)/64) {
 		return d, false
@@ -60,15 +65,18 @@ func (a *allowance) fromDefault(n *node, v jsontree.Value) (datum, bool) {
 	case kindBytes, kindFixed:
 		raw, intact := latin1(d.text)
 		d.text = raw
-		return d, ok && intact && (n.kind == kindBytes || len(raw) == n.size)
+		rightSize := n.kind == kindBytes || len(raw) == n.size
+		return d, ok && intact && rightSize
 	}
-	if d.number, _ = v.Int(64); v.True() {
+	d.number, _ = v.Int(64)
+	if v.True() {
 		d.number = 1
 	}
 	return d, ok
 }
 
-// latin1 gives the bytes that a default's characters stand for.
+// latin1 gives the bytes that a default's characters stand for. It fails on a character
+// above U+00FF.
 func latin1(text string) (string, bool) {
 	var raw strings.Builder
 	for _, r := range text {
@@ -80,17 +88,22 @@ func latin1(text string) (string, bool) {
 	return raw.String(), true
 }
 
-func (a *allowance) fieldDefault(f *field) (datum, bool) {
-	if f.spellsNumber() {
+// fieldDefault is fromDefault for a field's own default, which may also be a number in
+// quotes.
+func (a *valueBudget) fieldDefault(f *field) (datum, bool) {
+	if f.hasQuotedNumber() {
 		number, ok := javaDouble(f.def.Str())
 		return datum{typ: f.typ.node, real: number}, ok && a.take(1)
 	}
 	return a.fromDefault(f.typ.node, f.def)
 }
 
-func (a *allowance) collectionFromDefault(n *node, v jsontree.Value) (datum, bool) {
+// collectionFromDefault is fromDefault for an array or a map.
+func (a *valueBudget) collectionFromDefault(n *node, v jsontree.Value) (datum, bool) {
 	d := datum{typ: n}
-	ok := n.kind == kindArray && v.Kind() == jsontree.Array || n.kind == kindMap && v.Kind() == jsontree.Object
+	isArray := n.kind == kindArray && v.Kind() == jsontree.Array
+	isMap := n.kind == kindMap && v.Kind() == jsontree.Object
+	ok := isArray || isMap
 	add := func(member jsontree.Value) bool {
 		if ok {
 			var item datum
@@ -105,15 +118,19 @@ func (a *allowance) collectionFromDefault(n *node, v jsontree.Value) (datum, boo
 		}
 	}
 	for key, member := range v.Members() {
-		if d.keys = append(d.keys, key); !add(member) {
+		d.keys = append(d.keys, key)
+		if !add(member) {
 			break
 		}
 	}
 	return d, ok
 }
 
-func (a *allowance) recordFromDefault(n *node, v jsontree.Value) (d datum, ok bool) {
-	d, ok = datum{typ: n}, v.Kind() == jsontree.Object
+// recordFromDefault is fromDefault for a record. Fields that v leaves out take their own
+// defaults.
+func (a *valueBudget) recordFromDefault(n *node, v jsontree.Value) (d datum, ok bool) {
+	d = datum{typ: n}
+	ok = v.Kind() == jsontree.Object
 	for i := 0; ok && i < len(n.fields); i++ {
 		var item datum
 		if member := v.Get(n.fields[i].name); member.Exists() {
@@ -127,7 +144,7 @@ func (a *allowance) recordFromDefault(n *node, v jsontree.Value) (d datum, ok bo
 }
 
 // readAs resolves a written value to a reader's type, as Avro's readers do.
-func (a *allowance) readAs(r *node, d datum) (datum, bool) {
+func (a *valueBudget) readAs(r *node, d datum) (datum, bool) {
 	w := d.typ
 	switch {
 	case w.kind == kindUnion:
@@ -144,7 +161,8 @@ func (a *allowance) readAs(r *node, d datum) (datum, bool) {
 	case r.kind == kindRecord:
 		return a.readRecordAs(r, d)
 	case r.kind == kindArray || r.kind == kindMap:
-		d.typ, d.items = r, slices.Clone(d.items)
+		d.typ = r
+		d.items = slices.Clone(d.items)
 		ok := true
 		for i := 0; ok && i < len(d.items); i++ {
 			d.items[i], ok = a.readAs(r.element().node, d.items[i])
@@ -155,11 +173,13 @@ func (a *allowance) readAs(r *node, d datum) (datum, bool) {
 	}
 }
 
+// readScalarAs is readAs for a primitive, an enum or a fixed.
 func readScalarAs(r *node, d datum) (datum, bool) {
 	switch w := d.typ; {
 	case r.kind == kindEnum:
-		if d.number = int64(r.symbolIndex(w.symbols[d.number])); d.number < 0 {
-			d.number = int64(r.symbolIndex(r.fallback))
+		d.number = int64(r.symbolIndex(w.symbols[d.number]))
+		if d.number < 0 {
+			d.number = int64(r.symbolIndex(r.defaultSymbol))
 		}
 	case r.kind == kindString:
 		d.text = strings.ToValidUTF8(d.text, "\uFFFD")
@@ -167,11 +187,15 @@ func readScalarAs(r *node, d datum) (datum, bool) {
 		d.real = float64(d.number)
 	}
 	d.typ = r
-	return d, (r.kind != kindEnum || d.number >= 0) && (r.kind != kindFixed || r.size == len(d.text))
+	unknownSymbol := r.kind == kindEnum && d.number < 0
+	wrongSize := r.kind == kindFixed && r.size != len(d.text)
+	return d, !unknownSymbol && !wrongSize
 }
 
-func (a *allowance) readRecordAs(r *node, d datum) (seen datum, ok bool) {
-	seen, ok = datum{typ: r}, a.take(len(r.fields))
+// readRecordAs is readAs for a record. Fields without a source take their defaults.
+func (a *valueBudget) readRecordAs(r *node, d datum) (seen datum, ok bool) {
+	seen = datum{typ: r}
+	ok = a.take(len(r.fields))
 	for i := 0; ok && i < len(r.fields); i++ {
 		var item datum
 		if source, hits := d.typ.sourceOf(&r.fields[i], i); hits > 0 {

@@ -22,8 +22,11 @@ const (
 	maxValueDepth = 2000
 )
 
+// Decode turns a payload in Avro's binary encoding into JSON.
 func (s *schema) Decode(payload []byte) (string, error) {
-	return decode(s.root.node, payload, min(minJSONLimit+jsonPerByte*min(len(payload), maxJSONLimit/jsonPerByte), maxJSONLimit))
+	counted := min(len(payload), maxJSONLimit/jsonPerByte) // This keeps the product from overflowing.
+	limit := min(minJSONLimit+jsonPerByte*counted, maxJSONLimit)
+	return decode(s.root.node, payload, limit)
 }
 
 // decode turns a payload into at most about limit bytes of JSON.
@@ -32,9 +35,11 @@ func decode(n *node, payload []byte, limit int) (string, error) {
 	if n.kind == kindRecord {
 		d.path = []string{n.name.short}
 	}
-	if d.value(n, 0); d.pos < len(payload) {
+	d.value(n, 0)
+	if d.pos < len(payload) {
 		d.path = nil
-		d.fail(d.pos, "the record ends with %d of %d bytes left over; was it written with another schema?", len(payload)-d.pos, len(payload))
+		d.fail(d.pos, "the record ends with %d of %d bytes left over; was it written with another schema?",
+			len(payload)-d.pos, len(payload))
 	}
 	if d.err != nil {
 		return "", d.err
@@ -42,8 +47,9 @@ func decode(n *node, payload []byte, limit int) (string, error) {
 	return string(d.out), nil
 }
 
-// decoder allocates nothing on the word of a length. After its first error it
-// reads zeros, so that callers need to look at err only in loops.
+// decoder reads a payload and appends its JSON to out. It never allocates memory for a
+// length that the payload merely claims. After its first error it reads zeros, so callers
+// need to check err only in loops.
 type decoder struct {
 	payload []byte
 	pos     int
@@ -53,6 +59,8 @@ type decoder struct {
 	err     *compat.DecodeError
 }
 
+// fail records an error with the end of the current field path, unless there is an error
+// already.
 func (d *decoder) fail(offset int, format string, args ...any) {
 	if d.err == nil {
 		path := d.path[max(0, len(d.path)-2*maxListed):]
@@ -60,7 +68,8 @@ func (d *decoder) fail(offset int, format string, args ...any) {
 	}
 }
 
-// take passes the next bytes. It gives nil if there are not enough.
+// take consumes the next length bytes, and gives nil if there are not enough. start and
+// what are the offset and the name of the value, for the error.
 func (d *decoder) take(length int64, start int, what string) []byte {
 	if left := len(d.payload) - d.pos; length < 0 || length > int64(left) {
 		d.fail(start, "this %s has a length of %d, but the payload has %d bytes left", what, length, left)
@@ -72,6 +81,7 @@ func (d *decoder) take(length int64, start int, what string) []byte {
 	return d.payload[d.pos-int(length) : d.pos]
 }
 
+// long reads a variable-length zigzag integer.
 func (d *decoder) long(what string) int64 {
 	number, length := binary.Varint(d.payload[d.pos:])
 	switch {
@@ -87,7 +97,7 @@ func (d *decoder) long(what string) int64 {
 	return number
 }
 
-// choice reads an index below count. It reports whether there was one.
+// choice reads the index of a branch or a symbol, and reports whether it is below count.
 func (d *decoder) choice(n *node, count int, what string) (int, bool) {
 	start := d.pos
 	i := d.long(what + " index")
@@ -97,6 +107,7 @@ func (d *decoder) choice(n *node, count int, what string) (int, bool) {
 	return int(i), d.err == nil
 }
 
+// sized reads a length and then that many bytes.
 func (d *decoder) sized(what string) []byte {
 	start := d.pos
 	return d.take(d.long(what), start, what)
@@ -111,6 +122,7 @@ func (d *decoder) text() string {
 	return string(text)
 }
 
+// value decodes one value of the type n.
 func (d *decoder) value(n *node, depth int) {
 	if depth > maxValueDepth {
 		d.fail(d.pos, "values are nested deeper than the limit of %d", maxValueDepth)
@@ -158,7 +170,8 @@ func (d *decoder) primitive(n *node) {
 		}
 		d.out = n.logical().appendInteger(d.out, number)
 	case kindFloat:
-		d.out = jsontree.AppendFloat(d.out, float64(math.Float32frombits(uint32(d.word(4, "float")))), 32)
+		number := math.Float32frombits(uint32(d.word(4, "float")))
+		d.out = jsontree.AppendFloat(d.out, float64(number), 32)
 	case kindDouble:
 		d.out = jsontree.AppendFloat(d.out, math.Float64frombits(d.word(8, "double")), 64)
 	case kindBytes:
@@ -187,6 +200,8 @@ func (d *decoder) record(n *node, depth int) {
 	d.out = jsontree.Close(d.out, '}')
 }
 
+// blocks decodes an array or a map, which is a series of blocks that ends with an empty
+// one.
 func (d *decoder) blocks(n *node, depth int, opener, closer byte) {
 	d.out = append(d.out, opener)
 	for count := d.blockCount(); count > 0 && d.err == nil; count = d.blockCount() {

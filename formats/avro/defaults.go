@@ -10,8 +10,10 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
 
+// checkDefault refuses a default that Confluent refuses. A lenient parse checks only
+// numbers in quotes.
 func (p *parser) checkDefault(f *field) error {
-	if f.spellsNumber() && !p.anyDefault {
+	if f.hasQuotedNumber() && !p.anyDefault {
 		if _, ok := javaDouble(f.def.Str()); !ok {
 			return p.errorAt(f.def, `the default of %s must be a number, "NaN", "Infinity" or "-Infinity"`, clip(f.name))
 		}
@@ -22,19 +24,26 @@ func (p *parser) checkDefault(f *field) error {
 	}
 	switch fits := p.defaults.fits(f.typ.node, f.def); {
 	case p.defaults.steps < 0:
-		return p.errorAt(f.def, "checking the default of %s against its unions exceeds the work limit; simplify it", clip(f.name))
+		return p.errorAt(f.def, "checking the default of %s against its unions exceeds the work limit; simplify it",
+			clip(f.name))
 	case p.defaults.enclosing:
-		return p.errorAt(f.def, "the default of %s holds a record that the field is itself part of; use null or an empty collection", clip(f.name))
+		return p.errorAt(f.def,
+			"the default of %s holds a record that the field is itself part of; use null or an empty collection",
+			clip(f.name))
 	case !fits && f.def.Kind() == jsontree.Null:
-		return p.errorAt(f.def, `the default of %s is null, which its type %s does not allow; make the type a union with "null"`, clip(f.name), f.typ.label())
+		return p.errorAt(f.def,
+			`the default of %s is null, which its type %s does not allow; make the type a union with "null"`,
+			clip(f.name), f.typ.label())
 	case !fits:
-		return p.errorAt(f.def, "the default of %s, %s, is not a value of its type %s", clip(f.name), clip(f.def.String()), f.typ.label())
+		return p.errorAt(f.def, "the default of %s, %s, is not a value of its type %s",
+			clip(f.name), clip(f.def.String()), f.typ.label())
 	}
 	return nil
 }
 
-// spellsNumber reports whether the default is a string that stands for a number.
-func (f *field) spellsNumber() bool {
+// hasQuotedNumber reports whether the default of a float or a double is a string, such as
+// "NaN" or "1.5".
+func (f *field) hasQuotedNumber() bool {
 	return f.def.Kind() == jsontree.String && (f.typ.kind == kindFloat || f.typ.kind == kindDouble)
 }
 
@@ -49,7 +58,8 @@ func javaDouble(text string) (float64, bool) {
 	case "-Infinity":
 		return math.Inf(-1), true
 	}
-	// Go alone knows underscores and other spellings of those words, and Java alone a suffix.
+	// Go also accepts underscores, "inf" and "nan", which Java refuses. Java also accepts
+	// the suffixes f and d.
 	if text == "" || strings.ContainsAny(text, "_nN") {
 		return 0, false
 	}
@@ -73,8 +83,10 @@ func newDefaultChecker(text string) defaultChecker {
 	return defaultChecker{steps: 1<<20 + 2*len(text)}
 }
 
+// fits reports whether v passes as a default of the type n.
 func (c *defaultChecker) fits(n *node, v jsontree.Value) bool {
-	if c.steps--; c.steps < 0 {
+	c.steps--
+	if c.steps < 0 {
 		return false
 	}
 	switch n.kind {
@@ -121,10 +133,11 @@ func (k kind) takes(v jsontree.Value) bool {
 	}
 }
 
-// fitsRecord need not look at the defaults of absent fields, which have passed
-// already. A name without a definition so far has no fields, and takes any object.
+// fitsRecord is fits for a record. A field that v leaves out needs a default, which was
+// checked when the field was parsed. A name that is not defined yet has no fields, and so
+// takes any object.
 func (c *defaultChecker) fitsRecord(n *node, v jsontree.Value) bool {
-	if n.progress == open {
+	if n.progress == beingDefined {
 		c.enclosing = true
 		return false
 	}

@@ -12,11 +12,11 @@ const maxFixedSize = math.MaxInt32 - 8
 
 // define parses a record, an enum or a fixed. For a name that is defined again
 // it returns the first definition, and keeps the new one to compare with it.
-func (p *parser) define(k kind, v jsontree.Value, space string) (*node, error) {
+func (p *parser) define(k kind, v jsontree.Value, namespace string) (*node, error) {
 	if err := p.ctx.Err(); err != nil {
 		return nil, err
 	}
-	name, err := p.typeName(k, v, space)
+	name, err := p.typeName(k, v, namespace)
 	if err != nil {
 		return nil, err
 	}
@@ -24,12 +24,17 @@ func (p *parser) define(k kind, v jsontree.Value, space string) (*node, error) {
 	if first == nil {
 		first = p.declare(name)
 	}
+	// A repeated definition is parsed into a node of its own.
 	n := first
-	if first.progress != wanted {
+	if first.progress != notDefined {
 		n = &node{definition: &definition{ordinal: first.ordinal}}
 		p.repeats = append(p.repeats, n)
 	}
-	n.kind, n.name, n.json, n.hasProps, n.progress = k, name, v, hasProperties(k, v), open
+	n.kind = k
+	n.name = name
+	n.json = v
+	n.hasProps = hasProperties(k, v)
+	n.progress = beingDefined
 	switch k {
 	case kindRecord:
 		err = p.record(n)
@@ -41,18 +46,19 @@ func (p *parser) define(k kind, v jsontree.Value, space string) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n.progress = complete
+	n.progress = defined
 	return first, p.typeAliases(n)
 }
 
-// expect prepares the index for a number of fields or symbols.
-func (d *definition) expect(count int) {
+// prepareIndex makes the index if there will be too many fields or symbols to scan.
+func (d *definition) prepareIndex(count int) {
 	if count > maxScan {
 		d.index = make(map[string]int, min(count, maxPrealloc))
 	}
 }
 
-// maxPrealloc bounds the room made for items that may yet be refused.
+// maxPrealloc bounds the memory reserved for a list before its items have been checked, so
+// that a long invalid list costs little.
 const maxPrealloc = 1 << 15
 
 // remember indexes the field or symbol at index i.
@@ -62,15 +68,16 @@ func (d *definition) remember(name string, i int) {
 	}
 }
 
+// record parses the fields of a record into n.
 func (p *parser) record(n *node) error {
 	fields, err := p.member(n.json, "record", "fields", jsontree.Array)
 	if err != nil {
 		return err
 	}
 	n.fields = make([]field, 0, min(fields.Len(), maxPrealloc))
-	n.expect(fields.Len())
+	n.prepareIndex(fields.Len())
 	for i, v := range fields.Elements() {
-		f, err := p.field(v, n.name.space)
+		f, err := p.field(v, n.name.namespace)
 		if err != nil {
 			return err
 		}
@@ -86,7 +93,8 @@ func (p *parser) record(n *node) error {
 	return p.checkProperties(n)
 }
 
-func (p *parser) field(v jsontree.Value, space string) (field, error) {
+// field parses one field of a record in the given namespace.
+func (p *parser) field(v jsontree.Value, namespace string) (field, error) {
 	if v.Kind() != jsontree.Object {
 		return field{}, p.errorAt(v, `a field is an object with a "name" and a "type", not %s`, v.Kind())
 	}
@@ -102,8 +110,12 @@ func (p *parser) field(v jsontree.Value, space string) (field, error) {
 		return field{}, err
 	}
 	f := field{name: name.Str(), json: v}
-	if f.typ, err = p.typ(typ, space); err != nil || v.Len() == 2 {
+	f.typ, err = p.typ(typ, namespace)
+	if err != nil {
 		return f, err
+	}
+	if v.Len() == 2 { // Most fields have only a name and a type.
+		return f, nil
 	}
 	for key, value := range v.Members() {
 		if err := p.fieldKey(&f, key, value); err != nil {
@@ -113,7 +125,7 @@ func (p *parser) field(v jsontree.Value, space string) (field, error) {
 	return f, nil
 }
 
-// fieldKey reads one of the keys that a field may go without.
+// fieldKey reads one of a field's optional keys, and ignores any other key.
 func (p *parser) fieldKey(f *field, key string, v jsontree.Value) (err error) {
 	switch key {
 	case "default":
@@ -130,13 +142,14 @@ func (p *parser) fieldKey(f *field, key string, v jsontree.Value) (err error) {
 	return err
 }
 
+// enum parses the symbols and the default of an enum into n.
 func (p *parser) enum(n *node) error {
 	symbols, err := p.member(n.json, "enum", "symbols", jsontree.Array)
 	if err != nil {
 		return err
 	}
 	n.symbols = make([]string, 0, min(symbols.Len(), maxPrealloc))
-	n.expect(symbols.Len())
+	n.prepareIndex(symbols.Len())
 	for i, v := range symbols.Elements() {
 		if v.Kind() != jsontree.String {
 			return p.errorAt(v, "a symbol is a string, not %s", v.Kind())
@@ -150,13 +163,15 @@ func (p *parser) enum(n *node) error {
 		n.symbols = append(n.symbols, v.Str())
 		n.remember(v.Str(), i)
 	}
-	fallback := n.json.Get("default")
-	if n.fallback = fallback.Str(); fallback.Kind() == jsontree.String && n.symbolIndex(n.fallback) < 0 {
-		return p.errorAt(fallback, "the default %.80q is not one of the enum's symbols", n.fallback)
+	defaultSymbol := n.json.Get("default")
+	n.defaultSymbol = defaultSymbol.Str()
+	if defaultSymbol.Kind() == jsontree.String && n.lacks(n.defaultSymbol) {
+		return p.errorAt(defaultSymbol, "the default %.80q is not one of the enum's symbols", n.defaultSymbol)
 	}
 	return nil
 }
 
+// fixed parses the size of a fixed into n.
 func (p *parser) fixed(n *node) error {
 	v, err := p.member(n.json, "fixed", "size", jsontree.Number)
 	if err != nil {

@@ -36,6 +36,7 @@ func listed(items []string) string {
 // label is the type in a few words, such as "array<string>" or "[null, Address]".
 func (n *node) label() string { return n.labelTo(maxLabelDepth) }
 
+// labelTo is label with at most depth levels of inner types.
 func (n *node) labelTo(depth int) string {
 	switch l := n.logical(); {
 	case l.name == "decimal":
@@ -59,7 +60,7 @@ func (n *node) labelTo(depth int) string {
 	return "[" + strings.Join(labels, ", ") + "]"
 }
 
-// title is the label with the kind, where the label does not tell it.
+// title is the label together with the kind, such as "record Address" or "date (int)".
 func (n *node) title() string {
 	switch {
 	case n.kind.named():

@@ -15,9 +15,12 @@ const nameRule = "use ASCII letters, digits and underscores, and do not start wi
 // and digits of other scripts, as far as one Java char holds them.
 func validName(text string, lenient bool) bool {
 	for i, r := range text {
+		asciiLetter := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || r == '_'
+		asciiDigit := '0' <= r && r <= '9'
+		anyScript := lenient && r <= 0xFFFF
 		switch {
-		case 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || r == '_' || i > 0 && '0' <= r && r <= '9':
-		case lenient && r <= 0xFFFF && (unicode.IsLetter(r) || i > 0 && unicode.IsDigit(r)):
+		case asciiLetter || anyScript && unicode.IsLetter(r):
+		case i > 0 && (asciiDigit || anyScript && unicode.IsDigit(r)):
 		default:
 			return false
 		}
@@ -25,6 +28,7 @@ func validName(text string, lenient bool) bool {
 	return text != ""
 }
 
+// checkName refuses an invalid name. what is its role, such as "field name".
 func (p *parser) checkName(at jsontree.Value, what, text string) error {
 	if validName(text, p.lenient) {
 		return nil
@@ -33,44 +37,47 @@ func (p *parser) checkName(at jsontree.Value, what, text string) error {
 }
 
 // typeName reads the name of a definition inside the given namespace.
-func (p *parser) typeName(k kind, v jsontree.Value, space string) (name, error) {
+func (p *parser) typeName(k kind, v jsontree.Value, namespace string) (name, error) {
 	text, err := p.member(v, k.String(), "name", jsontree.String)
 	if err != nil {
 		return name{}, err
 	}
-	spaceAt := text
+	namespaceAt := text
 	if own := v.Get("namespace"); own.Kind() == jsontree.String && !strings.Contains(text.Str(), ".") {
-		space, spaceAt = own.Str(), own
+		namespace, namespaceAt = own.Str(), own
 	}
-	n := makeName(text.Str(), space)
+	n := makeName(text.Str(), namespace)
 	if err := p.checkName(text, "type name", n.short); err != nil {
 		return name{}, err
 	}
 	if primitiveNamed(n.full) != nil {
 		return name{}, p.errorAt(text, "%q is a primitive type; choose another name, or add a namespace", n.full)
 	}
-	if n.space == "" || p.lenient {
+	if n.namespace == "" || p.lenient {
 		return n, p.spendName(text, n)
 	}
-	for part := range strings.SplitSeq(n.space, ".") {
+	for part := range strings.SplitSeq(n.namespace, ".") {
 		if !validName(part, false) {
-			return name{}, p.errorAt(spaceAt, "%.80q is not a valid namespace: between the dots, %s", n.space, nameRule)
+			return name{}, p.errorAt(namespaceAt, "%.80q is not a valid namespace: between the dots, %s",
+				n.namespace, nameRule)
 		}
 	}
 	return n, p.spendName(text, n)
 }
 
-// spendName bounds the memory of full names, each of which repeats a namespace
-// that the text has to spell only once.
+// spendName counts a full name against maxNameBytes. Every full name repeats a namespace
+// that the text has only once, so a small text could use much memory.
 func (p *parser) spendName(at jsontree.Value, n name) error {
 	if p.nameBytes += len(n.full); p.nameBytes > maxNameBytes {
-		return p.errorAt(at, "the full names in this schema add up to more than the limit of %d MiB; shorten the namespace", maxNameBytes>>20)
+		return p.errorAt(at,
+			"the full names in this schema add up to more than the limit of %d MiB; shorten the namespace", maxNameBytes>>20)
 	}
 	return nil
 }
 
 const maxNameBytes = 32 << 20
 
+// typeAliases parses the aliases of a named type into n.
 func (p *parser) typeAliases(n *node) error {
 	v := n.json.Get("aliases")
 	if !v.Exists() {
@@ -81,7 +88,7 @@ func (p *parser) typeAliases(n *node) error {
 		return err
 	}
 	for _, text := range texts {
-		alias := makeName(text, n.name.space)
+		alias := makeName(text, n.name.namespace)
 		if !p.lenient && !validName(alias.short, false) {
 			return p.errorAt(v, "%.80q is not a valid alias: %s", text, nameRule)
 		}
@@ -96,27 +103,33 @@ func (p *parser) typeAliases(n *node) error {
 
 // lookup resolves the use of a name. One that has no definition yet gets an
 // empty record, which its definition will fill.
-func (p *parser) lookup(v jsontree.Value, space string) (*node, error) {
+func (p *parser) lookup(v jsontree.Value, namespace string) (*node, error) {
 	text := v.Str()
 	if n := primitiveNamed(text); n != nil {
 		return n, nil
 	}
-	want := makeName(text, space)
+	want := makeName(text, namespace)
 	if strings.HasPrefix(text, ".") {
 		want.full = text // Unlike a definition, a use gets no meaning from a leading dot.
 	}
 	n := p.byName[want.full]
-	if bare := p.byName[text]; (n == nil || n.progress == wanted) && bare != nil && bare.progress != wanted {
+	// A name that the enclosing namespace does not define may mean a type that has
+	// no namespace.
+	bare := p.byName[text]
+	definedHere := n != nil && n.progress != notDefined
+	definedBare := bare != nil && bare.progress != notDefined
+	if !definedHere && definedBare {
 		n = bare
 	}
 	if n == nil {
 		n = p.declare(want)
-		p.forward = append(p.forward, use{n, v})
+		p.forward = append(p.forward, use{node: n, at: v})
 	}
-	p.early = p.early || n.progress != complete
+	p.usedEarly = p.usedEarly || n.progress != defined
 	return n, p.spendName(v, want)
 }
 
+// declare adds a name to the table, as an empty record that is not defined yet.
 func (p *parser) declare(n name) *node {
 	declared := &node{kind: kindRecord, definition: &definition{name: n, ordinal: len(p.types)}}
 	p.byName[n.full] = declared
@@ -131,15 +144,18 @@ func (p *parser) undefined(u use) error {
 	case strings.HasPrefix(text, "{") || strings.HasPrefix(text, "["):
 		return p.errorAt(u.at, "this string holds JSON where a type name belongs; the schema was probably encoded twice")
 	case lower == "array" || lower == "map" || lower == "record" || lower == "enum" || lower == "fixed":
-		return p.errorAt(u.at, `%q is not a type by itself; write an object that starts {"type":%q, and put the type's other keys in it`, text, lower)
+		return p.errorAt(u.at,
+			`%q is not a type by itself; write an object that starts {"type":%q, and put the type's other keys in it`,
+			text, lower)
 	case primitiveNamed(lower) != nil:
 		return p.errorAt(u.at, "%q is not a type; write %q", text, lower)
 	}
 	for _, other := range p.types {
-		if other.progress != wanted && strings.EqualFold(other.name.short, u.name.short) {
+		if other.progress != notDefined && strings.EqualFold(other.name.short, u.name.short) {
 			return p.errorAt(u.at, "the type %.200q is not defined; did you mean %.200q?", u.name.full, other.name.full)
 		}
 	}
-	return p.errorAt(u.at, "the type %.200q is not defined; define it, add a reference to a schema that does, or use one of %s",
+	return p.errorAt(u.at,
+		"the type %.200q is not defined; define it, add a reference to a schema that does, or use one of %s",
 		u.name.full, strings.Join(kindNames[:len(barePrimitives)], ", "))
 }

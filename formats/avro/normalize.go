@@ -7,58 +7,69 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
 
-// harm is a spot whose meaning normalizing changes.
-type harm struct {
+// lintWarning is a warning about one schema, before it has a rule and a position.
+type lintWarning struct {
 	path    string
 	at      jsontree.Value
 	message string
-	// renames is set when a name or key changes, which may make it clash.
+	// renames is set when normalizing changes a name or a key, which may then collide with
+	// another.
 	renames bool
 }
 
-// Normalized never fails: where Confluent refuses to normalize a valid schema,
-// the spot that it stumbles over is left as it is.
+// Normalized gives the text that Confluent stores when it is asked to normalize. It never
+// fails: where Confluent refuses to normalize a valid schema, the part that causes the
+// refusal is left as it is.
 func (s *schema) Normalized() (string, error) {
 	text, _ := s.normalize()
 	return text, nil
 }
 
-func (s *schema) normalize() (string, []harm) {
-	var harms, lasting []harm
+// normalize gives the normalized text, and a warning for each change of meaning.
+func (s *schema) normalize() (string, []lintWarning) {
+	var (
+		warnings []lintWarning
+		lasting  []lintWarning // Those that also apply if nothing is renamed.
+	)
 	p := s.printer(normalized)
 	p.renaming = true
-	p.damage = func(h harm) {
-		if harms = append(harms, h); !h.renames {
-			lasting = append(lasting, h)
+	p.warn = func(found lintWarning) {
+		warnings = append(warnings, found)
+		if !found.renames {
+			lasting = append(lasting, found)
 		}
 	}
 	text := p.print(s.root.node, "")
-	if len(harms) == len(lasting) {
-		return text, harms
+	if len(warnings) == len(lasting) {
+		return text, warnings
 	}
 	// Reading the text back settles what the changed names now mean.
 	if again, err := s.reparse(text); err == nil {
-		return again.text, harms
+		return again.text, warnings
 	}
+	// The changed names collide, so print again without changing them.
 	p = s.printer(normalized)
-	p.damage = func(harm) {}
+	p.warn = func(lintWarning) {}
 	return p.print(s.root.node, ""), lasting
 }
 
 // movesIntoNamespace keeps an oddity of Confluent's: normalizing forgets that a
 // type has no namespace, so that it takes the enclosing one.
-func (p *printer) movesIntoNamespace(n *node, space string) bool {
-	if !p.renaming || n.name.space != "" {
+func (p *printer) movesIntoNamespace(n *node, namespace string) bool {
+	if !p.renaming || n.name.namespace != "" {
 		return false
 	}
-	p.damage(harm{
-		path: clip(n.name.short), at: n.json, renames: true,
-		message: fmt.Sprintf("Normalizing moves %s, which has no namespace, into %s.", n.title(), clip(space)),
+	p.warn(lintWarning{
+		path:    clip(n.name.short),
+		at:      n.json,
+		renames: true,
+		message: fmt.Sprintf("Normalizing moves %s, which has no namespace, into %s.", n.title(), clip(namespace)),
 	})
 	return true
 }
 
-// propertyKey keeps another: normalizing reads the escapes in a key once more.
+// propertyKey keeps an oddity of Confluent's: normalizing unescapes a property's key a
+// second time.
 func (p *printer) propertyKey(object jsontree.Value, key string) string {
 	if !p.renaming || !strings.Contains(key, `\`) {
 		return key
@@ -67,8 +78,10 @@ func (p *printer) propertyKey(object jsontree.Value, key string) string {
 	if err != nil {
 		return key
 	}
-	p.damage(harm{
-		path: clip(jsontree.Quote(key)), at: object.Key(key), renames: true,
+	p.warn(lintWarning{
+		path:    clip(jsontree.Quote(key)),
+		at:      object.Key(key),
+		renames: true,
 		message: fmt.Sprintf("Normalizing turns the property key %.80q into %.80q.", key, again.Str()),
 	})
 	return again.Str()
@@ -77,7 +90,7 @@ func (p *printer) propertyKey(object jsontree.Value, key string) string {
 // compareAliases orders by full name, with a dot before one that has no namespace.
 func compareAliases(a, b name) int {
 	key := func(n name) string {
-		if n.space == "" {
+		if n.namespace == "" {
 			return "." + n.short
 		}
 		return n.full
@@ -88,16 +101,16 @@ func compareAliases(a, b name) int {
 // normalDefault prints a default as its type would hold it, or drops it.
 func (p *printer) normalDefault(record *node, f *field) {
 	report := func(format string, args ...any) {
-		p.damage(harm{path: fieldPath(record, f), at: f.def, message: fmt.Sprintf(format, args...)})
+		p.warn(lintWarning{path: fieldPath(record, f), at: f.def, message: fmt.Sprintf(format, args...)})
 	}
 	n := firstBranch(f.typ.node)
-	if n != nil && !f.spellsNumber() && !survives(n.kind, f.def) {
+	if n != nil && !f.hasQuotedNumber() && !survives(n.kind, f.def) {
 		report("Normalizing drops the default %s of %s, which it reads as %s; the field then has none.",
 			clip(f.def.String()), clip(f.name), n.label())
 		return
 	}
 	p.raw(`"default":`)
-	if f.spellsNumber() {
+	if f.hasQuotedNumber() {
 		number, _ := javaDouble(f.def.Str())
 		p.float(n.kind, number)
 	} else if !p.convert(n, f.def) {
@@ -106,6 +119,7 @@ func (p *printer) normalDefault(record *node, f *field) {
 	p.raw(",")
 }
 
+// fieldPath names a field for a message, such as "Order.id".
 func fieldPath(record *node, f *field) string { return clip(record.name.short) + "." + clip(f.name) }
 
 // firstBranch is the type by which a default is converted, or nil for none.
@@ -122,7 +136,8 @@ func firstBranch(n *node) *node {
 
 // survives reports whether normalizing keeps a value for a type of this kind.
 func survives(k kind, v jsontree.Value) bool {
-	switch _, isLong := v.Int(64); {
+	_, isLong := v.Int(64)
+	switch {
 	case v.Kind() == jsontree.String:
 		return k == kindString || k == kindBytes || k == kindEnum || k == kindFixed
 	case v.Kind() != jsontree.Number:
@@ -134,6 +149,7 @@ func survives(k kind, v jsontree.Value) bool {
 	}
 }
 
+// float prints a number with the precision of a float or a double.
 func (p *printer) float(k kind, f float64) {
 	if k == kindFloat {
 		p.buf = jsontree.AppendFloat(p.buf, float64(float32(f)), 32)
@@ -145,7 +161,8 @@ func (p *printer) float(k kind, f float64) {
 // convert prints a value as a type would hold it, and reports whether its
 // characters are intact. The type is nil where the value has none.
 func (p *printer) convert(n *node, v jsontree.Value) (intact bool) {
-	switch n = firstBranch(n); {
+	n = firstBranch(n)
+	switch {
 	case n == nil:
 		p.value(v)
 	case v.Kind() == jsontree.Number && (n.kind == kindFloat || n.kind == kindDouble):

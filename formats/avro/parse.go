@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/internal/distinct"
@@ -16,16 +15,21 @@ var jsonOptions = jsontree.Options{Comments: true, ByteOrderMark: true}
 // parser reads the references of a schema and then its own text, into one table
 // of names.
 type parser struct {
-	ctx     context.Context
+	// ctx stops a long parse when the caller gives up.
+	ctx context.Context
+	// lenient relaxes the checks of names and defaults; see [compat.Source].
 	lenient bool
 	// anyDefault skips even the lenient check of defaults.
 	anyDefault bool
-	byName     map[string]*node
-	types      []*node
-	// early is set once a name is used before its definition is complete.
-	early        bool
+	// byName holds the named types by full name, and types holds them by ordinal.
+	byName map[string]*node
+	types  []*node
+	// usedEarly is set once a name is used before its definition is complete.
+	usedEarly bool
+	// fieldAliases is set once any field has an alias.
 	fieldAliases bool
-	nameBytes    int
+	// nameBytes is the total length of the full names so far; see spendName.
+	nameBytes int
 
 	// The rest is about the text being read.
 	text string
@@ -40,6 +44,7 @@ func newParser(ctx context.Context, lenient bool) *parser {
 	return &parser{ctx: ctx, lenient: lenient, byName: map[string]*node{}}
 }
 
+// errorAt makes a parse error at the position of v in the text being read.
 func (p *parser) errorAt(v jsontree.Value, format string, args ...any) error {
 	return &compat.ParseError{
 		Position: jsontree.NewLocator(p.text).Position(v.Start()),
@@ -47,7 +52,8 @@ func (p *parser) errorAt(v jsontree.Value, format string, args ...any) error {
 	}
 }
 
-// member is a key's value, which the object must have and be of the given kind.
+// member gives the value of a required key. The value must be of the kind want, unless
+// that is Absent. owner is what error messages call the object.
 func (p *parser) member(object jsontree.Value, owner, key string, want jsontree.Kind) (jsontree.Value, error) {
 	switch v := object.Get(key); {
 	case !v.Exists():
@@ -59,9 +65,10 @@ func (p *parser) member(object jsontree.Value, owner, key string, want jsontree.
 	}
 }
 
+// readImports parses the texts of the references, so that their names are known.
 func (p *parser) readImports(imports []compat.Import) error {
 	for _, imported := range imports {
-		root, err := p.readWhole(imported.Text)
+		root, err := p.readComplete(imported.Text)
 		if refusal, ok := errors.AsType[*compat.ParseError](err); ok {
 			refusal.Import = imported.Name
 		}
@@ -75,9 +82,13 @@ func (p *parser) readImports(imports []compat.Import) error {
 	return nil
 }
 
-// read parses a text and leaves the names that it does not define wanted.
+// read parses a text. Names that it uses without defining them are no error here; they
+// stay in the state notDefined.
 func (p *parser) read(text string) (use, error) {
-	p.text, p.forward, p.repeats, p.defaults = text, nil, nil, newDefaultChecker(text)
+	p.text = text
+	p.forward = nil
+	p.repeats = nil
+	p.defaults = newDefaultChecker(text)
 	root, err := jsontree.Parse(text, jsonOptions)
 	if err != nil {
 		return use{}, err
@@ -85,78 +96,86 @@ func (p *parser) read(text string) (use, error) {
 	return p.typ(root, "")
 }
 
-// readWhole parses a text in which every name must have one meaning.
-func (p *parser) readWhole(text string) (use, error) {
+// readComplete is read for a text in which every name must be defined, and never in two
+// different ways.
+func (p *parser) readComplete(text string) (use, error) {
 	root, err := p.read(text)
 	if err != nil {
 		return use{}, err
 	}
 	for _, u := range p.forward {
-		if u.progress == wanted {
+		if u.progress == notDefined {
 			return use{}, p.undefined(u)
 		}
 	}
-	for repeat := range p.unequalRepeats() {
-		return use{}, p.errorAt(repeat.json, "%s is already defined differently; refer to it by name, or rename this one", clip(repeat.name.full))
+	if repeats := p.unequalRepeats(1); len(repeats) > 0 {
+		return use{}, p.errorAt(repeats[0].json,
+			"%s is already defined differently; refer to it by name, or rename this one", clip(repeats[0].name.full))
 	}
 	return root, nil
 }
 
-// unequalRepeats yields the definitions that differ from the first of their name.
-func (p *parser) unequalRepeats() iter.Seq[*node] {
-	return func(yield func(*node) bool) {
-		firsts := map[*node]string{}
-		for _, repeat := range p.repeats {
-			first := p.byName[repeat.name.full]
-			if firsts[first] == "" {
-				firsts[first] = essenceOf(first)
-			}
-			if firsts[first] != essenceOf(repeat) && !yield(repeat) {
-				return
-			}
+// unequalRepeats lists up to limit definitions that differ from the first
+// definition of their name.
+func (p *parser) unequalRepeats(limit int) []*node {
+	var unequal []*node
+	structures := map[*node]string{} // Each first definition is printed only once.
+	for _, repeat := range p.repeats {
+		if len(unequal) == limit {
+			break
+		}
+		first := p.byName[repeat.name.full]
+		if structures[first] == "" {
+			structures[first] = structureOf(first)
+		}
+		if structures[first] != structureOf(repeat) {
+			unequal = append(unequal, repeat)
 		}
 	}
+	return unequal
 }
 
 // typ parses a type inside the given namespace.
-func (p *parser) typ(v jsontree.Value, space string) (use, error) {
+func (p *parser) typ(v jsontree.Value, namespace string) (use, error) {
 	var (
 		n   *node
 		err error
 	)
 	switch v.Kind() {
 	case jsontree.String:
-		n, err = p.lookup(v, space)
+		n, err = p.lookup(v, namespace)
 	case jsontree.Array:
-		n, err = p.union(v, space)
+		n, err = p.union(v, namespace)
 	case jsontree.Object:
-		n, err = p.object(v, space)
+		n, err = p.object(v, namespace)
 	case jsontree.Null:
 		err = p.errorAt(v, `the null type is written in quotes: "null"`)
 	default:
 		err = p.errorAt(v, "a type is a name, an object or an array of types, not %s", v.Kind())
 	}
-	return use{n, v}, err
+	return use{node: n, at: v}, err
 }
 
-func (p *parser) object(v jsontree.Value, space string) (*node, error) {
+// object parses a type that is written as a JSON object.
+func (p *parser) object(v jsontree.Value, namespace string) (*node, error) {
 	keyword, err := p.member(v, "type", "type", jsontree.String)
 	if err != nil {
 		return nil, err
 	}
 	switch keyword.Str() {
 	case "record", "error":
-		return p.define(kindRecord, v, space)
+		return p.define(kindRecord, v, namespace)
 	case "enum":
-		return p.define(kindEnum, v, space)
+		return p.define(kindEnum, v, namespace)
 	case "fixed":
-		return p.define(kindFixed, v, space)
+		return p.define(kindFixed, v, namespace)
 	case "array":
-		return p.container(kindArray, v, space)
+		return p.container(kindArray, v, namespace)
 	case "map":
-		return p.container(kindMap, v, space)
+		return p.container(kindMap, v, namespace)
 	}
-	n, err := p.lookup(keyword, space)
+	// The object wraps a name. Only a primitive keeps the properties beside it.
+	n, err := p.lookup(keyword, namespace)
 	if n.kind.primitive() && hasProperties(n.kind, v) {
 		return &node{kind: n.kind, json: v, hasProps: true}, nil
 	}
@@ -172,13 +191,14 @@ func hasProperties(k kind, v jsontree.Value) bool {
 	return false
 }
 
-func (p *parser) container(k kind, v jsontree.Value, space string) (*node, error) {
+// container parses an array or a map.
+func (p *parser) container(k kind, v jsontree.Value, namespace string) (*node, error) {
 	n := &node{kind: k, json: v, hasProps: hasProperties(k, v)}
 	element, err := p.member(v, k.String(), n.elementKey(), jsontree.Absent)
 	if err != nil {
 		return nil, err
 	}
-	inner, err := p.typ(element, space)
+	inner, err := p.typ(element, namespace)
 	if err != nil {
 		return nil, err
 	}
@@ -221,14 +241,15 @@ func hugeInteger(v jsontree.Value) jsontree.Value {
 	return jsontree.Value{}
 }
 
-func (p *parser) union(v jsontree.Value, space string) (*node, error) {
+// union parses a union, which may hold each name once and each unnamed kind once.
+func (p *parser) union(v jsontree.Value, namespace string) (*node, error) {
 	n := &node{kind: kindUnion, json: v, inner: make([]use, 0, v.Len())}
 	var (
 		kinds [kindRecord]bool
 		names = map[*node]bool{}
 	)
 	for _, element := range v.Elements() {
-		branch, err := p.typ(element, space)
+		branch, err := p.typ(element, namespace)
 		switch {
 		case err != nil:
 			return nil, err
@@ -239,7 +260,8 @@ func (p *parser) union(v jsontree.Value, space string) (*node, error) {
 		case branch.kind.named():
 			names[branch.node] = true
 		case kinds[branch.kind]:
-			return nil, p.errorAt(element, "this union already holds a branch of type %s; only named types may share a kind", branch.kind)
+			return nil, p.errorAt(element,
+				"this union already holds a branch of type %s; only named types may share a kind", branch.kind)
 		default:
 			kinds[branch.kind] = true
 		}

@@ -15,34 +15,38 @@ type form uint8
 const (
 	// stored is the text that the registry keeps.
 	stored form = iota
-	// resolved also spells out the types of references.
+	// resolved is stored, but it also defines the types of references.
 	resolved
 	// normalized is the form of normalize.go.
 	normalized
-	// identity is resolved, without what a lookup overlooks. Its digest is the
-	// fingerprint, so it must never change.
-	identity
-	// essence is what two definitions of a name have to agree on.
-	essence
+	// fingerprinted is resolved without the differences that a lookup ignores, such as the
+	// order of properties. Its digest is the fingerprint, so it must never change.
+	fingerprinted
+	// structural is what two definitions of a name have to agree on.
+	structural
 )
 
+// sorted reports whether the form sorts keys and aliases.
 func (f form) sorted() bool { return f >= normalized }
 
-// printer follows each item with a comma, which closing its list takes back.
+// printer writes a schema as compact JSON in one form. It puts a comma after every item,
+// and close removes the last one.
 type printer struct {
 	buf  []byte
 	form form
 	// printed marks, by ordinal, the types that are given by name from here on.
 	printed []bool
 	depth   int
+	// tooDeep is set once the nesting exceeds maxNesting. The text is then incomplete.
 	tooDeep bool
 	// bareName is set once a name without a namespace is used inside one.
 	bareName bool
-	// sameAsStored holds until the form may have made a difference.
+	// sameAsStored is true while the text so far is certain to equal the stored form,
+	// which then need not be printed separately.
 	sameAsStored bool
-	// damage takes the spots whose meaning normalizing changes, and renaming
-	// lets it change names and keys.
-	damage   func(harm)
+	// warn is called for each place whose meaning normalizing changes.
+	warn func(lintWarning)
+	// renaming lets normalizing change namespaces and property keys, as Confluent does.
 	renaming bool
 }
 
@@ -50,17 +54,20 @@ func (s *schema) printer(f form) *printer {
 	return &printer{form: f, printed: make([]bool, len(s.types)), sameAsStored: true}
 }
 
+// restart empties the printer for printing the same schema in another form.
 func (p *printer) restart(f form) {
-	p.buf, p.form = p.buf[:0], f
+	p.buf = p.buf[:0]
+	p.form = f
 	clear(p.printed)
 }
 
-func essenceOf(n *node) string { return (&printer{form: essence}).print(n, "") }
+// structureOf prints one definition in the structural form.
+func structureOf(n *node) string { return (&printer{form: structural}).print(n, "") }
 
 // print gives the text of a type that stands inside a namespace.
-func (p *printer) print(n *node, space string) string {
+func (p *printer) print(n *node, namespace string) string {
 	p.buf = p.buf[:0]
-	p.node(n, space)
+	p.node(n, namespace)
 	return string(p.buf)
 }
 
@@ -77,6 +84,7 @@ func (p *printer) member(key, text string) {
 	p.raw(",")
 }
 
+// list prints a key, given with its quotes and colon, and an array of strings.
 func (p *printer) list(key string, texts []string) {
 	p.raw(key)
 	p.raw("[")
@@ -87,6 +95,7 @@ func (p *printer) list(key string, texts []string) {
 	p.raw(",")
 }
 
+// value prints the JSON of a property or a default.
 func (p *printer) value(v jsontree.Value) {
 	p.sameAsStored = p.sameAsStored && v.Len() == 0
 	p.buf = jsontree.Style{SortKeys: p.form.sorted(), Number: appendNumber}.Append(p.buf, v)
@@ -104,7 +113,8 @@ func appendNumber(dst []byte, v jsontree.Value) []byte {
 	}
 }
 
-func (p *printer) node(n *node, space string) {
+// node prints a type that stands inside a namespace.
+func (p *printer) node(n *node, namespace string) {
 	if p.depth == maxNesting {
 		p.tooDeep = true
 		return
@@ -116,17 +126,17 @@ func (p *printer) node(n *node, space string) {
 	case n.kind == kindUnion:
 		p.raw("[")
 		for _, branch := range n.inner {
-			p.node(branch.node, space)
+			p.node(branch.node, namespace)
 			p.raw(",")
 		}
 		p.close(']')
 	case !n.kind.named():
-		p.unnamed(n, space)
+		p.unnamed(n, namespace)
 	case p.byName(n):
-		p.bareName = p.bareName || n.name.space == "" && space != ""
-		p.quoted(n.name.within(space))
+		p.bareName = p.bareName || n.name.namespace == "" && namespace != ""
+		p.quoted(n.name.within(namespace))
 	default:
-		p.definition(n, space)
+		p.definition(n, namespace)
 	}
 	p.depth--
 }
@@ -134,35 +144,40 @@ func (p *printer) node(n *node, space string) {
 // byName reports whether a named type is given by name, and notes that the next
 // use will be.
 func (p *printer) byName(n *node) bool {
-	if p.form == essence {
+	if p.form == structural {
 		return p.depth > 1
 	}
 	p.sameAsStored = p.sameAsStored && !n.referenced
-	known := p.printed[n.ordinal] || n.referenced && (p.form == stored || p.form == normalized)
+	keepsReferences := p.form == stored || p.form == normalized
+	known := p.printed[n.ordinal] || n.referenced && keepsReferences
 	p.printed[n.ordinal] = true
 	return known
 }
 
-func (p *printer) unnamed(n *node, space string) {
+// unnamed prints an array, a map, or a primitive that has properties.
+func (p *printer) unnamed(n *node, namespace string) {
 	p.member(`{"type":`, n.kind.String())
 	if !n.kind.primitive() {
 		p.buf = jsontree.AppendKey(p.buf, n.elementKey())
-		p.node(n.element().node, space)
+		p.node(n.element().node, namespace)
 		p.raw(",")
 	}
 	p.typeProperties(n)
 	p.close('}')
 }
 
-func (p *printer) definition(n *node, space string) {
+// definition prints a record, an enum or a fixed in full, with its keys in Confluent's
+// order.
+func (p *printer) definition(n *node, namespace string) {
 	keyword := n.json.Get("type").Str()
 	if keyword == "error" && p.form.sorted() {
-		keyword, p.sameAsStored = "record", false
+		keyword = "record"
+		p.sameAsStored = false
 	}
 	p.member(`{"type":`, keyword)
 	p.member(`"name":`, n.name.short)
-	if n.name.space != space && !p.movesIntoNamespace(n, space) {
-		p.member(`"namespace":`, n.name.space)
+	if n.name.namespace != namespace && !p.movesIntoNamespace(n, namespace) {
+		p.member(`"namespace":`, n.name.namespace)
 	}
 	if doc := n.json.Get("doc"); p.form != normalized || doc.Str() != "" {
 		p.doc(doc)
@@ -174,25 +189,26 @@ func (p *printer) definition(n *node, space string) {
 }
 
 func (p *printer) doc(doc jsontree.Value) {
-	if doc.Kind() == jsontree.String && p.form != essence {
+	if doc.Kind() == jsontree.String && p.form != structural {
 		p.member(`"doc":`, doc.Str())
 	}
 }
 
+// body prints a record's fields, an enum's symbols or the size of a fixed.
 func (p *printer) body(n *node) {
 	switch n.kind {
 	case kindRecord:
 		p.raw(`"fields":[`)
 		for i := range n.fields {
-			p.field(n, &n.fields[i], n.name.space)
+			p.field(n, &n.fields[i], n.name.namespace)
 			p.raw(",")
 		}
 		p.close(']')
 		p.raw(",")
 	case kindEnum:
 		p.list(`"symbols":`, n.symbols)
-		if n.fallback != "" && p.form != essence {
-			p.member(`"default":`, n.fallback)
+		if n.defaultSymbol != "" && p.form != structural {
+			p.member(`"default":`, n.defaultSymbol)
 		}
 	default:
 		p.raw(`"size":`)
@@ -200,10 +216,10 @@ func (p *printer) body(n *node) {
 	}
 }
 
-func (p *printer) field(record *node, f *field, space string) {
+func (p *printer) field(record *node, f *field, namespace string) {
 	p.member(`{"name":`, f.name)
 	p.raw(`"type":`)
-	p.node(f.typ.node, space)
+	p.node(f.typ.node, namespace)
 	p.raw(",")
 	var (
 		doc, order jsontree.Value
@@ -243,8 +259,9 @@ func (p *printer) fieldDefault(record *node, f *field) {
 	p.buf = append(f.appendDefault(p.buf, p.form.sorted()), ',')
 }
 
+// appendDefault appends a field's default as JSON, and nothing if there is none.
 func (f *field) appendDefault(dst []byte, sortKeys bool) []byte {
-	if f.spellsNumber() {
+	if f.hasQuotedNumber() {
 		number, _ := javaDouble(f.def.Str())
 		return jsontree.AppendFloat(dst, number, 64)
 	}
@@ -252,7 +269,7 @@ func (f *field) appendDefault(dst []byte, sortKeys bool) []byte {
 }
 
 func (p *printer) aliases(texts []string) {
-	if len(texts) > 0 && p.form != essence {
+	if len(texts) > 0 && p.form != structural {
 		p.sameAsStored = p.sameAsStored && len(texts) == 1
 		p.list(`"aliases":`, texts)
 	}
@@ -265,6 +282,7 @@ func (p *printer) fieldAliases(f *field) []string {
 	return f.aliases
 }
 
+// typeAliases gives the aliases of a named type as the form writes and orders them.
 func (p *printer) typeAliases(n *node) []string {
 	if len(n.aliases) == 0 {
 		return nil
@@ -275,9 +293,9 @@ func (p *printer) typeAliases(n *node) []string {
 	}
 	texts := make([]string, len(aliases))
 	for i, alias := range aliases {
-		texts[i] = alias.within(n.name.space)
+		texts[i] = alias.within(n.name.namespace)
 	}
-	if p.form == identity {
+	if p.form == fingerprinted {
 		p.sameAsStored = p.sameAsStored && len(texts) == 1
 		slices.Sort(texts)
 	}
@@ -297,7 +315,11 @@ var logicalKeys = []string{"logicalType", "precision", "scale"}
 
 // leadingKeys lists the properties that a logical type moves to the front.
 func (p *printer) leadingKeys(n *node) []string {
-	if p.form > normalized || p.form < normalized && n.kind != kindArray && n.kind != kindRecord {
+	// Normalizing does this for every type, and the stored and resolved forms only
+	// for arrays and records.
+	arrayOrRecord := n.kind == kindArray || n.kind == kindRecord
+	movesKeys := p.form == normalized || !p.form.sorted() && arrayOrRecord
+	if !movesKeys {
 		return nil
 	}
 	switch l := n.logical(); {
@@ -312,6 +334,8 @@ func (p *printer) leadingKeys(n *node) []string {
 	}
 }
 
+// properties prints the members of object that are properties, starting with the leading
+// keys.
 func (p *printer) properties(object jsontree.Value, isProperty func(string) bool, leading []string) {
 	var room [8]jsontree.Member
 	members := room[:0]
@@ -325,7 +349,9 @@ func (p *printer) properties(object jsontree.Value, isProperty func(string) bool
 	}
 	if p.form.sorted() && len(members) > 1 {
 		p.sameAsStored = false
-		slices.SortFunc(members[len(leading):], func(a, b jsontree.Member) int { return jsontree.CompareUTF16(a.Key, b.Key) })
+		slices.SortFunc(members[len(leading):], func(a, b jsontree.Member) int {
+			return jsontree.CompareUTF16(a.Key, b.Key)
+		})
 	}
 	for _, member := range members {
 		p.buf = jsontree.AppendKey(p.buf, p.propertyKey(object, member.Key))

@@ -104,9 +104,9 @@ func checkTexts(t *testing.T, s *schema) {
 	t.Helper()
 	// Confluent stores a type without a namespace, or an alias without one, in a
 	// way that can read back as another.
-	if slices.ContainsFunc(s.types, func(n *node) bool { return n.name.space != "" }) &&
+	if slices.ContainsFunc(s.types, func(n *node) bool { return n.name.namespace != "" }) &&
 		slices.ContainsFunc(s.types, func(n *node) bool {
-			return n.name.space == "" || slices.ContainsFunc(n.aliases, func(a name) bool { return a.space == "" })
+			return n.name.namespace == "" || slices.ContainsFunc(n.aliases, func(a name) bool { return a.namespace == "" })
 		}) {
 		if _, err := s.reparse(s.text); err != nil {
 			t.Fatalf("the stored text %s is refused: %v", s.text, err)
@@ -133,14 +133,14 @@ func checkTexts(t *testing.T, s *schema) {
 
 // checkEvolution holds explanations and repairs to their promises, and reports
 // whether there were findings, a proven example and a fix.
-func checkEvolution(t *testing.T, old, fresh *schema, level compat.Level) (broken, shown, fixed bool) {
+func checkEvolution(t *testing.T, old, newer *schema, level compat.Level) (broken, shown, fixed bool) {
 	t.Helper()
 	h := history(level, old)
 	h.Budget = compat.NewBudget(t.Context(), 1_000_000)
-	findings, explainErr := compat.Explain(fresh, h)
-	_, warnErr := compat.Warnings(fresh, h, true)
-	fix, mendErr := compat.Mend(t.Context(), fresh, h)
-	if err := errors.Join(explainErr, warnErr, mendErr); err != nil && !errors.Is(err, compat.ErrBudget) {
+	findings, explainErr := compat.Explain(newer, h)
+	_, warnErr := compat.Warnings(newer, h, true)
+	fix, fixErr := compat.Mend(t.Context(), newer, h)
+	if err := errors.Join(explainErr, warnErr, fixErr); err != nil && !errors.Is(err, compat.ErrBudget) {
 		t.Fatal(err)
 	}
 	for _, f := range findings {
@@ -151,7 +151,7 @@ func checkEvolution(t *testing.T, old, fresh *schema, level compat.Level) (broke
 			continue
 		}
 		shown = true
-		writer, _ := pick(roles{forward: f.Direction == compat.OldReadsNew}, old, fresh)
+		writer, _ := newAndOld(roles{forward: f.Direction == compat.OldReadsNew}, old, newer)
 		if got, err := writer.Decode(f.Example.Bytes); err != nil || got != f.Example.JSON || f.Example.Rejection == "" {
 			t.Fatalf("%+v decodes to %s, %v", f.Example, got, err)
 		}
@@ -163,13 +163,13 @@ func TestSeededProperties(t *testing.T) {
 	var broken, shown, fixed int
 	for seed := range uint64(500) {
 		old, oldErr := parse(t.Context(), source(generate(seed, 0)))
-		fresh, freshErr := parse(t.Context(), source(generate(seed, 1)))
-		if oldErr != nil || freshErr != nil {
+		newer, newerErr := parse(t.Context(), source(generate(seed, 1)))
+		if oldErr != nil || newerErr != nil {
 			continue // Two types drew the same name.
 		}
-		checkTexts(t, fresh)
+		checkTexts(t, newer)
 		for _, level := range []compat.Level{compat.Backward, compat.Forward, compat.Full} {
-			if b, s, f := checkEvolution(t, old, fresh, level); b {
+			if b, s, f := checkEvolution(t, old, newer, level); b {
 				broken, shown, fixed = broken+1, shown+count(s), fixed+count(f)
 			}
 		}
@@ -215,12 +215,12 @@ func FuzzEvolution(f *testing.F) {
 	for _, c := range warningCases {
 		f.Add(c.old, c.harmful)
 	}
-	f.Fuzz(func(t *testing.T, oldText, freshText string) {
+	f.Fuzz(func(t *testing.T, oldText, newerText string) {
 		old, oldErr := parse(t.Context(), compat.Source{Text: oldText, Lenient: true})
-		fresh, freshErr := parse(t.Context(), source(freshText))
-		if oldErr == nil && freshErr == nil {
-			checkEvolution(t, old, fresh, compat.Backward)
-			checkEvolution(t, old, fresh, compat.Full)
+		newer, newerErr := parse(t.Context(), source(newerText))
+		if oldErr == nil && newerErr == nil {
+			checkEvolution(t, old, newer, compat.Backward)
+			checkEvolution(t, old, newer, compat.Full)
 		}
 	})
 }

@@ -5,8 +5,11 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
 
+// Revise gives the schema's source text with edits to its fields. An edit renames a field,
+// makes it optional, or gives it the type and default that it has in old.
 func (s *schema) Revise(old compat.Schema, edits []compat.FieldEdit) string {
-	editor, fields := jsontree.NewEditor(s.root.at), s.fieldsByPosition()
+	editor := jsontree.NewEditor(s.root.at)
+	fields := s.fieldsByPosition()
 	var earlier map[compat.Position]*field
 	if old, ok := old.(*schema); ok {
 		earlier = old.fieldsByPosition()
@@ -31,8 +34,10 @@ func (s *schema) Revise(old compat.Schema, edits []compat.FieldEdit) string {
 	return editor.Text()
 }
 
+// fieldsByPosition lists the fields of the schema's own text by where they start.
 func (s *schema) fieldsByPosition() map[compat.Position]*field {
-	lines, fields := jsontree.NewLocator(s.src.Text), map[compat.Position]*field{}
+	lines := jsontree.NewLocator(s.src.Text)
+	fields := map[compat.Position]*field{}
 	for _, n := range s.types {
 		for i := range n.fields {
 			if f := &n.fields[i]; s.owns(f.json) {
@@ -43,7 +48,8 @@ func (s *schema) fieldsByPosition() map[compat.Position]*field {
 	return fields
 }
 
-// allowNull keeps the branch of the default first, where every client takes it.
+// allowNull adds null to a field's type. If the field has a default, null goes last,
+// because many clients accept a default only for the first branch.
 func allowNull(editor *jsontree.Editor, f *field) {
 	switch written := f.json.Get("type"); {
 	case written.Kind() == jsontree.Array:

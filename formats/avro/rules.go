@@ -2,6 +2,8 @@ package avro
 
 import "github.com/schemaregistry/schema-registry/compat"
 
+// catalogue lists every rule of the format: first those of findings, then those of
+// warnings.
 var catalogue = []*compat.Rule{
 	&typeMismatch, &nameMismatch, &sizeMismatch, &symbolsMissing, &defaultMissing, &branchMissing,
 	&scaleChanged, &precisionNarrowed, &unitChanged, &logicalChanged, &digitsLost, &bytesAsString,
@@ -9,10 +11,13 @@ var catalogue = []*compat.Rule{
 	&defaultUnusable, &defaultNotFirst, &aliasMoves, &normalizeChanges,
 }
 
+// The rules of findings. Their IDs are Confluent's error types.
 var (
 	typeMismatch = compat.Rule{
-		ID:  "TYPE_MISMATCH",
-		Why: "A reader takes a value only as its own type or a wider one: int, long, float and double in that order, and string and bytes for each other. A missing field whose enum has a default is reported here too.",
+		ID: "TYPE_MISMATCH",
+		Why: "A reader takes a value only as its own type or a wider one: int, long, " +
+			"float and double in that order, and string and bytes for each other. " +
+			"A missing field whose enum has a default is reported here too.",
 		Fix: "Widen the type, make it a union of both, or add a new field for the new type.",
 	}
 	nameMismatch = compat.Rule{
@@ -36,12 +41,14 @@ var (
 		Fix: "Give the field a default, or an alias if it was renamed. Remove only fields that have a default.",
 	}
 	branchMissing = compat.Rule{
-		ID:  "MISSING_UNION_BRANCH",
-		Why: "No branch of the reader's union reads one of the writer's types. Any fault inside a branch is reported this way.",
+		ID: "MISSING_UNION_BRANCH",
+		Why: "No branch of the reader's union reads one of the writer's types. " +
+			"Any fault inside a branch is reported this way.",
 		Fix: "Keep the branch, or mend the fault inside it.",
 	}
 )
 
+// The rules of warnings, which never change a verdict.
 var (
 	scaleChanged = warning("decimal-scale-changed",
 		"A decimal is written without its scale, so a reader with another scale moves the point: 12.34 becomes 0.1234.",
@@ -65,13 +72,15 @@ var (
 		"A field with a default can be renamed without an alias, and then reads as its default whatever was written.",
 		"List the other name among the aliases of the reader's field.")
 	branchShadowed = warning("union-branch-shadowed",
-		"The check passes if any branch of a union reads a type, but clients take the first with a matching name and try no other.",
+		"The check passes if any branch of a union reads a type, "+
+			"but clients take the first with a matching name and try no other.",
 		"Make the branch of that name compatible.")
 	recursionHides = warning("recursion-hides-break",
 		"The check assumes that a recursive type passes, and keeps what it concluded from that when the type then fails.",
 		"Mend the fault as if it had been refused.")
 	defaultUnusable = warning("default-unusable",
-		"Any string passes as the default of an enum, a fixed or bytes, but a reader fails on one that is no value of the type.",
+		"Any string passes as the default of an enum, a fixed or bytes, "+
+			"but a reader fails on one that is no value of the type.",
 		"Use a symbol of the enum, or as many characters up to U+00FF as the fixed has bytes.")
 	defaultNotFirst = warning("union-default-not-first",
 		"A default may suit any branch of a union here, but many clients take it only for the first.",
@@ -80,7 +89,9 @@ var (
 		"An alias with a leading dot is stored without it, so it never matches a type that has no namespace.",
 		"Keep the type's name; only its namespace may change without an alias.")
 	normalizeChanges = warning("normalize-changes-meaning",
-		"Normalizing drops a default that does not suit a union's first branch, moves a type without a namespace into the enclosing one, and rewrites some characters in defaults and property keys.",
+		"Normalizing drops a default that does not suit a union's first branch, "+
+			"moves a type without a namespace into the enclosing one, "+
+			"and rewrites some characters in defaults and property keys.",
 		"Put the default's branch first, give every type a namespace, or register without normalizing.")
 )
 

@@ -19,8 +19,10 @@ const (
 // takes what the reader can read, so that an example fails for one reason only.
 type sampler struct {
 	*comparer
-	left allowance
-	// open holds the records being made, which a finite value cannot need again.
+	// left is negative once the example has exceeded any of its bounds.
+	left valueBudget
+	// open holds the records being made. Making one of them again inside itself would
+	// never end, so the sampler tries another branch instead.
 	open map[*node]bool
 }
 
@@ -28,20 +30,23 @@ func newSampler(c *comparer) *sampler {
 	return &sampler{comparer: c, left: maxExampleValues, open: map[*node]bool{}}
 }
 
-// around makes a whole record in which the writer's value at a spot is d.
-func (s *sampler) around(at *spot, d datum) (datum, bool) {
+// around makes a whole record in which the writer's value at a location is d. It wraps d
+// level by level up to the root, and fills in the other fields.
+func (s *sampler) around(at *location, d datum) (datum, bool) {
 	if !s.left.take(at.depth) || at.depth > maxExampleDepth {
 		s.left = -1
 		return d, false
 	}
 	for ; at.parent != nil; at = at.parent {
 		switch w := at.parent.writer.node; {
-		case at.chosen():
+		case at.inReaderBranch():
+			// The reader's branch makes no difference to what is written.
 		case w.kind == kindUnion:
 			d = inBranch(w, at.written, d)
 		case w.kind == kindRecord:
 			var ok bool
-			if d, ok = s.record(w, at.parent.reader.node, at.written, d); !ok {
+			d, ok = s.record(w, at.parent.reader.node, at.written, d)
+			if !ok {
 				return d, false
 			}
 		default:
@@ -51,8 +56,8 @@ func (s *sampler) around(at *spot, d datum) (datum, bool) {
 	return d, true
 }
 
-// value makes a value of w. The type that will read it, r, may be nil. It fails
-// when w has no values, or the allowance is used up.
+// value makes a value of w. The type that will read it, r, may be nil. It fails when w has
+// no values, or the budget of values is used up.
 func (s *sampler) value(w, r *node) (datum, bool) {
 	if !s.left.take(1) {
 		return datum{}, false
@@ -71,7 +76,7 @@ func (s *sampler) value(w, r *node) (datum, bool) {
 		}
 		s.open[w] = true
 		defer delete(s.open, w)
-		return s.record(w, r, -1, datum{})
+		return s.record(w, r, noIndex, datum{})
 	case kindEnum:
 		s.spend(len(w.symbols) / 4)
 		known := slices.IndexFunc(w.symbols, func(symbol string) bool { return r == nil || r.symbolIndex(symbol) >= 0 })
@@ -84,7 +89,8 @@ func (s *sampler) value(w, r *node) (datum, bool) {
 	return sampleScalar(w), true
 }
 
-// readerOf narrows r to a type of the kind of w, or to nil.
+// readerOf gives the type that will read w: r itself, or the branch of r that a reader
+// takes. It is nil if that is of another kind than w.
 func (s *sampler) readerOf(w, r *node) *node {
 	if r != nil && r.kind == kindUnion {
 		if i := takenBranch(r.inner, w); s.spend(len(r.inner)/4) && i >= 0 {
@@ -97,7 +103,8 @@ func (s *sampler) readerOf(w, r *node) *node {
 	return r
 }
 
-// branch prefers what the reader reads, and then null for being small.
+// branch makes a value of the writer's union. It prefers the branches that r can read, and
+// among equals it prefers null, which keeps the example small.
 func (s *sampler) branch(w, r *node) (datum, bool) {
 	var ranked [4][]int
 	for i, b := range w.inner[:min(len(w.inner), maxScan)] {
@@ -118,7 +125,8 @@ func (s *sampler) branch(w, r *node) (datum, bool) {
 	return datum{}, false
 }
 
-// record makes a record whose field at index given, if there is one, holds d.
+// record makes a value of the record w. The field at index given holds d, unless given is
+// noIndex.
 func (s *sampler) record(w, r *node, given int, d datum) (datum, bool) {
 	if len(w.fields) > int(s.left) {
 		s.left = -1
@@ -135,7 +143,9 @@ func (s *sampler) record(w, r *node, given int, d datum) (datum, bool) {
 	record := datum{typ: w, items: make([]datum, len(w.fields))}
 	ok := true
 	for i := 0; ok && i < len(w.fields); i++ {
-		if record.items[i] = d; i != given {
+		if i == given {
+			record.items[i] = d
+		} else {
 			record.items[i], ok = s.value(w.fields[i].typ.node, readers[i])
 		}
 	}
@@ -168,6 +178,7 @@ func sampleScalar(w *node) datum {
 	return d
 }
 
+// sampleDecimal gives the bytes of an unscaled decimal that fits the precision.
 func sampleDecimal(w *node, precision int) string {
 	digits := [...]uint16{1, 12, 123, 1234}[min(precision, 4)-1]
 	raw := strings.TrimPrefix(string(binary.BigEndian.AppendUint16(nil, digits)), "\x00")

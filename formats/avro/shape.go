@@ -9,18 +9,31 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
 
+// plainKinds gives the format-neutral kind of each type that has no logical type.
 var plainKinds = [...]compat.Kind{
-	kindNull: compat.KindNull, kindBoolean: compat.KindBool, kindInt: compat.KindInt32, kindLong: compat.KindInt64,
-	kindFloat: compat.KindFloat, kindDouble: compat.KindDouble, kindBytes: compat.KindBytes, kindString: compat.KindString,
-	kindArray: compat.KindList, kindMap: compat.KindMap, kindUnion: compat.KindUnion,
-	kindRecord: compat.KindRecord, kindEnum: compat.KindEnum, kindFixed: compat.KindFixed,
+	kindNull:    compat.KindNull,
+	kindBoolean: compat.KindBool,
+	kindInt:     compat.KindInt32,
+	kindLong:    compat.KindInt64,
+	kindFloat:   compat.KindFloat,
+	kindDouble:  compat.KindDouble,
+	kindBytes:   compat.KindBytes,
+	kindString:  compat.KindString,
+	kindArray:   compat.KindList,
+	kindMap:     compat.KindMap,
+	kindUnion:   compat.KindUnion,
+	kindRecord:  compat.KindRecord,
+	kindEnum:    compat.KindEnum,
+	kindFixed:   compat.KindFixed,
 }
 
+// Shape describes the schema in the terms that all formats share.
 func (s *schema) Shape() []*compat.Type {
 	shapes := shaper{schema: s, lines: jsontree.NewLocator(s.src.Text), named: make([]*compat.Type, len(s.types))}
 	return []*compat.Type{shapes.of(s.root.node)}
 }
 
+// shaper converts the nodes of a schema to [compat.Type].
 type shaper struct {
 	*schema
 	lines *jsontree.Locator
@@ -28,19 +41,26 @@ type shaper struct {
 	named []*compat.Type
 }
 
+// of converts a type. A named type is converted once, so recursion becomes a cycle.
 func (s shaper) of(n *node) *compat.Type {
 	if n.kind.named() && s.named[n.ordinal] != nil {
 		return s.named[n.ordinal]
 	}
 	l := n.logical()
 	t := &compat.Type{
-		Kind: cmp.Or(l.meaning, plainKinds[n.kind]), Label: n.label(), Tags: jsontags.Of(n.json),
-		Precision: l.precision, Scale: l.scale,
+		Kind:      cmp.Or(l.meaning, plainKinds[n.kind]),
+		Label:     n.label(),
+		Tags:      jsontags.Of(n.json),
+		Precision: l.precision,
+		Scale:     l.scale,
 	}
 	switch {
 	case n.kind.named():
 		s.named[n.ordinal] = t
-		t.Name, t.Doc, t.Size, t.Symbols = n.name.full, n.json.Get("doc").Str(), n.size, slices.Clone(n.symbols)
+		t.Name = n.name.full
+		t.Doc = n.json.Get("doc").Str()
+		t.Size = n.size
+		t.Symbols = slices.Clone(n.symbols)
 		for i := range n.fields {
 			t.Fields = append(t.Fields, s.field(&n.fields[i]))
 		}
@@ -49,7 +69,8 @@ func (s shaper) of(n *node) *compat.Type {
 			t.Branches = append(t.Branches, s.of(branch.node))
 		}
 	case n.kind == kindMap:
-		t.Key, t.Element = s.of(&barePrimitives[kindString]), s.of(n.element().node)
+		t.Key = s.of(&barePrimitives[kindString])
+		t.Element = s.of(n.element().node)
 	case n.kind == kindArray:
 		t.Element = s.of(n.element().node)
 	}
@@ -58,8 +79,12 @@ func (s shaper) of(n *node) *compat.Type {
 
 func (s shaper) field(f *field) compat.Field {
 	shape := compat.Field{
-		Name: f.name, Doc: f.json.Get("doc").Str(), Type: s.of(f.typ.node),
-		Default: string(f.appendDefault(nil, false)), Aliases: slices.Clone(f.aliases), Tags: jsontags.Of(f.json),
+		Name:    f.name,
+		Doc:     f.json.Get("doc").Str(),
+		Type:    s.of(f.typ.node),
+		Default: string(f.appendDefault(nil, false)),
+		Aliases: slices.Clone(f.aliases),
+		Tags:    jsontags.Of(f.json),
 	}
 	if s.owns(f.json) {
 		shape.Position = s.lines.Position(f.json.Start())

@@ -11,7 +11,8 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/internal/taglist"
 )
 
-// Tags leaves out the types of references, whose tags belong to their own texts.
+// Tags lists the tagged records and fields. It leaves out the types of references, whose
+// tags belong to their own texts.
 func (s *schema) Tags() ([]compat.Tagged, error) {
 	var (
 		list    taglist.List
@@ -43,7 +44,8 @@ func (s *schema) EditTags(add, remove []compat.Tagged) (string, error) {
 		return "", err
 	}
 	records := clean.recordsByName()
-	return jsontags.Edit(clean.root.at, add, remove, func(edit compat.Tagged) (jsontree.Value, error) { return findEntity(records, edit) })
+	find := func(edit compat.Tagged) (jsontree.Value, error) { return findEntity(records, edit) }
+	return jsontags.Edit(clean.root.at, add, remove, find)
 }
 
 // recordsByName lists the schema's own records under their full and their short
@@ -59,7 +61,7 @@ func (s *schema) recordsByName() map[string][]*node {
 		}
 		entered[n.ordinal] = true
 		records[n.name.full] = slices.Insert(records[n.name.full], 0, n)
-		if n.name.space != "" {
+		if n.name.namespace != "" {
 			records[n.name.short] = append(records[n.name.short], n)
 		}
 		for _, f := range n.fields {
@@ -69,6 +71,7 @@ func (s *schema) recordsByName() map[string][]*node {
 	return records
 }
 
+// findEntity gives the JSON object of the record or field that a tag's path names.
 func findEntity(records map[string][]*node, entity compat.Tagged) (jsontree.Value, error) {
 	path, member := strings.TrimPrefix(entity.Path, "."), ""
 	if dot := strings.LastIndexByte(path, '.'); !entity.Record && dot >= 0 {
@@ -90,5 +93,6 @@ func unknownEntity(entity compat.Tagged) error {
 	if entity.Record {
 		what, example = "record", "namespace.Record"
 	}
-	return &compat.ParseError{Message: fmt.Sprintf("the schema's own text has no %s %.200q to tag; write the path as %s", what, entity.Path, example)}
+	return &compat.ParseError{Message: fmt.Sprintf("the schema's own text has no %s %.200q to tag; write the path as %s",
+		what, entity.Path, example)}
 }

@@ -24,6 +24,7 @@ func Without[T comparable](list, unwanted []T) []T {
 	return sift(list, func(item T) T { return item }, seen)
 }
 
+// sift drops the items whose key is in seen, and adds each key to seen as it goes.
 func sift[T any, K comparable](list []T, key func(T) K, seen map[K]bool) []T {
 	return slices.DeleteFunc(list, func(item T) bool {
 		k := key(item)

@@ -11,11 +11,11 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
 
-// Key holds an object's tags.
+// Key is the member of an object that holds its tags.
 const Key = "confluent:tags"
 
-// Of lists an object's tags, each once. Nothing checks their shape on the way
-// in, so whatever is no string in an array is passed over.
+// Of lists an object's tags, each once. Registration does not check their shape, so
+// anything but a string in an array is ignored.
 func Of(object jsontree.Value) []string {
 	var tags []string
 	for _, tag := range object.Get(Key).Elements() {
@@ -28,7 +28,9 @@ func Of(object jsontree.Value) []string {
 
 // Edit gives the text of root's document with tags added and then removed. The
 // error is that of find, which gives the object that an edit names.
-func Edit(root jsontree.Value, add, remove []compat.Tagged, find func(compat.Tagged) (jsontree.Value, error)) (string, error) {
+func Edit(
+	root jsontree.Value, add, remove []compat.Tagged, find func(compat.Tagged) (jsontree.Value, error),
+) (string, error) {
 	type change struct{ added, removed []string }
 	changes := map[jsontree.Value]change{}
 	for i, edit := range slices.Concat(add, remove) {
@@ -46,7 +48,8 @@ func Edit(root jsontree.Value, add, remove []compat.Tagged, find func(compat.Tag
 	}
 	editor := jsontree.NewEditor(root)
 	for object, c := range changes {
-		if tags := distinct.Without(append(Of(object), c.added...), c.removed); len(tags) > 0 {
+		tags := distinct.Without(append(Of(object), c.added...), c.removed)
+		if len(tags) > 0 {
 			editor.Set(object, Key, jsontree.QuoteAll(tags))
 		} else {
 			editor.Delete(object, Key)

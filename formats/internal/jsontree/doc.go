@@ -1,9 +1,9 @@
-// Package jsontree reads JSON the way a schema registry has to: keys keep
-// their order, numbers their spelling, and every value its place in the text.
+// Package jsontree reads JSON the way a schema registry has to: keys keep their
+// order, numbers keep their exact text, and every value knows its position.
 //
 // [Parse] gives a [Value], a small comparable handle into an immutable
 // document. [Style] prints a value as Java would, a [Locator] turns offsets into
-// lines and columns, and an [Editor] changes some spots of the source while
+// lines and columns, and an [Editor] changes some values in the source while
 // leaving its comments and layout alone.
 //
 // The zero Value stands for an absent one and answers every question with a

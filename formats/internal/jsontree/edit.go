@@ -8,16 +8,17 @@ import (
 
 const whiteSpace = " \t\r\n"
 
-// Editor collects changes to a document and applies them to its source text.
-// What is not changed keeps its bytes, and what is added takes on the spacing,
-// indentation and line endings of its neighbours.
+// Editor collects changes to a document and applies them to its source text. What is not
+// changed keeps its bytes, and what is added takes on the spacing, indentation and line
+// endings of its neighbours.
 //
-// Changes name spots of the original document, so their order does not matter,
-// except that a later change to the same spot wins. A change inside a value that
-// is replaced or removed is lost with it, and one to an absent value or to
-// another document is ignored. New text is JSON, best given in compact form.
+// Changes refer to values of the original document, so their order does not matter, except
+// that a later change to the same value wins. A change inside a value that is replaced or
+// removed is lost with it, and one to an absent value or to another document is ignored.
+// New text is JSON, best given in compact form.
 type Editor struct {
-	doc      *document
+	doc *document
+	// replaced and lists hold the changes by the node that they apply to.
 	replaced map[uint32]string
 	lists    map[uint32]*listEdit
 }
@@ -31,7 +32,8 @@ type listEdit struct {
 	before map[uint32][]addition
 }
 
-// addition is a new item: an element, or a member with its key.
+// addition is a new item: an element, or a member with its quoted key. A key without text
+// cancels the earlier additions of that key.
 type addition struct{ key, text string }
 
 // NewEditor edits the document that v belongs to.
@@ -41,6 +43,7 @@ func NewEditor(v Value) *Editor {
 
 func (e *Editor) owns(v Value, kind Kind) bool { return v.doc == e.doc && v.Kind() == kind }
 
+// list gives the changes to an array or object, which start out empty.
 func (e *Editor) list(v Value) *listEdit {
 	if e.lists[v.at] == nil {
 		e.lists[v.at] = &listEdit{removed: map[uint32]bool{}, before: map[uint32][]addition{}}
@@ -66,7 +69,7 @@ func (e *Editor) Set(object Value, key, text string) {
 		e.Replace(e.doc.valueOf(at), text)
 		return
 	}
-	list.before[0] = append(list.before[0], addition{Quote(key), text})
+	list.before[0] = append(list.before[0], addition{key: Quote(key), text: text})
 }
 
 // Delete removes an object's member, in all its uses.
@@ -112,19 +115,22 @@ func (e *Editor) Text() string {
 	layout := layoutOf(e.doc)
 	var splices []splice
 	for at, text := range e.replaced {
-		v := Value{e.doc, at}
-		splices = append(splices, splice{v.Start(), v.End(), layout.respace(text)})
+		v := Value{doc: e.doc, at: at}
+		splices = append(splices, splice{start: v.Start(), end: v.End(), text: layout.respace(text)})
 	}
 	for at, list := range e.lists {
-		splices = append(splices, layout.splices(Value{e.doc, at}, list)...)
+		splices = append(splices, layout.splices(Value{doc: e.doc, at: at}, list)...)
 	}
 	// At one offset, insertions come first and then the widest change.
 	slices.SortStableFunc(splices, func(a, b splice) int {
-		return cmp.Or(a.start-b.start, min(a.end-a.start, 1)-min(b.end-b.start, 1), b.end-a.end)
+		insertionFirst := min(a.end-a.start, 1) - min(b.end-b.start, 1)
+		widestFirst := b.end - a.end
+		return cmp.Or(a.start-b.start, insertionFirst, widestFirst)
 	})
 	var out strings.Builder
 	done := 0
 	for _, s := range splices {
+		// A splice that starts earlier lies inside text that has been replaced already.
 		if s.start >= done {
 			out.WriteString(e.doc.text[done:s.start])
 			out.WriteString(s.text)

@@ -9,20 +9,21 @@ type layout struct {
 	colon, comma string
 }
 
-// layoutOf goes by the first member of the document.
+// layoutOf infers a document's spacing from its first object member, or from its commas if
+// it has no member.
 func layoutOf(d *document) layout {
 	for at := range uint32(len(d.nodes)) {
-		if key := (Value{d, at}).first(Object); key != 0 {
+		if key := (Value{doc: d, at: at}).first(Object); key != 0 {
 			if colon := d.text[d.nodes[key].end:d.nodes[key+1].start]; colon == ": " || colon == " : " {
-				return layout{d, colon, ", "}
+				return layout{document: d, colon: colon, comma: ", "}
 			}
-			return layout{d, ":", ","}
+			return layout{document: d, colon: ":", comma: ","}
 		}
 	}
 	if strings.Contains(d.text, ", ") {
-		return layout{d, ": ", ", "}
+		return layout{document: d, colon: ": ", comma: ", "}
 	}
-	return layout{d, ":", ","}
+	return layout{document: d, colon: ":", comma: ","}
 }
 
 // respace gives compact JSON the document's spacing. Other text stays as it is.
@@ -32,7 +33,9 @@ func (l layout) respace(text string) string {
 	for i := range len(text) {
 		switch c := text[i]; {
 		case quoted:
-			quoted, escaped = escaped || c != '"', !escaped && c == '\\'
+			closes := c == '"' && !escaped
+			quoted = !closes
+			escaped = c == '\\' && !escaped
 			out.WriteByte(c)
 		case c == ':':
 			out.WriteString(l.colon)
@@ -60,13 +63,17 @@ type item struct {
 	removed bool
 }
 
+// items locates the items of an array or object in the text, and marks those that the edit
+// removes.
 func (l layout) items(list Value, edit *listEdit) []item {
 	var items []item
 	from := list.Start() + 1
 	for at := list.first(list.Kind()); at != 0; at = l.nodes[at].next {
 		it := item{at: at, start: int(l.nodes[at].start), end: int(l.nodes[at].end), removed: edit.removed[at]}
 		if list.Kind() == Object {
-			it.end, it.removed = int(l.nodes[at+1].end), edit.removed[list.find(l.str(at))]
+			// A member ends with its value, and all uses of a repeated key go together.
+			it.end = int(l.nodes[at+1].end)
+			it.removed = edit.removed[list.find(l.str(at))]
 		}
 		if gap := l.text[from:it.start]; strings.Trim(gap, whiteSpace) == "" {
 			it.lead = gap
@@ -80,13 +87,15 @@ func (l layout) items(list Value, edit *listEdit) []item {
 	return items
 }
 
+// nextToken is the offset of the first token at or after offset.
 func (l layout) nextToken(offset int) int {
 	p := parser{document: l.document, Options: Options{Comments: true}, pos: offset}
 	p.skip()
 	return p.pos
 }
 
-// separator is the white space to put after a new comma in a list.
+// separator is the white space to put after a new comma in a list. It copies the line
+// break and indentation, or the spaces, in front of the last item.
 func (l layout) separator(items []item) string {
 	if len(items) == 0 {
 		return l.comma[1:]
@@ -103,9 +112,9 @@ func (l layout) separator(items []item) string {
 	}
 }
 
-// spell prints additions. Of those with one key the last counts, and none if
-// that has no text.
-func (l layout) spell(additions []addition) []string {
+// render gives the text of each addition. Of several with the same key only the last
+// counts, and it is left out if it has no text.
+func (l layout) render(additions []addition) []string {
 	last := map[string]int{}
 	for i, a := range additions {
 		last[a.key] = i
@@ -133,22 +142,24 @@ func (l layout) splices(list Value, edit *listEdit) []splice {
 	)
 	for i := range items {
 		it := &items[i]
-		pending = append(pending, l.spell(edit.before[it.at])...)
+		pending = append(pending, l.render(edit.before[it.at])...)
 		if it.removed {
 			out = append(out, removal(items, i, kept == nil)...)
 			continue
 		}
 		for _, text := range pending {
-			out = append(out, splice{it.start, it.start, text + "," + separator})
+			out = append(out, splice{start: it.start, end: it.start, text: text + "," + separator})
 		}
-		pending, kept = nil, it
+		pending = nil
+		kept = it
 	}
-	tail := strings.Join(append(pending, l.spell(edit.before[0])...), ","+separator)
+	tail := strings.Join(append(pending, l.render(edit.before[0])...), ","+separator)
 	return append(out, l.ending(list, items, kept, separator, tail)...)
 }
 
-// removal takes out an item, its comma, and the white space on one side: after
-// it while it leads the list, so that the next item moves up into its place.
+// removal removes item i with its comma and the white space on one side. That is the space
+// before it, unless it is leading (no earlier item stays). Then it is the space after it,
+// so that the next item moves up into its place.
 func removal(items []item, i int, leading bool) []splice {
 	it := items[i]
 	if !leading {
@@ -165,14 +176,15 @@ func removal(items []item, i int, leading bool) []splice {
 	return out
 }
 
-// ending puts tail after the last item that stays, and settles that item's comma.
+// ending adds tail, the new items at the end of a list, after kept, the last item that
+// stays. It leaves a comma after kept only if there is a tail.
 func (l layout) ending(list Value, items []item, kept *item, separator, tail string) []splice {
 	if kept == nil {
 		at := list.Start() + 1
 		if len(items) > 0 {
 			at = items[0].start
 		}
-		return []splice{{at, at, tail}}
+		return []splice{{start: at, end: at, text: tail}}
 	}
 	var out []splice
 	if kept.comma != 0 {
@@ -186,5 +198,8 @@ func (l layout) ending(list Value, items []item, kept *item, separator, tail str
 	if kept.comma == 0 && strings.ContainsAny(separator, "\r\n") {
 		at = len(strings.TrimRight(l.text[:list.End()-1], whiteSpace))
 	}
-	return append(out, splice{kept.end, kept.end, ","}, splice{at, at, separator + tail})
+	return append(out,
+		splice{start: kept.end, end: kept.end, text: ","},
+		splice{start: at, end: at, text: separator + tail},
+	)
 }

@@ -7,7 +7,8 @@ import (
 	"github.com/schemaregistry/schema-registry/compat"
 )
 
-// markEvery is the distance in bytes between two positions that a Locator keeps.
+// markEvery is the distance in bytes between the marks of a Locator. A mark is a saved
+// position from which a lookup can start counting.
 const markEvery = 256
 
 // Locator turns offsets into lines and columns. It reads its text once and only
@@ -15,7 +16,7 @@ const markEvery = 256
 // one long line. It is not safe for concurrent use.
 type Locator struct {
 	text string
-	// marks holds the positions of the multiples of markEvery, from the first.
+	// marks[i] is the position of the offset (i+1)*markEvery.
 	marks []compat.Position
 }
 
@@ -32,16 +33,20 @@ func (l *Locator) Position(offset int) compat.Position {
 	return l.fromMark(offset/markEvery, offset)
 }
 
+// fromMark counts lines and columns from the offset mark*markEvery up to offset.
 func (l *Locator) fromMark(mark, offset int) compat.Position {
 	at := compat.Position{Line: 1, Column: 1}
 	if mark > 0 {
 		at = l.marks[mark-1]
 	}
 	for i := mark * markEvery; i < offset; i++ {
-		switch c := l.text[i]; {
-		case c == '\n' || c == '\r' && (i+1 == len(l.text) || l.text[i+1] != '\n'):
+		c := l.text[i]
+		loneCR := c == '\r' && !strings.HasPrefix(l.text[i+1:], "\n")
+		isByteOrderMark := i == 0 && strings.HasPrefix(l.text, byteOrderMark)
+		switch {
+		case c == '\n' || loneCR:
 			at = compat.Position{Line: at.Line + 1, Column: 1}
-		case utf8.RuneStart(c) && (i > 0 || !strings.HasPrefix(l.text, byteOrderMark)):
+		case utf8.RuneStart(c) && !isByteOrderMark:
 			at.Column++
 		}
 	}

@@ -46,7 +46,8 @@ func Parse(text string, options Options) (Value, error) {
 	}
 	if p.value(0) && !options.IgnoreTrailing {
 		p.Comments = false
-		if p.skip(); p.pos < len(text) {
+		p.skip()
+		if p.pos < len(text) {
 			p.fail(p.pos, "only white space may follow the end of the JSON value, but there is %s", p.found())
 		}
 	}
@@ -56,8 +57,9 @@ func Parse(text string, options Options) (Value, error) {
 	return Value{doc: p.document}, nil
 }
 
-// nodeBound is at least the number of nodes in a text, and usually near it: one
-// of these characters comes before every node but the first.
+// nodeBound estimates the number of nodes in a text, so that they are allocated once. It
+// is never too low, because a comma, a colon or an opening bracket comes before every node
+// but the first.
 func nodeBound(text string) int {
 	separators := strings.Count(text, ",") + strings.Count(text, ":") + strings.Count(text, "[") + strings.Count(text, "{")
 	return min(separators, len(text)/2) + 1
@@ -71,6 +73,7 @@ type parser struct {
 	err error
 }
 
+// fail records an error, unless there is one already. It always returns false.
 func (p *parser) fail(offset int, format string, args ...any) bool {
 	if p.err == nil {
 		p.err = &compat.ParseError{Position: NewLocator(p.text).Position(offset), Message: fmt.Sprintf(format, args...)}
@@ -104,7 +107,8 @@ func (p *parser) found() string {
 }
 
 func isWordRune(r rune) bool {
-	return 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9' || r == '_'
+	isLetter := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
+	return isLetter || '0' <= r && r <= '9' || r == '_'
 }
 
 // skip moves to the next token and returns its first byte, or 0 at the end.
@@ -113,13 +117,16 @@ func (p *parser) skip() byte {
 		switch c := p.text[p.pos]; {
 		case c == ' ' || c == '\n' || c == '\t' || c == '\r':
 			p.pos++
-		case c != '/' || !p.Comments || !p.comment():
+		case c == '/' && p.Comments && p.comment():
+		// comment has moved past it.
+		default:
 			return c
 		}
 	}
 	return 0
 }
 
+// comment consumes a comment, and reports whether there was a complete one.
 func (p *parser) comment() bool {
 	length := commentLength(p.text[p.pos:])
 	if length == 0 && strings.HasPrefix(p.text[p.pos:], "/*") {
@@ -152,6 +159,7 @@ func (p *parser) add(kind Kind, start int) uint32 {
 	return uint32(len(p.nodes) - 1)
 }
 
+// value reads any value. depth counts the arrays and objects around it.
 func (p *parser) value(depth int) bool {
 	switch c := p.skip(); {
 	case c == '"':
@@ -162,7 +170,9 @@ func (p *parser) value(depth int) bool {
 		return p.object(depth + 1)
 	case c == '[':
 		return p.array(depth + 1)
-	case p.word("null", Null) || p.word("true", Bool) || p.word("false", Bool) || p.NonFinite && p.nonFinite():
+	case p.word("null", Null) || p.word("true", Bool) || p.word("false", Bool):
+		return true
+	case p.NonFinite && p.nonFinite():
 		return true
 	case c == '-' || isDigit(c):
 		return p.number(depth)
@@ -190,8 +200,10 @@ func (p *parser) object(depth int) bool {
 	self := p.add(Object, p.pos)
 	p.pos++
 	var (
-		count, uses, previous uint32
-		index                 map[string]uint32
+		count    uint32 // Distinct keys.
+		uses     uint32 // Keys, including repeats.
+		previous uint32
+		index    map[string]uint32
 	)
 	for more := p.skip() != '}'; more; uses++ {
 		key := uint32(len(p.nodes))
@@ -212,6 +224,7 @@ func (p *parser) object(depth int) bool {
 	return p.close(self, count, '}')
 }
 
+// member reads a key, a colon and a value.
 func (p *parser) member(depth int) bool {
 	if p.skip() != '"' {
 		return p.expected("a key in double quotes")
@@ -226,6 +239,8 @@ func (p *parser) member(depth int) bool {
 	return p.value(depth)
 }
 
+// link makes the node at the successor of the previous item, and then the previous item
+// itself.
 func (p *parser) link(previous *uint32, at uint32) {
 	if *previous != 0 {
 		p.nodes[*previous].next = at
@@ -233,16 +248,21 @@ func (p *parser) link(previous *uint32, at uint32) {
 	*previous = at
 }
 
-// comma passes a comma and reports whether an item should follow.
+// comma consumes a comma and reports whether an item should follow.
 func (p *parser) comma(closer byte) bool {
 	if p.skip() != ',' {
 		return false
 	}
 	comma := p.pos
 	p.pos++
-	return p.skip() != closer || p.fail(comma, "remove the comma before the closing %q", closer)
+	if p.skip() == closer {
+		return p.fail(comma, "remove the comma before the closing %q", closer)
+	}
+	return true
 }
 
+// close consumes the closing bracket of the container at the node self, and records the
+// container's end and length.
 func (p *parser) close(self, count uint32, closer byte) bool {
 	if p.skip() != closer {
 		return p.expected(fmt.Sprintf("a comma or %q", closer))
@@ -268,7 +288,8 @@ func (p *parser) index(object uint32) map[string]uint32 {
 	return index
 }
 
-// firstUse finds the first key of an object that is spelled like its latest.
+// firstUse gives the node of the first key of an object that equals key, which is key
+// itself unless it is a repeat. It adds a new key to the index, if there is one.
 func (p *parser) firstUse(object, key uint32, index map[string]uint32) uint32 {
 	name := p.str(key)
 	if index == nil {
@@ -285,6 +306,7 @@ func (p *parser) firstUse(object, key uint32, index map[string]uint32) uint32 {
 	return key
 }
 
+// repeat records that key repeats first, whose value it therefore overrides.
 func (p *parser) repeat(first, key uint32) {
 	if p.lastValue == nil {
 		p.lastValue = map[uint32]uint32{}

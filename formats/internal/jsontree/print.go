@@ -13,7 +13,7 @@ import (
 type Style struct {
 	// SortKeys orders the keys of every object by [CompareUTF16].
 	SortKeys bool
-	// Number appends a number. If it is nil, numbers keep their spelling.
+	// Number appends a number. If it is nil, numbers keep their source text.
 	Number func(dst []byte, number Value) []byte
 }
 
@@ -27,7 +27,7 @@ type Member struct {
 func (v Value) Sorted() []Member {
 	members := make([]Member, 0, v.Len())
 	for key, value := range v.Members() {
-		members = append(members, Member{key, value})
+		members = append(members, Member{Key: key, Value: value})
 	}
 	slices.SortFunc(members, func(a, b Member) int { return CompareUTF16(a.Key, b.Key) })
 	return members
@@ -46,7 +46,8 @@ func (s Style) Append(dst []byte, v Value) []byte {
 	case kind == Array:
 		dst = append(dst, '[')
 		for _, element := range v.Elements() {
-			dst = append(s.Append(dst, element), ',')
+			dst = s.Append(dst, element)
+			dst = append(dst, ',')
 		}
 		return Close(dst, ']')
 	case kind == Object:
@@ -60,14 +61,21 @@ func (s Style) appendObject(dst []byte, v Value) []byte {
 	dst = append(dst, '{')
 	if s.SortKeys && v.Len() > 1 {
 		for _, member := range v.Sorted() {
-			dst = append(s.Append(AppendKey(dst, member.Key), member.Value), ',')
+			dst = s.appendMember(dst, member.Key, member.Value)
 		}
 	} else {
 		for key, value := range v.Members() {
-			dst = append(s.Append(AppendKey(dst, key), value), ',')
+			dst = s.appendMember(dst, key, value)
 		}
 	}
 	return Close(dst, '}')
+}
+
+// appendMember appends a key, its value and a comma.
+func (s Style) appendMember(dst []byte, key string, value Value) []byte {
+	dst = AppendKey(dst, key)
+	dst = s.Append(dst, value)
+	return append(dst, ',')
 }
 
 // Close ends an array or object whose items were each followed by a comma.
@@ -81,7 +89,7 @@ func Close(dst []byte, closer byte) []byte {
 // AppendKey appends a string and a colon.
 func AppendKey(dst []byte, key string) []byte { return append(AppendString(dst, key), ':') }
 
-// Quote is [AppendString] for a string of its own.
+// Quote gives s as a JSON string, escaped as by [AppendString].
 func Quote(s string) string { return string(AppendString(nil, s)) }
 
 // QuoteAll prints an array of strings.
@@ -137,7 +145,8 @@ func AppendFloat(dst []byte, f float64, bits int) []byte {
 	var room [32]byte
 	text := strconv.AppendFloat(room[:0], f, 'E', -1, bits)
 	if bytes.IndexByte(text, '.') < 0 {
-		// The second digit is the nearest one, which for the smallest floats is not 0.
+		// Java prints at least two digits. Appending ".0" would be wrong for the smallest
+		// floats, such as 4.9E-324.
 		text = strconv.AppendFloat(room[:0], f, 'E', 1, bits)
 	}
 	digits, exponent, _ := bytes.Cut(text, []byte("E"))

@@ -11,19 +11,20 @@ import (
 const maxNumber = 1000
 
 // nonFiniteWords pairs each bare word with the string that it stands for.
-var nonFiniteWords = [...][2]string{
-	{"NaN", "NaN"},
-	{"Infinity", "Infinity"},
-	{"+Infinity", "Infinity"},
-	{"+INF", "Infinity"},
-	{"-Infinity", "-Infinity"},
-	{"-INF", "-Infinity"},
+var nonFiniteWords = [...]struct{ word, content string }{
+	{word: "NaN", content: "NaN"},
+	{word: "Infinity", content: "Infinity"},
+	{word: "+Infinity", content: "Infinity"},
+	{word: "+INF", content: "Infinity"},
+	{word: "-Infinity", content: "-Infinity"},
+	{word: "-INF", content: "-Infinity"},
 }
 
 // word reads a bare word, if it is there and is not the start of a longer one.
 func (p *parser) word(word string, kind Kind) bool {
 	rest, ok := strings.CutPrefix(p.text[p.pos:], word)
-	if !ok || rest != "" && isWordRune(rune(rest[0])) {
+	continues := rest != "" && isWordRune(rune(rest[0]))
+	if !ok || continues {
 		return false
 	}
 	p.pos += len(word)
@@ -31,10 +32,11 @@ func (p *parser) word(word string, kind Kind) bool {
 	return true
 }
 
+// nonFinite reads one of nonFiniteWords as a string, if one is there.
 func (p *parser) nonFinite() bool {
 	for _, pair := range nonFiniteWords {
-		if p.word(pair[0], String) {
-			p.setDecoded(pair[1])
+		if p.word(pair.word, String) {
+			p.setDecoded(pair.content)
 			return true
 		}
 	}
@@ -49,7 +51,7 @@ func (p *parser) setDecoded(content string) {
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
-// accept passes the next byte if it is one of set.
+// accept consumes the next byte if it is in set, and reports whether it was.
 func (p *parser) accept(set string) bool {
 	if p.pos == len(p.text) || strings.IndexByte(set, p.text[p.pos]) < 0 {
 		return false
@@ -58,6 +60,7 @@ func (p *parser) accept(set string) bool {
 	return true
 }
 
+// digits consumes one or more digits.
 func (p *parser) digits() bool {
 	start := p.pos
 	for p.pos < len(p.text) && isDigit(p.text[p.pos]) {
@@ -76,15 +79,21 @@ func (p *parser) number(depth int) bool {
 	if p.text[whole] == '0' && p.pos > whole+1 {
 		return p.fail(start, "a number may not have leading zeros")
 	}
-	if p.accept(".") && !p.digits() || p.accept("eE") && !p.exponent() {
+	if p.accept(".") && !p.digits() {
+		return false
+	}
+	if p.accept("eE") && !p.exponent() {
 		return false
 	}
 	if p.BoundNumbers && p.pos-start > maxNumber {
 		return p.fail(start, "this number is longer than the limit of %d characters", maxNumber)
 	}
 	p.add(Number, start)
-	// With no bracket to end it, only white space shows that a number is complete.
-	return depth > 0 || p.pos == len(p.text) || p.accept(" \t\r\n") || p.expected("the end of the number")
+	if depth > 0 || p.pos == len(p.text) {
+		return true
+	}
+	// At the top level no bracket ends the number, so white space has to.
+	return p.accept(" \t\r\n") || p.expected("the end of the number")
 }
 
 func (p *parser) exponent() bool {
@@ -101,6 +110,7 @@ func (p *parser) exponent() bool {
 	return true
 }
 
+// string reads a string. It copies the content only if that has an escape.
 func (p *parser) string() bool {
 	start := p.pos
 	p.pos++
@@ -133,7 +143,8 @@ func (p *parser) string() bool {
 	}
 }
 
-// plainLength measures the start of text that stands for itself in a string.
+// plainLength counts the bytes at the start of text that need no attention in a string. It
+// stops at a quote, a backslash, a control character or invalid UTF-8.
 func plainLength(text string) int {
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
@@ -162,6 +173,7 @@ func unescape(text string) (r rune, length int) {
 	if !ok {
 		return 0, 0
 	}
+	// Two escapes in a row may be a surrogate pair.
 	if low, ok := codeUnit(text[unitLength:]); ok {
 		if pair := utf16.DecodeRune(r, low); pair != utf8.RuneError {
 			return pair, 2 * unitLength
@@ -172,6 +184,7 @@ func unescape(text string) (r rune, length int) {
 
 const unitLength = len(`\u0000`)
 
+// codeUnit reads the \uXXXX escape that text starts with.
 func codeUnit(text string) (rune, bool) {
 	if len(text) < unitLength || !strings.HasPrefix(text, `\u`) {
 		return 0, false

@@ -38,13 +38,15 @@ type document struct {
 	keys map[uint32]map[string]uint32
 }
 
-// node takes 16 bytes.
+// node is a value or a key. It is packed into 16 bytes, since a large schema has millions
+// of them.
 type node struct {
+	// start and end are byte offsets in the text.
 	start, end uint32
-	// next is the following element or key, or 0.
+	// next is the index of the following element or key, or 0 after the last.
 	next uint32
-	// bits holds, from the lowest up, the kind, the two marks of a key, and a
-	// number: a container's length, or a string's place in decoded plus one.
+	// bits holds, from the lowest up, the kind, the flags repeatedKey and shadowKey, and a
+	// number: a container's length, or a string's index in decoded plus one.
 	bits uint32
 }
 
@@ -55,6 +57,7 @@ const (
 	numberShift = 5
 )
 
+// str is the content of the string or key at node i.
 func (d *document) str(i uint32) string {
 	n := &d.nodes[i]
 	if at := n.bits >> numberShift; at > 0 {
@@ -63,15 +66,16 @@ func (d *document) str(i uint32) string {
 	return d.text[n.start+1 : n.end-1]
 }
 
+// valueOf is the value of the key at a node. For a repeated key that is the last value.
 func (d *document) valueOf(key uint32) Value {
 	if d.nodes[key].bits&repeatedKey != 0 {
-		return Value{d, d.lastValue[key]}
+		return Value{doc: d, at: d.lastValue[key]}
 	}
-	return Value{d, key + 1}
+	return Value{doc: d, at: key + 1}
 }
 
-// Value is a JSON value in its document. Two Values are == when they are the
-// same spot of the same document, so they can key a map.
+// Value is a JSON value in its document. Two Values are == when they are the same node of
+// the same document, so they can key a map.
 type Value struct {
 	doc *document
 	at  uint32
@@ -107,7 +111,7 @@ func (v Value) End() int {
 	return int(v.doc.nodes[v.at].end)
 }
 
-// Raw is the value as the source spells it.
+// Raw is the value's source text.
 func (v Value) Raw() string {
 	if v.doc == nil {
 		return ""
@@ -126,8 +130,8 @@ func (v Value) Str() string {
 // True reports whether the value is the boolean true.
 func (v Value) True() bool { return v.Raw() == "true" }
 
-// IsInteger reports whether the value is a number spelled without a fraction
-// or an exponent.
+// IsInteger reports whether the value is a number written without a fraction or an
+// exponent.
 func (v Value) IsInteger() bool {
 	return v.Kind() == Number && !strings.ContainsAny(v.Raw(), ".eE")
 }
@@ -169,10 +173,12 @@ func (v Value) first(kind Kind) uint32 {
 // Elements yields the elements of an array with their indexes.
 func (v Value) Elements() iter.Seq2[int, Value] {
 	return func(yield func(int, Value) bool) {
-		for i, at := 0, v.first(Array); at != 0; i, at = i+1, v.doc.nodes[at].next {
-			if !yield(i, Value{v.doc, at}) {
+		i := 0
+		for at := v.first(Array); at != 0; at = v.doc.nodes[at].next {
+			if !yield(i, Value{doc: v.doc, at: at}) {
 				return
 			}
+			i++
 		}
 	}
 }
@@ -191,7 +197,10 @@ func (v Value) Index(i int) Value {
 func (v Value) Members() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
 		for at := v.first(Object); at != 0; at = v.doc.nodes[at].next {
-			if v.doc.nodes[at].bits&shadowKey == 0 && !yield(v.doc.str(at), v.doc.valueOf(at)) {
+			if v.doc.nodes[at].bits&shadowKey != 0 {
+				continue
+			}
+			if !yield(v.doc.str(at), v.doc.valueOf(at)) {
 				return
 			}
 		}
@@ -206,14 +215,16 @@ func (v Value) Get(key string) Value {
 	return Value{}
 }
 
-// Key is the key of an object's member, as a string with a place of its own.
+// Key is the key of an object's member as a string Value, for finding its position or
+// replacing it.
 func (v Value) Key(key string) Value {
 	if at := v.find(key); at != 0 {
-		return Value{v.doc, at}
+		return Value{doc: v.doc, at: at}
 	}
 	return Value{}
 }
 
+// find gives the node of the first use of a key in an object, or 0.
 func (v Value) find(key string) uint32 {
 	first := v.first(Object)
 	if first == 0 {

@@ -11,21 +11,24 @@ import (
 
 const maxPathBytes = 32 << 20
 
-// List is empty in its zero value.
+// List collects tagged entities. The zero value is an empty list.
 type List struct {
 	all   []compat.Tagged
 	bytes int
 }
 
-// Add notes an entity if it has tags. It calls path only while there is room.
+// Add adds a record or a field if it has tags. It calls path only while the list is within
+// its limit, so that no more long paths are built after that.
 func (l *List) Add(record bool, tags []string, path func() string) {
 	if len(tags) > 0 && l.bytes <= maxPathBytes {
 		entity := compat.Tagged{Path: path(), Record: record, Tags: tags}
-		l.all, l.bytes = append(l.all, entity), l.bytes+len(entity.Path)
+		l.all = append(l.all, entity)
+		l.bytes += len(entity.Path)
 	}
 }
 
-// All gives the entities in the order that they were added, and never just some.
+// All gives the entities in the order that they were added. Over the limit it gives an
+// error instead of a partial list.
 func (l *List) All() ([]compat.Tagged, error) {
 	if l.bytes > maxPathBytes {
 		return nil, &compat.ParseError{Message: fmt.Sprintf(

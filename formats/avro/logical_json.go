@@ -17,7 +17,7 @@ const (
 	// maxDecimalBytes is the longest decimal that is turned into digits, which
 	// takes more than linear time.
 	maxDecimalBytes = 1024
-	// maxPlainScale is the largest scale that is spelled without an exponent.
+	// maxPlainScale is the largest scale that is printed without an exponent.
 	maxPlainScale = 100
 )
 
@@ -30,12 +30,14 @@ func (l logical) perSecond() int64 {
 	return units
 }
 
-// appendInteger spells an int or a long as JSON by what it means.
+// appendInteger appends an int or a long as JSON: a string if the logical type makes it a
+// date or a time, and otherwise a number.
 func (l logical) appendInteger(dst []byte, number int64) []byte {
 	var layout string
 	switch fraction := "." + strings.Repeat("0", l.scale); {
 	case l.meaning == compat.KindDate:
-		layout, number = time.DateOnly, number*secondsPerDay
+		layout = time.DateOnly
+		number *= secondsPerDay
 	case l.meaning == compat.KindTime && 0 <= number && number < secondsPerDay*l.perSecond():
 		layout = time.TimeOnly + fraction
 	case l.meaning == compat.KindTimestamp:
@@ -50,7 +52,8 @@ func (l logical) appendInteger(dst []byte, number int64) []byte {
 	return jsontree.AppendString(dst, instant.UTC().Format(layout))
 }
 
-// appendBytes spells bytes or a fixed as JSON by what it means.
+// appendBytes appends bytes or a fixed as JSON: a decimal, a UUID or a duration if the
+// logical type says so, and otherwise a string with one character for each byte.
 func (l logical) appendBytes(dst, raw []byte) []byte {
 	switch {
 	case l.meaning == compat.KindDecimal && len(raw) <= maxDecimalBytes:
@@ -76,7 +79,8 @@ func (l logical) appendBytes(dst, raw []byte) []byte {
 	return append(dst, '"')
 }
 
-// appendDecimal spells a big-endian number in two's complement at a scale.
+// appendDecimal appends a decimal. raw is its unscaled value, big-endian and in two's
+// complement, and scale is the number of digits after the point.
 func appendDecimal(dst, raw []byte, scale int) []byte {
 	number := new(big.Int).SetBytes(raw)
 	if len(raw) > 0 && raw[0] >= 0x80 {

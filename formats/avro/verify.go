@@ -1,15 +1,20 @@
 package avro
 
-// This is the only file that uses hamba/avro, as the witness that examples are
-// true. The library is no longer maintained, so it is kept on a short lead: its
-// schemas are built node by node and never parsed, which leaves its process-wide
-// caches alone; every checker is new; what reaches it is small; and a panic in it
-// counts as no proof.
+// This is the only file that uses hamba/avro. The library verifies our examples,
+// as an implementation of Avro that is independent of ours. It is no longer
+// maintained, so we use it with care:
+//
+//   - Its schemas are built node by node and never parsed, which leaves its
+//     process-wide caches alone.
+//   - Every check gets a new compatibility checker.
+//   - Only small inputs reach it.
+//   - A panic in it means that the example is unproven.
 
 import (
 	"crypto/sha256"
 	"fmt"
 	"math/big"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,26 +23,30 @@ import (
 	"github.com/schemaregistry/schema-registry/compat"
 )
 
-// The library takes quadratic time over the lists of a reader's schema, and over
-// the nesting of types without names.
 const (
+	// maxSquaredLength bounds the sum of the squared lengths of the lists in a
+	// reader's schema, because the library takes quadratic time over each.
 	maxSquaredLength = 1 << 24
-	maxWitnessName   = 100
+	// maxVerifierName is the longest name that the library gets unchanged.
+	maxVerifierName = 100
 )
 
-// testimony is what the library makes of a record.
-type testimony uint8
+// outcome is the result of trying to make and verify an example.
+type outcome uint8
 
 const (
-	unproven testimony = iota
-	// impossible is for a record that the writer's schema has no values for.
+	// unproven means that a limit was reached or the library failed.
+	unproven outcome = iota
+	// impossible means that the writer's schema allows no such record.
 	impossible
+	// accepted and rejected say what the reader does with the record.
 	accepted
 	rejected
 )
 
-// witness holds the two schemas of a comparison in the library's terms.
-type witness struct{ reader, writer hamba.Schema }
+// verifier checks examples with the library. It holds the two schemas of a comparison as
+// the library's types.
+type verifier struct{ reader, writer hamba.Schema }
 
 // attempt runs code of the library, and gives the zero T if that panics.
 func attempt[T any](run func() T) (result T) {
@@ -53,12 +62,12 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// newWitness gives nil for schemas that the library cannot be trusted with.
-func newWitness(r roles) *witness {
-	return attempt(func() *witness {
+// newVerifier gives nil for schemas that the library cannot be trusted with.
+func newVerifier(r roles) *verifier {
+	return attempt(func() *verifier {
 		reader := translator{reading: true, named: make([]hamba.Schema, len(r.reader.types))}
 		writer := translator{named: make([]hamba.Schema, len(r.writer.types))}
-		return &witness{reader: reader.translate(r.reader.root.node, 0), writer: writer.translate(r.writer.root.node, 0)}
+		return &verifier{reader: reader.translate(r.reader.root.node, 0), writer: writer.translate(r.writer.root.node, 0)}
 	})
 }
 
@@ -69,6 +78,7 @@ func encode(d datum) []byte {
 	return w.Buffer()
 }
 
+// write encodes the value itself, and then the items of a record or a union.
 func write(w *hamba.Writer, d datum) {
 	switch d.typ.kind {
 	case kindNull:
@@ -94,6 +104,7 @@ func write(w *hamba.Writer, d datum) {
 	}
 }
 
+// writeBlock encodes an array or a map as one block and the empty block that ends it.
 func writeBlock(w *hamba.Writer, d datum) {
 	if len(d.items) > 0 {
 		w.WriteLong(int64(len(d.items)))
@@ -107,14 +118,18 @@ func writeBlock(w *hamba.Writer, d datum) {
 	w.WriteLong(0)
 }
 
-// testify has the library decode a record with the writer's schema, and then
+// verify has the library decode a record with the writer's schema, and then
 // resolve it to the reader's. The library resolves schemas and not records, so
 // it is given the writer's schema cut down to what this record holds.
-func (w *witness) testify(d datum, encoded []byte) testimony {
-	return attempt(func() testimony {
+func (w *verifier) verify(d datum, encoded []byte) outcome {
+	return attempt(func() outcome {
+		// A long after the record shows that the library read exactly the record's
+		// bytes. Shifting it left gives its zigzag encoding.
 		const endMark = 0x2A
-		in := hamba.NewReader(nil, 0).Reset(append(encoded[:len(encoded):len(encoded)], endMark<<1))
-		if in.ReadNext(w.writer); in.ReadLong() != endMark || in.Error != nil {
+		marked := append(slices.Clip(encoded), endMark<<1)
+		in := hamba.NewReader(nil, 0).Reset(marked)
+		in.ReadNext(w.writer)
+		if in.ReadLong() != endMark || in.Error != nil {
 			return unproven
 		}
 		if hamba.NewSchemaCompatibility().Compatible(w.reader, schemaOf(d)) != nil {
@@ -128,8 +143,8 @@ func (w *witness) testify(d datum, encoded []byte) testimony {
 // own type and to another with the reader's.
 func misreads(r *node, d datum) bool {
 	return attempt(func() bool {
-		writer := scalarSchema(d.typ, meaningOf(d.typ))
-		resolved := must(hamba.NewSchemaCompatibility().Resolve(scalarSchema(r, meaningOf(r)), writer))
+		writer := scalarSchema(d.typ, logicalSchemaOf(d.typ))
+		resolved := must(hamba.NewSchemaCompatibility().Resolve(scalarSchema(r, logicalSchemaOf(r)), writer))
 		return valueOf(writer, encode(d)) != valueOf(resolved, encode(d))
 	})
 }
@@ -156,9 +171,10 @@ func valueOf(schema hamba.Schema, encoded []byte) string {
 	}
 }
 
-// meaningOf is the library's logical type for a scalar, or nil if it has none.
-// A local time is left without its zone, which would be that of this machine.
-func meaningOf(n *node) hamba.LogicalSchema {
+// logicalSchemaOf is the library's logical type for a scalar, or nil if it has none. A
+// local timestamp is treated as UTC, because the library would give it the time zone of
+// this machine.
+func logicalSchemaOf(n *node) hamba.LogicalSchema {
 	switch l := n.logical(); {
 	case l.meaning == compat.KindDecimal && l.scale > maxPlainScale:
 		panic("the library would compute 10 to the power of this scale")
@@ -171,9 +187,10 @@ func meaningOf(n *node) hamba.LogicalSchema {
 	}
 }
 
-// plain stands in for a name that the library would refuse, or copy too often.
-func plain(text string) string {
-	valid := len(text) <= maxWitnessName
+// safeName gives the library a name or a namespace that it can handle. One that is invalid
+// or too long is replaced by its digest, so equal names stay equal.
+func safeName(text string) string {
+	valid := len(text) <= maxVerifierName
 	for part := range strings.SplitSeq(text, ".") {
 		valid = valid && validName(part, false)
 	}
@@ -183,23 +200,27 @@ func plain(text string) string {
 	return fmt.Sprintf("_%x", sha256.Sum256([]byte(text)))
 }
 
-// plainMember is plain for a field or an alias of one, where dots are no use.
-func plainMember(text string) string { return plain(strings.ReplaceAll(text, ".", "-.") + "_") }
+// safeShortName is safeName for a name that may hold no dots: that of a field or a symbol,
+// or the short name of a type. The underscore that it appends keeps the name apart from
+// the primitives and from unwritten.
+func safeShortName(text string) string { return safeName(strings.ReplaceAll(text, ".", "-.") + "_") }
 
 func aliasesOf(n *node) hamba.SchemaOption {
 	aliases := make([]string, len(n.aliases))
 	for i, alias := range n.aliases {
-		aliases[i] = makeName(plainMember(alias.short), plain(alias.space)).full
+		aliases[i] = makeName(safeShortName(alias.short), safeName(alias.namespace)).full
 	}
 	return hamba.WithAliases(aliases)
 }
 
+// scalarSchema translates a primitive or a fixed. Its logical type may be nil.
 func scalarSchema(n *node, meaning hamba.LogicalSchema) hamba.Schema {
 	switch n.kind {
 	case kindNull:
 		return hamba.NewNullSchema()
 	case kindFixed:
-		return must(hamba.NewFixedSchema(plainMember(n.name.short), plain(n.name.space), n.size, meaning, aliasesOf(n)))
+		short, namespace := safeShortName(n.name.short), safeName(n.name.namespace)
+		return must(hamba.NewFixedSchema(short, namespace, n.size, meaning, aliasesOf(n)))
 	default:
 		return hamba.NewPrimitiveSchema(hamba.Type(n.kind.String()), meaning)
 	}
@@ -212,18 +233,21 @@ func collectionSchema(k kind, element hamba.Schema) hamba.Schema {
 	return hamba.NewArraySchema(element)
 }
 
-func enumSchema(n *node, symbols []string, fallback string) hamba.Schema {
+// enumSchema translates an enum with the given symbols. The library refuses an enum
+// without any, so that gets a symbol which nothing writes.
+func enumSchema(n *node, symbols []string, defaultSymbol string) hamba.Schema {
 	names := make([]string, len(symbols))
 	for i, symbol := range symbols {
-		names[i] = plainMember(symbol)
+		names[i] = safeShortName(symbol)
 	}
 	if len(names) == 0 {
 		names = []string{unwritten}
 	}
-	if fallback != "" {
-		fallback = plainMember(fallback)
+	if defaultSymbol != "" {
+		defaultSymbol = safeShortName(defaultSymbol)
 	}
-	return must(hamba.NewEnumSchema(plainMember(n.name.short), plain(n.name.space), names, aliasesOf(n), hamba.WithDefault(fallback)))
+	short, namespace := safeShortName(n.name.short), safeName(n.name.namespace)
+	return must(hamba.NewEnumSchema(short, namespace, names, aliasesOf(n), hamba.WithDefault(defaultSymbol)))
 }
 
 // schemaOf is the narrowest schema of a value in which each array and map has at
@@ -242,25 +266,31 @@ func schemaOf(d datum) hamba.Schema {
 	case kindRecord:
 		fields := make([]*hamba.Field, len(d.items))
 		for i, item := range d.items {
-			fields[i] = must(hamba.NewField(plainMember(n.fields[i].name), schemaOf(item)))
+			fields[i] = must(hamba.NewField(safeShortName(n.fields[i].name), schemaOf(item)))
 		}
-		return must(hamba.NewRecordSchema(plainMember(n.name.short), plain(n.name.space), fields))
+		return must(hamba.NewRecordSchema(safeShortName(n.name.short), safeName(n.name.namespace), fields))
 	default:
 		return scalarSchema(n, nil)
 	}
 }
 
-// unwritten is a name that plainMember never gives.
+// unwritten names the types and symbols that we add for the library. It cannot collide
+// with a user's name, because safeShortName never returns it.
 const unwritten = "unwritten"
 
-// translator rebuilds a whole schema, with every named type behind a reference.
+// translator rebuilds a whole schema as the library's types. Records and enums are wrapped
+// in references, which lets a type be recursive.
 type translator struct {
 	// reading is set for the reader's schema, which is only ever compared.
 	reading bool
-	named   []hamba.Schema
-	cost    int
+	// named holds the types translated so far, by ordinal.
+	named []hamba.Schema
+	// cost is the sum that maxSquaredLength bounds.
+	cost int
 }
 
+// translate gives the library's type for n. nesting counts the unnamed types around it,
+// over which the library also takes quadratic time.
 func (t *translator) translate(n *node, nesting int) hamba.Schema {
 	if n.kind.named() {
 		if t.named[n.ordinal] == nil {
@@ -282,9 +312,12 @@ func (t *translator) translate(n *node, nesting int) hamba.Schema {
 	}
 }
 
+// charge adds the cost of a list, and panics if a reader's schema is too costly.
 func (t *translator) charge(length, nesting int) {
 	length = min(length, 1<<15)
-	if t.cost += length * length; t.reading && (t.cost > maxSquaredLength || nesting > maxExampleDepth) {
+	t.cost += length * length
+	tooCostly := t.cost > maxSquaredLength || nesting > maxExampleDepth
+	if t.reading && tooCostly {
 		panic("the library would take too long over this schema")
 	}
 }
@@ -297,17 +330,19 @@ func (t *translator) branches(uses []use, nesting int) []hamba.Schema {
 	return schemas
 }
 
+// define translates a named type into t.named.
 func (t *translator) define(n *node) {
 	t.charge(len(n.fields)+len(n.symbols)+len(n.aliases), 0)
 	switch n.kind {
 	case kindFixed:
 		t.named[n.ordinal] = scalarSchema(n, nil)
 	case kindEnum:
-		t.named[n.ordinal] = hamba.NewRefSchema(enumSchema(n, n.symbols, n.fallback).(hamba.NamedSchema))
+		t.named[n.ordinal] = hamba.NewRefSchema(enumSchema(n, n.symbols, n.defaultSymbol).(hamba.NamedSchema))
 	default:
 		// The record keeps this slice, so its fields can refer back to it.
 		fields := make([]*hamba.Field, len(n.fields))
-		t.named[n.ordinal] = hamba.NewRefSchema(must(hamba.NewRecordSchema(plainMember(n.name.short), plain(n.name.space), fields, aliasesOf(n))))
+		record := must(hamba.NewRecordSchema(safeShortName(n.name.short), safeName(n.name.namespace), fields, aliasesOf(n)))
+		t.named[n.ordinal] = hamba.NewRefSchema(record)
 		for i := range fields {
 			fields[i] = t.field(&n.fields[i])
 		}
@@ -318,15 +353,15 @@ func (t *translator) field(f *field) *hamba.Field {
 	t.charge(len(f.aliases), 0)
 	aliases := make([]string, len(f.aliases))
 	for i, alias := range f.aliases {
-		aliases[i] = plainMember(alias)
+		aliases[i] = safeShortName(alias)
 	}
 	if !t.reading || !f.def.Exists() {
-		return must(hamba.NewField(plainMember(f.name), t.translate(f.typ.node, 0), hamba.WithAliases(aliases)))
+		return must(hamba.NewField(safeShortName(f.name), t.translate(f.typ.node, 0), hamba.WithAliases(aliases)))
 	}
 	// The library refuses many defaults that Confluent takes, and only having one
 	// matters here. So the default is that of an extra branch which nobody writes.
 	t.charge(len(f.typ.inner), 0)
 	extra := must(hamba.NewEnumSchema(unwritten, "", []string{unwritten}))
 	union := must(hamba.NewUnionSchema(append([]hamba.Schema{extra}, t.branches(f.typ.branches(), 0)...)))
-	return must(hamba.NewField(plainMember(f.name), union, hamba.WithAliases(aliases), hamba.WithDefault(unwritten)))
+	return must(hamba.NewField(safeShortName(f.name), union, hamba.WithAliases(aliases), hamba.WithDefault(unwritten)))
 }

@@ -17,9 +17,11 @@ const (
 	maxScan = 32
 )
 
+// kind is one of Avro's primitive or complex types.
 type kind uint8
 
-// The primitives come first and the named kinds last.
+// The order matters: the primitives come first, with the numbers from narrow to
+// wide, and the named kinds come last.
 const (
 	kindNull kind = iota
 	kindBoolean
@@ -48,7 +50,8 @@ func (k kind) primitive() bool { return k <= kindString }
 
 func (k kind) named() bool { return k >= kindRecord }
 
-// promotes reports whether a primitive reads what another one wrote.
+// promotes reports whether Avro lets a reader of kind k read another, written kind: a
+// narrower number, bytes as a string, or a string as bytes.
 func (k kind) promotes(written kind) bool {
 	switch written {
 	case kindInt, kindLong, kindFloat:
@@ -74,9 +77,11 @@ func primitiveNamed(name string) *node {
 	return nil
 }
 
-// node is a type. Docs and properties stay in its JSON until they are asked for.
+// node is a type in a schema's graph. Docs and properties stay in its JSON until they are
+// asked for.
 type node struct {
-	kind     kind
+	kind kind
+	// hasProps is set when the JSON has keys beyond Avro's own, such as logicalType.
 	hasProps bool
 	json     jsontree.Value
 	// inner holds a union's branches, or the one type in an array or map.
@@ -85,7 +90,8 @@ type node struct {
 	*definition
 }
 
-// use is a type with the place where it is named or defined.
+// use is one occurrence of a type in a schema's text. All uses of a name share one node,
+// so at holds the JSON value that names or defines the type here.
 type use struct {
 	*node
 	at jsontree.Value
@@ -97,11 +103,12 @@ type definition struct {
 	aliases []name
 	fields  []field
 	symbols []string
-	// index finds fields or symbols, if there are more than maxScan.
+	// index maps a field's name or a symbol to its position plus one. It is nil unless
+	// there are more than maxScan of them.
 	index map[string]int
-	// fallback is an enum's default, or empty.
-	fallback string
-	size     int
+	// defaultSymbol is an enum's default, or empty.
+	defaultSymbol string
+	size          int
 	// required counts the fields without a default.
 	required int
 	// ordinal numbers the named types of one schema from 0.
@@ -115,43 +122,49 @@ type definition struct {
 type progress uint8
 
 const (
-	wanted progress = iota // Used, but not defined so far.
-	open
-	complete
+	notDefined progress = iota // Used, but not defined so far.
+	beingDefined
+	defined
 )
 
+// field is a field of a record.
 type field struct {
-	name    string
-	typ     use
-	json    jsontree.Value
+	name string
+	typ  use
+	json jsontree.Value
+	// def is the field's default, and absent if it has none.
 	def     jsontree.Value
 	aliases []string
 }
 
 // name is a type's name or alias.
-type name struct{ full, space, short string }
+type name struct{ full, namespace, short string }
 
 // makeName splits a dotted name, and puts any other into the given namespace.
-func makeName(text, space string) name {
-	if dot := strings.LastIndexByte(text, '.'); dot > 0 {
-		return name{full: text, space: text[:dot], short: text[dot+1:]}
-	} else if dot == 0 {
-		text, space = text[1:], ""
+func makeName(text, namespace string) name {
+	dot := strings.LastIndexByte(text, '.')
+	if dot > 0 {
+		return name{full: text, namespace: text[:dot], short: text[dot+1:]}
 	}
-	if space == "" {
+	if dot == 0 { // A leading dot says that the name has no namespace.
+		text, namespace = text[1:], ""
+	}
+	if namespace == "" {
 		return name{full: text, short: text}
 	}
-	return name{full: space + "." + text, space: space, short: text}
+	return name{full: namespace + "." + text, namespace: namespace, short: text}
 }
 
-// within spells the name for use inside a namespace.
-func (n name) within(space string) string {
-	if n.space == space && !slices.Contains(kindNames[:], n.short) {
+// within is how to write the name inside a namespace: short where that is unambiguous, and
+// otherwise in full.
+func (n name) within(namespace string) string {
+	if n.namespace == namespace && !slices.Contains(kindNames[:], n.short) {
 		return n.short
 	}
 	return n.full
 }
 
+// element is the type of an array's items or of a map's values.
 func (n *node) element() use { return n.inner[0] }
 
 // elementKey is the key under which an array or a map has its element.
@@ -207,15 +220,18 @@ func (d *definition) symbolsNotIn(other *definition) []string {
 	return missing
 }
 
-// sourceOf finds the written field that a reader's field takes its value from,
-// and counts the hits of its name and aliases.
+// sourceOf finds the source of a reader's field f: the field of the writer's record d that
+// gives f its value. hits counts how many of f's name and aliases the writer has, so 0
+// means no source and more than 1 is ambiguous.
 func (d *definition) sourceOf(f *field, hint int) (index, hits int) {
-	if index = d.fieldIndex(f.name, hint); index >= 0 {
+	index = d.fieldIndex(f.name, hint)
+	if index >= 0 {
 		hits++
 	}
 	for _, alias := range f.aliases {
 		if i := d.fieldIndex(alias, hint); i >= 0 {
-			if hits++; hits == 1 {
+			hits++
+			if hits == 1 {
 				index = i
 			}
 		}
@@ -223,17 +239,19 @@ func (d *definition) sourceOf(f *field, hint int) (index, hits int) {
 	return index, hits
 }
 
-// answersTo reports whether a reader's type takes data written under a name.
-// An alias without a namespace has the type's, as it will once it is stored.
-func (d *definition) answersTo(written name) bool {
+// acceptsName reports whether a reader's type takes data written under a name, by its own
+// short name or by an alias. An alias without a namespace counts as being in the type's,
+// because that is what it means in the stored text.
+func (d *definition) acceptsName(written name) bool {
 	return d.name.short == written.short || slices.ContainsFunc(d.aliases, func(alias name) bool {
-		return alias.short == written.short && cmp.Or(alias.space, d.name.space) == written.space
+		return alias.short == written.short && cmp.Or(alias.namespace, d.name.namespace) == written.namespace
 	})
 }
 
-// matches reports whether a reader's type is of a written one's kind and name.
+// matches reports whether a reader's type has the kind of the writer's and accepts its
+// name. It does not look inside the types.
 func (n *node) matches(written *node) bool {
-	return n.kind == written.kind && (!n.kind.named() || n.answersTo(written.name))
+	return n.kind == written.kind && (!n.kind.named() || n.acceptsName(written.name))
 }
 
 // uses yields every use of a type below u, and u itself, depth first. It enters
@@ -283,6 +301,7 @@ func (k kind) isProperty(key string) bool {
 	}
 }
 
+// isFieldProperty reports whether a key of a field's JSON is one of the user's own.
 func isFieldProperty(key string) bool {
 	switch key {
 	case "name", "type", "doc", "default", "order", "aliases":
