@@ -86,6 +86,9 @@ func newComparer(r roles, budget *compat.Budget) *comparer {
 // spend charges steps to the work budget and reports whether the work may go on. Once it
 // may not, every pair counts as compatible so that the walk ends quickly. Callers must
 // therefore check err before they trust a result.
+//
+// Work that costs less than comparing two types, such as looking at a name, is charged as
+// a fraction of a step. That is why many callers divide a length.
 func (c *comparer) spend(steps int) bool {
 	if c.err == nil && !c.budget.Spend(steps) {
 		c.err = c.budget.Err()
@@ -93,6 +96,8 @@ func (c *comparer) spend(steps int) bool {
 	return c.err == nil
 }
 
+// compareRoots compares the two schemas as wholes, and is nil if the reader can read the
+// writer.
 func (c *comparer) compareRoots() *mismatches {
 	return c.compare(c.reader.root.node, c.writer.root.node)
 }
@@ -144,6 +149,8 @@ func (c *comparer) writtenUnion(r, w *node) (result *mismatches) {
 // someBranchReads reports whether any branch of the reader's union can read w.
 func (c *comparer) someBranchReads(union, w *node) bool {
 	branches := union.inner
+	// Scanning a wide union for each of the writer's branches would take quadratic time,
+	// so use an index and try the branch of the same name first.
 	if len(branches) > maxScan {
 		index := c.indexOf(union)
 		if same := index.same(w); same.node != nil && c.reads(same.node, w) {
@@ -216,6 +223,7 @@ func (c *comparer) named(r, w *node) *mismatches {
 
 // fields adds to result the mismatches between the fields of two records.
 func (c *comparer) fields(result *mismatches, r, w *node) *mismatches {
+	// next is where to look first for a field's source.
 	next := 0 // Fields mostly keep their order.
 	for i := range r.fields {
 		f := &r.fields[i]
@@ -245,6 +253,8 @@ func (c *comparer) fields(result *mismatches, r, w *node) *mismatches {
 
 // branchIndex finds the branches of a wide union that may read a type.
 type branchIndex struct {
+	// unnamed holds the primitives, the array and the map, and byFull the named branches
+	// by full name.
 	unnamed []use
 	byFull  map[string]use
 	// byShort lists each named branch under its short name and those of its aliases.

@@ -54,9 +54,11 @@ type decoder struct {
 	payload []byte
 	pos     int
 	out     []byte
-	limit   int
-	path    []string
-	err     *compat.DecodeError
+	// limit is the most bytes that out may hold.
+	limit int
+	// path holds the names that lead to the field being decoded.
+	path []string
+	err  *compat.DecodeError
 }
 
 // fail records an error with the end of the current field path, unless there is an error
@@ -113,6 +115,7 @@ func (d *decoder) sized(what string) []byte {
 	return d.take(d.long(what), start, what)
 }
 
+// text reads a string, which must be valid UTF-8.
 func (d *decoder) text() string {
 	start := d.pos
 	text := d.sized("string")
@@ -153,6 +156,7 @@ func (d *decoder) value(n *node, depth int) {
 	}
 }
 
+// primitive decodes a primitive, and shows it as its logical type if it has one.
 func (d *decoder) primitive(n *node) {
 	switch start := d.pos; n.kind {
 	case kindNull:
@@ -188,6 +192,7 @@ func (d *decoder) word(length int64, what string) uint64 {
 	return binary.LittleEndian.Uint64(word[:])
 }
 
+// record decodes the fields in order, and keeps path up to date for errors.
 func (d *decoder) record(n *node, depth int) {
 	d.out = append(d.out, '{')
 	for i := 0; i < len(n.fields) && d.err == nil; i++ {

@@ -79,6 +79,7 @@ type defaultChecker struct {
 	enclosing bool
 }
 
+// newDefaultChecker allows work in proportion to the length of the schema's text.
 func newDefaultChecker(text string) defaultChecker {
 	return defaultChecker{steps: 1<<20 + 2*len(text)}
 }
@@ -142,6 +143,7 @@ func (c *defaultChecker) fitsRecord(n *node, v jsontree.Value) bool {
 		return false
 	}
 	c.steps -= v.Len()
+	// Count down the fields that have no default and so must be in v.
 	missing := n.required
 	for key, member := range v.Members() {
 		i := n.fieldIndex(key, 0)

@@ -68,6 +68,7 @@ type fixer struct {
 	revert  bool
 }
 
+// typesByName indexes a schema's named types, those of references too, by full name.
 func typesByName(s *schema) map[string]*node {
 	types := make(map[string]*node, len(s.types))
 	for _, n := range s.types {
@@ -186,6 +187,8 @@ func (fx *fixer) fix(loc *location) {
 		fx.fixBranches(loc)
 	case !newer.kind.named():
 		fx.fix(loc.enter(noIndex, noIndex))
+	// The old reader does not know the new name, and the type cannot take back the old
+	// one, so only restoring the whole old type helps.
 	case fx.forward && !loc.reader.acceptsName(loc.writer.name) && !fx.canRename(loc):
 		fx.putBack(loc)
 	case !fx.entered[types] && fx.newer.owns(newer.json):

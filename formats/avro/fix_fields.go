@@ -29,12 +29,16 @@ func (fx *fixer) fixFields(loc *location) {
 			other = &writer.fields[written]
 		}
 		switch {
+		// The new reader renamed a field, so it needs the old name as an alias.
 		case other != nil && !fx.forward:
 			fx.aliases[f.json] = append(fx.aliases[f.json], other.name)
 			fx.noteChange("give %s the alias %s, if that was its name before", fieldPath(reader, f), clip(other.name))
 			fx.fix(loc.enter(i, written))
+		// The new reader added a field.
 		case !fx.forward:
 			fx.giveDefault(loc, f)
+		// The new writer renamed a field and gave it an alias, but only a reader's aliases
+		// count. The rename has to take two versions.
 		case other != nil && slices.Contains(other.aliases, f.name):
 			fx.editor.Set(other.json, "name", jsontree.Quote(f.name))
 			fx.stageRename(other.json, f.name, other.name)
@@ -66,6 +70,7 @@ func (fx *fixer) giveDefault(loc *location, f *field) {
 		fx.noteChange("give %s a default, such as %s", path, clip(value))
 		return
 	}
+	// No value of the type will do, so the field becomes optional.
 	if !slices.ContainsFunc(f.typ.branches(), isNull) {
 		fx.addBranches(f.typ, []string{`"null"`}, nil)
 	}

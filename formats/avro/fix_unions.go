@@ -70,6 +70,7 @@ func (fx *fixer) widen(loc *location, unread []use) bool {
 		fx.putBack(loc)
 		return true
 	}
+	// first and last are the branches to add before and after the present ones.
 	var first, last, labels []string
 	for _, written := range unread {
 		if narrowed, ok := narrowedFrom(newer, loc.writer, written); ok && len(unread) == 1 {
@@ -140,6 +141,8 @@ func (fx *fixer) addBranches(u use, first, last []string) {
 // it rewrote the type as a whole.
 func (fx *fixer) narrow(loc *location, unread, paired []use) bool {
 	newer, old := loc.writer, loc.reader
+	// kept holds the old branches that have a counterpart, and gone the new branches that
+	// will be removed.
 	kept, gone := map[*node]bool{}, map[*node]bool{}
 	for _, branch := range paired {
 		kept[branch.node] = true

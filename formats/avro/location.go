@@ -16,9 +16,11 @@ type location struct {
 	reader, writer use
 	// read and written index the parent's fields or branches, as in a mismatch.
 	read, written int
-	depth         int
+	// depth counts the parents.
+	depth int
 }
 
+// rootLocation is where a comparison starts, at the top-level types of both schemas.
 func (r roles) rootLocation() *location {
 	return &location{reader: r.reader.root, writer: r.writer.root, read: noIndex, written: noIndex}
 }

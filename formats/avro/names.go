@@ -75,6 +75,7 @@ func (p *parser) spendName(at jsontree.Value, n name) error {
 	return nil
 }
 
+// maxNameBytes bounds the total length of the full names in a schema.
 const maxNameBytes = 32 << 20
 
 // typeAliases parses the aliases of a named type into n.

@@ -185,6 +185,8 @@ func (p *printer) convert(n *node, v jsontree.Value) (intact bool) {
 	return true
 }
 
+// latin1OrQuestionMark replaces a character that is no byte, as Java does when it encodes
+// a string as Latin-1.
 func latin1OrQuestionMark(r rune) rune {
 	if r > 0xFF {
 		return '?'
@@ -192,6 +194,7 @@ func latin1OrQuestionMark(r rune) rune {
 	return r
 }
 
+// convertArray is convert for an array.
 func (p *printer) convertArray(n *node, v jsontree.Value) bool {
 	intact := true
 	p.raw("[")
@@ -203,6 +206,7 @@ func (p *printer) convertArray(n *node, v jsontree.Value) bool {
 	return intact
 }
 
+// convertObject is convert for a JSON object, whose keys it sorts.
 func (p *printer) convertObject(n *node, v jsontree.Value) bool {
 	intact := true
 	p.raw("{")

@@ -10,6 +10,7 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
 
+// jsonOptions lets a schema have comments and start with a byte-order mark.
 var jsonOptions = jsontree.Options{Comments: true, ByteOrderMark: true}
 
 // parser reads the references of a schema and then its own text, into one table
@@ -182,6 +183,7 @@ func (p *parser) object(v jsontree.Value, namespace string) (*node, error) {
 	return n, err
 }
 
+// hasProperties reports whether a type's JSON has keys beyond Avro's own.
 func hasProperties(k kind, v jsontree.Value) bool {
 	for key := range v.Members() {
 		if k.isProperty(key) {

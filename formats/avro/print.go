@@ -50,6 +50,7 @@ type printer struct {
 	renaming bool
 }
 
+// printer makes a printer that has printed none of the schema's types yet.
 func (s *schema) printer(f form) *printer {
 	return &printer{form: f, printed: make([]bool, len(s.types)), sameAsStored: true}
 }
@@ -71,10 +72,12 @@ func (p *printer) print(n *node, namespace string) string {
 	return string(p.buf)
 }
 
+// raw prints text as it is, and quoted prints it as a JSON string.
 func (p *printer) raw(text string) { p.buf = append(p.buf, text...) }
 
 func (p *printer) quoted(text string) { p.buf = jsontree.AppendString(p.buf, text) }
 
+// close ends an array or an object, and removes the comma after its last item.
 func (p *printer) close(closer byte) { p.buf = jsontree.Close(p.buf, closer) }
 
 // member prints a key, given with its quotes and colon, and a string.
@@ -188,6 +191,7 @@ func (p *printer) definition(n *node, namespace string) {
 	p.close('}')
 }
 
+// doc prints a doc if it is a string. A doc of any other JSON type is dropped.
 func (p *printer) doc(doc jsontree.Value) {
 	if doc.Kind() == jsontree.String && p.form != structural {
 		p.member(`"doc":`, doc.Str())
@@ -216,6 +220,8 @@ func (p *printer) body(n *node) {
 	}
 }
 
+// field prints a record's field with its keys in Confluent's order. The order "ascending"
+// is left out, because it is the default.
 func (p *printer) field(record *node, f *field, namespace string) {
 	p.member(`{"name":`, f.name)
 	p.raw(`"type":`)
@@ -249,6 +255,7 @@ func (p *printer) field(record *node, f *field, namespace string) {
 	p.close('}')
 }
 
+// fieldDefault prints a field's default, which normalizing may convert or drop.
 func (p *printer) fieldDefault(record *node, f *field) {
 	if p.form == normalized {
 		p.normalDefault(record, f)
@@ -268,6 +275,7 @@ func (f *field) appendDefault(dst []byte, sortKeys bool) []byte {
 	return jsontree.Style{SortKeys: sortKeys, Number: appendNumber}.Append(dst, f.def)
 }
 
+// aliases prints the aliases of a type or a field, if there are any.
 func (p *printer) aliases(texts []string) {
 	if len(texts) > 0 && p.form != structural {
 		p.sameAsStored = p.sameAsStored && len(texts) == 1
@@ -275,6 +283,7 @@ func (p *printer) aliases(texts []string) {
 	}
 }
 
+// fieldAliases gives a field's aliases in the order of the form.
 func (p *printer) fieldAliases(f *field) []string {
 	if p.form.sorted() && len(f.aliases) > 1 {
 		return slices.SortedFunc(slices.Values(f.aliases), jsontree.CompareUTF16)
@@ -305,12 +314,14 @@ func (p *printer) typeAliases(n *node) []string {
 	return texts
 }
 
+// typeProperties prints the user's own keys of a type, if there are any.
 func (p *printer) typeProperties(n *node) {
 	if n.hasProps {
 		p.properties(n.json, n.kind.isProperty, p.leadingKeys(n))
 	}
 }
 
+// logicalKeys lists the properties of a logical type in the order of printing.
 var logicalKeys = []string{"logicalType", "precision", "scale"}
 
 // leadingKeys lists the properties that a logical type moves to the front.

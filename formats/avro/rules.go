@@ -95,6 +95,7 @@ var (
 		"Put the default's branch first, give every type a namespace, or register without normalizing.")
 )
 
+// warning makes the rule of a warning from its ID, its reason and its advice.
 func warning(id, why, fix string) compat.Rule {
 	return compat.Rule{ID: id, Why: why, Fix: fix, Warning: true}
 }

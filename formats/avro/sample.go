@@ -79,6 +79,7 @@ func (s *sampler) value(w, r *node) (datum, bool) {
 		return s.record(w, r, noIndex, datum{})
 	case kindEnum:
 		s.spend(len(w.symbols) / 4)
+		// Prefer a symbol that the reader has too.
 		known := slices.IndexFunc(w.symbols, func(symbol string) bool { return r == nil || r.symbolIndex(symbol) >= 0 })
 		return datum{typ: w, number: int64(max(known, 0))}, len(w.symbols) > 0
 	case kindFixed:
@@ -106,6 +107,7 @@ func (s *sampler) readerOf(w, r *node) *node {
 // branch makes a value of the writer's union. It prefers the branches that r can read, and
 // among equals it prefers null, which keeps the example small.
 func (s *sampler) branch(w, r *node) (datum, bool) {
+	// ranked groups the indexes of the branches, with the most preferred first.
 	var ranked [4][]int
 	for i, b := range w.inner[:min(len(w.inner), maxScan)] {
 		rank := 0
@@ -132,6 +134,7 @@ func (s *sampler) record(w, r *node, given int, d datum) (datum, bool) {
 		s.left = -1
 		return d, false
 	}
+	// readers holds, for each of the writer's fields, the type that will read it.
 	readers := make([]*node, len(w.fields))
 	if r != nil && s.spend(len(r.fields)) {
 		for i := range r.fields {

@@ -77,6 +77,7 @@ func (s shaper) of(n *node) *compat.Type {
 	return t
 }
 
+// field converts a field. One that comes from a reference gets no position.
 func (s shaper) field(f *field) compat.Field {
 	shape := compat.Field{
 		Name:    f.name,

@@ -53,6 +53,7 @@ func (s *schema) EditTags(add, remove []compat.Tagged) (string, error) {
 func (s *schema) recordsByName() map[string][]*node {
 	records := map[string][]*node{}
 	entered := make([]bool, len(s.types))
+	// The walk is breadth first, which puts shallow records before deep ones.
 	for queue := []use{s.root}; len(queue) > 0; queue = queue[1:] {
 		n := queue[0].node
 		queue = append(queue, n.inner...)
@@ -88,6 +89,7 @@ func findEntity(records map[string][]*node, entity compat.Tagged) (jsontree.Valu
 	return jsontree.Value{}, unknownEntity(entity)
 }
 
+// unknownEntity words the error for a tag whose path names nothing.
 func unknownEntity(entity compat.Tagged) error {
 	what, example := "field", "namespace.Record.field"
 	if entity.Record {

@@ -39,6 +39,7 @@ const (
 	kindFixed
 )
 
+// kindNames holds Avro's name for each kind, in the order of the constants.
 var kindNames = [...]string{
 	"null", "boolean", "int", "long", "float", "double", "bytes", "string",
 	"array", "map", "union", "record", "enum", "fixed",
@@ -48,6 +49,7 @@ func (k kind) String() string { return kindNames[k] }
 
 func (k kind) primitive() bool { return k <= kindString }
 
+// named reports whether types of this kind have names: records, enums and fixed types.
 func (k kind) named() bool { return k >= kindRecord }
 
 // promotes reports whether Avro lets a reader of kind k read another, written kind: a
@@ -99,6 +101,8 @@ type use struct {
 
 // definition is what only a record, an enum or a fixed has.
 type definition struct {
+	// Only the fields that suit the kind are set: fields for a record, symbols for an
+	// enum, and size for a fixed.
 	name    name
 	aliases []name
 	fields  []field
@@ -207,6 +211,7 @@ func (d *definition) symbolIndex(symbol string) int {
 	return slices.Index(d.symbols, symbol)
 }
 
+// lacks reports whether an enum does not have a symbol.
 func (d *definition) lacks(symbol string) bool { return d.symbolIndex(symbol) < 0 }
 
 // symbolsNotIn lists the symbols that another enum lacks.

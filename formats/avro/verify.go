@@ -205,6 +205,7 @@ func safeName(text string) string {
 // the primitives and from unwritten.
 func safeShortName(text string) string { return safeName(strings.ReplaceAll(text, ".", "-.") + "_") }
 
+// aliasesOf gives the aliases of a named type in the form that the library gets.
 func aliasesOf(n *node) hamba.SchemaOption {
 	aliases := make([]string, len(n.aliases))
 	for i, alias := range n.aliases {
@@ -226,6 +227,7 @@ func scalarSchema(n *node, meaning hamba.LogicalSchema) hamba.Schema {
 	}
 }
 
+// collectionSchema makes the library's array or map of an element type.
 func collectionSchema(k kind, element hamba.Schema) hamba.Schema {
 	if k == kindMap {
 		return hamba.NewMapSchema(element)
@@ -257,6 +259,7 @@ func schemaOf(d datum) hamba.Schema {
 	case kindUnion:
 		return schemaOf(d.items[0])
 	case kindArray, kindMap:
+		// An empty union has no values, so every reader can read it.
 		if len(d.items) == 0 {
 			return collectionSchema(n.kind, must(hamba.NewUnionSchema(nil)))
 		}
@@ -322,6 +325,7 @@ func (t *translator) charge(length, nesting int) {
 	}
 }
 
+// branches translates the branches of a union.
 func (t *translator) branches(uses []use, nesting int) []hamba.Schema {
 	schemas := make([]hamba.Schema, len(uses))
 	for i, u := range uses {
@@ -349,6 +353,7 @@ func (t *translator) define(n *node) {
 	}
 }
 
+// field translates a record's field with its aliases.
 func (t *translator) field(f *field) *hamba.Field {
 	t.charge(len(f.aliases), 0)
 	aliases := make([]string, len(f.aliases))

@@ -32,6 +32,7 @@ func (w *warnings) admit(rule *compat.Rule) bool {
 type warner struct {
 	explainer
 	warnings
+	// entered holds the pairs of records visited so far, which ends recursion.
 	entered map[pair]bool
 }
 

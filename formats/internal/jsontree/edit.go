@@ -41,6 +41,7 @@ func NewEditor(v Value) *Editor {
 	return &Editor{doc: v.doc, replaced: map[uint32]string{}, lists: map[uint32]*listEdit{}}
 }
 
+// owns reports whether v is in the editor's document and of the given kind.
 func (e *Editor) owns(v Value, kind Kind) bool { return v.doc == e.doc && v.Kind() == kind }
 
 // list gives the changes to an array or object, which start out empty.

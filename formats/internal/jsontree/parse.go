@@ -81,6 +81,7 @@ func (p *parser) fail(offset int, format string, args ...any) bool {
 	return false
 }
 
+// expected fails with a message that says what should come next, and what does.
 func (p *parser) expected(what string) bool {
 	return p.fail(p.pos, "expected %s but found %s", what, p.found())
 }
@@ -106,6 +107,7 @@ func (p *parser) found() string {
 	}
 }
 
+// isWordRune reports whether r can be part of a bare word such as true or null.
 func isWordRune(r rune) bool {
 	isLetter := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
 	return isLetter || '0' <= r && r <= '9' || r == '_'
@@ -181,6 +183,7 @@ func (p *parser) value(depth int) bool {
 	}
 }
 
+// array reads an array, starting at its opening bracket.
 func (p *parser) array(depth int) bool {
 	self := p.add(Array, p.pos)
 	p.pos++
@@ -196,6 +199,8 @@ func (p *parser) array(depth int) bool {
 	return p.close(self, count, ']')
 }
 
+// object reads an object, starting at its opening brace. Once it has more than maxScan
+// keys it gets an index, so that finding repeats stays linear.
 func (p *parser) object(depth int) bool {
 	self := p.add(Object, p.pos)
 	p.pos++

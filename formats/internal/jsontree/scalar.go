@@ -69,6 +69,7 @@ func (p *parser) digits() bool {
 	return p.pos > start || p.expected("a digit")
 }
 
+// number checks the syntax of a number, and leaves converting it to [Value].
 func (p *parser) number(depth int) bool {
 	start := p.pos
 	p.accept("-")
@@ -96,6 +97,7 @@ func (p *parser) number(depth int) bool {
 	return p.accept(" \t\r\n") || p.expected("the end of the number")
 }
 
+// exponent reads what follows the e or E of a number.
 func (p *parser) exponent() bool {
 	start := p.pos
 	p.accept("+-")
@@ -182,6 +184,7 @@ func unescape(text string) (r rune, length int) {
 	return r, unitLength
 }
 
+// unitLength is the length of the escape for one UTF-16 code unit.
 const unitLength = len(`\u0000`)
 
 // codeUnit reads the \uXXXX escape that text starts with.

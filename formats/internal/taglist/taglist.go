@@ -9,6 +9,7 @@ import (
 	"github.com/schemaregistry/schema-registry/compat"
 )
 
+// maxPathBytes bounds the total length of the paths in a list.
 const maxPathBytes = 32 << 20
 
 // List collects tagged entities. The zero value is an empty list.
