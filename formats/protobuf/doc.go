@@ -13,11 +13,11 @@
 // forms "serialized" and "ignore_extensions".
 //
 // Traps:
-//   - Confluent reads a few spellings unlike protoc: the field number 010 is
+//   - Confluent reads a few things differently from protoc: the field number 010 is
 //     ten, and "\u00e9" is "u00e9". The stored text follows Confluent, and
-//     Lint points such spots out.
+//     Lint warns about such places.
 //   - Editions are refused, because Confluent's clients cannot read them.
-//   - A descriptor has no positions, and its repairs are .proto text.
+//   - A descriptor has no positions, and its fixes are .proto text.
 //   - Brackets nest at most 200 deep, and a text has at most 1,250,000 words and
 //     symbols. Large texts wait for each other, to bound the memory in use.
 package protobuf

@@ -5,13 +5,15 @@ import (
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/internal/foreign"
-	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/hazard"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/example"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/fix"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/link"
-	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/proof"
-	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/repair"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/warning"
 )
 
+// Explain is like Compare, but adds to each finding the field, the cause and an example
+// record.
 func (s *schema) Explain(c compat.Comparison) ([]compat.Finding, error) {
 	if foreign.Is(s, c) {
 		return foreign.Findings(s, c), nil
@@ -20,16 +22,20 @@ func (s *schema) Explain(c compat.Comparison) ([]compat.Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	findings, prover := s.findings(sides, changes), proof.New(c.Budget)
+	findings := s.findings(sides, changes)
+	examples := example.NewFinder(c.Budget)
 	for i, change := range changes {
 		finding := &findings[i]
-		finding.Field, finding.Cause = sides.Where(change), sides.Cause(change)
-		finding.Example = prover.Change(change)
-		finding.Precaution = finding.Example == nil && prover.Exhaustive()
+		finding.Field = sides.Where(change)
+		finding.Cause = sides.Cause(change)
+		finding.Example = examples.Change(change)
+		// If a complete search finds no record that breaks, the rule is only a precaution here.
+		finding.Precaution = finding.Example == nil && examples.Exhaustive()
 	}
 	return findings, c.Budget.Err()
 }
 
+// Repairs proposes fixes: edited versions of this schema that are compatible with the old one.
 func (s *schema) Repairs(c compat.Comparison) ([]compat.Repair, error) {
 	if foreign.Is(s, c) {
 		return nil, nil
@@ -37,8 +43,11 @@ func (s *schema) Repairs(c compat.Comparison) ([]compat.Repair, error) {
 	if _, differ := s.sides(c); !differ {
 		return nil, nil
 	}
-	return repair.Propose(repair.Job{
-		Old: c.Old.(*schema).file, New: s.file, Direction: c.Direction, Budget: c.Budget,
+	return fix.Propose(fix.Job{
+		Old:       c.Old.(*schema).file,
+		New:       s.file,
+		Direction: c.Direction,
+		Budget:    c.Budget,
 		Parse: func(text string) (*tree.File, error) {
 			src := s.source
 			src.Text = text
@@ -47,14 +56,16 @@ func (s *schema) Repairs(c compat.Comparison) ([]compat.Repair, error) {
 	})
 }
 
+// Revise applies edits to single fields, and returns the edited source text.
 func (s *schema) Revise(old compat.Schema, edits []compat.FieldEdit) string {
 	var earlier *tree.File
 	if old, ok := old.(*schema); ok {
 		earlier = old.file
 	}
-	return repair.Revise(s.file, earlier, edits)
+	return fix.Revise(s.file, earlier, edits)
 }
 
+// Warn lists the changes that the compatibility rules allow but that can lose or corrupt data.
 func (s *schema) Warn(c compat.Comparison) ([]compat.Warning, error) {
 	if foreign.Is(s, c) {
 		return nil, nil
@@ -63,15 +74,17 @@ func (s *schema) Warn(c compat.Comparison) ([]compat.Warning, error) {
 	if !differ {
 		return nil, nil
 	}
-	warnings, err := hazard.Compare(sides, c.Budget)
-	return s.placed(warnings), err
+	warnings, err := warning.Compare(sides, c.Budget)
+	return s.withSourcePositions(warnings), err
 }
 
+// Lint lists the warnings about this schema on its own.
 func (s *schema) Lint(o compat.LintOptions) []compat.Warning {
-	return s.placed(hazard.Lint(s.file, o.Normalize))
+	return s.withSourcePositions(warning.Lint(s.file, o.Normalize))
 }
 
-func (s *schema) placed(warnings []compat.Warning) []compat.Warning {
+// withSourcePositions drops the positions of warnings that do not refer to the user's text.
+func (s *schema) withSourcePositions(warnings []compat.Warning) []compat.Warning {
 	for i := range warnings {
 		warnings[i].Position = s.position(warnings[i].Position)
 	}

@@ -7,14 +7,15 @@ import (
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/diff"
-	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/hazard"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/link"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/text"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/warning"
 )
 
 // Format is the schema type PROTOBUF.
 var Format compat.Format = format{}
 
+// format implements [compat.Format] for Protobuf.
 type format struct{}
 
 func (format) Name() string { return "PROTOBUF" }
@@ -27,6 +28,7 @@ func (format) Starter() string {
 
 func (format) Extensions() []string { return []string{".proto"} }
 
+// Parse reads and links a schema, and prints the text that the registry stores for it.
 func (format) Parse(ctx context.Context, src compat.Source) (compat.Schema, error) {
 	file, err := link.Load(ctx, src)
 	if err != nil {
@@ -46,7 +48,8 @@ func (format) Parse(ctx context.Context, src compat.Source) (compat.Schema, erro
 	return s, nil
 }
 
-// checkStored refuses to store a text that printing has taken past a limit.
+// checkStored refuses a printed text that exceeds the parser's limits. Printing can make a
+// text longer, and the registry must be able to parse whatever it stores.
 func checkStored(stored string) error {
 	_, err := text.Measure(stored)
 	if refusal, ok := errors.AsType[*compat.ParseError](err); ok {
@@ -55,6 +58,7 @@ func checkStored(stored string) error {
 	return err
 }
 
+// Outline lists the imports that need a reference, which are all but the built-in files.
 func (format) Outline(source string) (compat.Outline, error) {
 	file, err := link.Read(context.Background(), source)
 	if err != nil {
@@ -71,9 +75,10 @@ func (format) Outline(source string) (compat.Outline, error) {
 	return outline, nil
 }
 
+// Rules lists the rules that refuse a change, followed by the warnings.
 func (format) Rules() []compat.Rule {
 	var rules []compat.Rule
-	for _, rule := range slices.Concat(diff.Rules(), hazard.Rules()) {
+	for _, rule := range slices.Concat(diff.Rules(), warning.Rules()) {
 		rules = append(rules, *rule)
 	}
 	return rules

@@ -165,7 +165,7 @@ func TestTextsAreStable(t *testing.T) {
 	}
 }
 
-func TestRandomChangesAreProvenAndFixed(t *testing.T) {
+func TestRandomChangesGetExamplesAndFixes(t *testing.T) {
 	const unrelated = "  // Unrelated.\n  optional string unrelated = 999;\n"
 	for seed := range uint64(200) {
 		m := newModel(seed)

@@ -17,10 +17,12 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
+// schema is a parsed and linked Protobuf schema. It never changes after parsing.
 type schema struct {
 	source compat.Source
 	file   *tree.File
-	text   string
+	// text is the stored text: the file as printed in Confluent's layout.
+	text string
 }
 
 var _ interface {
@@ -38,6 +40,7 @@ func (s *schema) Text() string { return s.text }
 
 func (s *schema) Fingerprint() [32]byte { return sha256.Sum256([]byte(s.text)) }
 
+// Normalized returns the text with full type names and with declarations in a fixed order.
 func (s *schema) Normalized() (string, error) {
 	if err := link.CheckTypes(s.file); err != nil {
 		return "", err
@@ -56,6 +59,8 @@ func (s *schema) Normalized() (string, error) {
 	return normalized, nil
 }
 
+// Render returns the schema in one of Confluent's output formats, or the stored text if the
+// form is unknown.
 func (s *schema) Render(form string) (string, error) {
 	switch strings.ToLower(form) {
 	case "serialized":
@@ -67,6 +72,7 @@ func (s *schema) Render(form string) (string, error) {
 	}
 }
 
+// FieldNames lists the fields of the top-level messages, without groups and members of oneofs.
 func (s *schema) FieldNames() []string {
 	var names []string
 	for _, m := range s.file.Messages {
@@ -94,6 +100,7 @@ func (s *schema) Decode(payload []byte) (string, error) { return record.Decode(s
 // FirstIndexes is the serializers' short form of the index list [0].
 func (s *schema) FirstIndexes() []byte { return []byte{0} }
 
+// Compare lists the findings that make this schema incompatible with the old one.
 func (s *schema) Compare(c compat.Comparison) ([]compat.Finding, error) {
 	if foreign.Is(s, c) {
 		return foreign.Findings(s, c), nil
@@ -102,14 +109,16 @@ func (s *schema) Compare(c compat.Comparison) ([]compat.Finding, error) {
 	return s.findings(sides, changes), err
 }
 
-// sides also reports whether there is anything to compare. A schema agrees with
-// itself even where the rules would not say so, as when two fields share a number.
+// sides arranges the two schemas as writer and reader, and reports whether they differ at all.
+// A schema is always compatible with itself, even where the rules would object, as when two
+// fields share a number.
 func (s *schema) sides(c compat.Comparison) (sides diff.Sides, differ bool) {
 	old := c.Old.(*schema)
 	same := old.text == s.text && slices.Equal(old.source.Imports, s.source.Imports)
 	return diff.Arrange(old.file, s.file, c.Direction), !same
 }
 
+// changes lists the breaking changes between the old schema and this one.
 func (s *schema) changes(c compat.Comparison) (diff.Sides, []diff.Change, error) {
 	sides, differ := s.sides(c)
 	if !differ {
@@ -119,6 +128,7 @@ func (s *schema) changes(c compat.Comparison) (diff.Sides, []diff.Change, error)
 	return sides, changes, err
 }
 
+// findings turns breaking changes into findings, one for each and in the same order.
 func (s *schema) findings(sides diff.Sides, changes []diff.Change) []compat.Finding {
 	var findings []compat.Finding
 	for _, change := range changes {
@@ -129,7 +139,8 @@ func (s *schema) findings(sides diff.Sides, changes []diff.Change) []compat.Find
 	return findings
 }
 
-// position hides a place in the text of a descriptor, which is not the source.
+// position returns p, or no position if the schema was submitted as a descriptor. Positions
+// then refer to a generated text that the user has never seen.
 func (s *schema) position(p compat.Position) compat.Position {
 	if s.file.Source != s.source.Text {
 		return compat.Position{}

@@ -17,10 +17,13 @@ func Build(f *tree.File) (*descriptorpb.FileDescriptorProto, error) {
 	}
 	b := &builder{proto3: f.Proto3()}
 	d := &descriptorpb.FileDescriptorProto{
-		Name: new("default"), Package: ifSet(f.Package), Syntax: ifSet(f.Syntax),
+		Name:    new("default"),
+		Package: ifSet(f.Package),
+		Syntax:  ifSet(f.Syntax),
 		Options: buildOptions[descriptorpb.FileOptions](b, fileOptions, f.Options),
 	}
 	seen := map[string]bool{}
+	// Plain imports come first, as in the stored text. Imports that nothing provides are left out.
 	for _, public := range [...]bool{false, true} {
 		for _, i := range f.Imports {
 			if i.Public != public || i.File == nil || seen[i.Path] {
@@ -40,13 +43,15 @@ func Build(f *tree.File) (*descriptorpb.FileDescriptorProto, error) {
 	return d, b.err
 }
 
-// builder keeps the first error in an option and goes on.
+// builder converts declarations to descriptors. It keeps the first error in an option and goes
+// on.
 type builder struct {
 	proto3 bool
 	err    error
 }
 
-// ifSet leaves a zero value out of the descriptor.
+// ifSet returns a pointer to the value, or nil for a zero value, which the descriptor then
+// omits.
 func ifSet[T comparable](value T) *T {
 	if value == *new(T) {
 		return nil
@@ -54,10 +59,11 @@ func ifSet[T comparable](value T) *T {
 	return &value
 }
 
+// buildOptions returns an options message of type T, or nil if none of the options is kept.
 func buildOptions[T any, P interface {
 	*T
 	proto.Message
-}](b *builder, k kept, options []tree.Option) P {
+}](b *builder, k keptOptions, options []tree.Option) P {
 	if len(options) == 0 {
 		return nil
 	}
@@ -72,6 +78,7 @@ func buildOptions[T any, P interface {
 	return into
 }
 
+// scope builds the messages, enums and extensions that a file or a message declares.
 func (b *builder) scope(s *tree.Scope) (messages []*descriptorpb.DescriptorProto,
 	enums []*descriptorpb.EnumDescriptorProto, extensions []*descriptorpb.FieldDescriptorProto,
 ) {
@@ -91,8 +98,13 @@ func (b *builder) scope(s *tree.Scope) (messages []*descriptorpb.DescriptorProto
 	return messages, enums, extensions
 }
 
+// message builds a message's descriptor, with the members of oneofs first. Groups are left
+// out. Each proto3 optional field gets a synthetic oneof, and each map an entry message.
 func (b *builder) message(m *tree.Message) *descriptorpb.DescriptorProto {
-	d := &descriptorpb.DescriptorProto{Name: new(m.Name), Options: buildOptions[descriptorpb.MessageOptions](b, messageOptions, m.Options)}
+	d := &descriptorpb.DescriptorProto{
+		Name:    new(m.Name),
+		Options: buildOptions[descriptorpb.MessageOptions](b, messageOptions, m.Options),
+	}
 	d.NestedType, d.EnumType, d.Extension = b.scope(&m.Scope)
 	addOneof := func(name string, options []tree.Option) *int32 {
 		d.OneofDecl = append(d.OneofDecl, &descriptorpb.OneofDescriptorProto{
@@ -126,15 +138,20 @@ func (b *builder) message(m *tree.Message) *descriptorpb.DescriptorProto {
 	return d
 }
 
+// ranges adds a message's reserved and extension ranges, whose ends are exclusive in a
+// descriptor.
 func (b *builder) ranges(m *tree.Message, d *descriptorpb.DescriptorProto) {
 	var reserved []tree.Range
-	reserved, d.ReservedName = split(m.Reserved)
+	reserved, d.ReservedName = splitReserved(m.Reserved)
 	for _, r := range reserved {
-		d.ReservedRange = append(d.ReservedRange, &descriptorpb.DescriptorProto_ReservedRange{Start: new(r.From), End: new(r.To + 1)})
+		d.ReservedRange = append(d.ReservedRange,
+			&descriptorpb.DescriptorProto_ReservedRange{Start: new(r.From), End: new(r.To + 1)})
 	}
 	for _, statement := range m.Extensions {
 		options := buildOptions[descriptorpb.ExtensionRangeOptions](b, rangeOptions, statement.Options)
-		if options != nil && len(statement.Items)*int(statement.End-statement.Start) > 1<<20 && b.err == nil {
+		// Each range gets its own copy of the options, so a short statement can grow a lot.
+		expandedSize := len(statement.Items) * int(statement.End-statement.Start)
+		if options != nil && expandedSize > 1<<20 && b.err == nil {
 			b.err = statement.Errorf("these options repeat for each range, past the limit of 1 MiB; declare the ranges apart")
 		}
 		for _, r := range statement.Items {
@@ -144,7 +161,8 @@ func (b *builder) ranges(m *tree.Message, d *descriptorpb.DescriptorProto) {
 	}
 }
 
-func split(statements []tree.Ranges) (numbers []tree.Range, names []string) {
+// splitReserved separates the numbers of reserved statements from the names.
+func splitReserved(statements []tree.Ranges) (numbers []tree.Range, names []string) {
 	for _, statement := range statements {
 		for _, item := range statement.Items {
 			if item.Kind == tree.OneName {
@@ -157,6 +175,7 @@ func split(statements []tree.Ranges) (numbers []tree.Range, names []string) {
 	return numbers, names
 }
 
+// field builds a field's descriptor. Type names stay as they are written.
 func (b *builder) field(f *tree.Field) *descriptorpb.FieldDescriptorProto {
 	d := &descriptorpb.FieldDescriptorProto{
 		Name: new(f.Name), Number: new(f.Number),
@@ -183,6 +202,7 @@ func (b *builder) field(f *tree.Field) *descriptorpb.FieldDescriptorProto {
 	return d
 }
 
+// entry builds the entry message of a map field.
 func (b *builder) entry(f *tree.Field) *descriptorpb.DescriptorProto {
 	return &descriptorpb.DescriptorProto{
 		Name:    new(entryName(f.Name)),
@@ -194,7 +214,8 @@ func (b *builder) entry(f *tree.Field) *descriptorpb.DescriptorProto {
 	}
 }
 
-// entryName differs from protoc's: a name without an underscore keeps its case.
+// entryName is the name that Confluent gives the entry message of a map field. Unlike protoc,
+// it leaves the case of a name without an underscore as it is.
 func entryName(field string) string {
 	if !strings.Contains(field, "_") {
 		return field + "Entry"
@@ -207,7 +228,10 @@ func entryName(field string) string {
 }
 
 func (b *builder) enum(e *tree.Enum) *descriptorpb.EnumDescriptorProto {
-	d := &descriptorpb.EnumDescriptorProto{Name: new(e.Name), Options: buildOptions[descriptorpb.EnumOptions](b, enumOptions, e.Options)}
+	d := &descriptorpb.EnumDescriptorProto{
+		Name:    new(e.Name),
+		Options: buildOptions[descriptorpb.EnumOptions](b, enumOptions, e.Options),
+	}
 	for _, value := range e.Values {
 		d.Value = append(d.Value, &descriptorpb.EnumValueDescriptorProto{
 			Name: new(value.Name), Number: new(value.Number),
@@ -215,15 +239,20 @@ func (b *builder) enum(e *tree.Enum) *descriptorpb.EnumDescriptorProto {
 		})
 	}
 	var reserved []tree.Range
-	reserved, d.ReservedName = split(e.Reserved)
+	reserved, d.ReservedName = splitReserved(e.Reserved)
 	for _, r := range reserved {
-		d.ReservedRange = append(d.ReservedRange, &descriptorpb.EnumDescriptorProto_EnumReservedRange{Start: new(r.From), End: new(r.To)})
+		// An enum's ranges include their end, unlike a message's.
+		d.ReservedRange = append(d.ReservedRange,
+			&descriptorpb.EnumDescriptorProto_EnumReservedRange{Start: new(r.From), End: new(r.To)})
 	}
 	return d
 }
 
 func (b *builder) service(s *tree.Service) *descriptorpb.ServiceDescriptorProto {
-	d := &descriptorpb.ServiceDescriptorProto{Name: new(s.Name), Options: buildOptions[descriptorpb.ServiceOptions](b, serviceOptions, s.Options)}
+	d := &descriptorpb.ServiceDescriptorProto{
+		Name:    new(s.Name),
+		Options: buildOptions[descriptorpb.ServiceOptions](b, serviceOptions, s.Options),
+	}
 	for _, method := range s.Methods {
 		d.Method = append(d.Method, &descriptorpb.MethodDescriptorProto{
 			Name:      new(method.Name),

@@ -23,7 +23,8 @@ var (
 	ruleFields  = []string{"name", "doc", "expr", "sql"}
 )
 
-// delimited lists the length-delimited values of one number, up to the first fault.
+// delimited lists the values of the length-delimited fields with the wanted number. It stops
+// at the first malformed field.
 func delimited(raw []byte, wanted protowire.Number) [][]byte {
 	var values [][]byte
 	for len(raw) > 0 {
@@ -39,6 +40,7 @@ func delimited(raw []byte, wanted protowire.Number) [][]byte {
 	return values
 }
 
+// lastString reads a string field. If the field occurs more than once, the last value counts.
 func lastString(raw []byte, number protowire.Number) tree.Value {
 	if values := delimited(raw, number); len(values) > 0 {
 		return quoted(string(values[len(values)-1]))
@@ -46,6 +48,7 @@ func lastString(raw []byte, number protowire.Number) tree.Value {
 	return quoted("")
 }
 
+// readMeta decodes confluent.Meta from the unknown fields of an options message, as a literal.
 func readMeta(unknown []byte) tree.Value {
 	var raw []byte
 	for _, piece := range delimited(unknown, metaExtension) {
@@ -70,6 +73,7 @@ func readMeta(unknown []byte) tree.Value {
 	return meta
 }
 
+// readParam decodes one key and value of a meta option's params.
 func readParam(raw []byte) tree.Value {
 	first, second := lastString(raw, 1).Keyed("key"), lastString(raw, 2).Keyed("value")
 	if first.Text == "precision" || first.Text == "scale" {
@@ -78,6 +82,7 @@ func readParam(raw []byte) tree.Value {
 	return tree.Value{Kind: tree.Literal, Items: []tree.Value{first, second}}
 }
 
+// readRule decodes one of a meta option's rules, leaving out its empty fields.
 func readRule(raw []byte) tree.Value {
 	rule := tree.Value{Kind: tree.Literal}
 	for i, name := range ruleFields {
@@ -88,6 +93,7 @@ func readRule(raw []byte) tree.Value {
 	return rule
 }
 
+// appendDelimited appends a length-delimited field to raw.
 func appendDelimited(raw []byte, number protowire.Number, value []byte) []byte {
 	return protowire.AppendBytes(protowire.AppendTag(raw, number, protowire.BytesType), value)
 }
@@ -110,6 +116,8 @@ func writeMeta(meta tree.Value) []byte {
 	return appendDelimited(nil, metaExtension, raw)
 }
 
+// writeStrings encodes a literal's values as string fields, numbered from 1 in the order of
+// fields.
 func writeStrings(literal tree.Value, fields []string) []byte {
 	var raw []byte
 	for i, name := range fields {

@@ -11,34 +11,50 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
-// kept names the options of one kind of declaration that survive a conversion:
-// standard ones in the order they are printed, then Confluent's own.
-type kept struct{ standard, meta string }
+// keptOptions names the options of one kind of declaration that survive a conversion to or
+// from a descriptor. All other options are dropped.
+type keptOptions struct {
+	// standard lists Protobuf's own options, separated by spaces, in the order they are printed.
+	standard string
+	// meta is the name of Confluent's option for this kind of declaration, if it has one.
+	meta string
+}
 
 var (
-	fileOptions = kept{`java_package java_outer_classname java_multiple_files java_generate_equals_and_hash
-		java_string_check_utf8 optimize_for go_package cc_generic_services java_generic_services py_generic_services
-		deprecated cc_enable_arenas objc_class_prefix csharp_namespace swift_prefix php_class_prefix php_namespace
-		php_metadata_namespace ruby_package features`, tree.FileMeta}
-	messageOptions = kept{"no_standard_descriptor_accessor deprecated map_entry features", tree.MessageMeta}
-	fieldOptions   = kept{"ctype packed jstype deprecated debug_redact retention targets edition_defaults features feature_support", tree.FieldMeta}
-	oneofOptions   = kept{"features", ""}
-	enumOptions    = kept{"allow_alias deprecated features", tree.EnumMeta}
-	valueOptions   = kept{"deprecated debug_redact features feature_support", tree.EnumValueMeta}
-	serviceOptions = kept{"deprecated features", ""}
-	methodOptions  = kept{"deprecated idempotency_level features", ""}
-	rangeOptions   = kept{"declaration features verification", ""}
+	fileOptions = keptOptions{
+		standard: `java_package java_outer_classname java_multiple_files java_generate_equals_and_hash
+			java_string_check_utf8 optimize_for go_package cc_generic_services java_generic_services py_generic_services
+			deprecated cc_enable_arenas objc_class_prefix csharp_namespace swift_prefix php_class_prefix php_namespace
+			php_metadata_namespace ruby_package features`,
+		meta: tree.FileMeta,
+	}
+	messageOptions = keptOptions{
+		standard: "no_standard_descriptor_accessor deprecated map_entry features",
+		meta:     tree.MessageMeta,
+	}
+	fieldOptions = keptOptions{
+		standard: "ctype packed jstype deprecated debug_redact retention targets edition_defaults features feature_support",
+		meta:     tree.FieldMeta,
+	}
+	oneofOptions   = keptOptions{standard: "features"}
+	enumOptions    = keptOptions{standard: "allow_alias deprecated features", meta: tree.EnumMeta}
+	valueOptions   = keptOptions{standard: "deprecated debug_redact features feature_support", meta: tree.EnumValueMeta}
+	serviceOptions = keptOptions{standard: "deprecated features"}
+	methodOptions  = keptOptions{standard: "deprecated idempotency_level features"}
+	rangeOptions   = keptOptions{standard: "declaration features verification"}
 )
 
 func option(name string, value tree.Value) tree.Option {
 	return tree.Option{Name: tree.Name{Text: name}, Value: value}
 }
 
+// quoted makes a string value, replacing bytes that are not valid UTF-8.
 func quoted(s string) tree.Value {
 	return tree.Value{Kind: tree.Quoted, Text: strings.ToValidUTF8(s, "\uFFFD")}
 }
 
-func (k kept) read(from proto.Message) []tree.Option {
+// read converts a descriptor's options message into the options of a tree.
+func (k keptOptions) read(from proto.Message) []tree.Option {
 	m := from.ProtoReflect()
 	if !m.IsValid() {
 		return nil
@@ -55,6 +71,8 @@ func (k kept) read(from proto.Message) []tree.Option {
 	return options
 }
 
+// readField returns the values of one field of an options message: none if it is unset, and
+// one for each element of a list.
 func readField(m protoreflect.Message, field protoreflect.FieldDescriptor) []tree.Value {
 	if !m.Has(field) {
 		return nil
@@ -70,6 +88,7 @@ func readField(m protoreflect.Message, field protoreflect.FieldDescriptor) []tre
 	return values
 }
 
+// readValue converts one value of an options message to the value of an option.
 func readValue(field protoreflect.FieldDescriptor, v protoreflect.Value) tree.Value {
 	switch field.Kind() {
 	case protoreflect.StringKind:
@@ -93,7 +112,7 @@ func readValue(field protoreflect.FieldDescriptor, v protoreflect.Value) tree.Va
 }
 
 // write sets the options that survive, and reports whether there were any.
-func (k kept) write(options []tree.Option, into proto.Message) (bool, error) {
+func (k keptOptions) write(options []tree.Option, into proto.Message) (bool, error) {
 	m := into.ProtoReflect()
 	for _, o := range options {
 		if k.meta != "" && o.IsCustom(k.meta) && o.Nested().Kind != tree.Literal {
@@ -114,7 +133,8 @@ func (k kept) write(options []tree.Option, into proto.Message) (bool, error) {
 	return proto.Size(into) > 0, nil
 }
 
-// writeField passes over what it cannot place, as long as it is not an enum's value.
+// writeField sets one field of an options message. It skips a name that the message does not
+// have. The only error is a value that the field's enum lacks.
 func writeField(m protoreflect.Message, name string, value tree.Value) error {
 	field := m.Descriptor().Fields().ByName(protoreflect.Name(name))
 	if field == nil {
@@ -134,6 +154,7 @@ func writeField(m protoreflect.Message, name string, value tree.Value) error {
 	return nil
 }
 
+// writeValue converts an option's value to the type of the field that will hold it.
 func writeValue(m protoreflect.Message, field protoreflect.FieldDescriptor, value tree.Value) (protoreflect.Value, error) {
 	switch field.Kind() {
 	case protoreflect.BoolKind:

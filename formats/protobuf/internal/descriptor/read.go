@@ -6,7 +6,7 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
-// Read makes a tree that is not linked yet. Nothing in it is checked.
+// Read converts a descriptor to a tree that is not linked yet. It validates nothing.
 func Read(d *descriptorpb.FileDescriptorProto) *tree.File {
 	f := &tree.File{Package: d.GetPackage(), Options: fileOptions.read(d.GetOptions())}
 	if syntax := d.GetSyntax(); syntax == "proto2" || syntax == "proto3" {
@@ -20,21 +20,24 @@ func Read(d *descriptorpb.FileDescriptorProto) *tree.File {
 			f.Imports[i].Public = true
 		}
 	}
-	f.Scope = reader{proto3: f.Proto3()}.scope(d.GetMessageType(), d.GetEnumType(), d.GetExtension())
+	f.Scope = converter{proto3: f.Proto3()}.scope(d.GetMessageType(), d.GetEnumType(), d.GetExtension())
 	for _, service := range d.GetService() {
 		f.Services = append(f.Services, readService(service))
 	}
 	return f
 }
 
-type reader struct{ proto3 bool }
+// converter turns the declarations of a descriptor into those of a tree.
+type converter struct{ proto3 bool }
 
-func (r reader) scope(messages []*descriptorpb.DescriptorProto, enums []*descriptorpb.EnumDescriptorProto,
+// scope converts the declarations of a file or a message. Extensions of the same message share
+// one extend block.
+func (c converter) scope(messages []*descriptorpb.DescriptorProto, enums []*descriptorpb.EnumDescriptorProto,
 	extensions []*descriptorpb.FieldDescriptorProto,
 ) tree.Scope {
 	var s tree.Scope
 	for _, m := range messages {
-		s.Messages = append(s.Messages, r.message(m))
+		s.Messages = append(s.Messages, c.message(m))
 	}
 	for _, e := range enums {
 		s.Enums = append(s.Enums, readEnum(e))
@@ -47,25 +50,29 @@ func (r reader) scope(messages []*descriptorpb.DescriptorProto, enums []*descrip
 			byTarget[field.GetExtendee()] = extend
 			s.Extends = append(s.Extends, extend)
 		}
-		extend.Fields = append(extend.Fields, r.field(field))
+		extend.Fields = append(extend.Fields, c.field(field))
 	}
 	return s
 }
 
-func (r reader) message(d *descriptorpb.DescriptorProto) *tree.Message {
+// message converts a message. It drops the synthetic oneofs that descriptors wrap around
+// proto3 optional fields.
+func (c converter) message(d *descriptorpb.DescriptorProto) *tree.Message {
 	m := &tree.Message{
 		Name:    d.GetName(),
-		Scope:   r.scope(d.GetNestedType(), d.GetEnumType(), d.GetExtension()),
+		Scope:   c.scope(d.GetNestedType(), d.GetEnumType(), d.GetExtension()),
 		Options: messageOptions.read(d.GetOptions()),
 	}
-	oneofs, synthetic := make([]tree.Oneof, len(d.GetOneofDecl())), map[int]bool{}
+	oneofs := make([]tree.Oneof, len(d.GetOneofDecl()))
+	synthetic := map[int]bool{}
 	for _, member := range d.GetField() {
-		field, at := r.field(member), int(member.GetOneofIndex())
+		field, at := c.field(member), int(member.GetOneofIndex())
 		switch {
 		case member.OneofIndex == nil || at < 0 || at >= len(oneofs):
 			m.Fields = append(m.Fields, field)
 		case member.GetProto3Optional():
-			m.Fields, synthetic[at] = append(m.Fields, field), true
+			m.Fields = append(m.Fields, field)
+			synthetic[at] = true
 		default:
 			field.Label = tree.NoLabel
 			oneofs[at].Fields = append(oneofs[at].Fields, field)
@@ -78,22 +85,24 @@ func (r reader) message(d *descriptorpb.DescriptorProto) *tree.Message {
 		}
 	}
 	for _, reserved := range d.GetReservedRange() {
-		m.Reserved = append(m.Reserved, numbers(reserved.GetStart(), reserved.GetEnd()-1))
+		m.Reserved = append(m.Reserved, rangeStatement(reserved.GetStart(), reserved.GetEnd()-1))
 	}
-	m.Reserved = append(m.Reserved, names(d.GetReservedName())...)
+	m.Reserved = append(m.Reserved, nameStatements(d.GetReservedName())...)
 	for _, extensions := range d.GetExtensionRange() {
-		statement := numbers(extensions.GetStart(), extensions.GetEnd()-1)
+		statement := rangeStatement(extensions.GetStart(), extensions.GetEnd()-1)
 		statement.Options = rangeOptions.read(extensions.GetOptions())
 		m.Extensions = append(m.Extensions, statement)
 	}
 	return m
 }
 
-func numbers(from, to int32) tree.Ranges {
+// rangeStatement makes a statement that holds one range of numbers.
+func rangeStatement(from, to int32) tree.Ranges {
 	return tree.Ranges{Items: []tree.Range{tree.Numbers(from, to)}}
 }
 
-func names(reserved []string) []tree.Ranges {
+// nameStatements makes one reserved statement for each name.
+func nameStatements(reserved []string) []tree.Ranges {
 	statements := make([]tree.Ranges, len(reserved))
 	for i, name := range reserved {
 		statements[i].Items = []tree.Range{{Kind: tree.OneName, Name: name}}
@@ -101,7 +110,9 @@ func names(reserved []string) []tree.Ranges {
 	return statements
 }
 
-func (r reader) field(d *descriptorpb.FieldDescriptorProto) *tree.Field {
+// field converts a field. A descriptor labels every field, so the label that proto3 does not
+// write is dropped.
+func (c converter) field(d *descriptorpb.FieldDescriptorProto) *tree.Field {
 	f := &tree.Field{
 		Name: d.GetName(), Number: d.GetNumber(), Type: tree.Type{Name: d.GetTypeName()},
 		Label: tree.Optional, Options: fieldOptions.read(d.GetOptions()),
@@ -112,13 +123,14 @@ func (r reader) field(d *descriptorpb.FieldDescriptorProto) *tree.Field {
 	switch label := d.GetLabel(); {
 	case label == descriptorpb.FieldDescriptorProto_LABEL_REPEATED:
 		f.Label = tree.Repeated
-	case r.proto3 && !d.GetProto3Optional():
+	case c.proto3 && !d.GetProto3Optional():
 		f.Label = tree.NoLabel
 	case label == descriptorpb.FieldDescriptorProto_LABEL_REQUIRED:
 		f.Label = tree.Required
 	}
-	// Parsing the printed text takes the quotes from a default that is no string.
-	if d.DefaultValue != nil && !r.proto3 {
+	// Every default is quoted here. Parsing the printed text removes the quotes again if the field
+	// is not a string.
+	if d.DefaultValue != nil && !c.proto3 {
 		f.Options = append(f.Options, option("default", quoted(d.GetDefaultValue())))
 	}
 	if d.JsonName != nil {
@@ -130,12 +142,16 @@ func (r reader) field(d *descriptorpb.FieldDescriptorProto) *tree.Field {
 func readEnum(d *descriptorpb.EnumDescriptorProto) *tree.Enum {
 	e := &tree.Enum{Name: d.GetName(), Options: enumOptions.read(d.GetOptions())}
 	for _, value := range d.GetValue() {
-		e.Values = append(e.Values, tree.EnumValue{Name: value.GetName(), Number: value.GetNumber(), Options: valueOptions.read(value.GetOptions())})
+		e.Values = append(e.Values, tree.EnumValue{
+			Name:    value.GetName(),
+			Number:  value.GetNumber(),
+			Options: valueOptions.read(value.GetOptions()),
+		})
 	}
 	for _, reserved := range d.GetReservedRange() {
-		e.Reserved = append(e.Reserved, numbers(reserved.GetStart(), reserved.GetEnd()))
+		e.Reserved = append(e.Reserved, rangeStatement(reserved.GetStart(), reserved.GetEnd()))
 	}
-	e.Reserved = append(e.Reserved, names(d.GetReservedName())...)
+	e.Reserved = append(e.Reserved, nameStatements(d.GetReservedName())...)
 	return e
 }
 

@@ -13,21 +13,22 @@ import (
 type validator struct {
 	// visible holds the file, its imports and what those import publicly.
 	visible map[*tree.File]bool
-	// enumValues and extensible are filled as they are asked for.
+	// enumValues and extensible cache each enum's value names and each message's extension
+	// numbers.
 	enumValues map[*tree.Enum]map[string]bool
 	extensible map[*tree.Message]tree.NumberSet
 	err        error
 }
 
-// Check says why a linked file has no descriptor, as far as that shows without
-// interpreting options.
+// Check returns the reason why no descriptor can be built from a linked file, or nil. It
+// leaves out the errors in option values, which only [Build] finds.
 func Check(f *tree.File) error {
 	v := &validator{
 		visible:    map[*tree.File]bool{f: true},
 		enumValues: map[*tree.Enum]map[string]bool{},
 		extensible: map[*tree.Message]tree.NumberSet{},
 	}
-	v.topLevel(f, v.see(f, false, nil))
+	v.topLevel(f, v.markVisible(f, false, nil))
 	for m := range f.AllMessages() {
 		v.message(m)
 	}
@@ -35,28 +36,33 @@ func Check(f *tree.File) error {
 	return v.err
 }
 
+// fail records an error, unless there is an earlier one.
 func (v *validator) fail(at tree.Place, format string, args ...any) {
 	if v.err == nil {
 		v.err = at.Errorf(format, args...)
 	}
 }
 
-// see marks the files that f imports as visible, and appends them to found.
-func (v *validator) see(f *tree.File, onlyPublic bool, found []*tree.File) []*tree.File {
+// markVisible marks the files that f imports, and their public imports, as visible. It appends
+// the newly visible files to found.
+func (v *validator) markVisible(f *tree.File, onlyPublic bool, found []*tree.File) []*tree.File {
 	for _, i := range f.Imports {
 		if i.File != nil && !v.visible[i.File] && (i.Public || !onlyPublic) {
 			v.visible[i.File] = true
-			found = v.see(i.File, true, append(found, i.File))
+			found = v.markVisible(i.File, true, append(found, i.File))
 		}
 	}
 	return found
 }
 
+// isIdentifier reports whether a word is a valid name. The lexer also allows dots, minus signs
+// and a leading digit in a word.
 func isIdentifier(name string) bool {
 	return name != "" && !strings.ContainsAny(name, "-.") && (name[0] < '0' || name[0] > '9')
 }
 
-// namespace returns a function that claims each name once.
+// namespace returns a function that declares a name in a new scope. The function records an
+// error if the name is not an identifier or is already declared there.
 func (v *validator) namespace() func(name string, at tree.Place) {
 	taken := map[string]bool{}
 	return func(name string, at tree.Place) {
@@ -70,6 +76,7 @@ func (v *validator) namespace() func(name string, at tree.Place) {
 	}
 }
 
+// declarations calls each for the messages, enums and extensions directly in a scope.
 func declarations(s *tree.Scope, each func(name string, at tree.Place)) {
 	for _, m := range s.Messages {
 		each(m.Name, m.Place)
@@ -84,6 +91,8 @@ func declarations(s *tree.Scope, each func(name string, at tree.Place)) {
 	}
 }
 
+// topLevel checks the package name, the services, and that no top-level name is declared
+// twice, in the file or in an imported file of the same package.
 func (v *validator) topLevel(f *tree.File, imported []*tree.File) {
 	for part := range strings.SplitSeq(f.Package, ".") {
 		if f.Package != "" {
@@ -99,7 +108,7 @@ func (v *validator) topLevel(f *tree.File, imported []*tree.File) {
 	claim := v.namespace()
 	declarations(&f.Scope, func(name string, at tree.Place) {
 		claim(name, at)
-		if path, clash := elsewhere[name]; clash {
+		if path, duplicate := elsewhere[name]; duplicate {
 			v.fail(at, "%.80q is also defined in %.120q; rename or remove one", name, path)
 		}
 	})
@@ -115,6 +124,7 @@ func (v *validator) topLevel(f *tree.File, imported []*tree.File) {
 	}
 }
 
+// message checks that the names and the field numbers in a message are unique.
 func (v *validator) message(m *tree.Message) {
 	claim := v.namespace()
 	declarations(&m.Scope, claim)
@@ -134,6 +144,7 @@ func (v *validator) message(m *tree.Message) {
 	}
 }
 
+// use checks that a type is defined, in a file that is imported.
 func (v *validator) use(_ string, t *tree.Type, user tree.Place) {
 	switch _, file := t.Definition(); {
 	case file == nil:
@@ -143,6 +154,7 @@ func (v *validator) use(_ string, t *tree.Type, user tree.Place) {
 	}
 }
 
+// field checks a field's number, its placement and its packed and default options.
 func (v *validator) field(_ string, f *tree.Field) {
 	if f.Group {
 		return
@@ -156,12 +168,13 @@ func (v *validator) field(_ string, f *tree.Field) {
 		v.fail(f.Place, "the map %.80q can only stand right in a message; wrap it in one", f.Name)
 	case packed == "true" && (f.Label != tree.Repeated || !f.Type.Encoding().Packable()):
 		v.fail(f.Place, "the field %.80q cannot be packed: only repeated numbers can", f.Name)
-	case hasDefault && (f.Many() || !v.holds(f.Type, value)):
+	case hasDefault && (f.IsRepeated() || !v.isValidDefault(f.Type, value)):
 		v.fail(f.Place, "%.40q cannot be the default of %.80q, which is %.120s", value, f.Name, f.TypeLabel())
 	}
 }
 
-func (v *validator) holds(t tree.Type, value string) bool {
+// isValidDefault reports whether value is a valid default for a field of the type.
+func (v *validator) isValidDefault(t tree.Type, value string) bool {
 	var err error
 	switch s := t.Scalar; {
 	case t.Enum != nil:
@@ -177,6 +190,7 @@ func (v *validator) holds(t tree.Type, value string) bool {
 	case s == tree.Bool:
 		return value == "true" || value == "false"
 	case s == tree.Float || s == tree.Double:
+		// A number that is too large for a float is still accepted.
 		if _, err = strconv.ParseFloat(value, 64); errors.Is(err, strconv.ErrRange) {
 			return true
 		}
@@ -188,6 +202,7 @@ func (v *validator) holds(t tree.Type, value string) bool {
 	return err == nil
 }
 
+// enum checks that an enum has values, and that their names are unique.
 func (v *validator) enum(e *tree.Enum) {
 	if len(e.Values) == 0 {
 		v.fail(e.Place, "the enum %.80q needs at least one value", e.Name)
@@ -198,15 +213,17 @@ func (v *validator) enum(e *tree.Enum) {
 	}
 }
 
+// extend checks that the extended message allows the number of each extension.
 func (v *validator) extend(e *tree.Extend) {
 	for _, f := range e.Fields {
-		if e.Target.Message == nil || !v.hasRoom(e.Target.Message, f.Number) {
+		if e.Target.Message == nil || !v.allowsExtension(e.Target.Message, f.Number) {
 			v.fail(f.Place, "%.120q declares no extensions range that holds the number %d", e.Target.Name, f.Number)
 		}
 	}
 }
 
-func (v *validator) hasRoom(m *tree.Message, number int32) bool {
+// allowsExtension reports whether one of the message's extensions ranges holds the number.
+func (v *validator) allowsExtension(m *tree.Message, number int32) bool {
 	if _, known := v.extensible[m]; !known {
 		v.extensible[m] = tree.NewNumberSet(m.Extensions)
 	}

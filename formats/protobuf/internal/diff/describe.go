@@ -9,13 +9,14 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
-// Sides is the two files of a comparison, and which of them is the new one.
+// Sides holds the two files of a comparison by their roles. NewReads is set if the new schema
+// is the reader, as in a BACKWARD check.
 type Sides struct {
 	Writer, Reader *tree.File
 	NewReads       bool
 }
 
-// Arrange says who writes and who reads in a direction.
+// Arrange assigns the old and the new file the roles of writer and reader for a direction.
 func Arrange(old, changed *tree.File, direction compat.Direction) Sides {
 	if direction == compat.OldReadsNew {
 		return Sides{Writer: changed, Reader: old}
@@ -23,8 +24,8 @@ func Arrange(old, changed *tree.File, direction compat.Direction) Sides {
 	return Sides{Writer: old, Reader: changed, NewReads: true}
 }
 
-// OldNew puts the writer's and the reader's part in the order old, new. Applied
-// to old and new it gives writer and reader.
+// OldNew reorders a writer's and a reader's value as old and new. It is its own inverse: given
+// an old and a new value, it returns the writer's and the reader's.
 func OldNew[T any](s Sides, writer, reader T) (old, changed T) {
 	if s.NewReads {
 		return writer, reader
@@ -32,10 +33,10 @@ func OldNew[T any](s Sides, writer, reader T) (old, changed T) {
 	return reader, writer
 }
 
-// Names is what to call the writer's and the reader's schema.
+// Names returns the words for the writer's and the reader's schema in messages to users.
 func (s Sides) Names() (writer, reader string) { return OldNew(s, "the old schema", "the new schema") }
 
-// Finding puts a change in Confluent's terms.
+// Finding converts a change to a finding, with Confluent's error type and path.
 func (s Sides) Finding(c Change) compat.Finding {
 	path := c.path()
 	return compat.Finding{ErrorType: c.Rule.ID, Path: path, Position: s.position(c), Message: s.message(c, path)}
@@ -43,12 +44,13 @@ func (s Sides) Finding(c Change) compat.Finding {
 
 // Field is the field of the step, the writer's if it has one.
 func (s Step) Field() *tree.Field {
-	if s.W != nil {
-		return s.W
+	if s.WriterField != nil {
+		return s.WriterField
 	}
-	return s.R
+	return s.ReaderField
 }
 
+// path locates a change as Confluent does, such as "#/Outer/Inner/oneof/3".
 func (c Change) path() string {
 	if c.Removed != nil {
 		return "#/" + strings.ReplaceAll(Shorten(c.Removed.Path()), ".", "/")
@@ -56,8 +58,9 @@ func (c Change) path() string {
 	if c.Writer == nil {
 		return "#/"
 	}
-	path, field := "#/"+strings.ReplaceAll(Shorten(c.Writer.Path()), ".", "/"), c.Field()
-	if c.Crowd != nil {
+	path := "#/" + strings.ReplaceAll(Shorten(c.Writer.Path()), ".", "/")
+	field := c.Field()
+	if c.Merged != nil {
 		return path + "/" + Shorten(c.Oneof.Name)
 	}
 	if field.Oneof != nil {
@@ -66,15 +69,16 @@ func (c Change) path() string {
 	return path + "/" + strconv.Itoa(int(field.Number))
 }
 
-// Shorten keeps a name from swelling the many messages that repeat it.
+// Shorten cuts the middle out of a very long name, because many findings may repeat the name.
 func Shorten(name string) string {
-	const most = 200
-	if len(name) <= most {
+	const maxLength = 200
+	if len(name) <= maxLength {
 		return name
 	}
-	return name[:most/2] + "…" + name[len(name)-most/2:]
+	return name[:maxLength/2] + "…" + name[len(name)-maxLength/2:]
 }
 
+// position is the place in the new schema's text that a change's finding points at.
 func (s Sides) position(c Change) compat.Position {
 	_, file := OldNew(s, s.Writer, s.Reader)
 	switch {
@@ -91,11 +95,12 @@ func (s Sides) position(c Change) compat.Position {
 // maxRoute bounds how far a route is followed back through references.
 const maxRoute = 64
 
-// Position is the nearest place to a step in the new schema's own text.
+// Position is the place of a step in the new schema's text. For a step inside a referenced
+// file, it is the place of the nearest field that leads there.
 func (s Sides) Position(step Step) compat.Position {
 	for range maxRoute {
 		_, message := OldNew(s, step.Writer, step.Reader)
-		_, field := OldNew(s, step.W, step.R)
+		_, field := OldNew(s, step.WriterField, step.ReaderField)
 		switch {
 		case message != nil && !message.File.Referenced && field != nil:
 			return field.Position()
@@ -109,11 +114,12 @@ func (s Sides) Position(step Step) compat.Position {
 	return compat.Position{}
 }
 
-// Name locates a step by the new schema's names, from the record's type on.
+// Name is the dotted path to a step from the record's message, such as "Order.item.price". It
+// uses the new schema's names where it can.
 func (s Sides) Name(step Step) string {
 	name := ""
 	for range maxRoute {
-		if _, field := OldNew(s, step.W, step.R); field != nil {
+		if _, field := OldNew(s, step.WriterField, step.ReaderField); field != nil {
 			name = "." + Shorten(field.RecordName()) + name
 		} else if step.Field() != nil {
 			name = "." + Shorten(step.Field().RecordName()) + name
@@ -127,6 +133,7 @@ func (s Sides) Name(step Step) string {
 	return Shorten(Shorten(message.Path()) + name)
 }
 
+// packageName describes a file's package as part of a sentence.
 func packageName(f *tree.File) string {
 	if f.Package == "" {
 		return "no package"
@@ -134,10 +141,10 @@ func packageName(f *tree.File) string {
 	return "the package " + Shorten(f.Package)
 }
 
-// declaration is a field's type for people, with any label.
+// declaration describes a field's type and label for users, such as "optional enum Color".
 func declaration(f *tree.Field) string {
 	label := Shorten(f.TypeLabel())
-	if f.Type.Enum != nil && !f.Many() {
+	if f.Type.Enum != nil && !f.IsRepeated() {
 		label = "enum " + label
 	}
 	if f.Label == tree.Optional || f.Label == tree.Required {
@@ -146,25 +153,30 @@ func declaration(f *tree.Field) string {
 	return label
 }
 
+// message words the message of a finding.
 func (s Sides) message(c Change, path string) string {
 	writer, reader := s.Names()
 	switch c.Rule {
 	case PackageChanged:
 		old, changed := OldNew(s, s.Writer, s.Reader)
-		return fmt.Sprintf("At path '%s' the old schema has %s and the new schema has %s", path, packageName(old), packageName(changed))
+		return fmt.Sprintf("At path '%s' the old schema has %s and the new schema has %s",
+			path, packageName(old), packageName(changed))
 	case MessageRemoved:
 		return fmt.Sprintf("The message at path '%s' is in %s but not in %s", path, writer, reader)
 	case RequiredAdded:
-		return fmt.Sprintf("The field %s at path '%s' is required in %s, but %s may not write it", Shorten(c.R.Name), path, reader, writer)
+		return fmt.Sprintf("The field %s at path '%s' is required in %s, but %s may not write it",
+			Shorten(c.ReaderField.Name), path, reader, writer)
 	case RequiredRemoved:
-		return fmt.Sprintf("The field %s at path '%s' is required in %s, but %s lacks it", Shorten(c.W.Name), path, writer, reader)
+		return fmt.Sprintf("The field %s at path '%s' is required in %s, but %s lacks it",
+			Shorten(c.WriterField.Name), path, writer, reader)
 	case SeveralMovedToOneof, MovedToExistingOneof:
 		return fmt.Sprintf("The oneof at path '%s' in %s joins %s and %s, which %s can set together",
-			path, reader, Shorten(c.Crowd[0].Name), Shorten(c.Crowd[1].Name), writer)
+			path, reader, Shorten(c.Merged[0].Name), Shorten(c.Merged[1].Name), writer)
 	case OneofFieldRemoved:
-		return fmt.Sprintf("The field %s at path '%s' is a member of the oneof in %s but not in %s", Shorten(c.W.Name), path, writer, reader)
+		return fmt.Sprintf("The field %s at path '%s' is a member of the oneof in %s but not in %s",
+			Shorten(c.WriterField.Name), path, writer, reader)
 	}
-	old, changed := OldNew(s, c.W, c.R)
+	old, changed := OldNew(s, c.WriterField, c.ReaderField)
 	if c.Inner != nil {
 		return fmt.Sprintf("The field %s at path '%s' holds the message %s, which %s cannot read as %s writes it",
 			Shorten(changed.Name), path, Shorten(changed.Value().Label()), reader, writer)
@@ -173,7 +185,7 @@ func (s Sides) message(c Change, path string) string {
 		Shorten(changed.Name), path, declaration(old), declaration(changed))
 }
 
-// Where locates a change by name.
+// Where names the package, message or field that a change is about.
 func (s Sides) Where(c Change) string {
 	switch {
 	case c.Rule == PackageChanged:
@@ -186,7 +198,8 @@ func (s Sides) Where(c Change) string {
 	return s.Name(c.Step)
 }
 
-// Cause names the fault behind a change, also where it lies in a referenced message.
+// Cause explains a change in one sentence. If a field breaks because of a referenced message,
+// it explains the change inside that message.
 func (s Sides) Cause(c Change) string {
 	if c.Inner != nil {
 		return s.Cause(*c.Inner)
@@ -196,29 +209,35 @@ func (s Sides) Cause(c Change) string {
 	switch c.Rule {
 	case PackageChanged:
 		old, changed := OldNew(s, s.Writer, s.Reader)
-		return fmt.Sprintf("The old schema has %s and the new one has %s, which renames every type.", packageName(old), packageName(changed))
+		return fmt.Sprintf("The old schema has %s and the new one has %s, which renames every type.",
+			packageName(old), packageName(changed))
 	case MessageRemoved:
 		return fmt.Sprintf("The message %s can be a record of %s, but %s has no message of that name.", where, writer, reader)
 	case RequiredAdded:
-		return fmt.Sprintf("%s (number %d) is required in %s, but records of %s can lack it.", where, c.R.Number, reader, writer)
+		return fmt.Sprintf("%s (number %d) is required in %s, but records of %s can lack it.",
+			where, c.ReaderField.Number, reader, writer)
 	case RequiredRemoved:
-		return fmt.Sprintf("%s (number %d) is required in %s, but %s has no field of that number.", where, c.W.Number, writer, reader)
+		return fmt.Sprintf("%s (number %d) is required in %s, but %s has no field of that number.",
+			where, c.WriterField.Number, writer, reader)
 	case SeveralMovedToOneof, MovedToExistingOneof:
 		return fmt.Sprintf("%s and %s can both be set in %s, but share the oneof %s in %s, which keeps only one.",
-			s.Name(Step{Pair: c.Pair, W: c.Crowd[0]}), Shorten(c.Crowd[1].Name), writer, Shorten(c.Oneof.Name), reader)
+			s.Name(Step{Pair: c.Pair, WriterField: c.Merged[0]}),
+			Shorten(c.Merged[1].Name), writer, Shorten(c.Oneof.Name), reader)
 	case OneofFieldRemoved:
 		return fmt.Sprintf("%s (number %d) is a member of the oneof %s in %s, but not in %s, which finds the oneof empty.",
-			where, c.W.Number, Shorten(c.Oneof.Name), writer, reader)
+			where, c.WriterField.Number, Shorten(c.Oneof.Name), writer, reader)
 	}
 	return s.Retyped(c.Step) + "."
 }
 
-// Retyped says how the field of a step changed, without a full stop.
+// Retyped describes how the name or type of a step's field changed, as a sentence without its
+// full stop.
 func (s Sides) Retyped(step Step) string {
-	old, changed := OldNew(s, step.W, step.R)
+	old, changed := OldNew(s, step.WriterField, step.ReaderField)
 	if old.Name != changed.Name {
 		return fmt.Sprintf("%s (%s) has the number %d, which was that of %s (%s)",
 			s.Name(step), declaration(changed), changed.Number, Shorten(old.Name), declaration(old))
 	}
-	return fmt.Sprintf("%s changed from %s to %s under the same number, %d", s.Name(step), declaration(old), declaration(changed), changed.Number)
+	return fmt.Sprintf("%s changed from %s to %s under the same number, %d",
+		s.Name(step), declaration(old), declaration(changed), changed.Number)
 }

@@ -5,18 +5,22 @@ import "github.com/schemaregistry/schema-registry/compat"
 // The rules that refuse a change.
 var (
 	PackageChanged = &compat.Rule{
-		ID:  "PACKAGE_CHANGED",
-		Why: "The package is part of every type's full name, by which consumers find generated classes and Any names its contents.",
+		ID: "PACKAGE_CHANGED",
+		Why: "The package is part of every type's full name, by which consumers find generated classes " +
+			"and Any names its contents.",
 		Fix: "Keep the package. To move generated code, set an option such as java_package or go_package.",
 	}
 	MessageRemoved = &compat.Rule{
-		ID:  "MESSAGE_REMOVED",
-		Why: "Any message of the writer can be the type of a record, and the reader has none of that name. Adding a message thus breaks FORWARD.",
-		Fix: "Keep the message under its name. Where old readers must read new records, define new messages in a referenced file.",
+		ID: "MESSAGE_REMOVED",
+		Why: "Any message of the writer can be the type of a record, and the reader has none of that name. " +
+			"Adding a message thus breaks FORWARD.",
+		Fix: "Keep the message under its name. Where old readers must read new records, " +
+			"define new messages in a referenced file.",
 	}
 	RequiredAdded = &compat.Rule{
-		ID:  "REQUIRED_FIELD_ADDED",
-		Why: "The reader rejects records that lack a required field, even one with a default, and the writer need not write it.",
+		ID: "REQUIRED_FIELD_ADDED",
+		Why: "The reader rejects records that lack a required field, even one with a default, " +
+			"and the writer need not write it.",
 		Fix: "Make new fields optional, and keep required fields out of oneofs.",
 	}
 	RequiredRemoved = &compat.Rule{
@@ -40,8 +44,9 @@ var (
 		Fix: "Keep the member in the oneof. Where old readers must read new records, add fields outside it.",
 	}
 	KindChanged = &compat.Rule{
-		ID:  "FIELD_KIND_CHANGED",
-		Why: "Scalars, messages and maps are encoded differently, so the reader drops or misreads the value, or rejects the record.",
+		ID: "FIELD_KIND_CHANGED",
+		Why: "Scalars, messages and maps are encoded differently, so the reader drops or misreads the value, " +
+			"or rejects the record.",
 		Fix: newNumber,
 	}
 	ScalarKindChanged = &compat.Rule{

@@ -32,8 +32,8 @@ import (
 //go:embed builtin
 var embedded embed.FS
 
-// builtins is linked on first use, and shared by all schemas. It fails only if
-// the files in this binary are wrong.
+// builtins returns the table of the built-in files, which is linked on first use and shared by
+// all schemas. It panics only if the files embedded in this binary are broken.
 func builtins() *table {
 	loadOnce.Do(func() {
 		var err error
@@ -52,6 +52,8 @@ var (
 // IsBuiltin reports whether an import of the path needs no reference.
 func IsBuiltin(path string) bool { return builtinFile(path) != nil }
 
+// builtinFile returns the built-in file of an import path, or nil. It checks the prefix first
+// so that other imports never load the built-in files.
 func builtinFile(path string) *tree.File {
 	if !strings.HasPrefix(path, "google/") && !strings.HasPrefix(path, "confluent/") {
 		return nil
@@ -59,11 +61,14 @@ func builtinFile(path string) *tree.File {
 	return builtins().files[path]
 }
 
+// mayBeBuiltin reports whether a full name is in a package that has built-in types.
 func mayBeBuiltin(name []byte) bool {
 	root := string(name[:min(len(name), len("confluent."))])
 	return root == "confluent." || strings.HasPrefix(root, "google.")
 }
 
+// loadBuiltins links Google's well-known types, taken from the Protobuf library, with the
+// embedded files.
 func loadBuiltins() (*table, error) {
 	var files []*tree.File
 	for _, known := range []protoreflect.FileDescriptor{

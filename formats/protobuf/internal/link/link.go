@@ -25,7 +25,7 @@ func Load(ctx context.Context, src compat.Source) (*tree.File, error) {
 	for _, reference := range src.Imports {
 		file, err := Read(ctx, reference.Text)
 		if err != nil {
-			return nil, blame(reference.Name, err)
+			return nil, inReference(reference.Name, err)
 		}
 		file.Name, file.Referenced = reference.Name, true
 		files = append(files, file)
@@ -58,38 +58,48 @@ func Read(ctx context.Context, source string) (*tree.File, error) {
 	return file, inDescriptor(err)
 }
 
-// inDescriptor takes the position from an error about a text that the user has never seen.
+// inDescriptor removes the position from an error about the text printed from a descriptor,
+// because the user has never seen that text.
 func inDescriptor(err error) error {
-	if refusal := (*compat.ParseError)(nil); errors.As(err, &refusal) && refusal.Import == "" {
+	if refusal, ok := errors.AsType[*compat.ParseError](err); ok && refusal.Import == "" {
 		return &compat.ParseError{Message: "in the descriptor, " + refusal.Message}
 	}
 	return err
 }
 
-func blame(reference string, err error) error {
-	if refusal := (*compat.ParseError)(nil); errors.As(err, &refusal) {
+// inReference marks a parse error as lying in the named reference.
+func inReference(reference string, err error) error {
+	if refusal, ok := errors.AsType[*compat.ParseError](err); ok {
 		refusal.Import = reference
 	}
 	return err
 }
 
-// check takes the schema's own file last.
+// check validates the linked files as strictly as the source asks. The schema's own file must
+// be the last of them.
 func check(files []*tree.File, src compat.Source) error {
 	own := files[len(files)-1]
-	if err := checkNames(own); err != nil || src.Lenient && !src.Unvalidated {
+	if err := checkNames(own); err != nil {
 		return err
 	}
-	if err := CheckTypes(own); err != nil || !src.ValidateFields {
+	if src.Lenient && !src.Unvalidated {
+		return nil
+	}
+	if err := CheckTypes(own); err != nil {
 		return err
+	}
+	if !src.ValidateFields {
+		return nil
 	}
 	for _, file := range files {
 		if _, err := descriptor.Build(file); err != nil {
-			return blame(file.Name, err)
+			return inReference(file.Name, err)
 		}
 	}
 	return nil
 }
 
+// checkNames refuses a file in which two top-level types, or two services, share a name.
 func checkNames(f *tree.File) error {
 	var err error
 	seen := map[[2]string]bool{}
@@ -122,7 +132,8 @@ func CheckTypes(f *tree.File) error {
 	}
 	resolves := func(t tree.Type, user tree.Place) {
 		if t.Scalar == 0 && t.Message == nil && t.Enum == nil {
-			fail(user, "the type %.120q is not defined; check its spelling, or add a reference to the file that defines it", t.Name)
+			fail(user,
+				"the type %.120q is not defined; check its spelling, or add a reference to the file that defines it", t.Name)
 		}
 	}
 	tree.Visitor{
@@ -131,11 +142,16 @@ func CheckTypes(f *tree.File) error {
 			if field.Key == 0 {
 				resolves(field.Type, field.Place)
 			}
-			if entry := field.Type.Message; field.Key == 0 && entry != nil && entry.MapEntry && (!field.IsMap() || !entry.Key.Type.Scalar.CanKey()) {
-				fail(field.Place, "the map entry %.120q needs a field named key, of an integer type, bool or string, and one named value", entry.Path())
+			entry := field.Type.Message
+			usesEntry := field.Key == 0 && entry != nil && entry.MapEntry
+			if usesEntry && (!field.IsMap() || !entry.Key.Type.Scalar.CanBeMapKey()) {
+				fail(field.Place, "the map entry %.120q needs a field named key, of an integer type, bool or string, "+
+					"and one named value", entry.Path())
 			}
-			if value, ok := tree.Standard(field.Options, "default"); ok && field.Type.Scalar != tree.String && !text.IsWord(value) {
-				fail(field.Place, "the default of %.80q is stored without quotes, so it must be letters and digits and not empty; change or remove it", field.Name)
+			value, hasDefault := tree.Standard(field.Options, "default")
+			if hasDefault && field.Type.Scalar != tree.String && !text.IsWord(value) {
+				fail(field.Place, "the default of %.80q is stored without quotes, so it must be letters and digits "+
+					"and not empty; change or remove it", field.Name)
 			}
 		},
 	}.File(f)

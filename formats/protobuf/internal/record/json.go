@@ -14,31 +14,34 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
-// values is what a message holds under one number.
-type values struct {
+// numberGroup holds the wire fields of a message that share a number. Those that do not
+// match the schema's field of that number are unknown.
+type numberGroup struct {
 	number         int32
-	known, unknown []piece
+	known, unknown []wireField
 }
 
-func (d *decoder) read(m *tree.Message, parts []piece) []values {
+// groupByNumber reads the parts of a message, and groups its wire fields by ascending number.
+func (d *decoder) groupByNumber(m *tree.Message, parts []wireField) []numberGroup {
 	if len(d.path) > maxDepth && len(parts) > 0 {
 		d.fail(parts[0].start, "messages nest deeper than the limit of %d levels", maxDepth)
 	}
-	var all []values
-	for _, p := range d.split(m, parts) {
-		if len(all) == 0 || all[len(all)-1].number != p.number {
-			all = append(all, values{number: p.number})
+	var all []numberGroup
+	for _, wf := range d.split(m, parts) {
+		if len(all) == 0 || all[len(all)-1].number != wf.number {
+			all = append(all, numberGroup{number: wf.number})
 		}
-		if last := &all[len(all)-1]; known(m, p) != nil {
-			last.known = append(last.known, p)
+		if last := &all[len(all)-1]; declaredField(m, wf) != nil {
+			last.known = append(last.known, wf)
 		} else {
-			last.unknown = append(last.unknown, p)
+			last.unknown = append(last.unknown, wf)
 		}
 	}
 	return all
 }
 
-func valuesOf(all []values, f *tree.Field) []piece {
+// valuesOf returns the wire fields that are values of f.
+func valuesOf(all []numberGroup, f *tree.Field) []wireField {
 	for _, v := range all {
 		if v.number == f.Number {
 			return v.known
@@ -56,13 +59,15 @@ func (d *decoder) comma() {
 	}
 }
 
+// key starts a member of a JSON object.
 func (d *decoder) key(name string) {
 	d.comma()
 	d.quote(name)
 	d.write(":")
 }
 
-// quote escapes all that does not print, since records end up in terminals.
+// quote writes a JSON string. It escapes every unprintable character, since records end up in
+// terminals.
 func (d *decoder) quote(s string) {
 	d.write(`"`)
 	for _, r := range s {
@@ -73,6 +78,7 @@ func (d *decoder) quote(s string) {
 			d.out = utf8.AppendRune(d.out, r)
 		default:
 			for _, unit := range utf16.AppendRune(nil, r) {
+				// Adding a fifth digit and cutting it off again pads the number to four digits.
 				d.write(`\u` + strconv.FormatUint(0x10000|uint64(unit), 16)[1:])
 			}
 		}
@@ -80,15 +86,21 @@ func (d *decoder) quote(s string) {
 	d.write(`"`)
 }
 
-func (d *decoder) message(m *tree.Message, parts []piece) {
-	all := d.read(m, parts)
-	if d.err != nil || m.File.Package == "google.protobuf" && d.wellKnown(m, all) {
+// message writes a message as a JSON object, or in its special form if it is a well-known
+// type.
+func (d *decoder) message(m *tree.Message, parts []wireField) {
+	all := d.groupByNumber(m, parts)
+	if d.err != nil {
+		return
+	}
+	if m.File.Package == "google.protobuf" && d.wellKnown(m, all) {
 		return
 	}
 	d.write("{")
+	// Counting the required fields is enough to tell that none is missing.
 	required := 0
 	for _, v := range all {
-		if len(v.known) > 0 && d.going(v.known[0]) {
+		if len(v.known) > 0 && d.canContinue(v.known[0]) {
 			f := m.Wire.Get(v.number)
 			d.key(f.RecordName())
 			d.field(m, f, v.known)
@@ -102,10 +114,11 @@ func (d *decoder) message(m *tree.Message, parts []piece) {
 	}
 	d.write("}")
 	if len(parts) > 0 && required < d.requiredIn(m) {
-		d.missing(m, all, parts[len(parts)-1].end)
+		d.failMissing(m, all, parts[len(parts)-1].end)
 	}
 }
 
+// requiredIn returns the number of required fields that a message declares.
 func (d *decoder) requiredIn(m *tree.Message) int {
 	count, counted := d.required[m]
 	if !counted {
@@ -119,7 +132,8 @@ func (d *decoder) requiredIn(m *tree.Message) int {
 	return count
 }
 
-func (d *decoder) missing(m *tree.Message, all []values, at int32) {
+// failMissing reports the first required field that the message lacks.
+func (d *decoder) failMissing(m *tree.Message, all []numberGroup, at int32) {
 	present := map[int32]bool{}
 	for _, v := range all {
 		present[v.number] = len(v.known) > 0
@@ -132,89 +146,99 @@ func (d *decoder) missing(m *tree.Message, all []values, at int32) {
 	}
 }
 
-// unknown shows integers as they are, and all else in base64.
-func (d *decoder) unknown(v values) {
+// unknown writes the values of an unknown field as a list under its number: integers as they
+// are, and all else in base64.
+func (d *decoder) unknown(v numberGroup) {
 	d.key(strconv.Itoa(int(v.number)))
 	d.write("[")
-	for _, p := range v.unknown {
+	for _, wf := range v.unknown {
 		d.comma()
-		if p.wire == protowire.BytesType || p.wire == protowire.StartGroupType {
-			d.base64(p)
+		if wf.wire == protowire.BytesType || wf.wire == protowire.StartGroupType {
+			d.base64(wf)
 		} else {
-			bits, _ := consume(p.wire, d.payload[p.start:p.end])
+			bits, _ := consumeNumber(wf.wire, d.payload[wf.start:wf.end])
 			d.out = strconv.AppendUint(d.out, bits, 10)
 		}
 	}
 	d.write("]")
 }
 
-func (d *decoder) base64(p piece) {
-	d.out = append(base64.StdEncoding.AppendEncode(append(d.out, '"'), d.payload[p.start:p.end]), '"')
+func (d *decoder) base64(wf wireField) {
+	d.write(`"`)
+	d.out = base64.StdEncoding.AppendEncode(d.out, d.payload[wf.start:wf.end])
+	d.write(`"`)
 }
 
-// field writes the zero value if there are no pieces.
-func (d *decoder) field(m *tree.Message, f *tree.Field, pieces []piece) {
+// field writes the value of a field, or its zero value if it does not occur. Of a single
+// scalar that occurs several times, the last value counts.
+func (d *decoder) field(m *tree.Message, f *tree.Field, values []wireField) {
 	defer d.enter(f.RecordName())()
 	switch body := d.entries.Body(m, f); {
 	case f.IsMap():
-		d.object(body, pieces)
-	case f.Many():
+		d.object(body, values)
+	case f.IsRepeated():
 		d.write("[")
-		for i := 0; i < len(pieces) && d.going(pieces[i]); i++ {
-			d.elements(m, f.Type, pieces[i])
+		for i := 0; i < len(values) && d.canContinue(values[i]); i++ {
+			d.elements(m, f.Type, values[i])
 		}
 		d.write("]")
 	case body != nil:
-		d.message(body, pieces)
-	case len(pieces) > 0:
-		d.value(m, f.Type, pieces[len(pieces)-1])
+		d.message(body, values)
+	case len(values) > 0:
+		d.value(m, f.Type, values[len(values)-1])
 	default:
-		d.value(m, f.Type, piece{})
+		d.value(m, f.Type, wireField{})
 	}
 }
 
-func (d *decoder) elements(m *tree.Message, t tree.Type, p piece) {
-	if !t.Encoding().Packable() || p.wire != protowire.BytesType {
+// elements writes the list elements in one wire field, which holds several if it is packed.
+func (d *decoder) elements(m *tree.Message, t tree.Type, wf wireField) {
+	if !t.Encoding().Packable() || wf.wire != protowire.BytesType {
 		d.comma()
-		d.value(m, t, p)
+		d.value(m, t, wf)
 		return
 	}
-	for p.start < p.end && d.going(p) {
-		bits, length := consume(t.Encoding().WireType(), d.payload[p.start:p.end])
+	for wf.start < wf.end && d.canContinue(wf) {
+		bits, length := consumeNumber(t.Encoding().WireType(), d.payload[wf.start:wf.end])
 		if length < 0 {
-			d.fail(p.start, "the packed list ends inside a value")
+			d.fail(wf.start, "the packed list ends inside a value")
 			return
 		}
 		d.comma()
 		d.number(t, bits)
-		p.start += int32(length)
+		wf.start += int32(length)
 	}
 }
 
-// object writes a map, in which the last entry of a key counts.
-func (d *decoder) object(entry *tree.Message, pieces []piece) {
+// object writes a map as a JSON object. If a key occurs several times, its last entry counts.
+func (d *decoder) object(entry *tree.Message, values []wireField) {
 	var keys []string
-	last := map[string][]piece{}
-	for i := 0; i < len(pieces) && d.going(pieces[i]); i++ {
-		all, mark := d.read(entry, pieces[i:i+1]), len(d.out)
-		if entry.Key.Type.Scalar == 0 || entry.Key.Many() {
-			d.fail(pieces[i].start, "the schema gives this map no valid key")
+	last := map[string][]wireField{}
+	for i := 0; i < len(values) && d.canContinue(values[i]); i++ {
+		all := d.groupByNumber(entry, values[i:i+1])
+		if entry.Key.Type.Scalar == 0 || entry.Key.IsRepeated() {
+			d.fail(values[i].start, "the schema gives this map no valid key")
 			return
 		}
+		// Write the key to get its JSON, and then take it back out of the output.
+		mark := len(d.out)
 		d.field(entry, entry.Key, valuesOf(all, entry.Key))
 		key := string(d.out[mark:])
-		if d.out = d.out[:mark]; !strings.HasPrefix(key, `"`) {
+		d.out = d.out[:mark]
+		if !strings.HasPrefix(key, `"`) {
 			key = `"` + key + `"`
 		}
 		if _, seen := last[key]; !seen {
 			keys = append(keys, key)
 		}
-		if last[key] = valuesOf(all, entry.Value); last[key] == nil && entry.Value.Type.Message != nil {
-			last[key] = []piece{{start: pieces[i].end, end: pieces[i].end}} // An empty message, which may lack required fields.
+		last[key] = valuesOf(all, entry.Value)
+		if last[key] == nil && entry.Value.Type.Message != nil {
+			// An absent value is an empty message, which may lack required fields.
+			last[key] = []wireField{{start: values[i].end, end: values[i].end}}
 		}
 	}
 	d.write("{")
-	for i := 0; i < len(keys) && d.going(pieces[i]); i++ {
+	for i := 0; i < len(keys) && d.canContinue(values[i]); i++ {
 		d.comma()
 		d.write(keys[i] + ":")
 		d.field(entry, entry.Value, last[keys[i]])
@@ -222,24 +246,27 @@ func (d *decoder) object(entry *tree.Message, pieces []piece) {
 	d.write("}")
 }
 
-func (d *decoder) value(m *tree.Message, t tree.Type, p piece) {
-	switch raw := d.payload[p.start:p.end]; {
+// value writes one value of type t. m is the message around it, whose syntax decides whether a
+// string must be valid UTF-8.
+func (d *decoder) value(m *tree.Message, t tree.Type, wf wireField) {
+	switch raw := d.payload[wf.start:wf.end]; {
 	case t.Message != nil:
-		d.message(t.Message, []piece{p})
+		d.message(t.Message, []wireField{wf})
 	case t.Encoding().Packable():
-		bits, _ := consume(t.Encoding().WireType(), raw)
+		bits, _ := consumeNumber(t.Encoding().WireType(), raw)
 		d.number(t, bits)
 	case t.Scalar != tree.String:
-		d.base64(p)
+		d.base64(wf)
 	case m.File.Proto3() && !utf8.Valid(raw):
-		d.fail(p.start, "the string is not valid UTF-8")
+		d.fail(wf.start, "the string is not valid UTF-8")
 	default:
 		d.quote(string(raw))
 	}
 }
 
-// consume returns zero and a negative length if raw holds no whole number.
-func consume(wire protowire.Type, raw []byte) (bits uint64, length int) {
+// consumeNumber reads one number of a wire type. It returns zero and a negative length if raw
+// is cut short.
+func consumeNumber(wire protowire.Type, raw []byte) (bits uint64, length int) {
 	switch wire {
 	case protowire.Fixed32Type:
 		bits, length := protowire.ConsumeFixed32(raw)
@@ -251,6 +278,8 @@ func consume(wire protowire.Type, raw []byte) (bits uint64, length int) {
 	}
 }
 
+// number writes the bits of a number as the type t. 64-bit integers are quoted, as in
+// Protobuf's JSON mapping.
 func (d *decoder) number(t tree.Type, bits uint64) {
 	s := t.Encoding()
 	if s.Bits() == 32 {
@@ -279,6 +308,8 @@ func (d *decoder) number(t tree.Type, bits uint64) {
 	}
 }
 
+// float writes a float or a double. JSON has no numbers for NaN and the infinities, so they
+// are strings.
 func (d *decoder) float(value float64, bits int) {
 	switch {
 	case math.IsNaN(value):
@@ -292,6 +323,7 @@ func (d *decoder) float(value float64, bits int) {
 	}
 }
 
+// symbol writes an enum value by its name, or as a number if the enum has no name for it.
 func (d *decoder) symbol(e *tree.Enum, number int32) {
 	if d.symbols[e] == nil {
 		d.symbols[e] = e.Names()

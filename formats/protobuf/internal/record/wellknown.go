@@ -10,14 +10,16 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
-// wellKnown writes the messages that have a JSON form of their own, unless they
-// hold something that the form cannot show.
-func (d *decoder) wellKnown(m *tree.Message, all []values) bool {
+// wellKnown writes a well-known message in its special JSON form, and reports whether it did.
+// It writes nothing if the message has no such form or holds something that the form cannot
+// show.
+func (d *decoder) wellKnown(m *tree.Message, all []numberGroup) bool {
 	for _, v := range all {
 		if len(v.unknown) > 0 {
 			return false
 		}
 	}
+	isContainer := (m.Name == "Struct" || m.Name == "ListValue") && len(m.Wire) == 1 && m.Wire[0].IsRepeated()
 	switch {
 	case m.Name == "Timestamp" || m.Name == "Duration":
 		return d.time(m.Name == "Timestamp", all)
@@ -25,7 +27,7 @@ func (d *decoder) wellKnown(m *tree.Message, all []values) bool {
 		d.write("null")
 	case m.Name == "Value" && len(all) == 1:
 		d.field(m, m.Wire.Get(all[0].number), all[0].known)
-	case m.Wraps() != 0 || (m.Name == "Struct" || m.Name == "ListValue") && len(m.Wire) == 1 && m.Wire[0].Many():
+	case m.Wraps() != 0 || isContainer:
 		d.field(m, m.Wire[0], valuesOf(all, m.Wire[0]))
 	default:
 		return false
@@ -33,31 +35,44 @@ func (d *decoder) wellKnown(m *tree.Message, all []values) bool {
 	return true
 }
 
-func (d *decoder) time(instant bool, all []values) bool {
+// time writes a Timestamp in RFC 3339 or a Duration in seconds, and reports whether the
+// value is in the range that this form allows.
+func (d *decoder) time(isTimestamp bool, all []numberGroup) bool {
+	// Both types have seconds as field 1 and nanos as field 2.
 	var parts [2]int64
 	for _, v := range all {
-		p := v.known[len(v.known)-1]
-		if v.number > 2 || p.wire != protowire.VarintType {
+		wf := v.known[len(v.known)-1]
+		if v.number > 2 || wf.wire != protowire.VarintType {
 			return false
 		}
-		bits, _ := consume(p.wire, d.payload[p.start:p.end])
+		bits, _ := consumeNumber(wf.wire, d.payload[wf.start:wf.end])
 		parts[v.number-1] = int64(bits)
 	}
-	const year1, year10000, tenMillennia = -62135596800, 253402300800, 315576000000
-	seconds, nanos, sign := parts[0], parts[1], ""
-	if !instant && seconds <= 0 && nanos <= 0 && seconds|nanos != 0 {
-		seconds, nanos, sign = -seconds, -nanos, "-"
+	// The limits of both types, in seconds.
+	const (
+		year1        = -62135596800
+		year10000    = 253402300800
+		tenMillennia = 315576000000
+	)
+	seconds, nanos := parts[0], parts[1]
+	sign := ""
+	isNegative := seconds <= 0 && nanos <= 0 && (seconds != 0 || nanos != 0)
+	if !isTimestamp && isNegative {
+		seconds, nanos = -seconds, -nanos
+		sign = "-"
 	}
+	// The fraction has 0, 3, 6 or 9 digits. Adding 1e9 pads it with leading zeros.
 	fraction := "." + strconv.FormatInt(1e9+nanos, 10)[1:]
 	for strings.HasSuffix(fraction, "000") {
 		fraction = strings.TrimSuffix(fraction, "000")
 	}
-	switch fraction = strings.TrimSuffix(fraction, "."); {
+	fraction = strings.TrimSuffix(fraction, ".")
+	switch {
 	case nanos < 0 || nanos >= 1e9:
 		return false
-	case instant && year1 <= seconds && seconds < year10000:
+	case isTimestamp && year1 <= seconds && seconds < year10000:
 		d.quote(time.Unix(seconds, 0).UTC().Format("2006-01-02T15:04:05") + fraction + "Z")
-	case !instant && 0 <= seconds && seconds <= tenMillennia:
+	case !isTimestamp && 0 <= seconds && seconds <= tenMillennia:
 		d.quote(sign + strconv.FormatInt(seconds, 10) + fraction + "s")
 	default:
 		return false

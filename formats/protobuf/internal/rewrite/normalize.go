@@ -15,19 +15,24 @@ import (
 const (
 	// maxGrowth bounds the bytes that full names and repeated options add.
 	maxGrowth = 16 << 20
-	maxLosses = 100
+	// maxQuirks bounds the quirks that are noted in one file, and so its warnings.
+	maxQuirks = 100
 )
 
+// normalizer rewrites a copy of a file into Confluent's normalized form.
 type normalizer struct {
-	// losses are the spots whose meaning changes.
-	losses []tree.Quirk
+	// quirks are the places whose meaning normalizing has changed.
+	quirks []tree.Quirk
+	// growth is the number of bytes that normalizing has added so far.
 	growth int
 }
 
-// Normalize returns the normalized file, and the spots where it means something
-// else. Types keep their order, since records name their message by position.
+// Normalize returns the normalized file, and the places where normalizing changes the meaning.
+// Types keep their order, since a record names its message by position.
 func Normalize(original *tree.File) (*tree.File, []tree.Quirk, error) {
-	f, n := original.Copy(), &normalizer{}
+	f := original.Copy()
+	n := &normalizer{}
+	// proto2 is the default, so the normalized text has no syntax statement for it.
 	if f.Syntax == "proto2" {
 		f.Syntax = ""
 	}
@@ -36,32 +41,39 @@ func Normalize(original *tree.File) (*tree.File, []tree.Quirk, error) {
 	tree.Visitor{Type: n.qualify, Options: n.options, Field: n.field, Enum: n.enum}.File(f)
 	n.scope(&f.Scope)
 	if n.growth > maxGrowth {
-		return nil, nil, tree.Place{}.Errorf("normalizing would add more than the limit of %d bytes; use shorter names", maxGrowth)
+		return nil, nil, tree.Place{}.Errorf("normalizing would add more than the limit of %d bytes; use shorter names",
+			maxGrowth)
 	}
-	return f, n.losses, nil
+	return f, n.quirks, nil
 }
 
-func (n *normalizer) lose(at tree.Place, kind tree.QuirkKind, text string) {
-	if len(n.losses) < maxLosses {
-		n.losses = append(n.losses, tree.Quirk{Place: at, Kind: kind, Text: text})
+// noteQuirk records a place whose meaning normalizing changes.
+func (n *normalizer) noteQuirk(at tree.Place, kind tree.QuirkKind, text string) {
+	if len(n.quirks) < maxQuirks {
+		n.quirks = append(n.quirks, tree.Quirk{Place: at, Kind: kind, Text: text})
 	}
 }
 
-// grow reports whether there is still room after so many bytes more.
+// grow counts added bytes, and reports whether the total is still within maxGrowth.
 func (n *normalizer) grow(bytes int) bool {
 	n.growth += bytes
 	return n.growth <= maxGrowth
 }
 
+// qualify replaces the name of a type with its full name, with a leading dot.
 func (n *normalizer) qualify(_ string, t *tree.Type, _ tree.Place) {
 	if name, file := t.Definition(); file != nil && n.grow(len(name)) {
 		t.Name = "." + name
 	}
 }
 
+// field rewrites a field that uses a map_entry message as map<K, V>, sorts the fields of a
+// group, and normalizes a numeric default.
 func (n *normalizer) field(scope string, f *tree.Field) {
 	if key, value, ok := f.Map(); ok && f.Key == 0 {
-		f.Label, f.Key, f.Type = tree.NoLabel, key.Scalar, value
+		f.Label = tree.NoLabel
+		f.Key = key.Scalar
+		f.Type = value
 		n.grow(len(value.Name))
 		n.qualify(scope, &f.Type, f.Place)
 	}
@@ -75,6 +87,7 @@ func (n *normalizer) field(scope string, f *tree.Field) {
 	}
 }
 
+// enum sorts an enum's values by number and name.
 func (n *normalizer) enum(e *tree.Enum) {
 	e.Reserved = n.ranges(e.Reserved)
 	slices.SortStableFunc(e.Values, func(a, b tree.EnumValue) int {
@@ -82,6 +95,8 @@ func (n *normalizer) enum(e *tree.Enum) {
 	})
 }
 
+// scope drops map entry messages, normalizes the other messages, and merges the extend blocks
+// that have the same target.
 func (n *normalizer) scope(s *tree.Scope) {
 	s.Messages = slices.DeleteFunc(s.Messages, func(m *tree.Message) bool {
 		return m.MapEntry && len(m.Messages)+len(m.Enums) == 0
@@ -103,6 +118,8 @@ func (n *normalizer) scope(s *tree.Scope) {
 	}
 }
 
+// message sorts a message's fields and oneofs by number, and drops the oneofs that have no
+// fields.
 func (n *normalizer) message(m *tree.Message) {
 	m.Reserved, m.Extensions = n.ranges(m.Reserved), n.ranges(m.Extensions)
 	slices.SortStableFunc(m.Fields, tree.ByNumber)
@@ -114,7 +131,7 @@ func (n *normalizer) message(m *tree.Message) {
 		if len(oneof.Fields) > 0 {
 			oneofs = append(oneofs, oneof)
 		} else if len(oneof.Groups) > 0 {
-			n.lose(oneof.Place, tree.DroppedGroup, m.Path()+"."+oneof.Name)
+			n.noteQuirk(oneof.Place, tree.DroppedGroup, m.Path()+"."+oneof.Name)
 		}
 	}
 	slices.SortStableFunc(oneofs, func(a, b *tree.Oneof) int { return tree.ByNumber(a.Fields[0], b.Fields[0]) })
@@ -125,11 +142,13 @@ func (n *normalizer) message(m *tree.Message) {
 	n.scope(&m.Scope)
 }
 
-// ranges gives each item a statement, numbers first.
+// ranges gives each reserved or extensions item a statement of its own, sorted with numbers
+// before names.
 func (n *normalizer) ranges(statements []tree.Ranges) []tree.Ranges {
 	var single []tree.Ranges
 	for _, statement := range statements {
 		if len(statement.Options) > 0 {
+			// The options are repeated in each of the new statements.
 			n.grow(min(maxGrowth+1, (len(statement.Items)-1)*int(statement.End-statement.Start)))
 		}
 		for _, item := range statement.Items {
@@ -141,7 +160,9 @@ func (n *normalizer) ranges(statements []tree.Ranges) []tree.Ranges {
 	}
 	slices.SortStableFunc(single, func(x, y tree.Ranges) int {
 		a, b := x.Items[0], y.Items[0]
-		if (a.Kind == tree.OneName) != (b.Kind == tree.OneName) {
+		aIsName := a.Kind == tree.OneName
+		bIsName := b.Kind == tree.OneName
+		if aIsName != bIsName {
 			return cmp.Compare(a.Kind, b.Kind)
 		}
 		return cmp.Or(cmp.Compare(a.From, b.From), jsontree.CompareUTF16(a.Name, b.Name))

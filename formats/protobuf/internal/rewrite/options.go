@@ -12,19 +12,26 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
+// options normalizes a list of options in place. Custom options get their full names, several
+// uses of one that is not repeated are merged, and the list is sorted by name.
 func (n *normalizer) options(_ string, list *[]tree.Option) {
 	var options []tree.Option
+	// uses collects the values of each custom option that is not repeated. Only its first use
+	// stays in the list, and receives the merged value.
 	uses := map[*tree.Field][]tree.Value{}
 	for _, option := range *list {
 		extension := option.Name.Extension
 		if extension != nil {
-			option.Name, option.Value, option.Path = n.name(option.Name), option.Nested(), nil
+			option.Name = n.name(option.Name)
+			option.Value = option.Nested()
+			option.Path = nil
 		}
-		if !option.Is("default") { // What a default is depends on its field.
+		if !option.Is("default") { // A default is normalized with its field, whose type matters.
 			option.Value = n.value(option.Value, option.Place)
 		}
 		if extension != nil && extension.Label != tree.Repeated {
-			if uses[extension] = append(uses[extension], option.Value); len(uses[extension]) > 1 {
+			uses[extension] = append(uses[extension], option.Value)
+			if len(uses[extension]) > 1 {
 				continue
 			}
 		}
@@ -39,6 +46,7 @@ func (n *normalizer) options(_ string, list *[]tree.Option) {
 	*list = options
 }
 
+// name expands the name of a custom option to the full name of its extension.
 func (n *normalizer) name(name tree.Name) tree.Name {
 	if name.Extension != nil && n.grow(len(name.Extension.Extend.Scope)) {
 		name.Text = name.Full()
@@ -46,49 +54,60 @@ func (n *normalizer) name(name tree.Name) tree.Name {
 	return name
 }
 
-// merge joins the literals after the last value that is not one.
+// merge combines several values of one option. A value that is not a message literal replaces
+// all before it, and the literals that follow it are merged key by key.
 func (n *normalizer) merge(values []tree.Value, option tree.Option) tree.Value {
 	if last := values[len(values)-1]; last.Kind != tree.Literal {
 		return last
 	}
 	var items []tree.Value
 	for _, value := range values {
-		if items = append(items, value.Items...); value.Kind != tree.Literal {
+		if value.Kind == tree.Literal {
+			items = append(items, value.Items...)
+		} else {
 			items = nil
 		}
 	}
-	literal, clashes := tree.NewLiteral(items)
+	literal, repeatedKeys := tree.NewLiteral(items)
 	for at := range literal.Items {
-		if item := &literal.Items[at]; clashes[at] {
+		if item := &literal.Items[at]; repeatedKeys[at] {
 			item.Items = distinct.By(item.Items, text.PrintValue)
 			if len(item.Items) > 1 && isSingular(option.Name.Extension.Type.Message, item.Key.Text) {
-				n.lose(option.Place, tree.SplitOption, "("+option.Name.Text+")."+item.Key.Text)
+				n.noteQuirk(option.Place, tree.SplitOption, "("+option.Name.Text+")."+item.Key.Text)
 			}
 		}
 	}
 	return tidy(literal)
 }
 
+// isSingular reports whether the message has a field of that name that is not repeated.
 func isSingular(m *tree.Message, name string) bool {
 	// Options have few fields; a search through a huge message would be quadratic.
-	const most = 1000
-	return m != nil && slices.ContainsFunc(m.Wire[:min(len(m.Wire), most)], func(f *tree.Field) bool { return f.Name == name && !f.Many() })
+	const maxSearched = 1000
+	if m == nil {
+		return false
+	}
+	fields := m.Wire[:min(len(m.Wire), maxSearched)]
+	return slices.ContainsFunc(fields, func(f *tree.Field) bool { return f.Name == name && !f.IsRepeated() })
 }
 
+// value normalizes the numbers and the keys in a value, at any depth.
 func (n *normalizer) value(v tree.Value, at tree.Place) tree.Value {
 	if v.Kind == tree.Word {
-		number, exact := plainDecimal(v.Text)
-		if n.grow(len(number) - len(v.Text)); !exact {
-			n.lose(at, tree.RoundedNumber, v.Text+" to "+number)
+		rounded, exact := plainDecimal(v.Text)
+		n.grow(len(rounded) - len(v.Text))
+		if !exact {
+			n.noteQuirk(at, tree.RoundedNumber, v.Text+" to "+rounded)
 		}
-		v.Text = number
+		v.Text = rounded
 	}
 	items := make([]tree.Value, len(v.Items))
 	for i, item := range v.Items {
 		items[i] = n.value(item, at)
 		items[i].Key = n.name(item.Key)
 	}
-	if v.Items = items; v.Kind == tree.Literal {
+	v.Items = items
+	if v.Kind == tree.Literal {
 		literal, _ := tree.NewLiteral(items)
 		return tidy(literal)
 	}
@@ -108,6 +127,7 @@ func tidy(literal tree.Value) tree.Value {
 	return literal
 }
 
+// keyText is a key as it is printed, which is what keys are sorted by.
 func keyText(key tree.Name) string {
 	if key.Custom {
 		return "[" + key.Text + "]"
@@ -115,9 +135,9 @@ func keyText(key tree.Name) string {
 	return key.Text
 }
 
-// number matches a magnitude: an integer in hex or octal, or else a decimal
-// with an exponent short enough to expand.
-var number = sync.OnceValue(func() *regexp.Regexp {
+// numberPattern matches a number without its sign: an integer in hex or octal, which is group
+// 1, or else a decimal with an exponent short enough to expand.
+var numberPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:(0[xX][[:xdigit:]]+|0[0-7]*)|[1-9]\d*|\d+\.\d*|\d+(?:\.\d*)?[eE]-?\d{1,3})$`)
 })
 
@@ -129,7 +149,7 @@ func plainDecimal(word string) (plain string, exact bool) {
 	if magnitude == "" || magnitude[0] > '9' || len(word) > maxDigits {
 		return word, true
 	}
-	match := number().FindStringSubmatch(magnitude)
+	match := numberPattern().FindStringSubmatch(magnitude)
 	if match == nil {
 		return word, true
 	}
@@ -140,12 +160,18 @@ func plainDecimal(word string) (plain string, exact bool) {
 		return word, true
 	}
 	thousand := big.NewInt(1000)
-	rounded, rest := new(big.Int).QuoRem(new(big.Int).Mul(value.Num(), thousand), value.Denom(), new(big.Int))
-	exact = rest.Sign() == 0
-	if half := rest.Lsh(rest, 1).Cmp(value.Denom()); half > 0 || half == 0 && rounded.Bit(0) == 1 {
-		rounded.Add(rounded, big.NewInt(1))
+	scaled := new(big.Int).Mul(value.Num(), thousand)
+	thousandths, remainder := new(big.Int).QuoRem(scaled, value.Denom(), new(big.Int))
+	exact = remainder.Sign() == 0
+
+	// Round up if the remainder is more than a half, or exactly a half after an odd digit.
+	versusHalf := remainder.Lsh(remainder, 1).Cmp(value.Denom())
+	isOdd := thousandths.Bit(0) == 1
+	if versusHalf > 0 || (versusHalf == 0 && isOdd) {
+		thousandths.Add(thousandths, big.NewInt(1))
 	}
-	plain = strings.TrimSuffix(strings.TrimRight(value.SetFrac(rounded, thousand).FloatString(3), "0"), ".")
+	plain = value.SetFrac(thousandths, thousand).FloatString(3)
+	plain = strings.TrimSuffix(strings.TrimRight(plain, "0"), ".")
 	if negative {
 		plain = "-" + plain
 	}

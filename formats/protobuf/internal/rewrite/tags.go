@@ -17,19 +17,22 @@ type entity struct {
 	field *tree.Field
 }
 
+// entities lists all that can have tags in a file: its messages, and their fields except
+// groups.
 func entities(f *tree.File) []entity {
 	var all []entity
 	for m := range f.AllMessages() {
 		all = append(all, entity{message: m})
 		for _, field := range m.Declared() {
 			if !field.Group {
-				all = append(all, entity{m, field})
+				all = append(all, entity{message: m, field: field})
 			}
 		}
 	}
 	return all
 }
 
+// path names the entity without its package, such as "Outer.Inner.field".
 func (e entity) path() string {
 	if e.field == nil {
 		return e.message.Path()
@@ -37,6 +40,7 @@ func (e entity) path() string {
 	return e.message.Path() + "." + e.field.Name
 }
 
+// meta returns the name of the option that holds the entity's tags, and the entity's options.
 func (e entity) meta() (name string, options *[]tree.Option) {
 	if e.field == nil {
 		return tree.MessageMeta, &e.message.Options
@@ -63,9 +67,11 @@ func EditTags(original *tree.File, add, remove []compat.Tagged) (*tree.File, err
 		e, found := index.find(edit)
 		switch {
 		case !found && edit.Record:
-			return nil, tree.Place{}.Errorf("no message has the path %.200q; write it as Outer.Inner, without the package", edit.Path)
+			return nil, tree.Place{}.Errorf(
+				"no message has the path %.200q; write it as Outer.Inner, without the package", edit.Path)
 		case !found:
-			return nil, tree.Place{}.Errorf("no field has the path %.200q; write it as Message.field, without the package", edit.Path)
+			return nil, tree.Place{}.Errorf(
+				"no field has the path %.200q; write it as Message.field, without the package", edit.Path)
 		case i < len(add):
 			added[e] = append(added[e], edit.Tags...)
 		default:
@@ -80,46 +86,52 @@ func EditTags(original *tree.File, add, remove []compat.Tagged) (*tree.File, err
 	return f, nil
 }
 
-// entityIndex is keyed by a message's path, and for a field by its name with or
-// without its oneof's.
-type entityIndex map[[3]string]entity
+// entityKey names an entity. oneof and field are empty for a message.
+type entityKey struct{ message, oneof, field string }
+
+// entityIndex finds entities by path. A member of a oneof is entered twice, because its
+// path may include the oneof's name or leave it out.
+type entityIndex map[entityKey]entity
 
 func indexEntities(f *tree.File) entityIndex {
 	index := entityIndex{}
 	for _, e := range entities(f) {
 		if e.field == nil {
-			index[[3]string{e.message.Path()}] = e
+			index[entityKey{message: e.message.Path()}] = e
 			continue
 		}
-		index[[3]string{e.message.Path(), "", e.field.Name}] = e
+		index[entityKey{message: e.message.Path(), field: e.field.Name}] = e
 		if e.field.Oneof != nil {
-			index[[3]string{e.message.Path(), e.field.Oneof.Name, e.field.Name}] = e
+			index[entityKey{message: e.message.Path(), oneof: e.field.Oneof.Name, field: e.field.Name}] = e
 		}
 	}
 	return index
 }
 
+// find looks up a path such as Message, Message.field or Message.oneof.field.
 func (index entityIndex) find(t compat.Tagged) (entity, bool) {
 	path := strings.TrimPrefix(t.Path, ".")
 	if t.Record {
-		e, found := index[[3]string{path}]
+		e, found := index[entityKey{message: path}]
 		return e, found
 	}
 	holder, field := cutLast(path)
-	e, found := index[[3]string{holder, "", field}]
+	e, found := index[entityKey{message: holder, field: field}]
 	if !found {
 		message, oneof := cutLast(holder)
-		e, found = index[[3]string{message, oneof, field}]
+		e, found = index[entityKey{message: message, oneof: oneof, field: field}]
 	}
 	return e, found && e.field != nil
 }
 
+// cutLast splits a path at its last dot.
 func cutLast(path string) (before, last string) {
 	dot := strings.LastIndexByte(path, '.')
 	return path[:max(0, dot)], path[dot+1:]
 }
 
-// retag joins the entity's meta options into one, which takes the first one's place.
+// retag adds and removes tags. It merges the entity's meta options into one option, which
+// takes the place of the first.
 func (e entity) retag(add, remove []string) {
 	name, options := e.meta()
 	meta := tree.Meta(*options, name)
@@ -132,11 +144,12 @@ func (e entity) retag(add, remove []string) {
 	*options = replace(*options, func(o tree.Option) bool { return o.IsCustom(name) }, joined, len(meta.Items) > 0)
 }
 
-// replace removes the items that match, and if wanted puts another in place of
-// the first, or last if none matches.
+// replace removes the items that match. If wanted is set, it inserts with where the first
+// match was, or at the end if nothing matched.
 func replace[T any](items []T, matches func(T) bool, with T, wanted bool) []T {
 	at := slices.IndexFunc(items, matches)
-	if items = slices.DeleteFunc(items, matches); !wanted {
+	items = slices.DeleteFunc(items, matches)
+	if !wanted {
 		return items
 	}
 	if at < 0 {

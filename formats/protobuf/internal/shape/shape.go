@@ -14,6 +14,7 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
+// scalarKinds maps each Protobuf scalar to its format-neutral kind.
 var scalarKinds = map[tree.Scalar]compat.Kind{
 	tree.Bool: compat.KindBool, tree.Float: compat.KindFloat, tree.Double: compat.KindDouble,
 	tree.String: compat.KindString, tree.Bytes: compat.KindBytes,
@@ -23,6 +24,7 @@ var scalarKinds = map[tree.Scalar]compat.Kind{
 	tree.Uint64: compat.KindUint64, tree.Fixed64: compat.KindUint64,
 }
 
+// knownKinds maps well-known messages to the kinds that they stand for.
 var knownKinds = map[string]compat.Kind{
 	"google.protobuf.Timestamp": compat.KindTimestamp,
 	"google.protobuf.Struct":    compat.KindAny,
@@ -34,12 +36,14 @@ var knownKinds = map[string]compat.Kind{
 	"confluent.type.Variant":    compat.KindAny,
 }
 
+// shaper converts the types of one file. It converts each message and enum once, so recursive
+// types become cycles of pointers.
 type shaper struct {
 	position func(compat.Position) compat.Position
 	messages map[*tree.Message]*compat.Type
 	enums    map[*tree.Enum]*compat.Type
-	// unfilled holds the records that lack their fields, so that a long chain of
-	// messages needs no deep stack.
+	// unfilled queues the messages whose fields are still to be converted. A queue, unlike
+	// recursion, needs no deep stack for a long chain of messages.
 	unfilled []*tree.Message
 }
 
@@ -55,7 +59,8 @@ func Of(f *tree.File, position func(compat.Position) compat.Position) []*compat.
 	}
 	for i := 0; i < len(s.unfilled); i++ {
 		m := s.unfilled[i]
-		declared := slices.SortedStableFunc(slices.Values(m.Declared()), func(a, b *tree.Field) int { return int(a.Start - b.Start) })
+		bySourceOrder := func(a, b *tree.Field) int { return int(a.Start - b.Start) }
+		declared := slices.SortedStableFunc(slices.Values(m.Declared()), bySourceOrder)
 		for _, field := range declared {
 			s.messages[m].Fields = append(s.messages[m].Fields, s.field(m, field))
 		}
@@ -63,16 +68,18 @@ func Of(f *tree.File, position func(compat.Position) compat.Position) []*compat.
 	return roots
 }
 
-func named(kind compat.Kind, use tree.Type, meta tree.Value) *compat.Type {
+// namedType starts the type of a message or an enum, with the documentation and tags in meta.
+func namedType(kind compat.Kind, use tree.Type, meta tree.Value) *compat.Type {
 	name, _ := use.Definition()
 	return &compat.Type{Kind: kind, Name: name, Label: use.Label(), Doc: meta.GetText("doc"), Tags: meta.Tags()}
 }
 
+// message returns the type of a message, and queues it if its fields need converting.
 func (s *shaper) message(m *tree.Message) *compat.Type {
 	if t := s.messages[m]; t != nil {
 		return t
 	}
-	t := named(compat.KindRecord, tree.Type{Message: m}, tree.Meta(m.Options, tree.MessageMeta))
+	t := namedType(compat.KindRecord, tree.Type{Message: m}, tree.Meta(m.Options, tree.MessageMeta))
 	s.messages[m] = t
 	switch kind, known := knownKinds[m.FullName]; {
 	case known && m.File.Referenced:
@@ -85,9 +92,10 @@ func (s *shaper) message(m *tree.Message) *compat.Type {
 	return t
 }
 
+// enum returns the type of an enum, and converts it on first use.
 func (s *shaper) enum(e *tree.Enum) *compat.Type {
 	if s.enums[e] == nil {
-		t := named(compat.KindEnum, tree.Type{Enum: e}, tree.Meta(e.Options, tree.EnumMeta))
+		t := namedType(compat.KindEnum, tree.Type{Enum: e}, tree.Meta(e.Options, tree.EnumMeta))
 		for _, value := range e.Values {
 			t.Symbols = append(t.Symbols, value.Name)
 		}
@@ -96,7 +104,9 @@ func (s *shaper) enum(e *tree.Enum) *compat.Type {
 	return s.enums[e]
 }
 
-func (s *shaper) use(t tree.Type) *compat.Type {
+// typeOf converts the type that a field refers to. A name that does not resolve becomes
+// KindAny.
+func (s *shaper) typeOf(t tree.Type) *compat.Type {
 	switch {
 	case t.Message != nil:
 		return s.message(t.Message)
@@ -108,21 +118,26 @@ func (s *shaper) use(t tree.Type) *compat.Type {
 	return &compat.Type{Kind: compat.KindAny, Label: t.Name}
 }
 
+// field converts a field of the message m, wrapping its type in a map or a list if it is one.
 func (s *shaper) field(m *tree.Message, f *tree.Field) compat.Field {
 	meta := tree.Meta(f.Options, tree.FieldMeta)
-	t := s.use(f.Value())
+	t := s.typeOf(f.Value())
 	if t.Kind == compat.KindDecimal {
 		t = decimal(*t, meta)
 	}
 	if key, _, ok := f.Map(); ok {
-		t = &compat.Type{Kind: compat.KindMap, Label: f.TypeLabel(), Key: s.use(key), Element: t}
-	} else if f.Many() {
+		t = &compat.Type{Kind: compat.KindMap, Label: f.TypeLabel(), Key: s.typeOf(key), Element: t}
+	} else if f.IsRepeated() {
 		t = &compat.Type{Kind: compat.KindList, Label: f.TypeLabel(), Element: t}
 	}
 	field := compat.Field{
-		Name: f.RecordName(), Number: int(f.Number), Type: t, Default: defaultJSON(f),
+		Name:     f.RecordName(),
+		Number:   int(f.Number),
+		Type:     t,
+		Default:  defaultJSON(f),
 		Optional: f.HasPresence() && f.Label != tree.Required,
-		Doc:      meta.GetText("doc"), Tags: meta.Tags(),
+		Doc:      meta.GetText("doc"),
+		Tags:     meta.Tags(),
 	}
 	if !m.File.Referenced {
 		field.Position = s.position(f.Position())
@@ -130,13 +145,15 @@ func (s *shaper) field(m *tree.Message, f *tree.Field) compat.Field {
 	return field
 }
 
-// decimal is a type of its own for each field, which holds its precision and scale.
+// decimal copies the decimal type for one field, because the precision and scale are options
+// of the field.
 func decimal(t compat.Type, meta tree.Value) *compat.Type {
 	if len(meta.Get("params")) == 0 {
 		t.Scale = -1 // Each value has its own.
 	}
 	for _, param := range meta.Get("params") {
-		switch n, _ := strconv.Atoi(param.GetText("value")); param.GetText("key") {
+		n, _ := strconv.Atoi(param.GetText("value"))
+		switch param.GetText("key") {
 		case "precision":
 			t.Precision = n
 		case "scale":
@@ -146,11 +163,13 @@ func decimal(t compat.Type, meta tree.Value) *compat.Type {
 	return &t
 }
 
+// defaultJSON returns a field's default value as JSON, or "" if it has none.
 func defaultJSON(f *tree.Field) string {
 	value, ok := tree.Standard(f.Options, "default")
 	if !ok {
 		return ""
 	}
+	// A number or a bool is written bare. Integers in hex or octal become decimal.
 	if f.Type.Scalar.Packable() {
 		if n, err := strconv.ParseInt(value, 0, 64); err == nil {
 			return strconv.FormatInt(n, 10)

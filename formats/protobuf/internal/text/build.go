@@ -10,7 +10,7 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
-// maxQuirks bounds the spots of a file that are noted for warnings.
+// maxQuirks bounds the quirks that are noted in one file, and so its warnings.
 const maxQuirks = 100
 
 // builder makes the tree from the library's AST, and refuses what the library
@@ -21,18 +21,21 @@ type builder struct {
 	err  error
 }
 
+// fail records an error at a node, unless there is an earlier error.
 func (b *builder) fail(n ast.Node, format string, args ...any) {
 	if b.err == nil {
 		b.err = b.place(n).Errorf(format, args...)
 	}
 }
 
-func (b *builder) note(at tree.Place, kind tree.QuirkKind) {
+// noteQuirk records a place that Confluent reads differently from protoc.
+func (b *builder) noteQuirk(at tree.Place, kind tree.QuirkKind) {
 	if len(b.file.Quirks) < maxQuirks {
 		b.file.Quirks = append(b.file.Quirks, tree.Quirk{Place: at, Kind: kind, Text: at.In(b.source)})
 	}
 }
 
+// place maps a node of the skeleton's AST to its place in the source.
 func (b *builder) place(n ast.Node) tree.Place {
 	place := b.tokens[n.Start()]
 	place.End = b.tokens[n.End()].End
@@ -57,6 +60,7 @@ func (b *builder) memberName(n ast.Node) string {
 	return name
 }
 
+// number reads a field or enum number. Like Confluent, it reads a leading zero as decimal.
 func (b *builder) number(n ast.Node) int32 {
 	place := b.place(n)
 	word := place.In(b.source)
@@ -65,8 +69,10 @@ func (b *builder) number(n ast.Node) int32 {
 	if err != nil {
 		b.fail(n, "%.40q is not a number that fits 32 bits", word)
 	}
-	if base == 10 && strings.HasPrefix(strings.TrimPrefix(word, "-"), "0") && (number > 7 || number < -7) {
-		b.note(place, tree.OctalNumber)
+	octalForProtoc := base == 10 && strings.HasPrefix(strings.TrimPrefix(word, "-"), "0")
+	sameInBothBases := -7 <= number && number <= 7
+	if octalForProtoc && !sameInBothBases {
+		b.noteQuirk(place, tree.OctalNumber)
 	}
 	return int32(number)
 }
@@ -75,19 +81,21 @@ func (b *builder) number(n ast.Node) int32 {
 func (b *builder) quoted(n ast.Node) string {
 	var pieces []string
 	for _, token := range b.tokens[n.Start() : n.End()+1] {
-		piece, asProtoc := unquote(token.In(b.source))
-		if !asProtoc {
-			b.note(token, tree.StringEscape)
+		piece, sameAsProtoc := unquote(token.In(b.source))
+		if !sameAsProtoc {
+			b.noteQuirk(token, tree.StringEscape)
 		}
 		pieces = append(pieces, piece)
 	}
 	return strings.Join(pieces, "")
 }
 
+// typeName reads a reference to a type, which is linked later.
 func (b *builder) typeName(n ast.Node) tree.Type {
 	return tree.Type{Name: b.name(n), At: b.place(n).Span}
 }
 
+// build fills in the file from the root of the AST. Weak imports are dropped.
 func (b *builder) build(n *ast.FileNode) {
 	f := b.file
 	if n.Edition != nil {
@@ -128,6 +136,7 @@ func cleanPath(path string) string {
 	return strings.Join(parts, "/")
 }
 
+// declare adds a message, an enum or an extend block to a scope, and ignores any other node.
 func (b *builder) declare(scope *tree.Scope, decl ast.Node) {
 	switch decl := decl.(type) {
 	case *ast.MessageNode:
@@ -145,6 +154,7 @@ func (b *builder) declare(scope *tree.Scope, decl ast.Node) {
 	}
 }
 
+// message reads a message, sorting its declarations into lists by kind.
 func (b *builder) message(n *ast.MessageNode) *tree.Message {
 	m := &tree.Message{Place: b.place(n), Name: b.name(n.Name), NameAt: b.place(n.Name).Span}
 	for _, decl := range n.Decls {
@@ -160,7 +170,11 @@ func (b *builder) message(n *ast.MessageNode) *tree.Message {
 		case *ast.ReservedNode:
 			m.Reserved = append(m.Reserved, b.reserved(decl))
 		case *ast.ExtensionRangeNode:
-			m.Extensions = append(m.Extensions, tree.Ranges{Place: b.place(decl), Items: b.ranges(decl.Ranges), Options: b.options(decl.Options)})
+			m.Extensions = append(m.Extensions, tree.Ranges{
+				Place:   b.place(decl),
+				Items:   b.ranges(decl.Ranges),
+				Options: b.options(decl.Options),
+			})
 		default:
 			b.declare(&m.Scope, decl)
 		}
@@ -183,8 +197,11 @@ func (b *builder) oneof(n *ast.OneofNode) *tree.Oneof {
 	return o
 }
 
-// member reads what fields and groups have in common.
-func (b *builder) member(n ast.Node, name *ast.IdentNode, number *ast.UintLiteralNode, label ast.FieldLabel, unlabelled bool) *tree.Field {
+// member reads what fields and groups have in common. unlabelled is set for maps and for
+// members of oneofs, which must have no label.
+func (b *builder) member(
+	n ast.Node, name *ast.IdentNode, number *ast.UintLiteralNode, label ast.FieldLabel, unlabelled bool,
+) *tree.Field {
 	f := &tree.Field{Place: b.place(n), Name: b.memberName(name), NameAt: b.place(name).Span}
 	if number == nil {
 		b.fail(n, "the field %.40q needs a number, as in `= 1`", f.Name)
@@ -205,12 +222,15 @@ func (b *builder) member(n ast.Node, name *ast.IdentNode, number *ast.UintLitera
 	return f
 }
 
+// field reads a field. A map arrives as an ordinary field, and the skeleton has its key and
+// value types.
 func (b *builder) field(n *ast.FieldNode, inOneof bool) *tree.Field {
 	parts, isMap := b.maps[int(n.FldType.Start())]
 	f := b.member(n, n.Name, n.Tag, n.Label, inOneof || isMap)
 	if isMap {
 		key := parts[0].In(b.source)
-		if f.Key = tree.ScalarNamed(key); !f.Key.CanKey() {
+		f.Key = tree.ScalarNamed(key)
+		if !f.Key.CanBeMapKey() {
 			b.fail(n, "%.40q cannot be the key of a map; use an integer type, bool or string", key)
 		}
 		f.Type = tree.Type{Name: parts[1].In(b.source), At: parts[1].Span}
@@ -222,6 +242,7 @@ func (b *builder) field(n *ast.FieldNode, inOneof bool) *tree.Field {
 	return f
 }
 
+// group reads a proto2 group as a field whose type is the group's body.
 func (b *builder) group(n *ast.GroupNode, inOneof bool) *tree.Field {
 	f := b.member(n, n.Name, n.Tag, n.Label, inOneof)
 	body := &tree.Message{Place: f.Place, Name: f.Name}
@@ -245,7 +266,10 @@ func (b *builder) enum(n *ast.EnumNode) *tree.Enum {
 		switch decl := decl.(type) {
 		case *ast.EnumValueNode:
 			e.Values = append(e.Values, tree.EnumValue{
-				Place: b.place(decl), Name: b.memberName(decl.Name), Number: b.number(decl.Number), Options: b.options(decl.Options),
+				Place:   b.place(decl),
+				Name:    b.memberName(decl.Name),
+				Number:  b.number(decl.Number),
+				Options: b.options(decl.Options),
 			})
 		case *ast.OptionNode:
 			e.Options = append(e.Options, b.option(decl))
@@ -256,6 +280,7 @@ func (b *builder) enum(n *ast.EnumNode) *tree.Enum {
 	return e
 }
 
+// reserved reads a reserved statement, whose names must be quoted.
 func (b *builder) reserved(n *ast.ReservedNode) tree.Ranges {
 	if len(n.Ranges) == 0 {
 		b.fail(n, "reserved takes numbers, ranges and names in quotes")
@@ -263,6 +288,8 @@ func (b *builder) reserved(n *ast.ReservedNode) tree.Ranges {
 	return tree.Ranges{Place: b.place(n), Items: b.ranges(n.Ranges)}
 }
 
+// ranges reads the items of a reserved or an extensions statement. The skeleton shows reserved
+// names as numbers, so the source token tells them apart.
 func (b *builder) ranges(nodes []*ast.RangeNode) []tree.Range {
 	items := make([]tree.Range, len(nodes))
 	for i, n := range nodes {
@@ -298,9 +325,12 @@ func (b *builder) service(n *ast.ServiceNode) *tree.Service {
 
 func (b *builder) method(n *ast.RPCNode) *tree.Method {
 	m := &tree.Method{
-		Place: b.place(n), Name: b.name(n.Name),
-		Input: b.typeName(n.Input.MessageType), StreamsInput: n.Input.Stream != nil,
-		Output: b.typeName(n.Output.MessageType), StreamsOutput: n.Output.Stream != nil,
+		Place:         b.place(n),
+		Name:          b.name(n.Name),
+		Input:         b.typeName(n.Input.MessageType),
+		StreamsInput:  n.Input.Stream != nil,
+		Output:        b.typeName(n.Output.MessageType),
+		StreamsOutput: n.Output.Stream != nil,
 	}
 	for _, decl := range n.Decls {
 		if option, ok := decl.(*ast.OptionNode); ok {

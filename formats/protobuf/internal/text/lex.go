@@ -17,8 +17,10 @@ type lexer struct {
 	line, column int32
 }
 
+// newLexer starts at the beginning of the source, after a byte-order mark if there is one.
 func newLexer(source string) lexer {
-	return lexer{source: source, at: len(source) - len(strings.TrimPrefix(source, byteOrderMark)), line: 1, column: 1}
+	start := len(source) - len(strings.TrimPrefix(source, byteOrderMark))
+	return lexer{source: source, at: start, line: 1, column: 1}
 }
 
 // next returns the next token, which is empty at the end of the text.
@@ -51,6 +53,7 @@ func (l *lexer) next() (tree.Place, error) {
 	return l.take(0), nil
 }
 
+// quoted reads the string at the start of rest, up to the matching quote.
 func (l *lexer) quoted(rest string) (tree.Place, error) {
 	for i := 1; i < len(rest); i++ {
 		switch rest[i] {
@@ -63,7 +66,7 @@ func (l *lexer) quoted(rest string) (tree.Place, error) {
 	return tree.Place{}, l.take(0).Errorf("this string never ends; close it with %c", rest[0])
 }
 
-// take passes over some bytes and returns their place.
+// take advances over length bytes, counting lines and columns, and returns their place.
 func (l *lexer) take(length int) tree.Place {
 	place := tree.Place{Span: tree.Span{Start: int32(l.at), End: int32(l.at + length)}, Line: l.line, Column: l.column}
 	for end := l.at + length; l.at < end; l.at++ {
@@ -79,14 +82,24 @@ func (l *lexer) take(length int) tree.Place {
 // Offset is where a position lies in a source, in bytes.
 func Offset(source string, position compat.Position) int32 {
 	l := newLexer(source)
-	for l.at < len(source) && (int(l.line) < position.Line || int(l.line) == position.Line && int(l.column) < position.Column) {
+	for l.at < len(source) && l.isBefore(position) {
 		l.take(1)
 	}
 	return int32(l.at)
 }
 
+// isBefore reports whether the lexer has yet to reach a position.
+func (l *lexer) isBefore(position compat.Position) bool {
+	if int(l.line) != position.Line {
+		return int(l.line) < position.Line
+	}
+	return int(l.column) < position.Column
+}
+
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
+// isWordByte reports whether c can be part of a word. Dots and minus signs can, so a qualified
+// name or a negative number is one token.
 func isWordByte(c byte) bool {
 	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || isDigit(c) || c == '_' || c == '-' || c == '.'
 }
@@ -104,9 +117,11 @@ func IsWord(s string) bool { return s != "" && wordLength(s) == len(s) }
 
 func isQuoted(token string) bool { return token != "" && (token[0] == '"' || token[0] == '\'') }
 
-// integerDigits splits a word that is a decimal or hexadecimal integer.
+// integerDigits reports whether a word is a decimal or hexadecimal integer, and returns the
+// digits and the base to parse it with.
 func integerDigits(word string) (digits string, base int, ok bool) {
-	if len(word) > 2 && word[0] == '0' && word[1]|0x20 == 'x' {
+	hasHexPrefix := strings.HasPrefix(word, "0x") || strings.HasPrefix(word, "0X")
+	if hasHexPrefix && len(word) > 2 {
 		return word[2:], 16, strings.Trim(word[2:], "0123456789abcdefABCDEF") == ""
 	}
 	unsigned := strings.TrimPrefix(word, "-")

@@ -8,6 +8,7 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
+// options reads the options in brackets after a field, an enum value or a range.
 func (b *builder) options(n *ast.CompactOptionsNode) []tree.Option {
 	if n == nil {
 		return nil
@@ -19,8 +20,9 @@ func (b *builder) options(n *ast.CompactOptionsNode) []tree.Option {
 	return options
 }
 
-// fieldOptions moves the last default and the last json_name to the end. Their
-// quotes depend on the field's type, not on how they were written.
+// fieldOptions reads a field's options as Confluent stores them. Only the last default and the
+// last json_name are kept, and they move to the end. Whether they are quoted depends on the
+// field's type, not on how they were written.
 func (b *builder) fieldOptions(f *tree.Field, n *ast.CompactOptionsNode) []tree.Option {
 	options := b.options(n)
 	for _, name := range [...]string{"default", "json_name"} {
@@ -37,11 +39,12 @@ func (b *builder) fieldOptions(f *tree.Field, n *ast.CompactOptionsNode) []tree.
 		if last.Value.Kind == tree.List || last.Value.Kind == tree.Literal {
 			b.fail(n, "%s takes a single value", name)
 		}
-		if name == "json_name" || f.Type.Scalar == tree.String && f.Key == 0 || !IsWord(last.Value.Text) {
+		isStringField := f.Type.Scalar == tree.String && f.Key == 0
+		if name == "json_name" || isStringField || !IsWord(last.Value.Text) {
 			last.Value.Kind = tree.Quoted
 		} else {
 			if f.Type.Scalar == tree.Bytes && last.Value.Kind == tree.Quoted {
-				b.note(last.Place, tree.BytesDefault)
+				b.noteQuirk(last.Place, tree.BytesDefault)
 			}
 			last.Value.Kind = tree.Word
 		}
@@ -50,6 +53,7 @@ func (b *builder) fieldOptions(f *tree.Field, n *ast.CompactOptionsNode) []tree.
 	return options
 }
 
+// option reads one option, and splits its name into the first part and the path after it.
 func (b *builder) option(n *ast.OptionNode) tree.Option {
 	option := tree.Option{Place: b.place(n)}
 	if n.Val == nil {
@@ -67,10 +71,12 @@ func (b *builder) option(n *ast.OptionNode) tree.Option {
 	return option
 }
 
+// optionName reads one part of an option's name, or a key in a literal.
 func (b *builder) optionName(n *ast.FieldReferenceNode) tree.Name {
 	return tree.Name{Text: b.name(n.Name), Custom: n.Open != nil}
 }
 
+// value reads the value of an option: a message literal, a list, a string or a word.
 func (b *builder) value(n ast.ValueNode) tree.Value {
 	switch n := n.(type) {
 	case *ast.MessageLiteralNode:
@@ -91,6 +97,8 @@ func (b *builder) value(n ast.ValueNode) tree.Value {
 	}
 }
 
+// literal reads a message literal. Only a key whose value is another literal may omit its
+// colon.
 func (b *builder) literal(n *ast.MessageLiteralNode) tree.Value {
 	items := make([]tree.Value, len(n.Elements))
 	for i, element := range n.Elements {

@@ -1,8 +1,9 @@
 // Package text reads and writes .proto text the way Confluent does.
 //
-// The grammar is protocompile's, but its parser never sees the user's text. It
-// sees a skeleton of it, checked for depth and size, and the tree takes names,
-// numbers and strings from the source. Nothing of the library's AST is kept.
+// The grammar is protocompile's, but its parser never sees the user's text. The text is
+// checked for depth and size and reduced to a skeleton, in which placeholders stand for
+// names, numbers and strings. The library parses the skeleton, and the tree takes the real
+// tokens from the source. Nothing of the library's AST is kept.
 package text
 
 import (
@@ -45,14 +46,16 @@ func Parse(ctx context.Context, source string) (*tree.File, error) {
 	return b.file, nil
 }
 
+// parse runs protocompile's parser on the skeleton, and stops at the first syntax error.
 func (s *skeleton) parse() (node *ast.FileNode, err error) {
 	// The first error is kept here, since the library can panic while it
 	// recovers from one, as in `extensions 1 [a=1] }`.
 	var first reporter.ErrorWithPos
 	defer func() {
-		switch panicked := recover() != nil; {
+		panicked := recover() != nil
+		switch {
 		case first != nil:
-			err = s.reword(first)
+			err = s.sourceError(first)
 		case panicked || err != nil:
 			err = s.tokens[len(s.tokens)-1].Errorf("the text is not valid Protobuf; look for a missing semicolon")
 		}
@@ -64,15 +67,18 @@ func (s *skeleton) parse() (node *ast.FileNode, err error) {
 	return parser.Parse("", bytes.NewReader(s.text), handler)
 }
 
-// reword turns an error about the skeleton into one about the source.
-func (s *skeleton) reword(problem reporter.ErrorWithPos) error {
+// sourceError turns the library's error about the skeleton into an error about the user's
+// text.
+func (s *skeleton) sourceError(problem reporter.ErrorWithPos) error {
+	// One space follows each token of the skeleton, so counting spaces gives the token's index.
 	offset := min(problem.GetPosition().Offset+1, len(s.text))
 	index := bytes.Count(s.text[:offset], []byte(" "))
 	token := s.tokens[min(index, len(s.tokens)-1)]
 	cause := strings.TrimPrefix(errors.Unwrap(problem).Error(), "syntax error: ")
 	hint := ""
 	if _, expected, ok := strings.Cut(cause, "expecting "); ok {
-		hint = "; expected " + strings.NewReplacer("int literal", "a 32-bit number", "string literal", "a string", "identifier", "a name").Replace(expected)
+		plainTerms := strings.NewReplacer("int literal", "a 32-bit number", "string literal", "a string", "identifier", "a name")
+		hint = "; expected " + plainTerms.Replace(expected)
 	} else if !strings.HasPrefix(cause, "unexpected") {
 		hint = "; " + cause
 	}

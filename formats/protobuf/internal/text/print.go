@@ -19,6 +19,7 @@ func Print(f *tree.File) string {
 		p.line("package ", f.Package, ";")
 	}
 	p.section(len(f.Imports) > 0)
+	// Plain imports come first, and public ones after them.
 	for _, public := range [...]bool{false, true} {
 		for _, i := range f.Imports {
 			if i.Public == public {
@@ -47,13 +48,15 @@ func PrintReserved(r tree.Ranges) string {
 	return strings.TrimSuffix(p.out.String(), "\n")
 }
 
-// printer indents every line that it starts, empty ones too.
+// printer builds the stored text. It indents every line that it starts, even an empty one,
+// because Confluent does.
 type printer struct {
 	out     strings.Builder
 	depth   int
 	midLine bool
 }
 
+// when returns text if the condition holds, and otherwise "".
 func when(condition bool, text string) string {
 	if condition {
 		return text
@@ -63,6 +66,7 @@ func when(condition bool, text string) string {
 
 func decimal(n int32) string { return strconv.Itoa(int(n)) }
 
+// write appends to the current line, and indents it first if it is new.
 func (p *printer) write(parts ...string) {
 	if !p.midLine {
 		for range p.depth {
@@ -75,14 +79,15 @@ func (p *printer) write(parts ...string) {
 	}
 }
 
+// line appends to the current line and ends it.
 func (p *printer) line(parts ...string) {
 	p.write(parts...)
 	p.out.WriteByte('\n')
 	p.midLine = false
 }
 
-// section starts a section if it has anything to show. The line break belongs
-// to the enclosing block, and is indented like it.
+// section starts a section with a line break, if the section has any content. The break is
+// indented like the enclosing block.
 func (p *printer) section(present bool) {
 	if present {
 		depth := p.depth
@@ -92,6 +97,7 @@ func (p *printer) section(present bool) {
 	}
 }
 
+// section prints a list of declarations as one section.
 func section[T any](p *printer, items []T, each func(T)) {
 	p.section(len(items) > 0)
 	for _, item := range items {
@@ -99,17 +105,20 @@ func section[T any](p *printer, items []T, each func(T)) {
 	}
 }
 
+// open starts a block in braces. The block's first section ends the line.
 func (p *printer) open(header ...string) {
 	p.write(header...)
 	p.write(" {")
 	p.depth++
 }
 
+// close ends a block, and writes after behind the brace.
 func (p *printer) close(after string) {
 	p.depth--
 	p.line("}", after)
 }
 
+// types prints a scope's messages and then its enums, as one section.
 func (p *printer) types(s *tree.Scope) {
 	p.section(len(s.Messages)+len(s.Enums) > 0)
 	for _, m := range s.Messages {
@@ -120,6 +129,7 @@ func (p *printer) types(s *tree.Scope) {
 	}
 }
 
+// message prints a message, with its sections in Confluent's order rather than the source's.
 func (p *printer) message(m *tree.Message) {
 	p.open("message ", m.Name)
 	section(p, m.Reserved, func(r tree.Ranges) { p.ranges("reserved ", r) })
@@ -133,8 +143,8 @@ func (p *printer) message(m *tree.Message) {
 	p.close("")
 }
 
-// oneof prints nothing for nil, which is a oneof that normalizing has dropped:
-// it still opens its section.
+// oneof prints a oneof. A nil oneof is one that normalizing has dropped: it prints nothing,
+// but has made the caller start a section, as Confluent does.
 func (p *printer) oneof(o *tree.Oneof) {
 	if o == nil {
 		return
@@ -174,6 +184,7 @@ func (p *printer) extend(e *tree.Extend) {
 	p.close("")
 }
 
+// enum prints an enum. Unlike a message, its whole body is one section.
 func (p *printer) enum(e *tree.Enum) {
 	p.open("enum ", e.Name)
 	p.section(len(e.Reserved)+len(e.Options)+len(e.Values) > 0)
@@ -190,6 +201,7 @@ func (p *printer) enum(e *tree.Enum) {
 	p.close("")
 }
 
+// ranges prints a reserved or an extensions statement.
 func (p *printer) ranges(keyword string, r tree.Ranges) {
 	p.write(keyword)
 	for i, item := range r.Items {
@@ -236,7 +248,8 @@ func (p *printer) end(options []tree.Option) {
 	p.line(";")
 }
 
-// inBrackets keeps a single item on the line.
+// inBrackets prints a list in square brackets: a single item on the current line, and any
+// other number of items on lines of their own.
 func inBrackets[T any](p *printer, items []T, each func(T)) {
 	if len(items) != 1 {
 		onLines(p, "[", "]", items, each)
@@ -247,6 +260,7 @@ func inBrackets[T any](p *printer, items []T, each func(T)) {
 	p.write("]")
 }
 
+// onLines prints items between brackets, one to a line and separated by commas.
 func onLines[T any](p *printer, opening, closing string, items []T, each func(T)) {
 	p.line(opening)
 	p.depth++
@@ -264,6 +278,7 @@ func (p *printer) optionStatement(o tree.Option) {
 	p.line(";")
 }
 
+// option prints "name = value", without a keyword or a semicolon.
 func (p *printer) option(o tree.Option) {
 	for i, part := range slices.Insert(slices.Clip(o.Path), 0, o.Name) {
 		p.write(when(i > 0, "."), when(part.Custom, "("), part.Text, when(part.Custom, ")"))
@@ -276,6 +291,7 @@ func (p *printer) option(o tree.Option) {
 	}
 }
 
+// value prints an option's value. Lists and literals have one item to a line.
 func (p *printer) value(v tree.Value) {
 	switch v.Kind {
 	case tree.Word:

@@ -29,36 +29,42 @@ func quote(s string) string {
 // unquote reads a string token as Confluent does: a numeric escape is a
 // character and not a byte, and \u is a plain u. It reports whether protoc
 // reads the same.
-func unquote(token string) (value string, asProtoc bool) {
+func unquote(token string) (value string, sameAsProtoc bool) {
 	rest := token[1 : len(token)-1]
 	if !strings.Contains(rest, `\`) {
 		return rest, true
 	}
 	var out strings.Builder
-	asProtoc = true
+	sameAsProtoc = true
 	for {
 		plain, escape, found := strings.Cut(rest, `\`)
 		out.WriteString(plain)
 		if !found {
-			return out.String(), asProtoc
+			return out.String(), sameAsProtoc
 		}
 		r, length := unescape(escape)
 		out.WriteRune(r)
-		asProtoc = asProtoc && r < utf8.RuneSelf && escape[0] != 'u' && escape[0] != 'U'
+		isUnicodeEscape := escape[0] == 'u' || escape[0] == 'U'
+		if r >= utf8.RuneSelf || isUnicodeEscape {
+			sameAsProtoc = false
+		}
 		rest = escape[length:]
 	}
 }
 
-// unescape reads what follows a backslash.
+// unescape reads what follows a backslash, and returns the character and the bytes that it
+// consumed. An unknown escape stands for the character itself.
 func unescape(s string) (r rune, length int) {
 	if at := strings.IndexByte(escapeLetters, s[0]); at >= 0 {
 		return rune(escaped[at]), 1
 	}
-	prefix, base, most := 0, 8, 3
+	prefix := 0
+	base, maxDigits := 8, 3
 	if s[0] == 'x' || s[0] == 'X' {
-		prefix, base, most = 1, 16, 2
+		prefix = 1
+		base, maxDigits = 16, 2
 	}
-	for end := min(prefix+most, len(s)); end > prefix; end-- {
+	for end := min(prefix+maxDigits, len(s)); end > prefix; end-- {
 		if n, err := strconv.ParseUint(s[prefix:end], base, 16); err == nil {
 			return rune(n), end
 		}

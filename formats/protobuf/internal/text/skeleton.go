@@ -6,6 +6,7 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
+// keywords holds the words that the skeleton keeps, because the grammar depends on them.
 var keywords = map[string]bool{
 	"syntax": true, "edition": true, "package": true, "import": true, "public": true, "weak": true, "option": true,
 	"message": true, "enum": true, "oneof": true, "group": true, "extend": true, "extensions": true, "reserved": true,
@@ -17,9 +18,9 @@ var keywords = map[string]bool{
 type block uint8
 
 const (
-	statements block = iota
-	members          // Those of a oneof or a group, where a stray semicolon is refused.
-	values
+	statements block = iota // The body of a message, an enum, a service and the like.
+	members                 // The body of a oneof or a group, where a stray semicolon is refused.
+	values                  // An option list, or a part of an option's name or value.
 )
 
 // skeleton is a text reduced to its grammar: keywords and punctuation stay,
@@ -30,9 +31,11 @@ type skeleton struct {
 	// text has one space after each token, and tokens their places in the source.
 	text   []byte
 	tokens []tree.Place
-	// maps holds the key and value of each map<K, V>, which is a single x.
+	// maps holds the places of K and V in each map<K, V>, by token index. In the skeleton the
+	// whole map type is a single x.
 	maps map[int][2]tree.Place
 
+	// open is the stack of brackets that are not closed yet.
 	open []block
 	// lists holds the depths of the open lists that are a whole option value.
 	lists []int
@@ -40,11 +43,13 @@ type skeleton struct {
 	first int
 }
 
-// scan takes the number of tokens to expect.
+// scan reduces a source to its skeleton. size is the number of tokens, for preallocating.
 func scan(source string, size int) (*skeleton, error) {
 	s := &skeleton{
-		lexer: newLexer(source), maps: map[int][2]tree.Place{},
-		text: make([]byte, 0, 3*size), tokens: make([]tree.Place, 0, size+size/16+8),
+		lexer:  newLexer(source),
+		text:   make([]byte, 0, 3*size),
+		tokens: make([]tree.Place, 0, size+size/16+8),
+		maps:   map[int][2]tree.Place{},
 	}
 	for {
 		token, err := s.next()
@@ -61,9 +66,11 @@ func scan(source string, size int) (*skeleton, error) {
 	}
 }
 
-func (s *skeleton) emit(token tree.Place, spellings ...string) {
-	for _, spelling := range spellings {
-		s.text = append(append(s.text, spelling...), ' ')
+// emit appends words to the skeleton, all of which stand for the same source token.
+func (s *skeleton) emit(token tree.Place, words ...string) {
+	for _, word := range words {
+		s.text = append(s.text, word...)
+		s.text = append(s.text, ' ')
 		s.tokens = append(s.tokens, token)
 	}
 }
@@ -76,14 +83,19 @@ func (s *skeleton) word(index int) string {
 	return s.tokens[index].In(s.source)
 }
 
+// previous is the source text of the last token that was emitted.
 func (s *skeleton) previous() string { return s.word(len(s.tokens) - 1) }
 
+// inside reports whether the innermost open bracket is of that kind.
 func (s *skeleton) inside(b block) bool { return len(s.open) > 0 && s.open[len(s.open)-1] == b }
 
+// add translates one source token into the skeleton.
 func (s *skeleton) add(token tree.Place) error {
 	switch word := token.In(s.source); {
 	case isQuoted(word) && s.word(s.first) == "reserved":
-		s.emit(token, "1") // protoc does not let names and numbers mix.
+		// Confluent lets a reserved statement mix names and numbers and protoc does not,
+		// so a name is passed off as a number.
+		s.emit(token, "1")
 	case isQuoted(word):
 		s.emit(token, `""`)
 	case isWordByte(word[0]):
@@ -104,6 +116,7 @@ func (s *skeleton) add(token tree.Place) error {
 	return nil
 }
 
+// addWord keeps a keyword, and replaces an integer with 1 and a name with x.
 func (s *skeleton) addWord(token tree.Place, word string) {
 	_, _, integer := integerDigits(word)
 	switch {
@@ -118,7 +131,8 @@ func (s *skeleton) addWord(token tree.Place, word string) {
 	}
 }
 
-// addPath splits what follows a custom option's name, such as ".a.b".
+// addPath splits the path after a custom option's name, such as ".a.b" in (x).a.b, which the
+// lexer reads as one word.
 func (s *skeleton) addPath(token tree.Place, word string) {
 	for _, part := range strings.SplitN(word[1:], ".", maxDepth+1) {
 		token.End = token.Start + 1
@@ -134,13 +148,20 @@ func (s *skeleton) addPath(token tree.Place, word string) {
 // addMap reads the rest of map<K, V> into the token of the word map, since
 // Confluent allows a map wherever a field's type can stand.
 func (s *skeleton) addMap() error {
+	// The four tokens are the key type, a comma, the value type and the closing bracket.
 	var parts [4]tree.Place
 	for i, want := range [...]string{"", ",", "", ">"} {
 		var err error
 		if parts[i], err = s.next(); err != nil {
 			return err
 		}
-		if got := parts[i].In(s.source); want == "" && !IsWord(got) || want != "" && got != want {
+		got := parts[i].In(s.source)
+		wantsType := want == ""
+		matches := got == want
+		if wantsType {
+			matches = IsWord(got)
+		}
+		if !matches {
 			return parts[i].Errorf("a map is written map<KeyType, ValueType>, and its value cannot be another map")
 		}
 	}
@@ -150,6 +171,8 @@ func (s *skeleton) addMap() error {
 	return nil
 }
 
+// addSemicolon ends a statement. A semicolon that ends none is dropped, except in a oneof or a
+// group, where Confluent refuses it.
 func (s *skeleton) addSemicolon(token tree.Place) error {
 	switch {
 	case s.inside(values):
@@ -163,8 +186,10 @@ func (s *skeleton) addSemicolon(token tree.Place) error {
 	return nil
 }
 
+// push opens a bracket, and works out from the tokens before it what the bracket holds.
 func (s *skeleton) push(token tree.Place, bracket string) {
-	kind, assigned := values, s.previous() == "="
+	kind := values
+	assigned := s.previous() == "="
 	if bracket == "[" && assigned {
 		// protoc knows lists only inside a literal, so this one gets one around it.
 		s.emit(token, "{", "x", ":")
@@ -172,7 +197,9 @@ func (s *skeleton) push(token tree.Place, bracket string) {
 	}
 	if bracket == "{" && !assigned && !s.inside(values) {
 		kind = statements
-		if s.word(s.first) == "oneof" || s.word(len(s.tokens)-4) == "group" && s.word(len(s.tokens)-2) == "=" {
+		opensOneof := s.word(s.first) == "oneof"
+		opensGroup := s.word(len(s.tokens)-4) == "group" && s.word(len(s.tokens)-2) == "=" // group Name = 1 {
+		if opensOneof || opensGroup {
 			kind = members
 		}
 		s.first = len(s.tokens) + 1
@@ -181,6 +208,7 @@ func (s *skeleton) push(token tree.Place, bracket string) {
 	s.open = append(s.open, kind)
 }
 
+// pop closes a bracket, and also the literal that push may have put around a list.
 func (s *skeleton) pop(token tree.Place, bracket string) {
 	s.emit(token, bracket)
 	if !s.inside(values) {

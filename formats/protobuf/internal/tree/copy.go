@@ -16,7 +16,8 @@ func (f *File) Copy() *File {
 	return &c
 }
 
-// copyAll copies each item, and lets detach do the same for what it holds.
+// copyAll makes a shallow copy of each item, and calls detach on it to copy what the item
+// holds.
 func copyAll[T any](items []*T, detach func(*T)) []*T {
 	copies := slices.Clone(items)
 	for i, item := range items {
@@ -26,6 +27,8 @@ func copyAll[T any](items []*T, detach func(*T)) []*T {
 	return copies
 }
 
+// detach replaces the scope's declarations with copies, so that edits do not reach the
+// original.
 func (s *Scope) detach() {
 	s.Messages = copyAll(s.Messages, (*Message).detach)
 	s.Extends = copyAll(s.Extends, func(e *Extend) { e.Fields = copyAll(e.Fields, (*Field).detach) })
@@ -37,6 +40,7 @@ func (s *Scope) detach() {
 	})
 }
 
+// detach replaces the message's options and declarations with copies.
 func (m *Message) detach() {
 	m.Scope.detach()
 	m.Options, m.Extensions = slices.Clone(m.Options), slices.Clone(m.Extensions)
@@ -50,6 +54,7 @@ func (m *Message) detach() {
 	})
 }
 
+// detach replaces the field's options, and the body of a group, with copies.
 func (f *Field) detach() {
 	f.Options = slices.Clone(f.Options)
 	if f.Group {

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// NumberSet is the numbers of some statements, as sorted ranges that do not touch.
+// NumberSet is a set of field numbers, kept as sorted ranges that neither overlap nor adjoin.
 type NumberSet []Range
 
 // NewNumberSet gathers the numbers of reserved or extensions statements.
@@ -19,6 +19,7 @@ func NewNumberSet(statements []Ranges) NumberSet {
 	for _, r := range ranges {
 		switch last := len(set) - 1; {
 		case !r.Holds(r.From):
+		// A reserved name or a reversed range holds no numbers.
 		case last >= 0 && int64(r.From) <= int64(set[last].To)+1:
 			set[last].To = max(set[last].To, r.To)
 		default:

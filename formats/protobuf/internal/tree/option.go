@@ -52,7 +52,7 @@ type Value struct {
 	Items []Value
 }
 
-// Keyed returns the value as an item of a literal.
+// Keyed returns the value with a key, so that it can be an item of a literal.
 func (v Value) Keyed(key string) Value {
 	v.Key = Name{Text: key}
 	return v
@@ -86,8 +86,8 @@ func (v Value) GetText(key string) string {
 	return ""
 }
 
-// NewLiteral makes a literal, in which a repeated key becomes one list at its
-// first position. It also returns the indexes of those lists.
+// NewLiteral makes a message literal from its items. The values of a repeated key are joined
+// into one list at the key's first position, and joined holds the indexes of those lists.
 func NewLiteral(items []Value) (literal Value, joined map[int]bool) {
 	literal.Kind = Literal
 	positions := make(map[Name]int)
@@ -111,7 +111,8 @@ func NewLiteral(items []Value) (literal Value, joined map[int]bool) {
 	return literal, joined
 }
 
-// Nested is the option's value with its path turned into nested literals.
+// Nested returns the option's value with its path turned into nested literals, so that the
+// value of (a).b.c = 1 is {b: {c: 1}}.
 func (o Option) Nested() Value {
 	value := o.Value
 	for i := len(o.Path) - 1; i >= 0; i-- {

@@ -26,7 +26,7 @@ func (n Numbered) Get(number int32) *Field {
 	return n.GetAt(int(number)-1, number) // Most messages count from 1 without gaps.
 }
 
-// GetAt is Get with a guess at the field's index.
+// GetAt is like Get, but tries the index guess before it searches.
 func (n Numbered) GetAt(guess int, number int32) *Field {
 	if guess >= 0 && guess < len(n) && n[guess].Number == number {
 		return n[guess]
@@ -43,6 +43,7 @@ func (n Numbered) ByName() map[string]*Field {
 	return names
 }
 
+// search does a binary search. against compares an item with the one that is wanted.
 func search[T any](sorted []*T, against func(*T) int) *T {
 	for len(sorted) > 0 {
 		middle := len(sorted) / 2
@@ -58,7 +59,7 @@ func search[T any](sorted []*T, against func(*T) int) *T {
 	return nil
 }
 
-// Message returns the message of that name declared right in the scope, or nil.
+// Message returns the message of that name that is declared directly in the scope, or nil.
 func (s *Scope) Message(name string) *Message {
 	return search(s.ByName, func(m *Message) int { return strings.Compare(m.Name, name) })
 }
@@ -73,6 +74,7 @@ func (s *Scope) AllMessages() iter.Seq[*Message] {
 	return func(yield func(*Message) bool) { s.walk(yield) }
 }
 
+// walk yields messages depth first, and reports false once yield has asked to stop.
 func (s *Scope) walk(yield func(*Message) bool) bool {
 	for _, m := range s.Messages {
 		if !yield(m) || !m.walk(yield) {
@@ -89,9 +91,11 @@ func (m *Message) Declared() []*Field {
 	}
 	var all []*Field
 	for _, oneof := range m.Oneofs {
-		all = append(append(all, oneof.Fields...), oneof.Groups...)
+		all = append(all, oneof.Fields...)
+		all = append(all, oneof.Groups...)
 	}
-	return append(append(all, m.Fields...), m.Groups...)
+	all = append(all, m.Fields...)
+	return append(all, m.Groups...)
 }
 
 // Path is the message's name without the package, such as "Outer.Inner".
@@ -119,10 +123,11 @@ func (f *Field) Map() (key, value Type, ok bool) {
 	return Type{}, Type{}, false
 }
 
-// IsMap reports whether [Field.Map] has an answer.
+// IsMap reports whether the field is written as a map or uses a map_entry message.
 func (f *Field) IsMap() bool {
 	entry := f.Type.Message
-	return f.Key != 0 || entry != nil && entry.Key != nil && entry.Value != nil
+	usesEntry := entry != nil && entry.Key != nil && entry.Value != nil
+	return f.Key != 0 || usesEntry
 }
 
 // Value is the type of the field, or of the values of a map.
@@ -133,16 +138,20 @@ func (f *Field) Value() Type {
 	return f.Type
 }
 
-// Many reports whether the field is a list or a map.
-func (f *Field) Many() bool { return f.Label == Repeated || f.Key != 0 }
+// IsRepeated reports whether the field is a list or a map, both of which repeat on the wire.
+func (f *Field) IsRepeated() bool { return f.Label == Repeated || f.Key != 0 }
 
 // HasPresence reports whether a reader can tell the field's absence from zero.
 func (f *Field) HasPresence() bool {
-	return !f.Many() && (f.Label != NoLabel || f.Oneof != nil || f.Extend != nil || f.Type.Encoding() == 0)
+	if f.IsRepeated() {
+		return false
+	}
+	isMessage := f.Type.Encoding() == 0
+	return isMessage || f.Label != NoLabel || f.Oneof != nil || f.Extend != nil
 }
 
-// RecordName is the field's name in a record, which for a group is not the
-// name of its body.
+// RecordName is the field's name in the JSON of a record. An extension has its full name in
+// brackets, and a group has its name in lower case.
 func (f *Field) RecordName() string {
 	switch {
 	case f.Extend != nil:
@@ -168,7 +177,7 @@ func (f *Field) TypeLabel() string {
 	return label
 }
 
-// Encoding is the scalar that values travel as: int32 for an enum, and zero
+// Encoding is the scalar that values of the type are encoded as: int32 for an enum, and zero
 // for a message or a type that does not resolve.
 func (t Type) Encoding() Scalar {
 	if t.Enum != nil {
@@ -196,7 +205,8 @@ func (t Type) Path() string {
 	return t.Name
 }
 
-// Label is the type for people: with its package only if it is from another file.
+// Label is the type's name in messages to users. It includes the package only if the type
+// comes from another file.
 func (t Type) Label() string {
 	if name, file := t.Definition(); file != nil && file.Referenced {
 		return name
@@ -207,13 +217,15 @@ func (t Type) Label() string {
 // Wraps is the scalar in a wrapper such as google.protobuf.Int32Value, and zero
 // for any other message.
 func (m *Message) Wraps() Scalar {
-	if m.File.Package == "google.protobuf" && strings.HasSuffix(m.Name, "Value") && len(m.Wire) == 1 && m.Wire[0].Name == "value" {
+	namedLikeWrapper := m.File.Package == "google.protobuf" && strings.HasSuffix(m.Name, "Value")
+	if namedLikeWrapper && len(m.Wire) == 1 && m.Wire[0].Name == "value" {
 		return m.Wire[0].Type.Scalar
 	}
 	return 0
 }
 
-// Entries makes the messages behind map<K, V> fields as they are needed.
+// Entries caches the entry messages of map<K, V> fields. On the wire a map is a list of such
+// messages, but the text does not declare them, so they are made on demand.
 type Entries map[*Field]*Message
 
 // Body is the message that each value of the owner's field is encoded as: its
@@ -223,8 +235,16 @@ func (e Entries) Body(owner *Message, f *Field) *Message {
 		return f.Type.Message
 	}
 	if e[f] == nil {
-		key, value := &Field{Name: "key", Number: 1, Type: f.Key.Type()}, &Field{Name: "value", Number: 2, Type: f.Type}
-		e[f] = &Message{File: owner.File, FullName: owner.FullName, MapEntry: true, Key: key, Value: value, Wire: Numbered{key, value}}
+		key := &Field{Name: "key", Number: 1, Type: f.Key.Type()}
+		value := &Field{Name: "value", Number: 2, Type: f.Type}
+		e[f] = &Message{
+			File:     owner.File,
+			FullName: owner.FullName,
+			MapEntry: true,
+			Key:      key,
+			Value:    value,
+			Wire:     Numbered{key, value},
+		}
 	}
 	return e[f]
 }

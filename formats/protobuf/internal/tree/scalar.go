@@ -47,6 +47,7 @@ const (
 	Sint64   Scalar = 18
 )
 
+// scalars describes each scalar, indexed by its number. Entry zero stands for a message.
 var scalars = [...]struct {
 	name string
 	// class is the first of the scalars that share an encoding.
@@ -56,21 +57,21 @@ var scalars = [...]struct {
 	signed bool
 }{
 	0:        {wire: protowire.BytesType},
-	Double:   {"double", Double, protowire.Fixed64Type, 0, false},
-	Float:    {"float", Float, protowire.Fixed32Type, 0, false},
-	Int32:    {"int32", Int32, protowire.VarintType, 32, true},
-	Int64:    {"int64", Int32, protowire.VarintType, 64, true},
-	Uint32:   {"uint32", Int32, protowire.VarintType, 32, false},
-	Uint64:   {"uint64", Int32, protowire.VarintType, 64, false},
-	Bool:     {"bool", Int32, protowire.VarintType, 1, false},
-	Sint32:   {"sint32", Sint32, protowire.VarintType, 32, true},
-	Sint64:   {"sint64", Sint32, protowire.VarintType, 64, true},
-	Fixed32:  {"fixed32", Fixed32, protowire.Fixed32Type, 32, false},
-	Sfixed32: {"sfixed32", Fixed32, protowire.Fixed32Type, 32, true},
-	Fixed64:  {"fixed64", Fixed64, protowire.Fixed64Type, 64, false},
-	Sfixed64: {"sfixed64", Fixed64, protowire.Fixed64Type, 64, true},
-	String:   {"string", String, protowire.BytesType, 0, false},
-	Bytes:    {"bytes", String, protowire.BytesType, 0, false},
+	Double:   {name: "double", class: Double, wire: protowire.Fixed64Type},
+	Float:    {name: "float", class: Float, wire: protowire.Fixed32Type},
+	Int32:    {name: "int32", class: Int32, wire: protowire.VarintType, bits: 32, signed: true},
+	Int64:    {name: "int64", class: Int32, wire: protowire.VarintType, bits: 64, signed: true},
+	Uint32:   {name: "uint32", class: Int32, wire: protowire.VarintType, bits: 32},
+	Uint64:   {name: "uint64", class: Int32, wire: protowire.VarintType, bits: 64},
+	Bool:     {name: "bool", class: Int32, wire: protowire.VarintType, bits: 1},
+	Sint32:   {name: "sint32", class: Sint32, wire: protowire.VarintType, bits: 32, signed: true},
+	Sint64:   {name: "sint64", class: Sint32, wire: protowire.VarintType, bits: 64, signed: true},
+	Fixed32:  {name: "fixed32", class: Fixed32, wire: protowire.Fixed32Type, bits: 32},
+	Sfixed32: {name: "sfixed32", class: Fixed32, wire: protowire.Fixed32Type, bits: 32, signed: true},
+	Fixed64:  {name: "fixed64", class: Fixed64, wire: protowire.Fixed64Type, bits: 64},
+	Sfixed64: {name: "sfixed64", class: Fixed64, wire: protowire.Fixed64Type, bits: 64, signed: true},
+	String:   {name: "string", class: String, wire: protowire.BytesType},
+	Bytes:    {name: "bytes", class: String, wire: protowire.BytesType},
 }
 
 // ScalarNamed returns the scalar of that name, or zero.
@@ -89,7 +90,7 @@ func (s Scalar) String() string { return scalars[s].name }
 // Class is equal for scalars that can read each other's values.
 func (s Scalar) Class() Scalar { return scalars[s].class }
 
-// WireType is how one value is framed. For zero it is that of a message.
+// WireType is the wire type of one value. For the zero Scalar it is that of a message.
 func (s Scalar) WireType() protowire.Type { return scalars[s].wire }
 
 // Bits is the width of an integer, 1 for bool, and 0 for the others.
@@ -98,11 +99,12 @@ func (s Scalar) Bits() int { return scalars[s].bits }
 // Signed reports whether the scalar is an integer that can be negative.
 func (s Scalar) Signed() bool { return scalars[s].signed }
 
-// Packable reports whether a list of the scalar can be written in one piece.
+// Packable reports whether a list of the scalar can be packed, which holds for numbers and
+// bool.
 func (s Scalar) Packable() bool { return s.WireType() != protowire.BytesType }
 
-// CanKey reports whether the scalar can be the key of a map.
-func (s Scalar) CanKey() bool { return s.Bits() > 0 || s == String }
+// CanBeMapKey reports whether the scalar can be the key of a map.
+func (s Scalar) CanBeMapKey() bool { return s.Bits() > 0 || s == String }
 
 // Type is the scalar as the type of a field.
 func (s Scalar) Type() Type { return Type{Name: s.String(), Scalar: s} }

@@ -21,7 +21,8 @@ type Span struct{ Start, End int32 }
 // In returns the part of the source that the span covers.
 func (s Span) In(source string) string { return source[s.Start:s.End] }
 
-// Place is where a declaration stands. It is zero for one without a source.
+// Place is the span of a declaration, with the line and column of its start. It is zero for a
+// declaration that has no source text.
 type Place struct {
 	Span
 	Line, Column int32
@@ -43,7 +44,7 @@ type Scope struct {
 	Enums    []*Enum
 	Extends  []*Extend
 
-	// ByName is linked: the messages sorted, the last of each name only.
+	// ByName is linked. It holds the messages sorted by name; of duplicates, only the last.
 	ByName []*Message
 }
 
@@ -61,7 +62,7 @@ type File struct {
 	Imports   []Import
 	Options   []Option
 	Services  []*Service
-	// Quirks are the spots that are stored with another meaning than protoc's.
+	// Quirks are the places where the stored text means something else than protoc reads.
 	Quirks []Quirk
 
 	// Referenced is set for every file but the schema's own, and Builtin for
@@ -81,11 +82,12 @@ type Import struct {
 	File *File
 }
 
-// Quirk is a spot whose meaning changes when the text is stored or normalized.
+// Quirk is a place whose meaning changes when the text is stored or normalized, such as the
+// field number 010. Each quirk becomes a warning.
 type Quirk struct {
 	Place
 	Kind QuirkKind
-	// Text is the spelling or the name at fault.
+	// Text is the source text or the name that the warning quotes.
 	Text string
 }
 
@@ -94,12 +96,12 @@ type QuirkKind uint8
 
 // The kinds of quirk.
 const (
-	OctalNumber QuirkKind = iota
-	StringEscape
-	BytesDefault
-	RoundedNumber
-	DroppedGroup
-	SplitOption
+	OctalNumber   QuirkKind = iota // A number with a leading zero is stored as decimal.
+	StringEscape                   // An escape in a string is read unlike protoc reads it.
+	BytesDefault                   // The default of a bytes field loses its quotes.
+	RoundedNumber                  // Normalizing rounds a number to three decimals.
+	DroppedGroup                   // Normalizing drops a oneof that holds only groups.
+	SplitOption                    // Normalizing makes a list of a part of an option that takes one value.
 )
 
 // Message is a message, or the body of a group.
@@ -123,10 +125,13 @@ type Message struct {
 	// the fields so called.
 	MapEntry   bool
 	Key, Value *Field
-	// Plain indexes Fields, and Members the fields of all oneofs. Wire indexes
-	// all that a record can hold, groups and extensions too.
-	Plain, Members, Wire Numbered
-	OneofsByName         []*Oneof
+	// Plain holds the fields outside oneofs, and Members those inside. The compatibility
+	// rules compare these two, and so never see groups and extensions.
+	Plain, Members Numbered
+	// Wire holds everything that an encoded record can contain, groups and extensions too.
+	Wire Numbered
+	// OneofsByName holds the oneofs sorted by name; of duplicates, only the last.
+	OneofsByName []*Oneof
 }
 
 // Oneof is a set of fields of which a record holds at most one.
@@ -163,7 +168,7 @@ type Field struct {
 	Extend *Extend
 }
 
-// Type is a use of a type.
+// Type is a reference to a type, from a field, an rpc or an extend block.
 type Type struct {
 	// Name is the type as written, and At its place.
 	Name   string
@@ -252,7 +257,7 @@ func (r Range) Holds(number int32) bool {
 	return r.Kind != OneName && r.From <= number && number <= r.To
 }
 
-// Numbers is the range of those numbers, in its shortest spelling.
+// Numbers returns the range from..to, written as a single number if both ends are equal.
 func Numbers(from, to int32) Range {
 	if from == to {
 		return Range{From: from, To: to}

@@ -1,12 +1,12 @@
 package tree
 
-// Visitor is told of the parts of a file, each with the full name of the scope
-// that its names are looked up in. Any of its functions may be nil.
+// Visitor holds callbacks for the parts of a file. The scope argument is the full name of the
+// package or message in which the part's names are looked up. Any callback may be nil.
 type Visitor struct {
 	// Field is called for fields, groups and extensions.
 	Field func(scope string, f *Field)
-	// Type is called for each use of a type that is not a scalar, with the
-	// declaration that makes it.
+	// Type is called for each reference to a type that is not a scalar. user is the place of the
+	// field, rpc or extend block that refers to it.
 	Type func(scope string, t *Type, user Place)
 	// Options is called for each list of options.
 	Options func(scope string, options *[]Option)
@@ -14,7 +14,8 @@ type Visitor struct {
 	Extend  func(e *Extend)
 }
 
-// File visits a whole file. The scopes are right once full names are linked.
+// File visits a whole file. The scope arguments are correct only once the file's full names
+// are linked.
 func (v Visitor) File(f *File) {
 	v.options(f.Package, &f.Options)
 	v.scope(f.Package, &f.Scope)
@@ -41,6 +42,7 @@ func (v Visitor) Message(m *Message) {
 	v.scope(m.FullName, &m.Scope)
 }
 
+// scope visits the messages, enums and extend blocks that a file or a message declares.
 func (v Visitor) scope(name string, s *Scope) {
 	for _, m := range s.Messages {
 		v.Message(m)
@@ -63,6 +65,7 @@ func (v Visitor) scope(name string, s *Scope) {
 	}
 }
 
+// fields visits fields, and the fields inside groups.
 func (v Visitor) fields(scope string, fields []*Field) {
 	for _, f := range fields {
 		if f.Group {
@@ -77,6 +80,7 @@ func (v Visitor) fields(scope string, fields []*Field) {
 	}
 }
 
+// use calls Type unless the type is a scalar.
 func (v Visitor) use(scope string, t *Type, user Place) {
 	if v.Type != nil && t.Scalar == 0 {
 		v.Type(scope, t, user)

@@ -1,4 +1,4 @@
-package repair
+package fix
 
 import (
 	"cmp"
@@ -11,25 +11,28 @@ import (
 // Revise makes edits to single fields of a file's source. old may be nil.
 func Revise(file, old *tree.File, edits []compat.FieldEdit) string {
 	old = cmp.Or(old, &tree.File{})
-	r := newRound(Job{Old: old}, file, false, &log{})
-	fields, earlier, oldMessages := membersByPosition(file), membersByPosition(old), map[string]*tree.Message{}
+	r := newRound(Job{Old: old}, file, false, &stepLog{})
+	fields := membersByPosition(file)
+	oldFields := membersByPosition(old)
+	oldMessages := map[string]*tree.Message{}
 	for m := range old.AllMessages() {
 		oldMessages[m.Path()] = m
 	}
 	for _, edit := range edits {
-		f, was := fields[edit.At], earlier[edit.TypeFrom]
+		f, oldField := fields[edit.At], oldFields[edit.TypeFrom]
 		switch {
+		// An edit that names no field is ignored.
 		case f.Field == nil:
 		case edit.Name != "":
 			r.replace(f.NameAt, edit.Name)
 		case edit.Number != 0:
 			r.replace(f.NumberAt, strconv.Itoa(edit.Number))
 		case edit.Vacate:
-			r.draft(cmp.Or(oldMessages[f.holder.Path()], f.holder), f.holder).renumber(f.Field)
+			r.editorFor(cmp.Or(oldMessages[f.message.Path()], f.message), f.message).renumber(f.Field)
 		case edit.Optional:
 			r.replace(labelSpan(f.Field), labelText(tree.Optional))
-		case was.Field != nil:
-			r.replace(headSpan(f.Field), old.Source[was.Start:was.NameAt.Start])
+		case oldField.Field != nil:
+			r.replace(headSpan(f.Field), old.Source[oldField.Start:oldField.NameAt.Start])
 		}
 	}
 	return r.render(r.whole())
@@ -38,14 +41,16 @@ func Revise(file, old *tree.File, edits []compat.FieldEdit) string {
 // member is a field and the message that declares it.
 type member struct {
 	*tree.Field
-	holder *tree.Message
+	message *tree.Message
 }
 
+// membersByPosition indexes a file's fields by their position in its source, which is how
+// edits name them.
 func membersByPosition(file *tree.File) map[compat.Position]member {
 	members := map[compat.Position]member{}
 	for m := range file.AllMessages() {
 		for _, f := range m.Declared() {
-			members[f.Position()] = member{f, m}
+			members[f.Position()] = member{Field: f, message: m}
 		}
 	}
 	delete(members, compat.Position{})

@@ -1,4 +1,4 @@
-package proof
+package example
 
 import (
 	"fmt"
@@ -13,7 +13,7 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
-// maxLinkedFields bounds the fields that one prover builds descriptors for.
+// maxLinkedFields bounds the fields that one Finder builds descriptors for.
 const maxLinkedFields = 100_000
 
 // codec links descriptors for the messages that a record can reach.
@@ -24,26 +24,34 @@ const maxLinkedFields = 100_000
 // entries and enums are int32, as on the wire.
 type codec struct {
 	entries tree.Entries
-	linked  map[*tree.Message]protoreflect.MessageDescriptor
-	fields  int
+	// linked caches the descriptors. It holds nil for a message that could not be linked.
+	linked map[*tree.Message]protoreflect.MessageDescriptor
+	// fields counts the fields linked so far, against maxLinkedFields.
+	fields int
 
 	// queue and names belong to the file being built.
 	queue []*tree.Message
 	names map[*tree.Message]string
 }
 
-// descriptor returns nil if the message cannot be linked within the limit.
+// descriptor links a message and all the messages that it can reach. It returns nil if that
+// fails or exceeds the limit.
 func (c *codec) descriptor(root *tree.Message) protoreflect.MessageDescriptor {
 	if linked, tried := c.linked[root]; tried {
 		return linked
 	}
-	c.linked[root], c.queue, c.names = nil, nil, map[*tree.Message]string{}
+	c.linked[root] = nil
+	c.queue = nil
+	c.names = map[*tree.Message]string{}
 	file := &descriptorpb.FileDescriptorProto{
-		Name: new("proof.proto"), Syntax: new("editions"), Edition: descriptorpb.Edition_EDITION_2023.Enum(),
+		Name:    new("example.proto"),
+		Syntax:  new("editions"),
+		Edition: descriptorpb.Edition_EDITION_2023.Enum(),
 	}
 	c.name(root)
 	for i := 0; i < len(c.queue); i++ {
-		if c.fields += 1 + len(c.queue[i].Wire); c.fields > maxLinkedFields {
+		c.fields += 1 + len(c.queue[i].Wire)
+		if c.fields > maxLinkedFields {
 			return nil
 		}
 		file.MessageType = append(file.MessageType, c.message(c.queue[i]))
@@ -58,20 +66,26 @@ func (c *codec) descriptor(root *tree.Message) protoreflect.MessageDescriptor {
 	return c.linked[root]
 }
 
+// name returns a message's generated name, and queues the message the first time that it is
+// named.
 func (c *codec) name(m *tree.Message) string {
 	if c.names[m] == "" {
-		c.names[m], c.queue = "M"+strconv.Itoa(len(c.queue)), append(c.queue, m)
+		c.names[m] = "M" + strconv.Itoa(len(c.queue))
+		c.queue = append(c.queue, m)
 	}
 	return c.names[m]
 }
 
+// message builds a message's descriptor. The members of each oneof are declared together, as
+// the library demands.
 func (c *codec) message(m *tree.Message) *descriptorpb.DescriptorProto {
 	d := &descriptorpb.DescriptorProto{Name: new(c.name(m))}
 	members := map[*tree.Oneof][]*descriptorpb.FieldDescriptorProto{}
 	for _, f := range m.Wire {
 		switch {
 		case !protowire.Number(f.Number).IsValid():
-		case f.Oneof != nil && !f.Many():
+			// No record can hold this field, so it is left out.
+		case f.Oneof != nil && !f.IsRepeated():
 			members[f.Oneof] = append(members[f.Oneof], c.field(m, f))
 		default:
 			d.Field = append(d.Field, c.field(m, f))
@@ -90,7 +104,11 @@ func (c *codec) message(m *tree.Message) *descriptorpb.DescriptorProto {
 	return d
 }
 
+// field builds a field's descriptor, with the edition features that give it the encoding of
+// its own syntax.
 func (c *codec) field(m *tree.Message, f *tree.Field) *descriptorpb.FieldDescriptorProto {
+	// Features that are left unset have the defaults of edition 2023: explicit presence, packed
+	// lists and checked UTF-8.
 	features := &descriptorpb.FeatureSet{}
 	d := &descriptorpb.FieldDescriptorProto{
 		Name: new(fmt.Sprint("f", f.Number)), Number: new(f.Number),
@@ -104,12 +122,14 @@ func (c *codec) field(m *tree.Message, f *tree.Field) *descriptorpb.FieldDescrip
 		d.Type = descriptorpb.FieldDescriptorProto_Type(scalar).Enum()
 	}
 	switch {
-	case f.Many():
+	case f.IsRepeated():
 		d.Label = descriptorpb.FieldDescriptorProto_LABEL_REPEATED.Enum()
-		if packed, set := tree.Standard(f.Options, "packed"); packed != "true" && (set || !m.File.Proto3()) {
+		option, hasOption := tree.Standard(f.Options, "packed")
+		isPacked := option == "true" || (!hasOption && m.File.Proto3())
+		if !isPacked {
 			features.RepeatedFieldEncoding = descriptorpb.FeatureSet_EXPANDED.Enum()
 		}
-	case f.Label == tree.Required || f == m.Value && requires(f.Type.Message):
+	case f.Label == tree.Required, f == m.Value && hasRequiredField(f.Type.Message):
 		features.FieldPresence = descriptorpb.FeatureSet_LEGACY_REQUIRED.Enum()
 	case !f.HasPresence():
 		features.FieldPresence = descriptorpb.FeatureSet_IMPLICIT.Enum()
@@ -123,8 +143,8 @@ func (c *codec) field(m *tree.Message, f *tree.Field) *descriptorpb.FieldDescrip
 	return d
 }
 
-// requires reports whether an empty message is invalid. A map reads an entry
-// without a value as an empty message, so such a value is in effect required.
-func requires(m *tree.Message) bool {
+// hasRequiredField reports whether an empty message is invalid. A map reads an entry without a
+// value as an empty message, so a map value of such a type is in effect required.
+func hasRequiredField(m *tree.Message) bool {
 	return m != nil && slices.ContainsFunc(m.Wire, func(f *tree.Field) bool { return f.Label == tree.Required })
 }

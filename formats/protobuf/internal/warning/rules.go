@@ -1,10 +1,11 @@
-package hazard
+package warning
 
 import "github.com/schemaregistry/schema-registry/compat"
 
 // all is filled by rule, in the order of the declarations below.
 var all []*compat.Rule
 
+// rule declares a warning and adds it to the list that [Rules] returns.
 func rule(id, why, fix string) *compat.Rule {
 	all = append(all, &compat.Rule{ID: id, Why: why, Fix: fix, Warning: true})
 	return all[len(all)-1]
@@ -21,13 +22,15 @@ var (
 		"A number that was reserved or belonged to another field is in use again, so old values arrive in the wrong field.",
 		"Give the field a number that has never been used.")
 	renamed = rule("field-renamed",
-		"A number has another name. JSON consumers and tables lose the field, and if it is a different field, it receives the old one's values.",
+		"A number has another name. JSON consumers and tables lose the field, and if it is a different field, "+
+			"it receives the old one's values.",
 		"Keep the name. For a different field, take a new number and reserve the old one.")
 	renumbered = rule("field-renumbered",
 		"Records identify a field by its number, so the reader does not find the value.",
 		"Keep the number. If the break is intended, reserve the old one.")
 	retypedInOneof = rule("oneof-field-retyped",
-		"The rules do not compare a field that enters or leaves a oneof, or whose oneof is renamed, and its new type cannot read the old.",
+		"The rules do not compare a field that enters or leaves a oneof, or whose oneof is renamed, "+
+			"and its new type cannot read the old.",
 		newNumber)
 	oneofsMerged = rule("oneofs-merged",
 		"The writer can set members of two oneofs at once, and the reader has them in one and keeps only the last.",
@@ -63,14 +66,16 @@ var (
 		"The messages of a public import can be records of this schema, but the rules look at them only through fields.",
 		"Check the imported file under its own subject, with the same level.")
 	messageSwapped = rule("message-type-swapped",
-		"The rules take messages of one name in two packages for the same, as with Confluent's and Google's Decimal, but their fields differ.",
+		"The rules take messages of one name in two packages for the same, as with Confluent's and Google's Decimal, "+
+			"but their fields differ.",
 		newNumber)
 )
 
 // Warnings about a schema on its own.
 var (
 	octalNumber = rule("octal-number",
-		"protoc reads a number with a leading zero as octal and the registry as decimal, so generated code and the stored schema disagree.",
+		"protoc reads a number with a leading zero as octal and the registry as decimal, "+
+			"so generated code and the stored schema disagree.",
 		"Write the number in decimal, without the zero.")
 	stringEscape = rule("string-escape-changed",
 		`The registry stores a byte escape as a character and \u as a plain u, so the string is not the one that protoc reads.`,

@@ -1,8 +1,8 @@
 // Package descriptor converts between trees and FileDescriptorProtos.
 //
-// Neither way compiles anything. Both follow Confluent, because the text read
-// from a descriptor is what gets stored, and consumers pick a message from a
-// built descriptor by its position.
+// Neither direction compiles anything. Both follow Confluent, because the text read from a
+// descriptor is what gets stored, and because consumers pick a message from a built
+// descriptor by its position.
 package descriptor
 
 import (
@@ -24,11 +24,11 @@ import (
 )
 
 const (
-	// maxParts bounds the fields in an encoded descriptor, each of which can
-	// take two bytes to send and hundreds to hold.
+	// maxParts bounds the fields in an encoded descriptor. A field can be as small as two bytes on
+	// the wire and still take hundreds in memory.
 	maxParts = 600_000
-	// maxLevels is low because the size of the printed text is not known
-	// before it is made. protoc stops at 32.
+	// maxLevels bounds the nesting. It is low because nesting multiplies the size of the printed
+	// text, which is not known until it is printed. protoc stops at 32.
 	maxLevels = 64
 )
 
@@ -47,13 +47,15 @@ func Text(ctx context.Context, encoded string) (string, error) {
 	defer release()
 	file, err := decode(encoded)
 	if err != nil {
-		return "", &compat.ParseError{Message: "the schema is neither .proto text nor a FileDescriptorProto in base64: " + err.Error()}
+		message := "the schema is neither .proto text nor a FileDescriptorProto in base64: " + err.Error()
+		return "", &compat.ParseError{Message: message}
 	}
 	return text.Print(Read(file)), nil
 }
 
 var errMalformed = errors.New("it is cut short or is something else")
 
+// decode reads a FileDescriptorProto from base64, with or without padding.
 func decode(encoded string) (*descriptorpb.FileDescriptorProto, error) {
 	if strings.ContainsAny(encoded, "\r\n") {
 		return nil, errors.New("base64 must be on one line, with no line break at its end")
@@ -66,20 +68,26 @@ func decode(encoded string) (*descriptorpb.FileDescriptorProto, error) {
 	if err != nil {
 		return nil, errMalformed
 	}
-	file, parts := &descriptorpb.FileDescriptorProto{}, 0
-	if err := measure(raw, file.ProtoReflect().Descriptor(), 0, &parts); err != nil {
+	file := &descriptorpb.FileDescriptorProto{}
+	parts := 0
+	if err := checkLimits(raw, file.ProtoReflect().Descriptor(), 0, &parts); err != nil {
 		return nil, err
 	}
 	// The empty resolver leaves custom options unparsed, whatever the program has registered.
 	options := proto.UnmarshalOptions{AllowPartial: true, Resolver: &protoregistry.Types{}}
-	if options.Unmarshal(raw, file) != nil || len(file.ProtoReflect().GetUnknown()) == len(raw) {
+	if options.Unmarshal(raw, file) != nil {
+		return nil, errMalformed
+	}
+	onlyUnknownFields := len(file.ProtoReflect().GetUnknown()) == len(raw)
+	if onlyUnknownFields {
 		return nil, errMalformed
 	}
 	return file, nil
 }
 
-// measure checks the limits before anything is allocated.
-func measure(raw []byte, kind protoreflect.MessageDescriptor, level int, parts *int) error {
+// checkLimits walks an encoded message and checks its depth and size, before unmarshalling
+// allocates anything. parts counts the fields seen so far.
+func checkLimits(raw []byte, kind protoreflect.MessageDescriptor, level int, parts *int) error {
 	if level > maxLevels {
 		return fmt.Errorf("it nests deeper than the limit of %d levels", maxLevels)
 	}
@@ -88,11 +96,12 @@ func measure(raw []byte, kind protoreflect.MessageDescriptor, level int, parts *
 		if length < 0 {
 			return errMalformed
 		}
-		if *parts++; *parts > maxParts {
+		*parts++
+		if *parts > maxParts {
 			return fmt.Errorf("it has more than the limit of %d parts", maxParts)
 		}
 		if field := kind.Fields().ByNumber(number); field != nil && field.Message() != nil && wire == protowire.BytesType {
-			if err := measure(contents(raw), field.Message(), level+1, parts); err != nil {
+			if err := checkLimits(contents(raw), field.Message(), level+1, parts); err != nil {
 				return err
 			}
 		}

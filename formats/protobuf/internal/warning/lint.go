@@ -1,4 +1,4 @@
-package hazard
+package warning
 
 import (
 	"errors"
@@ -13,36 +13,62 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
-var quirks = map[tree.QuirkKind]struct {
+// quirkWarnings gives each kind of quirk its warning, and a message that takes the quirk's
+// text.
+var quirkWarnings = map[tree.QuirkKind]struct {
 	rule    *compat.Rule
 	message string
 }{
-	tree.OctalNumber:   {octalNumber, "The number %.60s is stored as decimal, but protoc reads it as octal."},
-	tree.StringEscape:  {stringEscape, "The string %.60q has an escape that is stored with another meaning than protoc gives it."},
-	tree.BytesDefault:  {bytesDefault, "The option %.60q is stored without the quotes around its value, which protoc refuses."},
-	tree.RoundedNumber: {roundedNumber, "Normalizing rounds %.120s."},
-	tree.DroppedGroup:  {droppedGroup, "Normalizing drops the oneof %.200s, because it holds only groups."},
-	tree.SplitOption:   {splitOption, "Normalizing turns %.200s into a list, although it takes one value."},
+	tree.OctalNumber: {
+		rule:    octalNumber,
+		message: "The number %.60s is stored as decimal, but protoc reads it as octal.",
+	},
+	tree.StringEscape: {
+		rule:    stringEscape,
+		message: "The string %.60q has an escape that is stored with another meaning than protoc gives it.",
+	},
+	tree.BytesDefault: {
+		rule:    bytesDefault,
+		message: "The option %.60q is stored without the quotes around its value, which protoc refuses.",
+	},
+	tree.RoundedNumber: {
+		rule:    roundedNumber,
+		message: "Normalizing rounds %.120s.",
+	},
+	tree.DroppedGroup: {
+		rule:    droppedGroup,
+		message: "Normalizing drops the oneof %.200s, because it holds only groups.",
+	},
+	tree.SplitOption: {
+		rule:    splitOption,
+		message: "Normalizing turns %.200s into a list, although it takes one value.",
+	},
 }
 
-// Lint lists the harm in a file on its own.
+// Lint lists the warnings about a file on its own. If normalize is set, they include what
+// normalizing would change.
 func Lint(f *tree.File, normalize bool) []compat.Warning {
 	found := f.Quirks
 	if normalize {
-		_, losses, _ := rewrite.Normalize(f) // Whoever stores the text reports the error.
-		found = slices.Concat(found, losses)
+		_, fromNormalizing, _ := rewrite.Normalize(f) // Whoever stores the text reports the error.
+		found = slices.Concat(found, fromNormalizing)
 	}
 	var warnings []compat.Warning
 	for _, quirk := range found {
-		kind := quirks[quirk.Kind]
+		kind := quirkWarnings[quirk.Kind]
 		warnings = append(warnings, compat.Warning{
-			ID: kind.rule.ID, Path: locate(f, quirk.Start), Position: quirk.Position(), Message: fmt.Sprintf(kind.message, quirk.Text),
+			ID:       kind.rule.ID,
+			Path:     locate(f, quirk.Start),
+			Position: quirk.Position(),
+			Message:  fmt.Sprintf(kind.message, quirk.Text),
 		})
 	}
 	if refusal, ok := errors.AsType[*compat.ParseError](descriptor.Check(f)); ok {
 		warnings = append(warnings, compat.Warning{
-			ID: noDescriptor.ID, Path: locate(f, text.Offset(f.Source, refusal.Position)), Position: refusal.Position,
-			Message: "Consumers cannot build a descriptor: " + refusal.Message + ".",
+			ID:       noDescriptor.ID,
+			Path:     locate(f, text.Offset(f.Source, refusal.Position)),
+			Position: refusal.Position,
+			Message:  "Consumers cannot build a descriptor: " + refusal.Message + ".",
 		})
 	}
 	return warnings

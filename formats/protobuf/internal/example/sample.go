@@ -1,4 +1,4 @@
-package proof
+package example
 
 import (
 	"math"
@@ -16,13 +16,16 @@ const (
 	shownFields = 2
 )
 
-// sampler writes fields by hand. A real codec checks and re-encodes the result.
+// sampler encodes sample values directly in the wire format. [Finder.verify] then checks and
+// re-encodes them with a real codec.
 type sampler struct {
 	entries tree.Entries
+	// written counts the fields so far, against maxSampleFields.
 	written int
 }
 
-// integers lists an everyday value first, and then those at the type's edges.
+// integers lists sample values of an integer or enum type: an everyday value first, and then
+// values that a narrower or differently signed type cannot hold.
 func integers(t tree.Type) []int64 {
 	if t.Enum != nil {
 		var numbers []int64
@@ -48,7 +51,7 @@ func integers(t tree.Type) []int64 {
 	return []int64{42, 4_000_000_000}
 }
 
-// scalars lists encoded values of a type, without their tags.
+// scalars lists encoded sample values of a type, without their tags.
 func scalars(t tree.Type) [][]byte {
 	s := t.Encoding()
 	switch s {
@@ -59,9 +62,15 @@ func scalars(t tree.Type) [][]byte {
 	case tree.Bytes:
 		return [][]byte{protowire.AppendString(nil, "data"), protowire.AppendString(nil, "\xff\xfe")}
 	case tree.Float:
-		return [][]byte{protowire.AppendFixed32(nil, math.Float32bits(1.5)), protowire.AppendFixed32(nil, math.Float32bits(2.5))}
+		return [][]byte{
+			protowire.AppendFixed32(nil, math.Float32bits(1.5)),
+			protowire.AppendFixed32(nil, math.Float32bits(2.5)),
+		}
 	case tree.Double:
-		return [][]byte{protowire.AppendFixed64(nil, math.Float64bits(1.5)), protowire.AppendFixed64(nil, math.Float64bits(2.5))}
+		return [][]byte{
+			protowire.AppendFixed64(nil, math.Float64bits(1.5)),
+			protowire.AppendFixed64(nil, math.Float64bits(2.5)),
+		}
 	}
 	var encoded [][]byte
 	for _, n := range integers(t) {
@@ -79,49 +88,59 @@ func scalars(t tree.Type) [][]byte {
 	return encoded
 }
 
-// enclose makes a message's bytes the value of a field.
+// enclose encodes a message's bytes as the value of the field f.
 func enclose(f *tree.Field, body []byte) []byte {
 	number := protowire.Number(f.Number)
 	if f.Group {
-		return protowire.AppendTag(append(protowire.AppendTag(nil, number, protowire.StartGroupType), body...), number, protowire.EndGroupType)
+		raw := protowire.AppendTag(nil, number, protowire.StartGroupType)
+		raw = append(raw, body...)
+		return protowire.AppendTag(raw, number, protowire.EndGroupType)
 	}
 	return protowire.AppendBytes(protowire.AppendTag(nil, number, protowire.BytesType), body)
 }
 
-// choices lists ways to set a field, the smallest first.
+// choices lists sample encodings of a field, the smallest first. For a list, the last has two
+// elements.
 func (s *sampler) choices(m *tree.Message, f *tree.Field) [][]byte {
-	var ways [][]byte
+	var encodings [][]byte
 	if body := s.entries.Body(m, f); body != nil {
-		ways = [][]byte{enclose(f, s.message(body))}
+		encodings = [][]byte{enclose(f, s.message(body))}
 	} else {
 		for _, value := range scalars(f.Type) {
-			ways = append(ways, append(protowire.AppendTag(nil, protowire.Number(f.Number), f.Type.Encoding().WireType()), value...))
+			tag := protowire.AppendTag(nil, protowire.Number(f.Number), f.Type.Encoding().WireType())
+			encodings = append(encodings, append(tag, value...))
 		}
 	}
-	if len(ways) > 0 && f.Many() && !f.IsMap() {
-		ways = append(ways, slices.Concat(ways[0], ways[min(1, len(ways)-1)]))
+	// A list of two shows what a reader of a single value loses.
+	if len(encodings) > 0 && f.IsRepeated() && !f.IsMap() {
+		encodings = append(encodings, slices.Concat(encodings[0], encodings[min(1, len(encodings)-1)]))
 	}
-	return ways
+	return encodings
 }
 
-// one sets a field in the first way, if there is still room.
+// one returns the first sample encoding of a field, or nil once the sample has too many
+// fields.
 func (s *sampler) one(m *tree.Message, f *tree.Field) []byte {
-	if s.written++; s.written > maxSampleFields {
+	s.written++
+	if s.written > maxSampleFields {
 		return nil
 	}
-	if ways := s.choices(m, f); len(ways) > 0 {
-		return ways[0]
+	if encodings := s.choices(m, f); len(encodings) > 0 {
+		return encodings[0]
 	}
 	return nil
 }
 
+// message encodes a sample message: a few plain scalars, and all that the message requires.
 func (s *sampler) message(m *tree.Message) []byte {
 	s.written += len(m.Wire) / 256 // A wide message is work even if little of it is set.
 	var raw []byte
 	var set []*tree.Field
 	for _, f := range m.Wire {
-		if len(set) < shownFields && (f.Type.Encoding() != 0 && f.Key == 0 && f.Oneof == nil || f == m.Value) {
-			raw, set = append(raw, s.one(m, f)...), append(set, f)
+		isPlainScalar := f.Type.Encoding() != 0 && f.Key == 0 && f.Oneof == nil
+		if len(set) < shownFields && (isPlainScalar || f == m.Value) {
+			raw = append(raw, s.one(m, f)...)
+			set = append(set, f)
 		}
 	}
 	return s.complete(m, raw, set...)
@@ -132,7 +151,8 @@ func (s *sampler) message(m *tree.Message) []byte {
 func (s *sampler) complete(m *tree.Message, raw []byte, set ...*tree.Field) []byte {
 	raw = slices.Clip(raw)
 	for _, f := range m.Wire {
-		if (f.Label == tree.Required || f == m.Key || f == m.Value) && !slices.Contains(set, f) {
+		needed := f.Label == tree.Required || f == m.Key || f == m.Value
+		if needed && !slices.Contains(set, f) {
 			raw = append(raw, s.one(m, f)...)
 		}
 	}
