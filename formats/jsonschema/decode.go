@@ -14,21 +14,24 @@ import (
 )
 
 const (
-	// maxValidated is the largest payload that is held against its schema, and
-	// decodeSteps the work allowed for that.
+	// maxValidated is the size of the largest payload that is validated against its
+	// schema, and decodeSteps is the work allowed for that.
 	maxValidated = 1 << 20
 	decodeSteps  = 1_000_000
 )
 
-// Decode gives the payload without white space. It refuses one that is not JSON,
-// or that the validator is seen to reject; formats are not asserted.
+// Decode returns the payload without white space. It refuses a payload that is not
+// JSON or that is proven invalid. It does not assert "format".
 func (s *schema) Decode(payload []byte) (string, error) {
 	text, marked := strings.CutPrefix(string(payload), document.BOM)
 	record, err := jsontree.Parse(text, jsontree.Options{BoundNumbers: true})
 	var failure *compat.DecodeError
 	if syntax, ok := errors.AsType[*compat.ParseError](err); ok {
 		failure = &compat.DecodeError{Offset: offsetAt(text, syntax.Position), Message: syntax.Message}
-	} else if failure = s.validate(record); failure == nil {
+	} else {
+		failure = s.validate(record)
+	}
+	if failure == nil {
 		return record.String(), nil
 	}
 	if marked {
@@ -37,6 +40,8 @@ func (s *schema) Decode(payload []byte) (string, error) {
 	return "", failure
 }
 
+// validate returns the first violation of a record. It returns nil both for a valid
+// record and for one that it cannot judge within the limits.
 func (s *schema) validate(record jsontree.Value) *compat.DecodeError {
 	set, err := document.Open(s.source)
 	if err != nil || s.invalid != nil || record.End() > maxValidated {
@@ -54,19 +59,21 @@ func (s *schema) validate(record jsontree.Value) *compat.DecodeError {
 	failure := &compat.DecodeError{Message: "the value " + violations[0].Reason()}
 	location := violations[0].Location()
 	for _, hop := range location {
-		if i, _ := strconv.Atoi(hop.Member); hop.InArray {
+		if hop.InArray {
+			i, _ := strconv.Atoi(hop.Member)
 			record = record.Index(i)
 		} else {
 			record = record.Get(hop.Member)
 		}
 	}
-	if failure.Offset = record.Start(); len(location) > 0 {
+	failure.Offset = record.Start()
+	if len(location) > 0 {
 		failure.Field = fieldAt("", location, true)
 	}
 	return failure
 }
 
-// offsetAt is the first offset that has a position.
+// offsetAt converts a line and a column back into a byte offset.
 func offsetAt(text string, at compat.Position) int {
 	locator := jsontree.NewLocator(text)
 	offset := sort.Search(len(text), func(offset int) bool {

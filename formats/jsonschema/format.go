@@ -52,7 +52,13 @@ func (format) Parse(ctx context.Context, src compat.Source) (compat.Schema, erro
 		s.text = string(stored)
 	}
 	s.graph, s.invalid = read(ctx, src, root)
-	if _, refused := errors.AsType[*compat.ParseError](s.invalid); s.invalid != nil && (!refused || checked(src)) {
+	if s.invalid == nil {
+		return s, nil
+	}
+	// A lenient parse keeps an invalid schema. Other errors, such as a cancelled context,
+	// always count.
+	_, isParseError := errors.AsType[*compat.ParseError](s.invalid)
+	if !isParseError || checked(src) {
 		return nil, s.invalid
 	}
 	return s, nil
@@ -61,14 +67,20 @@ func (format) Parse(ctx context.Context, src compat.Source) (compat.Schema, erro
 // checked reports whether a source has to be a schema, and not merely JSON.
 func checked(src compat.Source) bool { return !src.Lenient || src.Unvalidated }
 
+// read builds the graph of a parsed text, and checks the property names if the source
+// asks for that.
 func read(ctx context.Context, src compat.Source, root jsontree.Value) (*graph.Graph, error) {
 	set, err := document.NewSet(src, root)
 	if err != nil {
 		return nil, err
 	}
 	g, err := graph.Read(ctx, set)
-	if err != nil || !src.ValidateFields || !checked(src) || g.Root.Kind != graph.Object {
+	if err != nil {
 		return g, err
+	}
+	checksNames := src.ValidateFields && checked(src) && g.Root.Kind == graph.Object
+	if !checksNames {
+		return g, nil
 	}
 	for _, property := range g.Root.Members {
 		if strings.HasPrefix(property.Name, "$$") {
@@ -79,6 +91,8 @@ func read(ctx context.Context, src compat.Source, root jsontree.Value) (*graph.G
 	return g, nil
 }
 
+// Outline lists the addresses that a text refers to, and the $id by which others can
+// refer to it.
 func (format) Outline(text string) (compat.Outline, error) {
 	set, err := document.Open(compat.Source{Text: text})
 	if err != nil {

@@ -11,7 +11,8 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/meaning"
 )
 
-// Lint has nothing to say about normalizing, which only sorts keys.
+// Lint warns about open objects in the first version of a subject. It has no warnings
+// about normalizing, which only sorts keys.
 func (s *schema) Lint(o compat.LintOptions) []compat.Warning {
 	set, err := document.Open(s.source)
 	if !o.First || s.invalid != nil || err != nil {
@@ -23,6 +24,7 @@ func (s *schema) Lint(o compat.LintOptions) []compat.Warning {
 	return l.warnings
 }
 
+// linter walks a schema and collects a warning for each open object.
 type linter struct {
 	root     string
 	locator  *jsontree.Locator
@@ -30,10 +32,16 @@ type linter struct {
 	warnings []compat.Warning
 }
 
-// visit is told whether the schema is one of several that describe a value
-// together, and so cannot be closed on its own.
+// visit checks a schema and all below it. partial is set if the schema is one of
+// several that describe a value together. Closing such a schema would reject the
+// properties of the others, so it gets no warning.
 func (l *linter) visit(s *meaning.Schema, trail []diff.Step, partial bool) {
-	if s == nil || l.seen[s] || !s.Site.Exists() || !s.Site.Document.Main || len(l.warnings) >= maxWarnings || len(trail) > jsontree.MaxDepth {
+	if s == nil || l.seen[s] {
+		return
+	}
+	inOwnText := s.Site.Exists() && s.Site.Document.Main
+	overLimit := len(l.warnings) >= maxWarnings || len(trail) > jsontree.MaxDepth
+	if !inOwnText || overLimit {
 		return
 	}
 	l.seen[s] = true
@@ -42,7 +50,8 @@ func (l *linter) visit(s *meaning.Schema, trail []diff.Step, partial bool) {
 			ID:       openObject.ID,
 			Path:     diff.FieldOf(l.root, trail),
 			Position: l.locator.Position(s.Site.Start()),
-			Message: "This object allows undeclared properties, so a later version that adds a typed property to it will be refused; " +
+			Message: "This object allows undeclared properties, " +
+				"so a later version that adds a typed property to it will be refused; " +
 				`set "additionalProperties": false now, or set compatibilityPolicy to LENIENT.`,
 		})
 	}
@@ -57,11 +66,13 @@ func (l *linter) visit(s *meaning.Schema, trail []diff.Step, partial bool) {
 	}
 	down(diff.Element, "", s.Items, false)
 	down(diff.Other, "additionalProperties", s.Additional, false)
+	branchesArePartial := partial || len(s.Names) > 0 || len(s.AllOf) > 1 || s.UnevaluatedProperties != nil
 	for _, branch := range slices.Concat([]*meaning.Schema{s.Ref}, s.AnyOf, s.OneOf, s.AllOf) {
-		down(diff.Branch, "", branch, partial || len(s.Names) > 0 || len(s.AllOf) > 1 || s.UnevaluatedProperties != nil)
+		down(diff.Branch, "", branch, branchesArePartial)
 	}
 }
 
+// isOpen reports whether an object lets undeclared properties hold any value.
 func isOpen(s *meaning.Schema) bool {
 	return len(s.Patterns) == 0 && s.UnevaluatedProperties == nil && (s.Additional == nil || s.Additional.Site.True())
 }

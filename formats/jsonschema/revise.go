@@ -14,6 +14,8 @@ type declaration struct {
 
 func (d declaration) schema() jsontree.Value { return d.object.Get("properties").Get(d.name) }
 
+// Revise returns the source text with the edits made: a property is renamed, made
+// optional, or given its old type. The rest of the text keeps its layout.
 func (s *schema) Revise(old compat.Schema, edits []compat.FieldEdit) string {
 	root, declared := s.declarations()
 	if !root.Exists() {
@@ -48,8 +50,8 @@ func (s *schema) Revise(old compat.Schema, edits []compat.FieldEdit) string {
 	return editor.Text()
 }
 
-// declarations finds the properties of the schema's own text, by the places that
-// its shape gives them.
+// declarations returns the root of the schema's own text and all its properties, keyed
+// by the positions that Shape reports for them.
 func (s *schema) declarations() (jsontree.Value, map[compat.Position]declaration) {
 	root, err := document.ParseJSON(s.source.Text)
 	if err != nil {
@@ -59,7 +61,8 @@ func (s *schema) declarations() (jsontree.Value, map[compat.Position]declaration
 	for queue := []jsontree.Value{root}; len(queue) > 0; queue = queue[1:] {
 		v, properties := queue[0], queue[0].Get("properties")
 		for name := range properties.Members() {
-			declared[lines.Position(properties.Key(name).Start())] = declaration{v, name}
+			position := lines.Position(properties.Key(name).Start())
+			declared[position] = declaration{object: v, name: name}
 		}
 		for _, member := range v.Members() {
 			queue = append(queue, member)

@@ -23,6 +23,7 @@ const (
 	maxLabel  = 120
 )
 
+// Shape describes the schema in the types that all formats share.
 func (s *schema) Shape() []*compat.Type {
 	set, err := document.Open(s.source)
 	if err != nil || s.invalid != nil {
@@ -32,6 +33,7 @@ func (s *schema) Shape() []*compat.Type {
 	return []*compat.Type{sh.typeOf(meaning.Read(set))}
 }
 
+// shaper converts schemas into types. It remembers each one, which ends recursion.
 type shaper struct {
 	locator       *jsontree.Locator
 	types         map[*meaning.Schema]*compat.Type
@@ -40,14 +42,16 @@ type shaper struct {
 
 func anyType(label string) *compat.Type { return &compat.Type{Kind: compat.KindAny, Label: label} }
 
-// typeOf gives one pointer for a schema and all the $refs to it.
+// typeOf returns the type of a schema. A schema and all the $refs to it share one
+// pointer.
 func (sh *shaper) typeOf(s *meaning.Schema) *compat.Type {
 	if s == nil {
 		return anyType("any")
 	}
 	name := ""
 	for i := 0; i < maxParts && aliasOf(s) != nil; i++ {
-		name, s = cmp.Or(nameIn(s.Site.Get("$ref").Str()), name), aliasOf(s)
+		name = cmp.Or(nameIn(s.Site.Get("$ref").Str()), name)
+		s = aliasOf(s)
 	}
 	t := sh.types[s]
 	switch {
@@ -64,7 +68,8 @@ func (sh *shaper) typeOf(s *meaning.Schema) *compat.Type {
 	return t
 }
 
-// aliasOf is the one schema that s stands for, or nil.
+// aliasOf returns the schema that s merely wraps, in a $ref or a single branch, or
+// nil.
 func aliasOf(s *meaning.Schema) *meaning.Schema {
 	others := slices.Concat(s.AllOf, s.AnyOf, s.OneOf)
 	if s.Ref != nil {
@@ -76,7 +81,8 @@ func aliasOf(s *meaning.Schema) *meaning.Schema {
 	return others[0]
 }
 
-// nameIn is the last word of a $ref.
+// nameIn derives a type name from a $ref: its last pointer segment, its anchor or its
+// file name.
 func nameIn(ref string) string {
 	address, fragment, _ := strings.Cut(ref, "#")
 	switch {
@@ -89,7 +95,7 @@ func nameIn(ref string) string {
 	return path.Base(address)
 }
 
-// parts is a schema with all that always applies beside it.
+// parts is a schema followed by all that always apply with it, through $ref and allOf.
 type parts []*meaning.Schema
 
 func partsOf(s *meaning.Schema) parts {
@@ -104,7 +110,7 @@ func partsOf(s *meaning.Schema) parts {
 	return all
 }
 
-// with is the first part that has something, or an empty schema.
+// with returns the first part that meets a condition, or an empty schema.
 func (p parts) with(has func(*meaning.Schema) bool) *meaning.Schema {
 	if i := slices.IndexFunc(p, has); i >= 0 {
 		return p[i]
@@ -112,6 +118,7 @@ func (p parts) with(has func(*meaning.Schema) bool) *meaning.Schema {
 	return meaning.New()
 }
 
+// keyword returns a keyword's value in the first part that has it.
 func (p parts) keyword(name string) jsontree.Value {
 	return p.with(func(s *meaning.Schema) bool { return s.Site.Get(name).Exists() }).Site.Get(name)
 }
@@ -120,7 +127,8 @@ func (p parts) enum() []meaning.Value {
 	return p.with(func(s *meaning.Schema) bool { return s.Enum != nil }).Enum
 }
 
-// types is what the parts allow or, if they name no type, what they are about.
+// types returns the JSON types that all parts allow. If none names a type, it infers
+// object or array from their keywords.
 func (p parts) types() meaning.Types {
 	types, listed := meaning.Any, meaning.Types(0)
 	for _, s := range p {
@@ -142,13 +150,16 @@ func (p parts) types() meaning.Types {
 	return types
 }
 
+// describe fills in the kind and the label of a type. Both an anyOf or oneOf and a
+// list of JSON types become a union.
 func (sh *shaper) describe(t *compat.Type, p parts) {
 	union := p.with(func(s *meaning.Schema) bool { return s.AnyOf != nil || s.OneOf != nil })
 	types := p.types()
 	names := types.Names()
+	onlyUnion := types == meaning.Any || types == meaning.Object && !p.keyword("properties").Exists()
 	branches := slices.Concat(union.AnyOf, union.OneOf)
 	switch {
-	case len(branches) > 0 && (types == meaning.Any || types == meaning.Object && !p.keyword("properties").Exists()):
+	case len(branches) > 0 && onlyUnion:
 		t.Kind, t.Label = compat.KindUnion, cmp.Or(t.Name, "union")
 		for _, branch := range branches {
 			t.Branches = append(t.Branches, sh.typeOf(branch))
@@ -177,6 +188,7 @@ func (sh *shaper) describe(t *compat.Type, p parts) {
 	t.Label = diff.Clip(strings.Join(labels, " | "), maxLabel)
 }
 
+// unmappedLabel labels a schema that no shared type describes.
 func unmappedLabel(p parts, types meaning.Types) string {
 	switch {
 	case types == 0:
@@ -212,6 +224,8 @@ func (sh *shaper) single(t *compat.Type, p parts, types meaning.Types) {
 	}
 }
 
+// scalar describes a string or a number. Kafka Connect's annotations and the format
+// select the more specific kinds.
 func scalar(t *compat.Type, p parts, types meaning.Types) {
 	connect, format := p.keyword("connect.type").Str(), p.keyword("format").Str()
 	logical, isLogical := strings.CutPrefix(p.keyword("title").Str(), "org.apache.kafka.connect.data.")
@@ -221,10 +235,13 @@ func scalar(t *compat.Type, p parts, types meaning.Types) {
 	if detail := cmp.Or(logical, connect, format); detail != "" {
 		t.Label = diff.Clip(t.Label+" ("+detail+")", maxLabel)
 	}
-	switch text := types == meaning.String; {
+	text := types == meaning.String
+	switch {
 	case logical == "Decimal":
 		parameters := p.keyword("connect.parameters")
-		t.Kind, t.Scale, t.Precision = compat.KindDecimal, count(parameters.Get("scale")), count(parameters.Get("connect.decimal.precision"))
+		t.Kind = compat.KindDecimal
+		t.Scale = count(parameters.Get("scale"))
+		t.Precision = count(parameters.Get("connect.decimal.precision"))
 	case logical == "Date" || text && format == "date":
 		t.Kind = compat.KindDate
 	case logical == "Time" || text && format == "time":
@@ -259,7 +276,8 @@ func count(v jsontree.Value) int {
 	return n
 }
 
-// secondDigits is milliseconds for Connect's numbers. Text has no unit.
+// secondDigits returns the digits after the second in a time: 3 for Connect's numbers,
+// which count milliseconds, and 0 for a string, which has no fixed precision.
 func secondDigits(text bool) int {
 	if text {
 		return 0
@@ -267,15 +285,20 @@ func secondDigits(text bool) int {
 	return 3
 }
 
+// object describes an object as a record if it declares properties or is closed, and
+// as a map if it only constrains the values of undeclared ones.
 func (sh *shaper) object(t *compat.Type, p parts) {
 	rest := p.with(func(s *meaning.Schema) bool { return s.Additional != nil }).Additional
 	unevaluated := p[0].UnevaluatedProperties
 	closed := rest != nil && rest.Types == 0 || rest == nil && unevaluated != nil && unevaluated.Types == 0
 	patterned := p.keyword("patternProperties").Len() > 0
-	switch declares := slices.ContainsFunc(p, func(s *meaning.Schema) bool { return len(s.Names) > 0 }); {
+	declares := slices.ContainsFunc(p, func(s *meaning.Schema) bool { return len(s.Names) > 0 })
+	switch {
 	case declares || closed && !patterned:
 		t.Name = cmp.Or(t.Name, diff.Clip(p[0].Site.Get("title").Str(), maxLabel))
-		t.Kind, t.Label, t.Open = compat.KindRecord, cmp.Or(t.Name, "object"), !closed || patterned
+		t.Kind = compat.KindRecord
+		t.Label = cmp.Or(t.Name, "object")
+		t.Open = !closed || patterned
 		t.Fields = sh.fieldsOf(p)
 	case patterned:
 		t.Kind, t.Label = compat.KindAny, "object, with patternProperties"
@@ -300,13 +323,18 @@ func (sh *shaper) fieldsOf(p parts) (fields []compat.Field) {
 	for _, s := range p {
 		for _, name := range s.Names {
 			property := s.Properties[name]
-			if seen[name] || property.Site.Kind() == jsontree.Bool && !property.Site.True() {
+			forbidden := property.Site.Kind() == jsontree.Bool && !property.Site.True()
+			if seen[name] || forbidden {
 				continue
 			}
 			seen[name] = true
 			field := compat.Field{
-				Name: name, Type: sh.typeOf(property), Optional: !required[name], Tags: jsontags.Of(property.Site.Value),
-				Doc: property.Site.Get("description").Str(), Default: property.Site.Get("default").String(),
+				Name:     name,
+				Type:     sh.typeOf(property),
+				Optional: !required[name],
+				Tags:     jsontags.Of(property.Site.Value),
+				Doc:      property.Site.Get("description").Str(),
+				Default:  property.Site.Get("default").String(),
 			}
 			if s.Site.Document.Main {
 				field.Position = sh.locator.Position(s.Site.Get("properties").Key(name).Start())

@@ -25,6 +25,7 @@ type entity struct {
 	value  jsontree.Value
 }
 
+// Tags lists the records and fields that have tags, each JSON object once.
 func (s *schema) Tags() ([]compat.Tagged, error) {
 	var list taglist.List
 	seen := map[jsontree.Value]bool{}
@@ -37,15 +38,20 @@ func (s *schema) Tags() ([]compat.Tagged, error) {
 	return list.All()
 }
 
+// EditTags returns the source text with tags added and removed. If a path names
+// several entities, the first is edited.
 func (s *schema) EditTags(add, remove []compat.Tagged) (string, error) {
 	type name struct {
 		path   string
 		record bool
 	}
-	nameOf := func(edit compat.Tagged) name { return name{strings.TrimPrefix(edit.Path, "."), edit.Record} }
+	nameOf := func(edit compat.Tagged) name {
+		return name{path: strings.TrimPrefix(edit.Path, "."), record: edit.Record}
+	}
 	targets, longest := map[name]jsontree.Value{}, 0
 	for _, edit := range slices.Concat(add, remove) {
-		targets[nameOf(edit)], longest = jsontree.Value{}, max(longest, len(edit.Path))
+		targets[nameOf(edit)] = jsontree.Value{}
+		longest = max(longest, len(edit.Path))
 	}
 	if len(targets) == 0 {
 		return s.source.Text, nil
@@ -54,8 +60,9 @@ func (s *schema) EditTags(add, remove []compat.Tagged) (string, error) {
 		if len(e.path) > longest {
 			return
 		}
-		if first, wanted := targets[name{string(e.path), e.record}]; wanted && !first.Exists() {
-			targets[name{string(e.path), e.record}] = e.value
+		key := name{path: string(e.path), record: e.record}
+		if first, wanted := targets[key]; wanted && !first.Exists() {
+			targets[key] = e.value
 		}
 	})
 	return jsontags.Edit(root, add, remove, func(edit compat.Tagged) (jsontree.Value, error) {
@@ -63,12 +70,13 @@ func (s *schema) EditTags(add, remove []compat.Tagged) (string, error) {
 			return target, nil
 		}
 		return jsontree.Value{}, &compat.ParseError{Message: fmt.Sprintf(
-			"the tag path %.200q names nothing in the schema; a record is written like object, and its field like object.name", edit.Path)}
+			"the tag path %.200q names nothing in the schema; a record is written like object, and its field like object.name",
+			edit.Path)}
 	})
 }
 
-// entities visits them in schema order, and returns the root of their document.
-// It does not follow a $ref.
+// entities visits every entity in schema order, and returns the root of the text. It
+// does not follow a $ref.
 func (s *schema) entities(visit func(entity)) (root jsontree.Value) {
 	traced, err := graph.Trace(s.source)
 	if err != nil {
@@ -83,12 +91,14 @@ func (s *schema) entities(visit func(entity)) (root jsontree.Value) {
 	return traced.Set.Root.Value
 }
 
+// entityWalk walks a graph and builds Confluent's tag path for each entity.
 type entityWalk struct {
 	*graph.Traced
 	visit func(entity)
 }
 
-// node takes the path so far, which is empty or ends in a dot.
+// node visits the entities at and below a node. The path that leads to it is empty or
+// ends in a dot.
 func (w entityWalk) node(n *graph.Node, path []byte) {
 	if n == nil || n.Offset < 0 {
 		return
@@ -112,14 +122,16 @@ func (w entityWalk) node(n *graph.Node, path []byte) {
 	}
 }
 
+// object visits an object as a record, then its properties as fields, then its
+// definitions.
 func (w entityWalk) object(n *graph.Node, path []byte) {
 	site := w.Sites[n]
-	w.visit(entity{path, true, site.Value})
+	w.visit(entity{path: path, record: true, value: site.Value})
 	path = append(path, '.')
 	for name, value := range site.Get("properties").Members() {
 		if property := n.Property(name); property != nil && value.Kind() == jsontree.Object {
 			field := append(path, name...)
-			w.visit(entity{field, false, value})
+			w.visit(entity{path: field, value: value})
 			w.node(property.Schema, append(field, '.'))
 		}
 	}
@@ -135,7 +147,8 @@ func (w entityWalk) definitions(site document.Site, path []byte) {
 	}
 }
 
-// branchOrder is the order in which a path counts branches.
+// branchOrder sorts the branches of a union as Confluent does before it numbers them
+// in a tag path: by kind, then by annotations, then by property names.
 func (w entityWalk) branchOrder(a, b *graph.Node) int {
 	order := cmp.Compare(a.Kind, b.Kind)
 	for _, keyword := range [...]string{"title", "description", "default"} {

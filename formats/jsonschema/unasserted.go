@@ -11,17 +11,22 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/meaning"
 )
 
-// sideBySide finds the changes that no record proves, because a validator need
-// not assert the keyword.
-func (w *warner) sideBySide(writer, reader *meaning.Schema, trail []diff.Step, seen map[[2]*meaning.Schema]bool) {
+// walkUnasserted walks the writer and the reader together, and warns about changed
+// keywords that a validator need not assert. No record can be an example of those, so
+// the search would miss them.
+func (w *warner) walkUnasserted(writer, reader *meaning.Schema, trail []diff.Step, seen map[[2]*meaning.Schema]bool) {
 	const maxTrail = 100
-	if writer == nil || reader == nil || seen[[2]*meaning.Schema{writer, reader}] || len(trail) > maxTrail ||
-		len(w.warnings) == maxWarnings || !w.Budget.Spend(1+len(reader.Names)/4) {
+	pair := [2]*meaning.Schema{writer, reader}
+	if writer == nil || reader == nil || seen[pair] {
 		return
 	}
-	seen[[2]*meaning.Schema{writer, reader}] = true
+	overLimit := len(trail) > maxTrail || len(w.warnings) == maxWarnings
+	if overLimit || !w.Budget.Spend(1+len(reader.Names)/4) {
+		return
+	}
+	seen[pair] = true
 	down := func(way diff.Way, name string, writer, reader *meaning.Schema) {
-		w.sideBySide(writer, reader, append(trail, diff.Step{Way: way, Name: name}), seen)
+		w.walkUnasserted(writer, reader, append(trail, diff.Step{Way: way, Name: name}), seen)
 	}
 	if writer.Ref != nil || reader.Ref != nil {
 		down(diff.Branch, "", targetOf(writer), targetOf(reader))
@@ -38,12 +43,14 @@ func (w *warner) sideBySide(writer, reader *meaning.Schema, trail []diff.Step, s
 	down(diff.Other, "additionalProperties", writer.Additional, reader.Additional)
 	wrote, reads := branchesOf(writer), branchesOf(reader)
 	for _, branch := range wrote {
-		if kin := kinOf(branch, reads); kin != nil && w.Budget.Spend(len(reads)) {
-			down(diff.Branch, "", branch, kin)
+		if match := matchingBranch(branch, reads); match != nil && w.Budget.Spend(len(reads)) {
+			down(diff.Branch, "", branch, match)
 		}
 	}
 }
 
+// targetOf returns what a schema's $ref points at, or the schema itself if it has
+// none.
 func targetOf(s *meaning.Schema) *meaning.Schema {
 	if s.Ref != nil {
 		return s.Ref
@@ -51,6 +58,8 @@ func targetOf(s *meaning.Schema) *meaning.Schema {
 	return s
 }
 
+// branchesOf returns the first branches of a union or an allOf. Any other schema is
+// its own only branch.
 func branchesOf(s *meaning.Schema) []*meaning.Schema {
 	const most = 64
 	if branches := slices.Concat(s.AllOf, s.AnyOf, s.OneOf); len(branches) > 0 {
@@ -59,20 +68,27 @@ func branchesOf(s *meaning.Schema) []*meaning.Schema {
 	return []*meaning.Schema{s}
 }
 
-// kinOf finds the branch that has the same $ref, or else the only one of the
-// same type.
-func kinOf(branch *meaning.Schema, others []*meaning.Schema) *meaning.Schema {
+// matchingBranch returns the branch among others that has the same $ref as the given one, or
+// else the only one of the same type, or nil.
+func matchingBranch(branch *meaning.Schema, others []*meaning.Schema) *meaning.Schema {
 	ref := branch.Site.Get("$ref").Str()
-	if i := slices.IndexFunc(others, func(s *meaning.Schema) bool { return ref != "" && s.Site.Get("$ref").Str() == ref }); i >= 0 {
-		return others[i]
+	var sameType []*meaning.Schema
+	for _, other := range others {
+		if ref != "" && other.Site.Get("$ref").Str() == ref {
+			return other
+		}
+		if targetOf(other).Types&targetOf(branch).Types != 0 {
+			sameType = append(sameType, other)
+		}
 	}
-	kin := slices.DeleteFunc(slices.Clone(others), func(s *meaning.Schema) bool { return targetOf(s).Types&targetOf(branch).Types == 0 })
-	if len(kin) != 1 {
+	if len(sameType) != 1 {
 		return nil
 	}
-	return kin[0]
+	return sameType[0]
 }
 
+// unasserted warns about one pair of schemas: a format that only the reader has, and
+// changes to keywords that the reader's draft ignores.
 func (w *warner) unasserted(writer, reader *meaning.Schema, trail []diff.Step) {
 	_, newer := roles(w.Direction, writer, reader)
 	add := func(rule *compat.Rule, keyword, message string) {
@@ -83,19 +99,24 @@ func (w *warner) unasserted(writer, reader *meaning.Schema, trail []diff.Step) {
 		w.warnings = append(w.warnings, warning)
 	}
 	wrote, reads := roles(w.Direction, "the old schema", "the new schema")
-	if reader.Format != "" && reader.Format != writer.Format && writer.Types&reader.Types&meaning.String != 0 &&
-		writer.Enum == nil && len(writer.InPlace()) == 0 {
+	formatDiffers := reader.Format != "" && reader.Format != writer.Format
+	bothAllowStrings := writer.Types&reader.Types&meaning.String != 0
+	// An enum or a subschema may already keep the writer's strings within the format.
+	if formatDiffers && bothAllowStrings && writer.Enum == nil && len(writer.InPlace()) == 0 {
 		add(formatChanged, "format", fmt.Sprintf(
-			"Only %s has the format %.40q, so a consumer that asserts formats may reject strings that %s allows.", reads, reader.Format, wrote))
+			"Only %s has the format %.40q, so a consumer that asserts formats may reject strings that %s allows.",
+			reads, reader.Format, wrote))
 	}
 	for _, keyword := range ignoredKeywords(reader.Site) {
 		if reader.Site.Get(keyword).String() != writer.Site.Get(keyword).String() {
-			add(keywordIgnored, keyword, fmt.Sprintf("The change to %s is not checked, because %s is of a draft without that keyword.", keyword, reads))
+			add(keywordIgnored, keyword, fmt.Sprintf(
+				"The change to %s is not checked, because %s is of a draft without that keyword.", keyword, reads))
 		}
 	}
 }
 
-// ignoredKeywords lists what a schema has from another draft than its own.
+// ignoredKeywords lists the keywords of a schema that belong to another draft than its
+// own, and that Confluent therefore does not compare.
 func ignoredKeywords(site document.Site) (keywords []string) {
 	for keyword := range site.Members() {
 		known := meaning.Asserts(keyword, document.Draft7) || meaning.Asserts(keyword, document.Draft2020)

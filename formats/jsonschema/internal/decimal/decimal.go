@@ -42,19 +42,23 @@ func (n Number) Append(dst []byte) []byte {
 	} else if n.Negative {
 		dst = append(dst, '-')
 	}
+	// leading is the power of ten of the first digit.
 	leading := int64(len(digits)) - 1 + n.Exponent
 	switch {
 	case n.Exponent == 0:
 		return append(dst, digits...)
 	case n.Exponent < 0 && leading >= 0:
-		dst = append(append(dst, digits[:leading+1]...), '.')
+		dst = append(dst, digits[:leading+1]...)
+		dst = append(dst, '.')
 		return append(dst, digits[leading+1:]...)
 	case n.Exponent < 0 && leading >= lowestPlain:
-		return append(append(dst, "0.00000"[:1-leading]...), digits...)
+		dst = append(dst, "0.00000"[:1-leading]...)
+		return append(dst, digits...)
 	}
 	dst = append(dst, digits[0])
 	if len(digits) > 1 {
-		dst = append(append(dst, '.'), digits[1:]...)
+		dst = append(dst, '.')
+		dst = append(dst, digits[1:]...)
 	}
 	dst = append(dst, 'E')
 	if leading >= 0 {
@@ -63,7 +67,7 @@ func (n Number) Append(dst []byte) []byte {
 	return strconv.AppendInt(dst, leading, 10)
 }
 
-// String is [Number.Append] for a string of its own.
+// String prints the number as [Number.Append] does.
 func (n Number) String() string { return string(n.Append(nil)) }
 
 // IsZero reports whether the number is zero, in any spelling.
@@ -75,7 +79,8 @@ func (n Number) Reduced() Number {
 		return Number{}
 	}
 	digits := strings.TrimRight(n.Digits, "0")
-	return Number{n.Negative, digits, n.Exponent + int64(len(n.Digits)-len(digits))}
+	dropped := int64(len(n.Digits) - len(digits))
+	return Number{Negative: n.Negative, Digits: digits, Exponent: n.Exponent + dropped}
 }
 
 // Truncated drops the fraction.
@@ -83,7 +88,8 @@ func (n Number) Truncated() Number {
 	if n.Exponent >= 0 {
 		return n
 	}
-	return Number{n.Negative, n.Digits[:max(int64(len(n.Digits))+n.Exponent, 0)], 0}
+	whole := max(int64(len(n.Digits))+n.Exponent, 0)
+	return Number{Negative: n.Negative, Digits: n.Digits[:whole]}
 }
 
 // Int32 is the low 32 bits of the whole part, as a Java cast gives them.
@@ -111,7 +117,8 @@ func (n Number) Divides(m Number) bool {
 	if m.Exponent < n.Exponent {
 		return false
 	}
-	// Zeros only add factors of 2 and 5, and n has under four of those a digit.
+	// Trailing zeros add only factors of 2 and 5 to m, and n has fewer than four such
+	// factors for each of its digits, so further zeros cannot change the answer.
 	zeros := min(m.Exponent-n.Exponent, 4*int64(len(n.Digits)))
 	divisor, _ := new(big.Int).SetString(n.Digits, 10)
 	dividend, _ := new(big.Int).SetString(m.Digits+strings.Repeat("0", int(zeros)), 10)

@@ -9,16 +9,18 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/javare"
 )
 
+// objects compares two objects. The order of the checks is the order of the findings.
 func (c *comparer) objects(w, r *graph.Node) bool {
 	c.spend((len(w.Members) + len(r.Members)) / 8)
 	fits := true
 	for wrote, reads := range byName(w.Members, r.Members) {
-		if wrote != nil && reads != nil && reads.Required && !wrote.Required && !reads.Schema.HasDefault {
-			fits = c.report(memberFault(RequiredAdded, w, r, reads))
+		newlyRequired := wrote != nil && reads != nil && reads.Required && !wrote.Required
+		if newlyRequired && !reads.Schema.HasDefault {
+			fits = c.report(memberFinding(RequiredAdded, w, r, reads))
 		}
 	}
 	for wrote, reads := range byName(w.Members, r.Members) {
-		if c.settled(fits) {
+		if c.canStop(fits) {
 			return fits
 		}
 		fits = c.member(w, r, wrote, reads) && fits
@@ -28,7 +30,8 @@ func (c *comparer) objects(w, r *graph.Node) bool {
 	return c.bounds(w, r, graph.MaxProperties, graph.MinProperties) && fits
 }
 
-// byName pairs the properties of two objects. One of a pair may be nil.
+// byName merges two sorted lists of properties into pairs of the same name. A property
+// that only one side has is paired with nil.
 func byName(w, r []graph.Member) iter.Seq2[*graph.Member, *graph.Member] {
 	return func(yield func(wrote, reads *graph.Member) bool) {
 		for len(w) > 0 || len(r) > 0 {
@@ -50,12 +53,14 @@ func byName(w, r []graph.Member) iter.Seq2[*graph.Member, *graph.Member] {
 	}
 }
 
+// arrays compares two arrays: their item schemas, their tuple positions and their
+// bounds.
 func (c *comparer) arrays(w, r *graph.Node) bool {
 	fits := true
 	switch {
 	case r.Inner == nil:
 	case w.Inner == nil:
-		fits = c.report(Fault{Rule: ItemsAdded, Writer: w, Reader: r})
+		fits = c.report(Finding{Rule: ItemsAdded, Writer: w, Reader: r})
 	default:
 		fits = c.descend(Step{Way: Element, Writer: w.Inner, Reader: r.Inner})
 	}
@@ -67,21 +72,23 @@ func (c *comparer) arrays(w, r *graph.Node) bool {
 	}
 	positions := max(len(w.Members), len(r.Members))
 	c.spend(positions / 8)
-	for i := 0; i < positions && !c.settled(fits); i++ {
+	for i := 0; i < positions && !c.canStop(fits); i++ {
 		fits = c.member(w, r, position(w, i), position(r, i)) && fits
 	}
 	fits = c.undeclared(w, r, "additionalItems", "unevaluatedItems") && fits
 	fits = c.bounds(w, r, graph.MaxItems, graph.MinItems) && fits
 	if r.Unique && !w.Unique {
-		fits = c.report(Fault{Rule: UniqueAdded, Writer: w, Reader: r})
+		fits = c.report(Finding{Rule: UniqueAdded, Writer: w, Reader: r})
 	}
 	return c.bounds(w, r, graph.MaxContains, graph.MinContains) && fits
 }
 
-func memberFault(rule *Rule, w, r *graph.Node, member *graph.Member) Fault {
-	return Fault{Rule: rule, Writer: w, Reader: r, Name: member.Name, Member: true}
+func memberFinding(rule *Rule, w, r *graph.Node, member *graph.Member) Finding {
+	return Finding{Rule: rule, Writer: w, Reader: r, Name: member.Name, Member: true}
 }
 
+// rulesOf returns the rules for the members of an object or an array, and the way that
+// leads to them.
 func rulesOf(n *graph.Node) (*ContentRules, Way) {
 	if n.Kind == graph.Array {
 		return &Items, Item
@@ -101,26 +108,31 @@ func (c *comparer) member(w, r *graph.Node, wrote, reads *graph.Member) bool {
 		return true
 	}
 	if cover := c.cover(r, wrote.Name); cover != nil {
-		return c.covered(Step{Way: way, Name: wrote.Name, Writer: wrote.Schema, Reader: cover}, memberFault(rules.RemovedNotCovered, w, r, wrote))
+		step := Step{Way: way, Name: wrote.Name, Writer: wrote.Schema, Reader: cover}
+		return c.covered(step, memberFinding(rules.RemovedNotCovered, w, r, wrote))
 	}
-	return wrote.Schema.Kind == graph.False || c.breach(memberFault(rules.RemovedFromClosed, w, r, wrote))
+	return wrote.Schema.Kind == graph.False || c.reportUnlessLifted(memberFinding(rules.RemovedFromClosed, w, r, wrote))
 }
 
+// added judges a property or a position that only the reader declares.
 func (c *comparer) added(w, r *graph.Node, reads *graph.Member) bool {
 	if IsOpen(w) {
-		return reads.Schema.AllowsAll() || c.breach(memberFault(addedToOpen(r, reads), w, r, reads))
+		return reads.Schema.AllowsAll() || c.reportUnlessLifted(memberFinding(addedToOpen(r, reads), w, r, reads))
 	}
 	fits := true
 	if cover := c.cover(w, reads.Name); cover != nil {
 		rules, way := rulesOf(w)
-		fits = c.covered(Step{Way: way, Name: reads.Name, Writer: cover, Reader: reads.Schema}, memberFault(rules.AddedNotCovered, w, r, reads))
+		step := Step{Way: way, Name: reads.Name, Writer: cover, Reader: reads.Schema}
+		fits = c.covered(step, memberFinding(rules.AddedNotCovered, w, r, reads))
 	}
 	if reads.Required && !reads.Schema.HasDefault {
-		return c.report(memberFault(RequiredAddedToUnopen, w, r, reads))
+		return c.report(memberFinding(RequiredAddedToUnopen, w, r, reads))
 	}
 	return fits
 }
 
+// addedToOpen picks the rule for a member that is added where the writer allows
+// anything.
 func addedToOpen(r *graph.Node, reads *graph.Member) *Rule {
 	switch {
 	case r.Kind == graph.Array:
@@ -133,13 +145,14 @@ func addedToOpen(r *graph.Node, reads *graph.Member) *Rule {
 	return RequiredAddedToOpen
 }
 
-// covered compares a member with the other side's cover, and adds a summary to
-// the faults. LENIENT lifts only the summary.
-func (c *comparer) covered(step Step, summary Fault) bool {
+// covered compares a member that one side declares with the other side's schema for
+// undeclared members. A failure gets a summary finding after its own findings, and
+// LENIENT lifts only that summary.
+func (c *comparer) covered(step Step, summary Finding) bool {
 	if c.descend(step) {
 		return true
 	}
-	c.breach(summary)
+	c.reportUnlessLifted(summary)
 	return false
 }
 
@@ -148,11 +161,12 @@ func IsOpen(n *graph.Node) bool {
 	return n.Rest == nil && len(n.Patterns) == 0 && (n.Unevaluated == nil || n.Unevaluated.AllowsAll())
 }
 
-// Cover is the schema for an undeclared member of a node that is not open, or nil.
+// Cover returns the schema that applies to an undeclared member of a node that is not
+// open, or nil if there is none.
 func Cover(n *graph.Node, name string) *graph.Node { return new(comparer).cover(n, name) }
 
-// cover is [Cover] within the budget. Without one the node counts as
-// closed, even if all that it has is a pattern that does not match.
+// cover is [Cover], charged to the budget. If it returns nil, the node counts as
+// closed, even if its only constraint is a pattern that does not match the name.
 func (c *comparer) cover(n *graph.Node, name string) *graph.Node {
 	for _, pattern := range n.Patterns {
 		re, _ := javare.Compile(pattern.Regexp)
@@ -173,6 +187,8 @@ func (c *comparer) cover(n *graph.Node, name string) *graph.Node {
 
 func isFalse(n *graph.Node) bool { return n != nil && n.Kind == graph.False }
 
+// undeclared compares what two nodes allow for undeclared members, under the
+// additional keyword and under the unevaluated one.
 func (c *comparer) undeclared(w, r *graph.Node, restKeyword, unevaluatedKeyword string) bool {
 	rules, _ := rulesOf(w)
 	rest := func(keyword string, rules RestRules, wrote, reads *graph.Node, narrowed bool) bool {
@@ -180,9 +196,9 @@ func (c *comparer) undeclared(w, r *graph.Node, restKeyword, unevaluatedKeyword 
 		case reads == nil || isFalse(wrote):
 			return true
 		case isFalse(reads):
-			return c.breach(Fault{Rule: rules.Removed, Writer: w, Reader: r})
+			return c.reportUnlessLifted(Finding{Rule: rules.Removed, Writer: w, Reader: r})
 		case wrote == nil || narrowed:
-			return c.breach(Fault{Rule: rules.Narrowed, Writer: w, Reader: r})
+			return c.reportUnlessLifted(Finding{Rule: rules.Narrowed, Writer: w, Reader: r})
 		}
 		return c.descend(Step{Way: Other, Name: keyword, Writer: wrote, Reader: reads})
 	}
@@ -192,6 +208,8 @@ func (c *comparer) undeclared(w, r *graph.Node, restKeyword, unevaluatedKeyword 
 	return rest(unevaluatedKeyword, rules.Unevaluated, wrote, reads, narrowed) && fits
 }
 
+// dependencies checks that the reader asks no more than the writer when a property is
+// present.
 func (c *comparer) dependencies(w, r *graph.Node) bool {
 	fits := true
 	for _, reads := range r.Dependencies {
@@ -200,7 +218,7 @@ func (c *comparer) dependencies(w, r *graph.Node) bool {
 		if found {
 			wrote = w.Dependencies[i]
 		}
-		f := Fault{Rule: DependencyChanged, Writer: w, Reader: r, Name: reads.Name, Member: true}
+		f := Finding{Rule: DependencyChanged, Writer: w, Reader: r, Name: reads.Name, Member: true}
 		switch {
 		case !c.spend(1 + (len(wrote.Names)+len(reads.Names))/8):
 			return true

@@ -16,9 +16,11 @@ import (
 )
 
 const (
-	// MaxFaults is where a comparison stops listing all but new kinds of fault.
-	MaxFaults = 1000
-	// maxTrails bounds the steps that the listed faults hold together.
+	// MaxFindings is how many findings are listed in full. After that, only the first
+	// finding of each rule is added.
+	MaxFindings = 1000
+	// maxTrails bounds the total length of the listed findings' trails, and so their
+	// memory.
 	maxTrails = 100_000
 	// maxDepth bounds the stack.
 	maxDepth = 20_000
@@ -28,74 +30,86 @@ const (
 type Options struct {
 	// Lenient selects the LENIENT policy.
 	Lenient bool
-	// Causes asks for [Fault.Causes] and [Fault.Unmatched].
+	// Causes asks for [Finding.Causes] and [Finding.Unmatched].
 	Causes bool
 	Budget *compat.Budget
 }
 
-// Compare lists what breaks. A type that is shared is reported at its first use.
-// The error is the budget's.
-func Compare(writer, reader *graph.Graph, o Options) ([]Fault, error) {
+// Compare lists the findings of a reader against a writer. A schema that several $refs
+// share is reported at its first use. An error means that the budget ran out.
+func Compare(writer, reader *graph.Graph, o Options) ([]Finding, error) {
 	c := comparer{Options: o, memory: memory{recursive: writer.Recursive || reader.Recursive}}
 	c.trail = make([]Step, 0, 8)
-	if c.descend(Step{Writer: writer.Root, Reader: reader.Root}); c.err != nil {
+	c.descend(Step{Writer: writer.Root, Reader: reader.Root})
+	if c.err != nil {
 		return nil, c.err
 	}
-	return c.faults, nil
+	return c.findings, nil
 }
 
-// comparer's methods report whether the reader fits the writer. After an error
-// everything fits, which unwinds the walk.
+// comparer walks two graphs together. Its methods take a writer node w and a reader
+// node r, and report whether they fit, which means that r can read w. After an error
+// everything fits, so that the walk ends quickly.
 type comparer struct {
 	Options
 	memory
-	trail  []Step
-	faults []Fault
-	// listed counts the faults, and trails their steps; rules has those that were
-	// listed past the limits.
+	trail    []Step
+	findings []Finding
+	// listed counts the findings, and trails the steps in their trails. rules holds the
+	// rules that have had their one finding beyond the limits.
 	listed, trails int
 	rules          []*Rule
-	// trial is set while only the verdict is wanted.
-	trial bool
-	err   error
+	// verdictOnly is set while findings are not wanted, as when the branches of a union
+	// are tried against each other.
+	verdictOnly bool
+	err         error
 }
 
+// spend charges steps to the budget, and reports whether the comparison may go on.
 func (c *comparer) spend(steps int) bool {
-	if c.steps += steps; c.err == nil && !c.Budget.Spend(steps) {
+	c.steps += steps
+	if c.err == nil && !c.Budget.Spend(steps) {
 		c.err = c.Budget.Err()
 	}
 	return c.err == nil
 }
 
-// report records a fault at the current pair, and returns false for a verdict.
-func (c *comparer) report(f Fault) bool {
-	if c.trial {
+// report records a finding at the current trail. It always returns false, so that a
+// caller can return its result as the verdict.
+func (c *comparer) report(f Finding) bool {
+	if c.verdictOnly {
 		return false
 	}
-	if c.listed >= MaxFaults || c.trails >= maxTrails {
+	if c.listed >= MaxFindings || c.trails >= maxTrails {
 		if slices.Contains(c.rules, f.Rule) {
 			return false
 		}
 		c.rules = append(c.rules, f.Rule)
 	}
-	c.listed, c.trails = c.listed+1, c.trails+len(c.trail)
+	c.listed++
+	c.trails += len(c.trail)
 	f.Trail = slices.Clone(c.trail)
-	c.faults = append(c.faults, f)
+	c.findings = append(c.findings, f)
 	return false
 }
 
-// breach is report for a rule that the policy may lift.
-func (c *comparer) breach(f Fault) bool {
-	return c.Lenient && f.Rule.Lenient || c.report(f)
+// reportUnlessLifted is like report, but returns true without a finding if the LENIENT policy
+// lifts the rule.
+func (c *comparer) reportUnlessLifted(f Finding) bool {
+	if c.Lenient && f.Rule.Lenient {
+		return true
+	}
+	return c.report(f)
 }
 
-// settled reports whether the rest of a node can be skipped.
-func (c *comparer) settled(fits bool) bool { return !fits && c.trial || c.err != nil }
+// canStop reports whether the rest of a node can be skipped.
+func (c *comparer) canStop(fits bool) bool { return !fits && c.verdictOnly || c.err != nil }
 
 // descend compares the pair that a step leads to.
 func (c *comparer) descend(step Step) bool { return c.descendAs(step.Writer, step) }
 
-// descendAs is descend for a writer node that has the given identity.
+// descendAs is like descend, but is told which node identifies the writer in the check
+// for recursion. See [graph.Node.Distinct].
 func (c *comparer) descendAs(self *graph.Node, step Step) bool {
 	if len(c.trail) == maxDepth && c.err == nil {
 		c.err = fmt.Errorf("%w: the schemas' $refs nest more than %d levels deep", compat.ErrBudget, maxDepth)
@@ -103,17 +117,18 @@ func (c *comparer) descendAs(self *graph.Node, step Step) bool {
 	if !c.spend(1) {
 		return true
 	}
-	// A Ref is followed once only, so nothing behind two in a row is compared.
+	// Confluent follows one $ref only, so nothing behind two in a row is compared.
 	w, r := step.Writer.Target(), step.Reader.Target()
 	if step.Writer.Kind == graph.Ref {
-		if self = w; step.Writer.Distinct {
+		self = w
+		if step.Writer.Distinct {
 			self = step.Writer
 		}
 	}
 	c.trail = append(c.trail, step)
 	var fits bool
 	if step.Writer.Kind == graph.Ref || step.Reader.Kind == graph.Ref {
-		fits = c.remembered(self, w, r)
+		fits = c.compareCached(self, w, r)
 	} else {
 		fits = c.compare(self, w, r)
 	}
@@ -121,18 +136,27 @@ func (c *comparer) descendAs(self *graph.Node, step Step) bool {
 	return fits
 }
 
-// try is descendAs for the verdict alone.
+// try compares a pair for its verdict, and records no findings.
 func (c *comparer) try(self *graph.Node, step Step) bool {
-	trial := c.trial
-	c.trial = true
+	verdictOnly := c.verdictOnly
+	c.verdictOnly = true
 	fits := c.descendAs(self, step)
-	c.trial = trial
+	c.verdictOnly = verdictOnly
 	return fits
 }
 
+// compare applies the rules for the kind of two nodes, whose $refs have been followed.
 func (c *comparer) compare(self, w, r *graph.Node) bool {
 	if w.Kind != r.Kind {
-		return c.unwrap(self, w, r) || w.Kind == graph.False || r.AllowsAll() || w.Bytes && r.Bytes || c.changedKind(self, w, r)
+		if c.unwrap(self, w, r) {
+			return true
+		}
+		writesNothing := w.Kind == graph.False
+		bothBytes := w.Bytes && r.Bytes
+		if writesNothing || bothBytes || r.AllowsAll() {
+			return true
+		}
+		return c.changedKind(self, w, r)
 	}
 	switch w.Kind {
 	case graph.String:
@@ -142,18 +166,20 @@ func (c *comparer) compare(self, w, r *graph.Node) bool {
 	case graph.Enum, graph.Const:
 		return c.values(w, r)
 	case graph.Object:
-		return c.once(self, w, r, (*comparer).objects)
+		return c.guardRecursion(self, w, r, (*comparer).objects)
 	case graph.Array:
-		return c.once(self, w, r, (*comparer).arrays)
+		return c.guardRecursion(self, w, r, (*comparer).arrays)
 	case graph.Combined:
-		return c.once(self, w, r, (*comparer).combinations)
+		return c.guardRecursion(self, w, r, (*comparer).combinations)
 	case graph.Not:
-		return c.once(self, w, r, (*comparer).negations)
+		return c.guardRecursion(self, w, r, (*comparer).negations)
 	}
 	return true
 }
 
+// negations compares two "not" schemas. The reader may exclude only what the writer
+// excludes too, so the inner schemas swap roles.
 func (c *comparer) negations(w, r *graph.Node) bool {
 	return c.try(r.Inner, Step{Way: Negated, Writer: r.Inner, Reader: w.Inner}) ||
-		c.report(Fault{Rule: NotExtended, Writer: w, Reader: r})
+		c.report(Finding{Rule: NotExtended, Writer: w, Reader: r})
 }

@@ -15,20 +15,22 @@ type Rule struct {
 	Keyword string
 	// Lenient marks a rule that the LENIENT policy lifts.
 	Lenient bool
-	// says completes "At '#/path', ". {R} and {W} stand for the two schemas, {r}
-	// and {w} for what they have there, and {name} for a member.
-	says string
+	// template is the message after "At '#/path', ". {R} and {W} stand for the reader and
+	// the writer, {r} and {w} for what each has there, and {name} for a member.
+	template string
 }
 
 // Rules is the catalogue.
 var Rules []*Rule
 
-func rule(id, keyword, says, why, fix string) *Rule {
-	r := &Rule{Rule: compat.Rule{ID: id, Why: why, Fix: fix}, Keyword: keyword, says: says}
+// rule declares a rule and adds it to the catalogue.
+func rule(id, keyword, template, why, fix string) *Rule {
+	r := &Rule{Rule: compat.Rule{ID: id, Why: why, Fix: fix}, Keyword: keyword, template: template}
 	Rules = append(Rules, r)
 	return r
 }
 
+// lenient marks a rule as one that the LENIENT policy lifts.
 func lenient(r *Rule) *Rule {
 	r.Lenient = true
 	return r
@@ -40,35 +42,48 @@ var (
 		"The two schemas are of different kinds. A const, an enum, a string and a union each count as a kind.",
 		"Keep the kind, or have the reader accept both in an anyOf.")
 	TypeNarrowed = rule("TYPE_NARROWED", "type", "{R} takes only integers where {W} allows any number",
-		"Written numbers may have a fraction, which an integer rejects.", "Keep the reader's type a number.")
+		"Written numbers may have a fraction, which an integer rejects.",
+		"Keep the reader's type a number.")
 	PatternAdded = rule("PATTERN_ADDED", "pattern", "{R} has the pattern {r} and {W} has none",
-		"Written strings may not match a pattern that only the reader has.", "Leave the pattern out.")
+		"Written strings may not match a pattern that only the reader has.",
+		"Leave the pattern out.")
 	PatternChanged = rule("PATTERN_CHANGED", "pattern", "{R} has the pattern {r} and {W} has {w}",
-		"Patterns are compared as text, so any change counts as a narrowing.", "Keep the pattern, or accept both in an anyOf.")
+		"Patterns are compared as text, so any change counts as a narrowing.",
+		"Keep the pattern, or accept both in an anyOf.")
 	MultipleOfAdded = rule("MULTIPLE_OF_ADDED", "multipleOf", "{R} has multipleOf {r} and {W} has none",
-		"Written numbers may not be multiples of a step that only the reader has.", "Leave multipleOf out.")
+		"Written numbers may not be multiples of a step that only the reader has.",
+		"Leave multipleOf out.")
 	MultipleOfExpanded = rule("MULTIPLE_OF_EXPANDED", "multipleOf", "{R} has multipleOf {r} and {W} has {w}",
-		"The reader's step is a multiple of the writer's, so it skips written numbers.", "Keep the step and its spelling, or use one that divides it.")
+		"The reader's step is a multiple of the writer's, so it skips written numbers.",
+		"Keep the step and its spelling, or use one that divides it.")
 	MultipleOfChanged = rule("MULTIPLE_OF_CHANGED", "multipleOf", "{R} has multipleOf {r} and {W} has {w}",
-		"The reader's step does not divide the writer's.", "Keep the step, or use one that divides it.")
+		"The reader's step does not divide the writer's.",
+		"Keep the step, or use one that divides it.")
 	EnumNarrowed = rule("ENUM_ARRAY_NARROWED", "enum", "{R} lacks {w}, which {W} allows",
-		"Records may hold a value that the reader's enum does not list.", "List every value of the writer in the reader.")
+		"Records may hold a value that the reader's enum does not list.",
+		"List every value of the writer in the reader.")
 	EnumChanged = rule("ENUM_ARRAY_CHANGED", "enum", "{R} lacks {w}, which {W} allows, and has {r} instead",
-		"A value of an enum or a const was replaced. Numbers are equal only when they are spelled alike.", "Add the new value beside the old one.")
+		"A value of an enum or a const was replaced. Numbers are equal only when they are spelled alike.",
+		"Add the new value beside the old one.")
 	NotExtended = rule("NOT_TYPE_EXTENDED", "not", "{R} rules out more under not than {W}",
-		"The reader excludes values that the writer allows.", "Exclude no more than the writer does.")
+		"The reader excludes values that the writer allows.",
+		"Exclude no more than the writer does.")
 )
 
 // The rules about allOf, anyOf and oneOf.
 var (
 	CombinedChanged = rule("COMBINED_TYPE_CHANGED", "", "{R} has {r} where {W} has {w}",
-		"The branches are joined by another operator. A list of types counts as an anyOf, and a type beside an enum as an allOf.",
+		"The branches are joined by another operator. A list of types counts as an anyOf, "+
+			"and a type beside an enum as an allOf.",
 		"Keep the operator, or make the reader's an anyOf.")
 	ProductExtended = rule("PRODUCT_TYPE_EXTENDED", "", "{R} has more conditions in an allOf than {W}",
-		"Each further branch of an allOf is a further condition that written records may fail.", "Leave the new branch out.")
+		"Each further branch of an allOf is a further condition that written records may fail.",
+		"Leave the new branch out.")
 	SumNarrowed = rule("SUM_TYPE_NARROWED", "", "{R} has fewer alternatives than {W}",
-		"Records may have been written with an alternative that the reader lacks.", "Keep every alternative of the writer.")
-	BranchesChanged = rule("COMBINED_TYPE_SUBSCHEMAS_CHANGED", "", "a branch of {W} has no branch of {R} that can read it",
+		"Records may have been written with an alternative that the reader lacks.",
+		"Keep every alternative of the writer.")
+	BranchesChanged = rule("COMBINED_TYPE_SUBSCHEMAS_CHANGED", "",
+		"a branch of {W} has no branch of {R} that can read it",
 		"Each branch of the writer needs a branch of its own in the reader that is compatible with it.",
 		"Repair the change inside the branch, or add the changed branch beside the old one.")
 )
@@ -79,37 +94,53 @@ const openFix = "Leave the property without constraints, or set compatibilityPol
 // The rules about properties.
 var (
 	RequiredAdded = rule("REQUIRED_ATTRIBUTE_ADDED", "required", "{R} requires {name}, which {W} may leave out",
-		"Records may lack a property that the reader requires.", "Keep the property optional for the reader.")
+		"Records may lack a property that the reader requires.",
+		"Keep the property optional for the reader.")
 	OptionalAddedToOpen = lenient(rule("OPTIONAL_PROPERTY_ADDED_TO_OPEN_CONTENT_MODEL", "",
 		"{R} constrains {name}, and {W} is an open object that lets it hold any value",
-		"An open object allows undeclared properties with any value, so records may already use the name for something else.", openFix))
+		"An open object allows undeclared properties with any value, "+
+			"so records may already use the name for something else.",
+		openFix))
 	DefaultedAddedToOpen = lenient(rule("REQUIRED_PROPERTY_WITH_DEFAULT_ADDED_TO_OPEN_CONTENT_MODEL", "",
 		"{R} requires and constrains {name}, and {W} is an open object that lets it hold any value",
-		"A default stands in for a missing property, but not for one that an open object let hold something else.", openFix))
+		"A default stands in for a missing property, but not for one that an open object let hold something else.",
+		openFix))
 	RequiredAddedToOpen = rule("REQUIRED_PROPERTY_ADDED_TO_OPEN_CONTENT_MODEL", "required",
 		"{R} requires {name}, which {W} does not declare",
 		"Records may lack the property or, since the writer's object is open, use its name for something else.",
 		"Make the property optional, and leave it without constraints or set compatibilityPolicy to LENIENT.")
 	RequiredAddedToUnopen = rule("REQUIRED_PROPERTY_ADDED_TO_UNOPEN_CONTENT_MODEL", "required",
 		"{R} requires {name}, which {W} does not declare",
-		"Records lack a property that the reader requires.", "Make the property optional.")
-	DependencyAdded = rule("DEPENDENCY_ARRAY_ADDED", "dependentRequired", "only {R} requires other properties beside {name}",
-		"Records may have the property without those that it now depends on.", "Leave the dependency out.")
-	DependencyExtended = rule("DEPENDENCY_ARRAY_EXTENDED", "dependentRequired", "{R} requires more properties beside {name} than {W}",
-		"Records may lack the further properties that the reader's dependency lists.", "List no more than the writer does.")
-	DependencyChanged = rule("DEPENDENCY_ARRAY_CHANGED", "dependentRequired", "{R} requires other properties beside {name} than {W}",
-		"Records may lack the properties that only the reader's dependency lists.", "List only what the writer lists too.")
-	DependencySchemaAdded = rule("DEPENDENCY_SCHEMA_ADDED", "dependentSchemas", "only {R} applies a further schema when {name} is present",
-		"Records with the property may fail the schema that it now brings in.", "Leave the dependency out.")
+		"Records lack a property that the reader requires.",
+		"Make the property optional.")
+	DependencyAdded = rule("DEPENDENCY_ARRAY_ADDED", "dependentRequired",
+		"only {R} requires other properties beside {name}",
+		"Records may have the property without those that it now depends on.",
+		"Leave the dependency out.")
+	DependencyExtended = rule("DEPENDENCY_ARRAY_EXTENDED", "dependentRequired",
+		"{R} requires more properties beside {name} than {W}",
+		"Records may lack the further properties that the reader's dependency lists.",
+		"List no more than the writer does.")
+	DependencyChanged = rule("DEPENDENCY_ARRAY_CHANGED", "dependentRequired",
+		"{R} requires other properties beside {name} than {W}",
+		"Records may lack the properties that only the reader's dependency lists.",
+		"List only what the writer lists too.")
+	DependencySchemaAdded = rule("DEPENDENCY_SCHEMA_ADDED", "dependentSchemas",
+		"only {R} applies a further schema when {name} is present",
+		"Records with the property may fail the schema that it now brings in.",
+		"Leave the dependency out.")
 )
 
 // The rules about arrays.
 var (
 	ItemsAdded = rule("SCHEMA_ADDED", "items", "{R} constrains the items and {W} does not",
-		"Written arrays may hold items of any kind.", "Leave the items unconstrained.")
+		"Written arrays may hold items of any kind.",
+		"Leave the items unconstrained.")
 	UniqueAdded = rule("UNIQUE_ITEMS_ADDED", "uniqueItems", "{R} wants unique items and {W} allows repeats",
-		"Written arrays may repeat an item.", "Leave uniqueItems out.")
-	ItemAddedToOpen = rule("ITEM_ADDED_TO_OPEN_CONTENT_MODEL", "", "{R} constrains position {name}, which {W} lets hold any value",
+		"Written arrays may repeat an item.",
+		"Leave uniqueItems out.")
+	ItemAddedToOpen = rule("ITEM_ADDED_TO_OPEN_CONTENT_MODEL", "",
+		"{R} constrains position {name}, which {W} lets hold any value",
 		"An open tuple allows further items with any value, so records may already use the position.",
 		"Leave the position without constraints. A tuple that is closed from its first version can grow freely.")
 )
@@ -129,10 +160,13 @@ var (
 	Items      = contentRules("item", "items", func(r *Rule) *Rule { return r })
 )
 
+// contentRules declares the rules for objects or for tuples, given the singular and
+// the plural name of their members. mark is applied to each rule.
 func contentRules(one, many string, mark func(*Rule) *Rule) ContentRules {
 	id := strings.ToUpper(one)
 	rest := func(prefix string) RestRules {
-		keyword, id := prefix+strings.ToUpper(many[:1])+many[1:], strings.ToUpper(prefix+"_"+many)
+		keyword := prefix + strings.ToUpper(many[:1]) + many[1:]
+		id := strings.ToUpper(prefix + "_" + many)
 		return RestRules{
 			Removed: mark(rule(id+"_REMOVED", keyword, "{R} forbids undeclared "+many+" and {W} allows them",
 				"Records may hold "+many+" that the reader does not declare and now forbids.", "Keep "+keyword+" as it was.")),
@@ -160,25 +194,26 @@ func contentRules(one, many string, mark func(*Rule) *Rule) ContentRules {
 
 // boundRules has the two rules of each bound.
 var boundRules = func() (rules [graph.MultipleOf]struct{ added, tightened *Rule }) {
-	for keyword, bound := range [...]struct{ id, breach string }{
-		graph.MaxLength:        {"MAX_LENGTH", "strings may be longer"},
-		graph.MinLength:        {"MIN_LENGTH", "strings may be shorter"},
-		graph.Maximum:          {"MAXIMUM", "numbers may be greater"},
-		graph.Minimum:          {"MINIMUM", "numbers may be smaller"},
-		graph.ExclusiveMaximum: {"EXCLUSIVE_MAXIMUM", "numbers may be greater"},
-		graph.ExclusiveMinimum: {"EXCLUSIVE_MINIMUM", "numbers may be smaller"},
-		graph.MaxProperties:    {"MAX_PROPERTIES", "objects may have more properties"},
-		graph.MinProperties:    {"MIN_PROPERTIES", "objects may have fewer properties"},
-		graph.MaxItems:         {"MAX_ITEMS", "arrays may be longer"},
-		graph.MinItems:         {"MIN_ITEMS", "arrays may be shorter"},
-		graph.MaxContains:      {"MAX_CONTAINS", "arrays may have more matching items"},
-		graph.MinContains:      {"MIN_CONTAINS", "arrays may have fewer matching items"},
+	for keyword, bound := range [...]struct{ id, risk string }{
+		graph.MaxLength:        {id: "MAX_LENGTH", risk: "strings may be longer"},
+		graph.MinLength:        {id: "MIN_LENGTH", risk: "strings may be shorter"},
+		graph.Maximum:          {id: "MAXIMUM", risk: "numbers may be greater"},
+		graph.Minimum:          {id: "MINIMUM", risk: "numbers may be smaller"},
+		graph.ExclusiveMaximum: {id: "EXCLUSIVE_MAXIMUM", risk: "numbers may be greater"},
+		graph.ExclusiveMinimum: {id: "EXCLUSIVE_MINIMUM", risk: "numbers may be smaller"},
+		graph.MaxProperties:    {id: "MAX_PROPERTIES", risk: "objects may have more properties"},
+		graph.MinProperties:    {id: "MIN_PROPERTIES", risk: "objects may have fewer properties"},
+		graph.MaxItems:         {id: "MAX_ITEMS", risk: "arrays may be longer"},
+		graph.MinItems:         {id: "MIN_ITEMS", risk: "arrays may be shorter"},
+		graph.MaxContains:      {id: "MAX_CONTAINS", risk: "arrays may have more matching items"},
+		graph.MinContains:      {id: "MIN_CONTAINS", risk: "arrays may have fewer matching items"},
 	} {
-		name, tighter, looser := graph.Keyword(keyword).String(), "_INCREASED", "lower"
+		name := graph.Keyword(keyword).String()
+		tighter, looser := "_INCREASED", "lower"
 		if graph.Keyword(keyword).Upper() {
 			tighter, looser = "_DECREASED", "raise"
 		}
-		why := "Written " + bound.breach + " than the reader's " + name + " allows"
+		why := "Written " + bound.risk + " than the reader's " + name + " allows"
 		rules[keyword].added = rule(bound.id+"_ADDED", name, "{R} has "+name+" {r} and {W} has none",
 			why+", since the writer has no such bound.", "Leave "+name+" out.")
 		rules[keyword].tightened = rule(bound.id+tighter, name, "{R} has "+name+" {r} and {W} has {w}",

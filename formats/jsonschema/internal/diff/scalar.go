@@ -8,7 +8,8 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/graph"
 )
 
-// bounds compares each keyword only with itself, and as floats.
+// bounds compares the given limits of two nodes. Like Confluent, it compares each
+// keyword only with the same keyword, and as floats.
 func (c *comparer) bounds(w, r *graph.Node, keywords ...graph.Keyword) bool {
 	if len(r.Limits) == 0 {
 		return true
@@ -18,18 +19,26 @@ func (c *comparer) bounds(w, r *graph.Node, keywords ...graph.Keyword) bool {
 		switch wrote, reads := w.Limit(keyword), r.Limit(keyword); {
 		case reads == nil:
 		case wrote == nil:
-			fits = c.report(Fault{Rule: boundRules[keyword].added, Writer: w, Reader: r, reads: Clip(reads.Text, maxQuote)})
+			fits = c.report(Finding{Rule: boundRules[keyword].added, Writer: w, Reader: r, reads: Clip(reads.Text, maxQuote)})
 		case tightened(wrote, reads, r):
-			fits = c.report(limitFault(boundRules[keyword].tightened, w, r, keyword))
+			fits = c.report(limitFinding(boundRules[keyword].tightened, w, r, keyword))
 		}
 	}
 	return fits
 }
 
-func limitFault(rule *Rule, w, r *graph.Node, keyword graph.Keyword) Fault {
-	return Fault{Rule: rule, Writer: w, Reader: r, wrote: Clip(w.Limit(keyword).Text, maxQuote), reads: Clip(r.Limit(keyword).Text, maxQuote)}
+// limitFinding makes a finding that quotes a limit of both nodes.
+func limitFinding(rule *Rule, w, r *graph.Node, keyword graph.Keyword) Finding {
+	return Finding{
+		Rule:   rule,
+		Writer: w,
+		Reader: r,
+		wrote:  Clip(w.Limit(keyword).Text, maxQuote),
+		reads:  Clip(r.Limit(keyword).Text, maxQuote),
+	}
 }
 
+// tightened reports whether the reader's limit allows less than the writer's.
 func tightened(wrote, reads *graph.Limit, r *graph.Node) bool {
 	if wrote.Text == reads.Text {
 		return false
@@ -45,41 +54,44 @@ func tightened(wrote, reads *graph.Limit, r *graph.Node) bool {
 	return reads.Value > wrote.Value
 }
 
+// strings compares lengths and patterns. Patterns are compared as text.
 func (c *comparer) strings(w, r *graph.Node) bool {
 	fits := c.bounds(w, r, graph.MaxLength, graph.MinLength)
 	if len(r.Values) == 0 || c.spend(len(r.Values[0])/1024) && slices.Equal(w.Values, r.Values) {
 		return fits
 	}
-	if c.trial {
+	if c.verdictOnly {
 		return false
 	}
-	f := Fault{Rule: PatternAdded, Writer: w, Reader: r, reads: fmt.Sprintf("%q", Clip(r.Values[0], maxQuote))}
+	f := Finding{Rule: PatternAdded, Writer: w, Reader: r, reads: fmt.Sprintf("%q", Clip(r.Values[0], maxQuote))}
 	if len(w.Values) > 0 {
 		f.Rule, f.wrote = PatternChanged, fmt.Sprintf("%q", Clip(w.Values[0], maxQuote))
 	}
 	return c.report(f)
 }
 
+// numbers compares bounds, multipleOf, and integer against number.
 func (c *comparer) numbers(w, r *graph.Node) bool {
 	fits := c.bounds(w, r, graph.Maximum, graph.Minimum, graph.ExclusiveMaximum, graph.ExclusiveMinimum)
 	switch wrote, reads := w.Limit(graph.MultipleOf), r.Limit(graph.MultipleOf); {
 	case reads == nil:
 	case wrote == nil:
-		fits = c.report(Fault{Rule: MultipleOfAdded, Writer: w, Reader: r, reads: Clip(reads.Text, maxQuote)})
+		fits = c.report(Finding{Rule: MultipleOfAdded, Writer: w, Reader: r, reads: Clip(reads.Text, maxQuote)})
 	case wrote.Text != reads.Text && c.spend(10+len(wrote.Text)+len(reads.Text)):
-		if rule := stepRule(decimal.Parse(wrote.Text), decimal.Parse(reads.Text)); rule != nil {
-			fits = c.report(limitFault(rule, w, r, graph.MultipleOf))
+		if rule := multipleOfRule(decimal.Parse(wrote.Text), decimal.Parse(reads.Text)); rule != nil {
+			fits = c.report(limitFinding(rule, w, r, graph.MultipleOf))
 		}
 	}
 	if r.Integer && !w.Integer {
-		fits = c.report(Fault{Rule: TypeNarrowed, Writer: w, Reader: r})
+		fits = c.report(Finding{Rule: TypeNarrowed, Writer: w, Reader: r})
 	}
 	return fits
 }
 
-// stepRule judges two spellings of multipleOf. Confluent drops their fractions,
-// and crashes if that leaves the writer's at zero; only then are they exact here.
-func stepRule(wrote, reads decimal.Number) *Rule {
+// multipleOfRule returns the rule that a changed multipleOf breaks, or nil. Confluent drops
+// the fractions of both values. It crashes if that makes the writer's zero, and only
+// in that case are the exact values compared here.
+func multipleOfRule(wrote, reads decimal.Number) *Rule {
 	if !wrote.Truncated().IsZero() {
 		wrote, reads = wrote.Truncated(), reads.Truncated()
 	}
@@ -97,17 +109,17 @@ func (c *comparer) values(w, r *graph.Node) bool {
 	if !c.spend((len(w.Values)+len(r.Values))/8) || subset(w.Values, r.Values) {
 		return true
 	}
-	if c.trial {
+	if c.verdictOnly {
 		return false
 	}
-	f := Fault{Rule: EnumNarrowed, Writer: w, Reader: r, wrote: listValues(Without(w.Values, r.Values))}
+	f := Finding{Rule: EnumNarrowed, Writer: w, Reader: r, wrote: listValues(Without(w.Values, r.Values))}
 	if added := Without(r.Values, w.Values); len(added) > 0 {
 		f.Rule, f.reads = EnumChanged, listValues(added)
 	}
 	return c.report(f)
 }
 
-// subset takes two sorted sets.
+// subset reports whether whole has every value of part. Both must be sorted.
 func subset(part, whole []string) bool {
 	for _, value := range whole {
 		if len(part) > 0 && part[0] == value {

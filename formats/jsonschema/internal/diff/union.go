@@ -6,14 +6,15 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/graph"
 )
 
-// unwrap tries the branches of the one side that is Combined.
+// unwrap compares a Combined node with a node of another kind. They fit if any one
+// branch does.
 func (c *comparer) unwrap(self, w, r *graph.Node) bool {
 	switch {
-	case opensAsReader(r):
+	case unwrapsAsReader(r):
 		return slices.ContainsFunc(r.Branches, func(branch *graph.Node) bool {
 			return c.try(self, Step{Way: Branch, Writer: w, Reader: branch})
 		})
-	case opensAsWriter(w):
+	case unwrapsAsWriter(w):
 		return slices.ContainsFunc(w.Branches, func(branch *graph.Node) bool {
 			return c.try(branch, Step{Way: Branch, Writer: branch, Reader: r})
 		})
@@ -21,62 +22,76 @@ func (c *comparer) unwrap(self, w, r *graph.Node) bool {
 	return false
 }
 
-func opensAsReader(r *graph.Node) bool {
+// unwrapsAsReader reports whether a reader accepts all that one of its branches accepts.
+func unwrapsAsReader(r *graph.Node) bool {
 	return r.Kind == graph.Combined && (r.Single || r.Operator != graph.AllOf)
 }
 
-func opensAsWriter(w *graph.Node) bool {
+// unwrapsAsWriter reports whether all that a writer allows satisfies each of its
+// branches.
+func unwrapsAsWriter(w *graph.Node) bool {
 	return w.Kind == graph.Combined && (w.Single || w.Operator == graph.AllOf)
 }
 
+// changedKind reports TYPE_CHANGED. If one side is Combined, the causes are the
+// findings against its most similar branch.
 func (c *comparer) changedKind(self, w, r *graph.Node) bool {
-	if c.trial {
+	if c.verdictOnly {
 		return false
 	}
-	f := Fault{Rule: TypeChanged, Writer: w, Reader: r, wrote: describe(w), reads: describe(r)}
+	f := Finding{Rule: TypeChanged, Writer: w, Reader: r, wrote: describe(w), reads: describe(r)}
 	switch {
 	case !c.Causes:
-	case opensAsReader(r):
+	case unwrapsAsReader(r):
 		if i := c.closest(w, r.Branches); i >= 0 {
-			f.Causes = c.within(self, w, r.Branches[i])
+			f.Causes = c.findingsBetween(self, w, r.Branches[i])
 		}
-	case opensAsWriter(w):
+	case unwrapsAsWriter(w):
 		if i := c.closest(r, w.Branches); i >= 0 {
-			f.Causes = c.within(w.Branches[i], w.Branches[i], r)
+			f.Causes = c.findingsBetween(w.Branches[i], w.Branches[i], r)
 		}
 	}
 	return c.report(f)
 }
 
+// combinations compares two Combined nodes: their operators, their numbers of
+// branches, and then the branches themselves.
 func (c *comparer) combinations(w, r *graph.Node) bool {
 	if w.Operator != r.Operator && !widens(w, r) {
-		return !c.trial && c.report(Fault{Rule: CombinedChanged, Writer: w, Reader: r, wrote: describe(w), reads: describe(r)})
+		if c.verdictOnly {
+			return false
+		}
+		return c.report(Finding{Rule: CombinedChanged, Writer: w, Reader: r, wrote: describe(w), reads: describe(r)})
 	}
-	var counted *Rule
+	// countRule is the rule, if any, that the number of branches alone breaks.
+	var countRule *Rule
 	switch more := len(r.Branches) - len(w.Branches); {
 	case more > 0 && r.Operator == graph.AllOf:
-		counted = ProductExtended
+		countRule = ProductExtended
 	case more < 0 && w.Operator != graph.AllOf:
-		counted = SumNarrowed
+		countRule = SumNarrowed
 	}
-	if counted != nil && c.trial {
+	if countRule != nil && c.verdictOnly {
 		return false
 	}
 	m := matching{comparer: c, writer: w.Branches, reader: r.Branches}
 	complete := m.run()
-	if complete && counted == nil || c.trial {
+	if complete && countRule == nil || c.verdictOnly {
 		return complete
 	}
-	f := Fault{Writer: w, Reader: r}
-	var causes []Fault
+	f := Finding{Writer: w, Reader: r}
+	var causes []Finding
 	if c.Causes {
 		f.Unmatched.Writer, f.Unmatched.Reader = m.unmatched()
-		causes = c.pairUp(&f)
+		causes = c.unionCauses(&f)
 	}
-	if f.Rule = counted; counted != nil {
+	if countRule != nil {
+		f.Rule = countRule
 		c.report(f)
 	}
-	if f.Rule, f.Causes = BranchesChanged, causes; !complete {
+	if !complete {
+		f.Rule = BranchesChanged
+		f.Causes = causes
 		c.report(f)
 	}
 	return false
@@ -84,29 +99,35 @@ func (c *comparer) combinations(w, r *graph.Node) bool {
 
 // widens reports whether a change of operator is allowed.
 func widens(w, r *graph.Node) bool {
-	return r.Operator == graph.AnyOf || w.Single && (r.Single || r.Operator == graph.OneOf) || r.Single && w.Operator == graph.AllOf
+	fromSingle := w.Single && (r.Single || r.Operator == graph.OneOf)
+	allOfToSingle := w.Operator == graph.AllOf && r.Single
+	return r.Operator == graph.AnyOf || fromSingle || allOfToSingle
 }
 
-// matching gives writer branches a reader branch each. It tries pairs only as it
-// needs them, so that branches which kept their order or their text take linear time.
+// matching is a bipartite matching that gives each writer branch a reader branch of
+// its own. It compares pairs only when it needs them, so branches that kept their
+// order or their text take linear time. Its methods take branches by index.
 type matching struct {
 	*comparer
 	writer, reader []*graph.Node
-	// owner holds, for each reader branch, its writer branch plus one.
+	// owner holds, for each reader branch, the index of its writer branch plus one, or 0
+	// if it is free.
 	owner []int
 	tried map[[2]int]bool
-	// twins finds a reader branch by its digest, in a long union.
-	twins map[uint64]int
+	// byFingerprint finds a reader branch by its fingerprint. Only a long union has it.
+	byFingerprint map[uint64]int
 }
 
-// run reports whether every branch of the shorter side has found a partner.
+// run matches greedily first, and then looks for augmenting paths. It reports whether
+// every branch of the shorter side has a partner.
 func (m *matching) run() bool {
 	m.owner = make([]int, len(m.reader))
 	var waiting []int
 	next := 0
 	for w := range m.writer {
-		if r := m.free(w, m.twin(w, next)); r >= 0 {
-			m.owner[r], next = w+1, r+1
+		if r := m.free(w, m.identicalBranch(w, next)); r >= 0 {
+			m.owner[r] = w + 1
+			next = r + 1
 		} else {
 			waiting = append(waiting, w)
 		}
@@ -121,31 +142,36 @@ func (m *matching) run() bool {
 			visited = make([]bool, len(m.reader))
 		}
 		if m.augment(w, visited) {
-			missing, visited = missing-1, nil
+			missing--
+			visited = nil
 		}
 	}
 	return missing == 0
 }
 
-// twin is the reader branch that is written like a writer branch, or else the
+// identicalBranch is the reader branch that is written like a writer branch, or else the
 // given guess.
-func (m *matching) twin(w, guess int) int {
+func (m *matching) identicalBranch(w, guess int) int {
 	const short = 8
-	if len(m.reader) > short && m.twins == nil && m.spend(len(m.reader)/2) {
-		m.twins = make(map[uint64]int, len(m.reader))
+	if len(m.reader) > short && m.byFingerprint == nil && m.spend(len(m.reader)/2) {
+		m.byFingerprint = make(map[uint64]int, len(m.reader))
 		for r, branch := range m.reader {
-			m.twins[branch.Digest()] = r
+			m.byFingerprint[branch.Fingerprint()] = r
 		}
 	}
-	if r, ok := m.twins[m.writer[w].Digest()]; ok {
+	if r, ok := m.byFingerprint[m.writer[w].Fingerprint()]; ok {
 		return r
 	}
 	return guess
 }
 
-// free finds an unowned reader branch that fits, looking from a given one on.
+// free returns a free reader branch that fits a writer branch, or -1. It starts at
+// from and wraps around.
 func (m *matching) free(w, from int) int {
-	for i := 0; i < len(m.reader) && (i%32 < 31 || m.spend(1)); i++ {
+	for i := range m.reader {
+		if i%32 == 31 && !m.spend(1) {
+			break
+		}
 		if r := (from + i) % len(m.reader); m.owner[r] == 0 && m.fits(w, r, false) {
 			return r
 		}
@@ -153,13 +179,18 @@ func (m *matching) free(w, from int) int {
 	return -1
 }
 
-// augment makes room for a writer branch by moving others along.
+// augment looks for an augmenting path: it finds a writer branch a partner by moving
+// other writer branches to other partners.
 func (m *matching) augment(w int, visited []bool) bool {
-	for r := 0; r < len(m.reader) && (r%32 < 31 || m.spend(1)); r++ {
+	for r := range m.reader {
+		if r%32 == 31 && !m.spend(1) {
+			break
+		}
 		if visited[r] || m.owner[r] == w+1 || !m.fits(w, r, true) {
 			continue
 		}
-		if visited[r] = true; m.owner[r] == 0 || m.augment(m.owner[r]-1, visited) {
+		visited[r] = true
+		if m.owner[r] == 0 || m.augment(m.owner[r]-1, visited) {
 			m.owner[r] = w + 1
 			return true
 		}
@@ -167,8 +198,8 @@ func (m *matching) augment(w int, visited []bool) bool {
 	return false
 }
 
-// fits remembers the verdicts that took more than a step, so that nested unions
-// are not tried twice on each level.
+// fits compares two branches. It remembers a costly failure, and with keepFit a costly
+// fit too, so that nested unions are not compared twice on each level.
 func (m *matching) fits(w, r int, keepFit bool) bool {
 	if fits, ok := m.tried[[2]int{w, r}]; ok {
 		m.spend(1)
@@ -185,10 +216,12 @@ func (m *matching) fits(w, r int, keepFit bool) bool {
 	return fits
 }
 
+// unmatched lists the branches of each side that have no partner.
 func (m *matching) unmatched() (writer, reader []*graph.Node) {
 	matched := make([]bool, len(m.writer)+1)
 	for r, owner := range m.owner {
-		if matched[owner] = true; owner == 0 {
+		matched[owner] = true
+		if owner == 0 {
 			reader = append(reader, m.reader[r])
 		}
 	}

@@ -1,10 +1,10 @@
-// Package document holds the JSON texts of a schema and its references, and
-// finds what a $ref points at.
+// Package document holds the JSON texts of a schema and its references, and finds what
+// a $ref points at.
 //
-// Resolution follows Confluent and not the drafts, in the two ways of its two
-// readers: the classic one for drafts 4, 6 and 7, and the modern one for
-// 2019-09 and 2020-12. Only the texts in a [Set] are ever looked at; there is no
-// code here that could open a file or a connection.
+// Resolution follows Confluent and not the drafts. Confluent loads schemas in two
+// ways, which resolve differently: the "classic" loader takes drafts 4, 6 and 7, and
+// the "modern" loader takes 2019-09 and 2020-12. Only the texts in a [Set] are ever
+// looked at; there is no code here that could open a file or a connection.
 package document
 
 import (
@@ -29,7 +29,8 @@ const (
 	Draft2020
 )
 
-// Modern reports whether the draft takes the modern reader.
+// Modern reports whether the draft is 2019-09 or later, and so takes the modern
+// loader.
 func (d Draft) Modern() bool { return d >= Draft2019 }
 
 // IDKeyword is the keyword that gives a schema its address.
@@ -44,9 +45,10 @@ func (d Draft) IDKeyword() string {
 func DraftOf(url string) Draft {
 	path, ok := strings.CutPrefix(url, "http://json-schema.org/")
 	if !ok {
-		if path, ok = strings.CutPrefix(url, "https://json-schema.org/"); !ok {
-			return 0
-		}
+		path, ok = strings.CutPrefix(url, "https://json-schema.org/")
+	}
+	if !ok {
+		return 0
 	}
 	switch exact := strings.TrimSuffix(path, "#"); {
 	case exact == "draft/2020-12/schema":
@@ -69,23 +71,26 @@ const BOM = "\uFEFF"
 
 // ParseJSON reads the first JSON value of a text.
 func ParseJSON(text string) (jsontree.Value, error) {
-	return jsontree.Parse(strings.TrimPrefix(text, BOM), jsontree.Options{IgnoreTrailing: true, NonFinite: true, BoundNumbers: true})
+	options := jsontree.Options{IgnoreTrailing: true, NonFinite: true, BoundNumbers: true}
+	return jsontree.Parse(strings.TrimPrefix(text, BOM), options)
 }
 
 // Stored appends a value as the registry stores it.
 func Stored(dst []byte, v jsontree.Value) []byte {
-	return jsontree.Style{Number: respell}.Append(dst, v)
+	return jsontree.Style{Number: appendNumber}.Append(dst, v)
 }
 
 // Normalized is a value as the registry stores it when normalizing.
 func Normalized(v jsontree.Value) string {
-	if v.Kind() == jsontree.String && len(v.Raw()) == len(v.Str())+2 && v.Raw()[0] == '"' {
+	plainString := v.Kind() == jsontree.String && len(v.Raw()) == len(v.Str())+2 && v.Raw()[0] == '"'
+	if plainString { // It has no escapes, so it is already normalized.
 		return v.Raw()
 	}
-	return string(jsontree.Style{Number: respell, SortKeys: true}.Append(nil, v))
+	return string(jsontree.Style{Number: appendNumber, SortKeys: true}.Append(nil, v))
 }
 
-func respell(dst []byte, number jsontree.Value) []byte {
+// appendNumber prints a number as Java's BigDecimal does, which is how Confluent stores it.
+func appendNumber(dst []byte, number jsontree.Value) []byte {
 	return decimal.Parse(number.Raw()).Append(dst)
 }
 
@@ -100,16 +105,19 @@ type Document struct {
 	Declared Draft
 
 	text string
-	// lines is kept, since each of many unused definitions may have an error.
+	// lines is made on the first error and then kept, because each of many unused
+	// definitions may have an error.
 	lines *jsontree.Locator
-	// draft is the one that the text is read by, and base its address.
+	// draft is the draft that the text is read by, and base is the address that its
+	// relative $refs start from.
 	draft Draft
 	base  string
 	// ids finds a schema by its id or anchor. It is nil until it is needed.
 	ids map[string]Site
 }
 
-// Site is a value in a document.
+// Site is a JSON value together with its document and its base address, which is all
+// that a $ref in it needs to be resolved.
 type Site struct {
 	jsontree.Value
 	Document *Document
@@ -120,7 +128,8 @@ type Site struct {
 // Draft is the draft that the site is read by.
 func (s Site) Draft() Draft { return s.Document.draft }
 
-// Enter is the site with its own id in force, as it is for all that it holds.
+// Enter returns the site with its own id applied to the base address. Call it before
+// [Site.At], because an id applies to everything inside its schema.
 func (s Site) Enter() Site {
 	if id := s.Get(s.Draft().IDKeyword()); id.Kind() == jsontree.String {
 		s.base = resolve(s.base, id.Str())
@@ -128,7 +137,7 @@ func (s Site) Enter() Site {
 	return s
 }
 
-// At is the site of a value inside an entered site.
+// At returns the site of a value inside s, which must have been entered.
 func (s Site) At(v jsontree.Value) Site {
 	s.Value = v
 	return s
@@ -154,9 +163,10 @@ type Set struct {
 	// Size is the length of all the texts.
 	Size int
 
-	// imports goes by name: resolved for the classic reader, as written for the
-	// modern one.
-	imports  map[string]*Document
+	// imports holds the references by name. The classic loader resolves each name against
+	// the root's id, and the modern loader takes it as written.
+	imports map[string]*Document
+	// elements caches the arrays that JSON pointers have indexed.
 	elements map[jsontree.Value][]jsontree.Value
 }
 
@@ -180,7 +190,8 @@ func NewSet(src compat.Source, root jsontree.Value) (*Set, error) {
 	if declared := root.Get("$schema"); declared.Exists() && declared.Kind() != jsontree.String {
 		return nil, set.Root.Errorf(declared, "$schema must be a string, but is %s", declared.Kind())
 	}
-	if main.Declared = DraftOf(root.Get("$schema").Str()); main.Declared != 0 {
+	main.Declared = DraftOf(root.Get("$schema").Str())
+	if main.Declared != 0 {
 		main.draft = main.Declared
 	}
 	if main.draft.Modern() {
@@ -189,18 +200,20 @@ func NewSet(src compat.Source, root jsontree.Value) (*Set, error) {
 			return nil, err
 		}
 	}
-	return set, set.offer(src.Imports)
+	return set, set.addImports(src.Imports)
 }
 
-func (s *Set) offer(imports []compat.Import) error {
+// addImports adds the references to the set, unparsed. Of two with the same name, the first
+// wins.
+func (s *Set) addImports(imports []compat.Import) error {
 	if len(imports) == 0 {
 		return nil
 	}
 	s.imports = make(map[string]*Document, len(imports))
 	rootID := s.Root.Enter().base
 	for _, imported := range imports {
-		if fault := URIFault(imported.Name); fault != "" {
-			return &compat.ParseError{Import: imported.Name, Message: "the name must be a URI reference, but " + fault}
+		if problem := URIProblem(imported.Name); problem != "" {
+			return &compat.ParseError{Import: imported.Name, Message: "the name must be a URI reference, but " + problem}
 		}
 		key, base := imported.Name, resolve(modernBase, imported.Name)
 		if !s.Root.Draft().Modern() {
@@ -218,7 +231,8 @@ func (s *Set) offer(imports []compat.Import) error {
 	return nil
 }
 
-// open parses a reference, and settles its draft by its first referrer.
+// open parses a reference on its first use. Its draft may depend on the draft of the
+// schema that first refers to it.
 func (d *Document) open(referrer Draft) error {
 	if d.Root.Exists() {
 		return nil
@@ -229,7 +243,9 @@ func (d *Document) open(referrer Draft) error {
 		return refusal
 	}
 	declared := root.Get("$schema")
-	d.Root, d.Declared, d.draft = root, DraftOf(declared.Str()), referrer
+	d.Root = root
+	d.Declared = DraftOf(declared.Str())
+	d.draft = referrer
 	switch {
 	case referrer.Modern():
 		return d.indexModern()

@@ -31,7 +31,8 @@ func Walk(site Site, visit func(Site)) {
 	}
 }
 
-// classicIDs goes by the literal text of each id, the first use winning.
+// classicIDs returns the schemas of a classic document by their ids, as written. Of
+// two with the same id, the first wins.
 func (d *Document) classicIDs() map[string]Site {
 	if d.ids != nil {
 		return d.ids
@@ -46,7 +47,8 @@ func (d *Document) classicIDs() map[string]Site {
 	return d.ids
 }
 
-// indexModern goes by the resolved address of each $id and anchor.
+// indexModern indexes the schemas of a modern document by the resolved address of each
+// $id and anchor. It refuses an address that is declared twice.
 func (d *Document) indexModern() (err error) {
 	d.ids = map[string]Site{}
 	declare := func(site Site, keyword, address string) {
@@ -56,7 +58,8 @@ func (d *Document) indexModern() (err error) {
 		case taken && other.Value != site.Value:
 			err = site.Errorf(site.Get(keyword), "another schema in this text has the same %s", keyword)
 		case keyword != "$dynamicAnchor" && d.inDefinitions(site.Value):
-			err = site.Errorf(site.Get(keyword), "Confluent allows no %s inside definitions in this draft; rename definitions to $defs", keyword)
+			err = site.Errorf(site.Get(keyword),
+				"Confluent allows no %s inside definitions in this draft; rename definitions to $defs", keyword)
 		}
 		d.ids[address] = site
 	}
@@ -75,8 +78,8 @@ func (d *Document) indexModern() (err error) {
 	return err
 }
 
-// inDefinitions reports whether a value lies in the root's definitions. Confluent
-// copies those into $defs, and so meets whatever they declare twice.
+// inDefinitions reports whether a value lies in the root's "definitions". Confluent
+// copies those into $defs, so it takes any id in them for a duplicate.
 func (d *Document) inDefinitions(v jsontree.Value) bool {
 	definitions := d.Root.Get("definitions")
 	return definitions.Exists() && definitions.Start() < v.Start() && v.Start() < definitions.End()

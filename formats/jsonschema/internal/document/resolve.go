@@ -8,16 +8,16 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
 
-// Resolve finds the schema that a $ref points at. The site is the entered
-// object that holds it.
+// Resolve finds the schema that a $ref points at. from is the object that holds the
+// $ref, after [Site.Enter].
 func (s *Set) Resolve(from Site, ref jsontree.Value) (Site, error) {
-	switch fault := URIFault(ref.Str()); {
+	switch problem := URIProblem(ref.Str()); {
 	case ref.Kind() != jsontree.String:
 		return Site{}, from.Errorf(ref, "$ref must be a string, but is %s", ref.Kind())
 	case ref.Str() == "":
 		return Site{}, from.Errorf(ref, `$ref is empty; write "#" for the root`)
-	case fault != "":
-		return Site{}, from.Errorf(ref, "$ref must be a URI reference, but %s", fault)
+	case problem != "":
+		return Site{}, from.Errorf(ref, "$ref must be a URI reference, but %s", problem)
 	}
 	target, err := s.Find(from, ref.Str())
 	switch kind := target.Kind(); {
@@ -48,12 +48,14 @@ func (s *Set) Find(from Site, ref string) (Site, error) {
 	return target, err
 }
 
-// anything stands in for a standard meta-schema.
+// anything returns the schema {}, which stands in for a standard meta-schema.
 func anything() Site {
 	root, _ := ParseJSON("{}")
 	return (&Document{Root: root, text: "{}", draft: Draft7}).site()
 }
 
+// findClassic looks for a matching id in the same document, and then for a reference
+// and a JSON pointer into it.
 func (s *Set) findClassic(from Site, ref string) (Site, error) {
 	document := from.Document
 	absolute := resolve(from.base, ref)
@@ -75,6 +77,8 @@ func (s *Set) findClassic(from Site, ref string) (Site, error) {
 	return s.follow(document.site(), fragment), nil
 }
 
+// findModern looks for a reference or an embedded $id, and then for a JSON pointer or
+// an anchor in it.
 func (s *Set) findModern(from Site, ref string) (Site, error) {
 	written, fragment, _ := strings.Cut(ref, "#")
 	address := withoutFragment(resolve(from.base, written))
@@ -117,10 +121,12 @@ func Segments(pointer string) []string {
 	return segments
 }
 
-// follow walks down a pointer. A root's definitions also answer for its $defs.
+// follow walks down a JSON pointer. At the root, a name that $defs lacks is looked up
+// in "definitions", because Confluent merges the two.
 func (s *Set) follow(site Site, pointer string) Site {
 	segments := Segments(pointer)
-	if site.Value == site.Document.Root && len(segments) > 1 && segments[0] == "$defs" && !site.Get("$defs").Get(segments[1]).Exists() {
+	intoRootDefs := site.Value == site.Document.Root && len(segments) > 1 && segments[0] == "$defs"
+	if intoRootDefs && !site.Get("$defs").Get(segments[1]).Exists() {
 		segments[0] = "definitions"
 	}
 	for _, segment := range segments {
@@ -133,7 +139,8 @@ func (s *Set) follow(site Site, pointer string) Site {
 	return site
 }
 
-// element indexes an array once, so that many pointers into it stay cheap.
+// element returns the element that a pointer segment names. It caches the array's
+// elements, so that many pointers into one long array stay cheap.
 func (s *Set) element(array jsontree.Value, index string) jsontree.Value {
 	i, err := strconv.Atoi(index)
 	if err != nil || i < 0 || i >= array.Len() {

@@ -7,11 +7,13 @@ import (
 	"unicode"
 )
 
-// URIFault says why Java would not take a text as a URI reference, or is empty.
-func URIFault(text string) string {
+// URIProblem says why Java would refuse a text as a URI reference. It returns "" for a
+// valid one.
+func URIProblem(text string) string {
 	for i, c := range text {
 		switch {
 		case c > unicode.MaxASCII && !unicode.IsControl(c) && !unicode.In(c, unicode.Z):
+			// Java allows visible characters beyond ASCII.
 		case c <= ' ' || c >= unicode.MaxASCII || strings.ContainsRune("\"<>\\^`{|}", c):
 			return fmt.Sprintf("it holds %q, which has to be percent-encoded", c)
 		case c == '%' && (i+2 >= len(text) || !isHex(text[i+1]) || !isHex(text[i+2])):
@@ -33,8 +35,9 @@ func URIFault(text string) string {
 	return ""
 }
 
-func isHex(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'f' }
+func isHex(c byte) bool { return strings.IndexByte("0123456789abcdefABCDEF", c) >= 0 }
 
+// isScheme reports whether a text is a valid scheme followed by its colon.
 func isScheme(scheme string) bool {
 	const letters = "abcdefghijklmnopqrstuvwxyz"
 	scheme = strings.ToLower(scheme)
@@ -69,7 +72,10 @@ func resolve(base, reference string) string {
 	baseScheme, baseAuthority, basePath := split(base)
 	basePath, _, _ = strings.Cut(basePath, "?")
 	switch {
-	case scheme != "" || baseScheme != "" && baseAuthority == "" && !strings.HasPrefix(basePath, "/"):
+	case scheme != "":
+		return reference
+	case baseScheme != "" && baseAuthority == "" && !strings.HasPrefix(basePath, "/"):
+		// Nothing is relative to an opaque base, such as a URN.
 		return reference
 	case authority != "":
 		return baseScheme + reference

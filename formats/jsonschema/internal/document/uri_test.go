@@ -25,8 +25,8 @@ func TestURIFault(t *testing.T) {
 		"é.json": true, "#/a[0]": true, "urn:a:b": true, "http://[::1]/a?b[]=%2F": true, "a/b:c": true,
 		"a b": false, "a<b>": false, "%2": false, "#a#b": false, "a[0]": false, ":a": false, "1a:b": false, "urn:": false, "a\u00a0": false,
 	} {
-		if fault := URIFault(text); valid != (fault == "") {
-			t.Errorf("%q has the fault %q", text, fault)
+		if problem := URIProblem(text); valid != (problem == "") {
+			t.Errorf("%q has the problem %q", text, problem)
 		}
 	}
 }

@@ -13,6 +13,8 @@ import (
 // same schema for them, in case their mere presence matters.
 const maxAlike = 24
 
+// objects yields the plainest object of each size worth trying, and varies the
+// properties of the smallest.
 func (g *generator) objects(yield sink) bool {
 	sizes := g.sizes(maxMembers, func(s *meaning.Schema) meaning.Range { return s.PropertyCount })
 	for i, size := range sizes {
@@ -26,18 +28,22 @@ func (g *generator) objects(yield sink) bool {
 	return true
 }
 
+// varyProperties yields objects in which one property at a time takes each of its
+// candidate values. Properties that both sides treat alike come last, with one value
+// each.
 func (g *generator) varyProperties(size int, yield sink) bool {
-	if len(g.route) == 0 && !g.leadsTo("") {
+	if len(g.route) == 0 && !g.varies("") {
 		return true
 	}
 	var alike []string
 	for _, name := range g.names() {
-		if !g.leadsTo(name) {
+		if !g.varies(name) {
 			continue
 		}
 		p := g.below()
-		p.must, p.probe = g.forProperty(g.all, name), g.forProperty(g.probes, name)
-		if g.barren(p) {
+		p.must = g.forProperty(g.all, name)
+		p.probe = g.forProperty(g.probes, name)
+		if g.redundant(p) {
 			if len(alike) < maxAlike {
 				alike = append(alike, name)
 			}
@@ -56,12 +62,14 @@ func (g *generator) varyProperties(size int, yield sink) bool {
 	return true
 }
 
-// vary offers a container with each value of a place at one position.
+// vary yields copies of an array or an object, with each value of a place at the given
+// index.
 func (g *generator) vary(base meaning.Value, at int, p place, yield sink) bool {
 	for member := range g.values(p) {
 		v := base
 		v.Items = slices.Clone(base.Items)
-		if v.Items[at] = member; !yield(v) {
+		v.Items[at] = member
+		if !yield(v) {
 			return false
 		}
 	}
@@ -76,7 +84,8 @@ func (g *generator) names() []string {
 	}
 	var names []string
 	for _, hint := range slices.Concat(g.all, g.hints) {
-		names = append(append(names, hint.Names...), hint.Required...)
+		names = append(names, hint.Names...)
+		names = append(names, hint.Required...)
 		for _, dependency := range hint.Dependencies {
 			names = append(names, dependency.Name)
 		}
@@ -94,7 +103,7 @@ func (g *generator) names() []string {
 	return distinct.Of(names)
 }
 
-// forProperty lists what some schemas ask of a property.
+// forProperty lists the subschemas that some schemas apply to a property.
 func (g *generator) forProperty(schemas []*meaning.Schema, name string) []*meaning.Schema {
 	g.Spend(len(schemas))
 	var found, unevaluated []*meaning.Schema
@@ -117,6 +126,7 @@ func (g *generator) forProperty(schemas []*meaning.Schema, name string) []*meani
 	return found
 }
 
+// appendSchema appends a schema unless it is nil.
 func appendSchema(schemas []*meaning.Schema, s *meaning.Schema) []*meaning.Schema {
 	if s == nil {
 		return schemas
@@ -139,6 +149,7 @@ func (g *generator) object(size int, with ...string) (v meaning.Value, ok bool) 
 	if len(v.Names) >= size {
 		return v, true
 	}
+	// Fill up with whatever other properties the schemas allow.
 	spare := g.names()
 	for i := range size {
 		spare = append(spare, "extra"+strconv.Itoa(i))
@@ -154,7 +165,8 @@ func (g *generator) object(size int, with ...string) (v meaning.Value, ok bool) 
 	return v, len(v.Names) >= size
 }
 
-// addProperties adds those that are missing, with all that they depend on.
+// addProperties gives an object each named property that it lacks, with its plainest
+// value and all that it depends on. It returns false if one cannot be added.
 func (g *generator) addProperties(v *meaning.Value, names []string) bool {
 	for _, name := range names {
 		if len(v.Names) == maxMembers || !g.Spend(1+len(v.Names)/32) {
@@ -168,7 +180,8 @@ func (g *generator) addProperties(v *meaning.Value, names []string) bool {
 		if member == nil {
 			return false
 		}
-		v.Names, v.Items = append(v.Names, name), append(v.Items, *member)
+		v.Names = append(v.Names, name)
+		v.Items = append(v.Items, *member)
 		if !g.addProperties(v, g.neededBy(name)) {
 			return false
 		}
@@ -176,6 +189,7 @@ func (g *generator) addProperties(v *meaning.Value, names []string) bool {
 	return true
 }
 
+// neededBy lists the properties that must be present when the named one is.
 func (g *generator) neededBy(name string) (names []string) {
 	for _, schema := range g.all {
 		g.Spend(len(schema.Dependencies) / 16)
@@ -183,7 +197,8 @@ func (g *generator) neededBy(name string) (names []string) {
 			if dependency.Name != name {
 				continue
 			}
-			if names = append(names, dependency.Required...); dependency.Schema != nil {
+			names = append(names, dependency.Required...)
+			if dependency.Schema != nil {
 				names = append(names, dependency.Schema.Required...)
 			}
 		}
@@ -191,6 +206,8 @@ func (g *generator) neededBy(name string) (names []string) {
 	return names
 }
 
+// arrays yields the plainest array of each size worth trying, and then varies one
+// position at a time.
 func (g *generator) arrays(yield sink) bool {
 	sizes := g.sizes(maxMembers, func(s *meaning.Schema) meaning.Range { return s.ItemCount })
 	if len(sizes) == 0 {
@@ -213,9 +230,10 @@ func (g *generator) arrays(yield sink) bool {
 	}
 	contained := g.contained()
 	for i := 0; i < positions && g.Spend(1); i++ {
-		// An item may differ more freely if others hold what the array has to contain.
+		// The longer array has other items to satisfy "contains", so item i can take any
+		// value.
 		for _, size := range slices.Compact([]int{max(least, i+1), max(least, i+1+contained)}) {
-			if g.leadsTo(strconv.Itoa(i)) && !g.varyItem(size, i, yield) {
+			if g.varies(strconv.Itoa(i)) && !g.varyItem(size, i, yield) {
 				return false
 			}
 		}
@@ -223,28 +241,31 @@ func (g *generator) arrays(yield sink) bool {
 	return true
 }
 
+// varyItem yields arrays of a size in which item i takes each of its candidate values.
 func (g *generator) varyItem(size, i int, yield sink) bool {
 	base, ok := g.array(size)
 	if !ok {
 		return true
 	}
 	p := g.below()
-	p.must, p.probe = g.forItem(g.all, i), g.forItem(g.probes, i)
+	p.must = g.forItem(g.all, i)
+	p.probe = g.forItem(g.probes, i)
 	for _, probe := range g.probes {
 		p.probe = appendSchema(p.probe, probe.Contains)
 	}
-	if g.barren(p) {
+	if g.redundant(p) {
 		return yield(base)
 	}
 	return g.vary(base, i, p, yield)
 }
 
-// forItem lists what some schemas ask of a position.
+// forItem lists the subschemas that some schemas apply to a position of an array.
 func (g *generator) forItem(schemas []*meaning.Schema, i int) []*meaning.Schema {
 	g.Spend(len(schemas))
 	var found, unevaluated []*meaning.Schema
 	for _, s := range schemas {
-		found, unevaluated = appendSchema(found, s.Item(i)), appendSchema(unevaluated, s.UnevaluatedItems)
+		found = appendSchema(found, s.Item(i))
+		unevaluated = appendSchema(unevaluated, s.UnevaluatedItems)
 	}
 	if found == nil {
 		return unevaluated
@@ -278,7 +299,7 @@ func (g *generator) array(size int) (v meaning.Value, ok bool) {
 		}
 		item := g.first(must, g.depth+1)
 		if item != nil && unique {
-			item = g.fresh(must, taken)
+			item = g.unusedValue(must, taken)
 		}
 		if item == nil || !g.Spend(1) {
 			return v, false
@@ -288,8 +309,9 @@ func (g *generator) array(size int) (v meaning.Value, ok bool) {
 	return v, true
 }
 
-// fresh takes a value that is not yet taken, or gives nil.
-func (g *generator) fresh(must []*meaning.Schema, taken map[string]bool) *meaning.Value {
+// unusedValue returns a value for an array with uniqueItems, and adds it to taken. It
+// returns nil if all values are taken.
+func (g *generator) unusedValue(must []*meaning.Schema, taken map[string]bool) *meaning.Value {
 	for v := range g.values(place{must: must, depth: g.depth + 1, reach: 1, many: true}) {
 		if key := v.Key(); !taken[key] {
 			taken[key] = true

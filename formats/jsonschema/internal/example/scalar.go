@@ -15,22 +15,27 @@ import (
 // maxEdges bounds the limits of one kind that candidates are made for.
 const maxEdges = 12
 
-// generator guesses values for one way through a place's schemas. Its methods
-// that take yield report whether more is wanted.
+// generator proposes candidate values for one combination of a place's schemas. Its
+// methods that take yield return false once yield does.
 type generator struct {
 	*Search
 	place
-	// all must hold. probes may hold for the reader, and hints for either side.
+	// all holds the schemas that a value must satisfy. probes holds those that may apply
+	// in the reader, and hints those that may apply on either side.
 	all, probes, hints []*meaning.Schema
 }
 
+// sink receives a candidate, and reports whether more are wanted.
 type sink = func(meaning.Value) bool
 
+// candidates yields the values of an enum if there is one. Otherwise it yields values
+// of the likely types, then of the other types, and then those that the schemas quote.
 func (g *generator) candidates() iter.Seq[meaning.Value] {
 	return func(yield sink) {
 		types := meaning.Any
 		for _, schema := range g.all {
-			if types &= schema.Types; schema.Enum != nil {
+			types &= schema.Types
+			if schema.Enum != nil {
 				each(schema.Enum, yield)
 				return
 			}
@@ -40,11 +45,17 @@ func (g *generator) candidates() iter.Seq[meaning.Value] {
 		}
 		g.Spend(len(g.hints))
 		likely := g.likelyTypes()
-		_ = g.ofTypes(types&likely, yield) && g.ofTypes(types&^likely, yield) && (len(g.route) > 0 || g.quoted(yield))
+		if !g.ofTypes(types&likely, yield) || !g.ofTypes(types&^likely, yield) {
+			return
+		}
+		if len(g.route) == 0 {
+			g.quoted(yield)
+		}
 	}
 }
 
-// likelyTypes is what schemas without a type keyword are about.
+// likelyTypes returns the types to try first: object, if a schema has properties or
+// requires some.
 func (g *generator) likelyTypes() (types meaning.Types) {
 	for _, schema := range g.all {
 		if schema.Properties != nil || schema.Required != nil {
@@ -54,6 +65,7 @@ func (g *generator) likelyTypes() (types meaning.Types) {
 	return types
 }
 
+// ofTypes yields candidates of each of the given types.
 func (g *generator) ofTypes(types meaning.Types, yield sink) bool {
 	literal := func(kind jsontree.Kind, text string) bool { return yield(meaning.Value{Kind: kind, Text: text}) }
 	return (types&meaning.String == 0 || g.strings(yield)) &&
@@ -64,11 +76,13 @@ func (g *generator) ofTypes(types meaning.Types, yield sink) bool {
 		(types&meaning.Null == 0 || literal(jsontree.Null, "null"))
 }
 
+// each yields the values in turn.
 func each(values []meaning.Value, yield sink) bool {
 	return !slices.ContainsFunc(values, func(v meaning.Value) bool { return !yield(v) })
 }
 
-// quoted offers the values that the schemas spell out themselves.
+// quoted yields the values that the schemas contain: those of enums, defaults and
+// first examples.
 func (g *generator) quoted(yield sink) bool {
 	for _, hint := range g.hints {
 		if !each(hint.Enum[:min(len(hint.Enum), maxEdges)], yield) {
@@ -83,8 +97,9 @@ func (g *generator) quoted(yield sink) bool {
 	return true
 }
 
-// sizes lists the least count that must hold, and then those just outside what
-// the hints allow and at the top of it.
+// sizes lists the lengths worth trying for a string, an array or an object: the least
+// that is allowed, and those just outside each hint's range. The function of picks
+// that range from a schema.
 func (g *generator) sizes(limit int, of func(*meaning.Schema) meaning.Range) []int {
 	allowed := meaning.Range{Max: meaning.Unbounded}
 	for _, schema := range g.all {
@@ -102,19 +117,33 @@ func (g *generator) sizes(limit int, of func(*meaning.Schema) meaning.Range) []i
 	}
 	add(allowed.Min)
 	for _, hint := range g.hints {
-		if add(of(hint).Min - 1); of(hint).Max < meaning.Unbounded {
+		add(of(hint).Min - 1)
+		if of(hint).Max < meaning.Unbounded {
 			add(of(hint).Max + 1)
 		}
 	}
 	return sizes
 }
 
-// formatSamples can be made longer in front of the ~, where they have one.
+// formatSamples holds a valid string for each format. A ~ marks where stretch may pad
+// it.
 var formatSamples = map[string]string{
-	"date-time": "2024-01-31T09:30:00Z", "date": "2024-01-31", "time": "09:30:00Z", "duration": "P1D",
-	"email": "a~@example.com", "idn-email": "a~@example.com", "hostname": "a~.example", "idn-hostname": "a~.example",
-	"ipv4": "192.0.2.1", "ip-address": "192.0.2.1", "ipv6": "2001:db8::1", "uri": "https://example.com/~", "iri": "https://example.com/~",
-	"uuid": "123e4567-e89b-42d3-a456-426614174000", "json-pointer": "/a~", "relative-json-pointer": "0/a~",
+	"date-time":             "2024-01-31T09:30:00Z",
+	"date":                  "2024-01-31",
+	"time":                  "09:30:00Z",
+	"duration":              "P1D",
+	"email":                 "a~@example.com",
+	"idn-email":             "a~@example.com",
+	"hostname":              "a~.example",
+	"idn-hostname":          "a~.example",
+	"ipv4":                  "192.0.2.1",
+	"ip-address":            "192.0.2.1",
+	"ipv6":                  "2001:db8::1",
+	"uri":                   "https://example.com/~",
+	"iri":                   "https://example.com/~",
+	"uuid":                  "123e4567-e89b-42d3-a456-426614174000",
+	"json-pointer":          "/a~",
+	"relative-json-pointer": "0/a~",
 }
 
 // stretch pads a sample to a length, if it can.
@@ -122,6 +151,8 @@ func stretch(sample string, length int) string {
 	return strings.Replace(sample, "~", strings.Repeat("a", max(length-len(sample)+1, 0)), 1)
 }
 
+// strings yields, for each length worth trying, a sample of each format and pattern
+// and a run of one character.
 func (g *generator) strings(yield sink) bool {
 	const variants = 4
 	lengths := g.sizes(maxRecord/2, func(s *meaning.Schema) meaning.Range { return s.Length })
@@ -160,6 +191,7 @@ func (g *generator) strings(yield sink) bool {
 	return offer("a b")
 }
 
+// sample proposes a string for a pattern, and charges the work.
 func (g *generator) sample(pattern *javare.Regexp, length, variant int) string {
 	text, steps := pattern.Sample(length, variant)
 	g.Spend(steps / 4)
@@ -179,7 +211,8 @@ func (g *generator) stringShapes() (samples []string, patterns []*javare.Regexp)
 	return samples, patterns
 }
 
-// numbers offers whole steps around 0 and each bound, and then fractions.
+// numbers yields multiples of the allowed step around 0 and around each bound, and
+// then fractions near and between the bounds.
 func (g *generator) numbers(types meaning.Types, yield sink) bool {
 	step, edges := g.numberEdges()
 	seen := map[string]bool{}
@@ -221,9 +254,11 @@ func (g *generator) numbers(types meaning.Types, yield sink) bool {
 	return true
 }
 
-// numberEdges gives a step whose multiples are allowed, and the bounds.
+// numberEdges returns a step whose multiples meet every multipleOf that must hold, and
+// the numbers to search around: 0 and the bounds of both sides.
 func (g *generator) numberEdges() (step *big.Rat, edges []*big.Rat) {
-	step, edges = big.NewRat(1, 1), []*big.Rat{new(big.Rat)}
+	step = big.NewRat(1, 1)
+	edges = []*big.Rat{new(big.Rat)}
 	factors := 0
 	for i, schema := range slices.Concat(g.all, g.hints) {
 		for _, bound := range schema.Bounds {
@@ -234,7 +269,8 @@ func (g *generator) numberEdges() (step *big.Rat, edges []*big.Rat) {
 					edges = append(edges, n)
 				}
 			case i < len(g.all) && n.Sign() > 0 && factors < maxEdges:
-				step, factors = step.Mul(step, n), factors+1
+				step.Mul(step, n)
+				factors++
 			}
 		}
 	}

@@ -5,8 +5,9 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
 )
 
-// classic reads an object by draft 4, 6 or 7. Each aspect of it becomes a part,
-// and several parts an allOf.
+// classic reads an object as the classic loader does, for drafts 4, 6 and 7. Each
+// aspect of the object, such as its enum or its string keywords, becomes one part.
+// Several parts are joined in an allOf. A $ref hides all the keywords beside it.
 func (o *object) classic() *Node {
 	o.checkClassicAnnotations()
 	hasDefault := o.site.Get("default").Exists()
@@ -15,21 +16,22 @@ func (o *object) classic() *Node {
 		n.HasDefault = hasDefault && n.Inner == nil
 		return n
 	}
-	parts, notes := o.classicParts()
+	parts, annotations := o.classicParts()
 	var n *Node
 	switch len(parts) {
 	case 0:
-		n = o.part(Empty)
+		n = o.newPart(Empty)
 	case 1:
 		n = parts[0]
 	default:
-		n = o.part(Combined)
+		n = o.newPart(Combined)
 		for _, part := range parts {
 			n.Branches = append(n.Branches, part.seal())
 		}
 	}
-	n.digest += notes
-	n.HasDefault, n.Bytes = hasDefault, o.connectBytes()
+	n.fingerprint += annotations
+	n.HasDefault = hasDefault
+	n.Bytes = o.connectBytes()
 	if n.Kind == Array {
 		for _, keyword := range [...]Keyword{MaxContains, MinContains} {
 			if v := o.site.Get(keyword.String()); v.Kind() == jsontree.Number {
@@ -40,7 +42,8 @@ func (o *object) classic() *Node {
 	return n.seal()
 }
 
-// checkClassicAnnotations covers what is read even beside a $ref.
+// checkClassicAnnotations checks the keywords that Confluent validates even beside a
+// $ref.
 func (o *object) checkClassicAnnotations() {
 	draft := o.site.Draft()
 	for keyword, v := range o.site.Members() {
@@ -58,18 +61,20 @@ func (o *object) checkClassicAnnotations() {
 	}
 }
 
-// families holds the node of each kind that owns keywords.
+// families holds, for each kind, the node that collects that kind's keywords. See
+// [Family].
 type families [True + 1]*Node
 
-// classicParts gives unsealed parts, and the digest of all other keywords.
-func (o *object) classicParts() (parts []*Node, notes uint64) {
+// classicParts returns the parts of the object, unsealed, and a fingerprint of the
+// keywords that belong to no part.
+func (o *object) classicParts() (parts []*Node, annotations uint64) {
 	var byKind families
 	conditional := false
 	draft := o.site.Draft()
 	for keyword, v := range o.site.Members() {
 		if kind, known := Family(keyword, draft); known {
 			if byKind[kind] == nil {
-				byKind[kind] = o.part(kind)
+				byKind[kind] = o.newPart(kind)
 			}
 			o.constrain(byKind[kind], keyword, v)
 		} else if part := o.standalone(keyword, v); part != nil {
@@ -77,12 +82,13 @@ func (o *object) classicParts() (parts []*Node, notes uint64) {
 		} else if draft == document.Draft7 && (keyword == "if" || keyword == "then" || keyword == "else") {
 			conditional = true
 		} else if keyword != "type" && keyword != "definitions" && keyword != "$defs" {
-			notes += pair(hashText(keyword), hashValue(v))
+			annotations += pair(hashText(keyword), hashValue(v))
 		}
 	}
 	if n := byKind[Object]; n != nil {
 		o.require(n)
 	}
+	// "additionalItems": false has no effect beside a single schema for all items.
 	if n := byKind[Array]; n != nil && n.Inner != nil && n.Rest != nil && n.Rest.Kind == False {
 		n.Rest = nil
 	}
@@ -97,30 +103,32 @@ func (o *object) classicParts() (parts []*Node, notes uint64) {
 	if conditional {
 		parts = append(parts, o.conditional())
 	}
-	return parts, notes
+	return parts, annotations
 }
 
-// classicType makes the node for a type keyword, and takes the families that it
-// names out of byKind.
+// classicType makes the node for a type keyword. Each named type takes over the
+// keywords of its kind, which are then removed from byKind.
 func (o *object) classicType(v jsontree.Value, byKind *families) *Node {
 	all := *byKind
+	// In a list, each type gets a copy, since "number" and "integer" share a kind.
 	named := func(name jsontree.Value, shared bool) *Node {
 		kind, integer := o.typed(name)
 		n := all[kind]
 		if n == nil || shared {
-			n = o.part(kind)
+			n = o.newPart(kind)
 		}
 		if all[kind] != nil {
 			*n = *all[kind]
 		}
-		n.Integer, byKind[kind] = integer, nil
-		n.note("type", 0)
+		n.Integer = integer
+		byKind[kind] = nil
+		n.addToFingerprint("type", 0)
 		return n
 	}
 	if v.Kind() != jsontree.Array {
 		return named(v, false)
 	}
-	list := o.part(Combined)
+	list := o.newPart(Combined)
 	list.Operator = AnyOf
 	sealed := map[string]*Node{}
 	for _, name := range v.Elements() {

@@ -12,9 +12,10 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/javare"
 )
 
-// This file reads the keywords that both readers treat alike.
+// This file reads the keywords that both loaders treat alike.
 
-// Family is the kind of node that a keyword belongs to in a draft.
+// Family returns the kind of node that a keyword constrains in a draft, such as String
+// for minLength.
 func Family(keyword string, draft document.Draft) (kind Kind, known bool) {
 	switch keyword {
 	case "minLength", "maxLength", "pattern":
@@ -43,7 +44,8 @@ func Family(keyword string, draft document.Draft) (kind Kind, known bool) {
 	return Empty, false
 }
 
-// expect refuses a value of any other kind.
+// expect reports whether a keyword's value has the given kind, and fails the read if
+// not.
 func (o *object) expect(keyword string, v jsontree.Value, kind jsontree.Kind) bool {
 	if v.Kind() != kind {
 		o.fail(o.site, v, "%s must be %s, but is %s", keyword, kind, v.Kind())
@@ -51,7 +53,7 @@ func (o *object) expect(keyword string, v jsontree.Value, kind jsontree.Kind) bo
 	return v.Kind() == kind
 }
 
-// constrain adds a keyword of its family to a node.
+// constrain reads a keyword into the node of its [Family].
 func (o *object) constrain(n *Node, keyword string, v jsontree.Value) {
 	switch keyword {
 	case "pattern":
@@ -59,11 +61,11 @@ func (o *object) constrain(n *Node, keyword string, v jsontree.Value) {
 		n.Values = []string{o.regexp(v)}
 	case "format":
 		o.expect(keyword, v, jsontree.String)
-		n.note(keyword, hashValue(v))
+		n.addToFingerprint(keyword, hashValue(v))
 	case "uniqueItems":
 		n.Unique = o.expect(keyword, v, jsontree.Bool) && v.True()
 	case "contains", "propertyNames":
-		n.note(keyword, o.child(v).digest)
+		n.addToFingerprint(keyword, o.child(v).fingerprint)
 	case "items":
 		o.items(n, v)
 	case "prefixItems":
@@ -76,12 +78,12 @@ func (o *object) constrain(n *Node, keyword string, v jsontree.Value) {
 		o.properties(n, v)
 	case "required":
 		for _, name := range o.names(keyword, v) {
-			n.note(keyword, hashText(name))
+			n.addToFingerprint(keyword, hashText(name))
 		}
 	case "patternProperties":
 		o.expect(keyword, v, jsontree.Object)
 		for pattern, schema := range v.Members() {
-			n.Patterns = append(n.Patterns, Pattern{o.regexp(v.Key(pattern)), o.child(schema)})
+			n.Patterns = append(n.Patterns, Pattern{Regexp: o.regexp(v.Key(pattern)), Schema: o.child(schema)})
 		}
 	case "dependencies", "dependentRequired", "dependentSchemas":
 		o.dependencies(n, keyword, v)
@@ -90,6 +92,7 @@ func (o *object) constrain(n *Node, keyword string, v jsontree.Value) {
 	}
 }
 
+// regexp returns the text of a pattern, and fails the read if Java would refuse it.
 func (o *object) regexp(v jsontree.Value) string {
 	if _, err := javare.Compile(v.Str()); err != nil {
 		o.fail(o.site, v, "the pattern must be a Java regular expression, but %v", err)
@@ -97,11 +100,13 @@ func (o *object) regexp(v jsontree.Value) string {
 	return v.Str()
 }
 
+// limit reads a numeric constraint. In draft 4 the exclusive keywords are booleans,
+// which Confluent never compares.
 func (o *object) limit(n *Node, keyword Keyword, v jsontree.Value) {
 	draft := o.site.Draft()
 	if draft == document.Draft4 && (keyword == ExclusiveMaximum || keyword == ExclusiveMinimum) {
 		o.expect(keyword.String(), v, jsontree.Bool)
-		n.note(keyword.String(), hashValue(v))
+		n.addToFingerprint(keyword.String(), hashValue(v))
 		return
 	}
 	if !o.expect(keyword.String(), v, jsontree.Number) {
@@ -119,16 +124,22 @@ func (o *object) limit(n *Node, keyword Keyword, v jsontree.Value) {
 		}
 	case Maximum, Minimum, ExclusiveMaximum, ExclusiveMinimum:
 	default:
+		// The other limits are counts. Where Confluent does not refuse one that is no int32,
+		// it casts it.
 		if _, err := strconv.ParseInt(limit.Text, 10, 32); err != nil {
 			if !draft.Modern() && keyword < MaxContains {
 				o.fail(o.site, v, "%s must be an integer that fits 32 bits, written without a point or an exponent", keyword)
 			}
-			limit.Value, limit.Text = float64(number.Int32()), strconv.Itoa(int(number.Int32()))
+			count := int(number.Int32())
+			limit.Value = float64(count)
+			limit.Text = strconv.Itoa(count)
 		}
 	}
 	n.Limits = append(n.Limits, limit)
 }
 
+// rest reads the schema for undeclared members. It returns nil for true. See
+// [Content.Rest].
 func (o *object) rest(v jsontree.Value) *Node {
 	if v.True() {
 		return nil
@@ -136,6 +147,8 @@ func (o *object) rest(v jsontree.Value) *Node {
 	return o.child(v)
 }
 
+// items reads the items keyword, which by draft and form is a tuple, the schema for
+// what follows a tuple, or the schema for every item.
 func (o *object) items(n *Node, v jsontree.Value) {
 	switch draft := o.site.Draft(); {
 	case v.Kind() == jsontree.Array && draft.Modern():
@@ -159,12 +172,16 @@ func (o *object) tuple(n *Node, keyword string, v jsontree.Value) {
 	}
 }
 
+// properties reads an object's properties and sorts them by name.
 func (o *object) properties(n *Node, v jsontree.Value) {
 	o.expect("properties", v, jsontree.Object)
 	n.Members = make([]Member, 0, v.Len())
 	draft := o.site.Draft()
 	for name, schema := range v.Members() {
-		if draft.Modern() || name != draft.IDKeyword() || schema.Kind() == jsontree.Object {
+		// The classic loader skips a property named like the id keyword, unless it is an
+		// object.
+		skipped := !draft.Modern() && name == draft.IDKeyword() && schema.Kind() != jsontree.Object
+		if !skipped {
 			n.Members = append(n.Members, Member{Name: name, Schema: o.child(schema)})
 		}
 	}
@@ -182,7 +199,9 @@ func (o *object) require(n *Node) {
 
 // Property finds a property of an Object, or gives nil.
 func (c *Content) Property(name string) *Member {
-	i, found := slices.BinarySearchFunc(c.Members, name, func(m Member, name string) int { return strings.Compare(m.Name, name) })
+	i, found := slices.BinarySearchFunc(c.Members, name, func(m Member, name string) int {
+		return strings.Compare(m.Name, name)
+	})
 	if !found {
 		return nil
 	}
@@ -203,10 +222,13 @@ func (o *object) names(keyword string, v jsontree.Value) []string {
 	return slices.Compact(names)
 }
 
+// dependencies reads dependencies, dependentRequired or dependentSchemas. It drops an
+// empty list.
 func (o *object) dependencies(n *Node, keyword string, v jsontree.Value) {
 	o.expect(keyword, v, jsontree.Object)
 	for name, needs := range v.Members() {
-		if keyword == "dependentSchemas" || keyword == "dependencies" && needs.Kind() != jsontree.Array {
+		isSchema := keyword == "dependentSchemas" || keyword == "dependencies" && needs.Kind() != jsontree.Array
+		if isSchema {
 			n.Dependencies = append(n.Dependencies, Dependency{Name: name, Schema: o.child(needs)})
 		} else if names := o.names(keyword, needs); len(names) > 0 {
 			n.Dependencies = append(n.Dependencies, Dependency{Name: name, Names: names})
@@ -217,7 +239,8 @@ func (o *object) dependencies(n *Node, keyword string, v jsontree.Value) {
 
 // CompareDependencies is the order of [Content.Dependencies].
 func CompareDependencies(a, b Dependency) int {
-	return cmp.Or(min(len(b.Names), 1)-min(len(a.Names), 1), strings.Compare(a.Name, b.Name))
+	listsFirst := min(len(b.Names), 1) - min(len(a.Names), 1)
+	return cmp.Or(listsFirst, strings.Compare(a.Name, b.Name))
 }
 
 // standalone reads a keyword that makes a node of its own, and gives nil for
@@ -230,11 +253,11 @@ func (o *object) standalone(keyword string, v jsontree.Value) *Node {
 		if o.site.Draft() == document.Draft4 {
 			return nil
 		}
-		n := o.part(Const)
+		n := o.newPart(Const)
 		n.Values = []string{document.Normalized(v)}
 		return n
 	case "not":
-		n := o.part(Not)
+		n := o.newPart(Not)
 		n.Inner = o.child(v)
 		return n
 	case "allOf":
@@ -249,7 +272,7 @@ func (o *object) standalone(keyword string, v jsontree.Value) *Node {
 
 func (o *object) enum(v jsontree.Value) *Node {
 	o.expect("enum", v, jsontree.Array)
-	n := o.part(Enum)
+	n := o.newPart(Enum)
 	n.Values = make([]string, 0, v.Len())
 	for _, value := range v.Elements() {
 		n.Values = append(n.Values, document.Normalized(value))
@@ -259,11 +282,12 @@ func (o *object) enum(v jsontree.Value) *Node {
 	return n
 }
 
-// combined splices in the branches of an implicit allOf whatever the operator,
-// as Confluent does, although that changes the meaning of an anyOf or a oneOf.
+// combined reads an allOf, an anyOf or a oneOf. A branch that is an implicit allOf is
+// replaced by its parts. Confluent does that under every operator, although it changes
+// the meaning of an anyOf or a oneOf.
 func (o *object) combined(operator Operator, v jsontree.Value) *Node {
 	o.expect(operator.String(), v, jsontree.Array)
-	n := o.part(Combined)
+	n := o.newPart(Combined)
 	n.Operator, n.Branches = operator, make([]*Node, 0, v.Len())
 	for _, element := range v.Elements() {
 		if branch := o.child(element); branch.implicit {
@@ -275,11 +299,13 @@ func (o *object) combined(operator Operator, v jsontree.Value) *Node {
 	return n
 }
 
+// conditional reads if, then and else. They are checked and fingerprinted, but never
+// compared.
 func (o *object) conditional() *Node {
-	n := o.part(Conditional)
+	n := o.newPart(Conditional)
 	for _, keyword := range [...]string{"if", "then", "else"} {
 		if v := o.site.Get(keyword); v.Exists() {
-			n.note(keyword, o.child(v).digest)
+			n.addToFingerprint(keyword, o.child(v).fingerprint)
 		}
 	}
 	return n
@@ -307,8 +333,8 @@ func (o *object) typed(name jsontree.Value) (kind Kind, integer bool) {
 
 // checkID refuses an id that is no URI reference.
 func (o *object) checkID(keyword string, v jsontree.Value) {
-	if fault := document.URIFault(v.Str()); fault != "" {
-		o.fail(o.site, v, "%s must be a URI reference, but %s", keyword, fault)
+	if problem := document.URIProblem(v.Str()); problem != "" {
+		o.fail(o.site, v, "%s must be a URI reference, but %s", keyword, problem)
 	}
 }
 

@@ -7,12 +7,13 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
 )
 
-// modern reads an object by 2020-12. Each keyword makes a piece, and the pieces
-// are folded into one node from the left.
+// modern reads an object as the modern loader does, which treats 2019-09 as 2020-12.
+// Each keyword either joins an earlier part of its kind or adds a part, so the order
+// of the keywords can change the result.
 func (o *object) modern() *Node {
 	f := fold{object: o}
 	var buffer [12]jsontree.Member
-	for _, member := range o.pieceOrder(buffer[:0]) {
+	for _, member := range o.keywordOrder(buffer[:0]) {
 		f.keyword(member.Key, member.Value)
 	}
 	if f.required != nil {
@@ -22,11 +23,12 @@ func (o *object) modern() *Node {
 	if n.Kind == Ref {
 		return n
 	}
-	if f.extras {
-		n.loseExtras()
+	if f.hasUnknown {
+		n.dropOverwritten()
 	}
-	n.digest += f.notes
-	n.HasDefault, n.Bytes = o.site.Get("default").Kind() > jsontree.Null, o.connectBytes()
+	n.fingerprint += f.annotations
+	n.HasDefault = o.site.Get("default").Kind() > jsontree.Null // A null counts as no default.
+	n.Bytes = o.connectBytes()
 	return n.seal()
 }
 
@@ -49,12 +51,13 @@ var hashOrder = map[string]int{
 	"minProperties": 14,
 }
 
-// lastPieces come after all others in every document.
-var lastPieces = []string{"properties", "patternProperties", "unevaluatedItems", "unevaluatedProperties"}
+// lastKeywords are the keywords that Confluent reads after all others, in every
+// document.
+var lastKeywords = []string{"properties", "patternProperties", "unevaluatedItems", "unevaluatedProperties"}
 
-// pieceOrder lists the keywords in the order of folding, which matters only
-// beside a list of types.
-func (o *object) pieceOrder(members []jsontree.Member) []jsontree.Member {
+// keywordOrder appends the object's keywords in the order in which Confluent reads them.
+// The order matters only beside a list of types, so other objects are not sorted.
+func (o *object) keywordOrder(members []jsontree.Member) []jsontree.Member {
 	for keyword, v := range o.site.Members() {
 		members = append(members, jsontree.Member{Key: keyword, Value: v})
 	}
@@ -62,7 +65,7 @@ func (o *object) pieceOrder(members []jsontree.Member) []jsontree.Member {
 		return members
 	}
 	rank := func(keyword string) int {
-		if i := slices.Index(lastPieces, keyword); i >= 0 {
+		if i := slices.Index(lastKeywords, keyword); i >= 0 {
 			return len(hashOrder) + i
 		}
 		if o.site.Document.Main {
@@ -74,26 +77,30 @@ func (o *object) pieceOrder(members []jsontree.Member) []jsontree.Member {
 	return members
 }
 
-// fold is the pieces of an object so far. None of them is sealed.
+// fold collects the parts of an object, keyword by keyword. They are sealed only at
+// the end, since a later keyword may still change them.
 type fold struct {
 	*object
-	pieces []*Node
-	// implicit is set once the pieces stand in an allOf, even one of none or one.
+	parts []*Node
+	// implicit is set once Confluent would have wrapped the parts in an allOf. Some
+	// keywords do that without adding a part.
 	implicit bool
-	// required is the piece that got the required keyword.
+	// required is the part that got the required keyword.
 	required *Node
-	// extras is set by an unknown keyword or a definition.
-	extras bool
-	notes  uint64
+	// hasUnknown is set by an unknown keyword or a definition. See dropOverwritten.
+	hasUnknown bool
+	// notes is a fingerprint of the annotations.
+	annotations uint64
 }
 
+// keyword reads one keyword of the object.
 func (f *fold) keyword(keyword string, v jsontree.Value) {
 	if kind, known := Family(keyword, document.Draft2020); known {
 		f.constraint(kind, keyword, v)
 		return
 	}
-	if piece := f.standalone(keyword, v); piece != nil {
-		f.add(piece)
+	if part := f.standalone(keyword, v); part != nil {
+		f.add(part)
 		return
 	}
 	switch keyword {
@@ -108,7 +115,9 @@ func (f *fold) keyword(keyword string, v jsontree.Value) {
 	case "format":
 		f.implicit = f.expect(keyword, v, jsontree.String)
 	case "readOnly", "writeOnly":
-		f.implicit = f.expect(keyword, v, jsontree.Bool) && v.True() || f.implicit
+		if f.expect(keyword, v, jsontree.Bool) && v.True() {
+			f.implicit = true
+		}
 	case "$defs", "definitions":
 		f.definitions(keyword, v)
 	default:
@@ -116,6 +125,8 @@ func (f *fold) keyword(keyword string, v jsontree.Value) {
 	}
 }
 
+// annotation checks a keyword that makes no part, and adds it to the fingerprint if
+// Confluent keeps it.
 func (f *fold) annotation(keyword string, v jsontree.Value) {
 	switch keyword {
 	case "then", "else", "minContains", "maxContains", "$anchor", "$dynamicAnchor", "$vocabulary":
@@ -137,16 +148,18 @@ func (f *fold) annotation(keyword string, v jsontree.Value) {
 			return
 		}
 	default:
-		f.extras = true
+		f.hasUnknown = true
 	}
-	f.notes += pair(hashText(keyword), hashValue(v))
+	f.annotations += pair(hashText(keyword), hashValue(v))
 }
 
+// constraint adds a keyword to the part of its kind.
 func (f *fold) constraint(kind Kind, keyword string, v jsontree.Value) {
-	if (keyword == "properties" || keyword == "patternProperties") && v.Kind() == jsontree.Object && v.Len() == 0 {
+	declaresProperties := keyword == "properties" || keyword == "patternProperties"
+	if declaresProperties && v.Kind() == jsontree.Object && v.Len() == 0 {
 		return
 	}
-	n := f.slot(kind)
+	n := f.partFor(kind)
 	f.constrain(n, keyword, v)
 	switch keyword {
 	case "required":
@@ -163,67 +176,73 @@ func (f *fold) constraint(kind Kind, keyword string, v jsontree.Value) {
 	}
 }
 
-func (f *fold) add(piece *Node) {
-	f.pieces = append(f.pieces, piece)
-	f.implicit = f.implicit || len(f.pieces) > 1
+func (f *fold) add(part *Node) {
+	f.parts = append(f.parts, part)
+	f.implicit = f.implicit || len(f.parts) > 1
 }
 
-// slot is the node that a piece of the given kind merges into. A list of types
-// takes pieces into its branches only while it stands alone.
-func (f *fold) slot(kind Kind) *Node {
-	candidates := f.pieces
-	if !f.implicit && len(f.pieces) == 1 && f.pieces[0].typeList {
-		candidates = f.pieces[0].Branches
+// partFor returns the part that collects the keywords of a kind, and adds one if there is
+// none. A branch of a list of types serves only while that list is the sole part.
+func (f *fold) partFor(kind Kind) *Node {
+	candidates := f.parts
+	if !f.implicit && len(f.parts) == 1 && f.parts[0].typeList {
+		candidates = f.parts[0].Branches
 	}
 	for _, n := range candidates {
 		if n.Kind == kind {
 			return n
 		}
 	}
-	n := f.part(kind)
+	n := f.newPart(kind)
 	f.add(n)
 	return n
 }
 
+// typeKeyword reads a type or a list of types. A list takes over an earlier part as
+// its branch only if that is the sole part so far.
 func (f *fold) typeKeyword(v jsontree.Value) {
 	if v.Kind() != jsontree.Array {
 		kind, integer := f.typed(v)
-		n := f.slot(kind)
+		n := f.partFor(kind)
 		n.Integer = integer
-		n.note("type", 0)
+		n.addToFingerprint("type", 0)
 		return
 	}
-	list := f.part(Combined)
+	list := f.newPart(Combined)
 	list.Operator, list.typeList = AnyOf, true
 	for _, name := range v.Elements() {
 		kind, integer := f.typed(name)
 		var branch *Node
-		if !f.implicit && len(f.pieces) == 1 && f.pieces[0].Kind == kind {
-			branch, f.pieces = f.pieces[0], nil
+		if !f.implicit && len(f.parts) == 1 && f.parts[0].Kind == kind {
+			branch, f.parts = f.parts[0], nil
 		} else {
-			branch = f.part(kind)
+			branch = f.newPart(kind)
 		}
 		branch.Integer = integer
-		branch.note("type", 0)
+		branch.addToFingerprint("type", 0)
 		list.Branches = append(list.Branches, branch)
 	}
 	f.add(list)
 }
 
-// dynamicRef stands for its target in place, so it cannot be recursive.
+// dynamicRef reads a $dynamicRef. Confluent replaces it with a copy of its target, so
+// it cannot be recursive.
 func (f *fold) dynamicRef(v jsontree.Value) {
 	ref := f.ref(v)
 	if ref.Inner == nil || ref.Inner.Target() == nil {
 		f.fail(f.site, v, "Confluent allows no recursion through $dynamicRef; use $ref")
 		return
 	}
+	// Later keywords may change the copy, so it must share no slice with the target.
 	site := f.sites[ref.Inner]
 	*ref = *ref.Inner
 	ref.implicit, ref.typeList = false, false
-	ref.Limits, ref.Branches = slices.Clone(ref.Limits), slices.Clone(ref.Branches)
+	ref.Limits = slices.Clone(ref.Limits)
+	ref.Branches = slices.Clone(ref.Branches)
 	if ref.Content != nil {
 		content := *ref.Content
-		content.Members, content.Dependencies = slices.Clone(content.Members), slices.Clone(content.Dependencies)
+		content.Members = slices.Clone(content.Members)
+		content.Dependencies = slices.Clone(content.Dependencies)
 		content.Patterns = slices.Clip(content.Patterns)
 		ref.Content = &content
 		f.charge(f.site, len(content.Members)+len(content.Dependencies)+len(content.Patterns))
@@ -235,9 +254,10 @@ func (f *fold) dynamicRef(v jsontree.Value) {
 	f.add(ref)
 }
 
-// definitions reads them all, used or not. Below the root, only $defs count.
+// definitions reads every definition, used or not, so that an invalid one is refused.
+// Below the root, Confluent reads only $defs and ignores "definitions".
 func (f *fold) definitions(keyword string, v jsontree.Value) {
-	f.extras = f.extras || keyword == "definitions" || v.Len() > 0
+	f.hasUnknown = f.hasUnknown || keyword == "definitions" || v.Len() > 0
 	if keyword == "$defs" {
 		f.expect(keyword, v, jsontree.Object)
 	} else if f.site.Value != f.site.Document.Root {
@@ -250,34 +270,38 @@ func (f *fold) definitions(keyword string, v jsontree.Value) {
 	}
 }
 
-// result is the folded node, with all below it sealed.
+// result joins the parts into one node. All below that node is sealed, but the node
+// itself is not.
 func (f *fold) result() *Node {
-	for _, piece := range f.pieces {
-		if piece.typeList {
-			for _, branch := range piece.Branches {
+	for _, part := range f.parts {
+		if part.typeList {
+			for _, branch := range part.Branches {
 				branch.seal()
 			}
 		}
 	}
-	switch len(f.pieces) {
+	switch len(f.parts) {
 	case 0:
-		return f.part(Empty)
+		return f.newPart(Empty)
 	case 1:
-		return f.pieces[0]
+		return f.parts[0]
 	}
-	n := f.part(Combined)
-	n.implicit, n.Branches = true, f.pieces
-	for _, piece := range f.pieces {
-		piece.seal()
+	n := f.newPart(Combined)
+	n.implicit, n.Branches = true, f.parts
+	for _, part := range f.parts {
+		part.seal()
 	}
 	return n
 }
 
-// loseExtras drops four keywords that Confluent keeps in the map of unknown
-// ones, which it overwrites when an object has any.
-func (n *Node) loseExtras() {
+// dropOverwritten drops unevaluatedProperties, unevaluatedItems, minContains and
+// maxContains. Confluent keeps these four in its map of unknown keywords, and
+// overwrites that map when an object has an unknown keyword of its own.
+func (n *Node) dropOverwritten() {
 	if n.Content != nil {
 		n.Unevaluated = nil
 	}
-	n.Limits = slices.DeleteFunc(n.Limits, func(l Limit) bool { return l.Keyword == MaxContains || l.Keyword == MinContains })
+	n.Limits = slices.DeleteFunc(n.Limits, func(l Limit) bool {
+		return l.Keyword == MaxContains || l.Keyword == MinContains
+	})
 }

@@ -1,10 +1,10 @@
 // Package graph reads a JSON Schema into the nodes that Confluent compares.
 //
-// A graph is not the meaning of a schema. It is what one of Confluent's two
-// readers makes of it, with that reader's losses: a keyword yields its kind of
-// node with or without a type, formats and conditions are dropped, and the same
-// text gives different graphs in draft 7 and in 2020-12. Verdicts have to agree
-// with Confluent's, so all of that is kept. Package meaning has the semantics.
+// A graph is not the meaning of a schema. It is what one of Confluent's two loaders
+// makes of it, with that loader's losses: a keyword yields its kind of node with or
+// without a type, formats and conditions are dropped, and the same text gives
+// different graphs in draft 7 and in 2020-12. Verdicts have to agree with Confluent's,
+// so all of that is kept. Package meaning has the semantics.
 //
 // Graphs are cached, so they hold only what a comparison needs, and no JSON tree.
 package graph
@@ -57,25 +57,26 @@ func (o Operator) String() string { return [...]string{"allOf", "anyOf", "oneOf"
 type Node struct {
 	Kind     Kind
 	Operator Operator
-	// Single marks a Combined with one branch as written.
+	// Single marks a Combined that had one branch before duplicates were removed.
 	Single bool
 	// Integer belongs to a Number, and Unique to an Array.
 	Integer, Unique bool
 	HasDefault      bool
 	// Bytes is Kafka Connect's "connect.type":"bytes".
 	Bytes bool
-	// Distinct marks a Ref through which its target counts as a node of its own
-	// when a comparison looks for recursion.
+	// Distinct marks a Ref that has an identity of its own in the check for recursion. Two
+	// such Refs to one target count as different nodes.
 	Distinct bool
-	// implicit marks an allOf that the modern reader made up, and typeList an
-	// anyOf that stands for a list of types.
+	// implicit marks an allOf that the text does not have, in which the modern loader
+	// joins the parts of one schema. typeList marks an anyOf that stands for a list of
+	// types.
 	implicit, typeList bool
 	// Offset is where the JSON object starts in the schema's own text. It is -1
 	// for a node from a reference.
 	Offset int32
-	// digest is equal for branches that repeat each other. Until the node is
-	// sealed it covers only what has no field here.
-	digest uint64
+	// fingerprint is equal for nodes that are written alike, and finds duplicate branches.
+	// Until the node is sealed, it covers only the keywords that have no field here.
+	fingerprint uint64
 
 	Limits []Limit
 	// Values holds the normalized texts of an Enum, sorted, or the one of a
@@ -94,7 +95,8 @@ type Node struct {
 type Content struct {
 	// Members holds an object's properties by name, or a tuple's items in order.
 	Members []Member
-	// Rest is nil where anything else is allowed, and a False node where nothing is.
+	// Rest is the schema for undeclared members. It is nil if they may hold anything, and
+	// a False node if they are forbidden.
 	Rest        *Node
 	Unevaluated *Node
 	Patterns    []Pattern

@@ -13,18 +13,18 @@ const (
 	maxDepth = 10_000
 	// maxNodes bounds a graph's memory. An ordinary text of 4 MiB has under half as many.
 	maxNodes = 500_000
-	// spareWork is how much may be read beyond three times the size of the texts. A
-	// schema is read again for each $ref target that it lies in, and nested
-	// targets could otherwise multiply the work by their depth.
+	// spareWork is how many bytes may be read beyond three times the size of the texts. A
+	// schema is read again for each $ref target that contains it, so without a bound
+	// nested targets would multiply the work by their depth.
 	spareWork = 1 << 20
-	// nodesPerPoll is how many nodes are made between two looks at the context.
+	// nodesPerPoll is how many nodes are made between two checks for cancellation.
 	nodesPerPoll = 1024
 )
 
 // Read checks a schema as Confluent does, and makes its graph.
 func Read(ctx context.Context, set *document.Set) (*Graph, error) {
-	r := reader{ctx: ctx, set: set}
-	return r.run()
+	b := builder{ctx: ctx, set: set}
+	return b.run()
 }
 
 // Traced is a graph that knows where its nodes came from.
@@ -34,33 +34,35 @@ type Traced struct {
 	// Sites has the JSON object, or boolean, behind each node.
 	Sites map[*Node]document.Site
 
-	reader *reader
+	builder *builder
 }
 
 // Definition reads a schema that the root need not refer to. It gives nil for
 // one that is not valid.
 func (t *Traced) Definition(site document.Site) *Node {
-	n := t.reader.shared(site).node
-	if t.reader.err != nil {
-		n, t.reader.err = nil, nil
+	n := t.builder.shared(site).node
+	if t.builder.err != nil {
+		t.builder.err = nil
+		return nil
 	}
 	return n
 }
 
-// Trace is [Read] for a graph that will not be cached.
+// Trace is like [Read], but also records where each node was written. The result holds
+// the JSON trees, so it is too large to cache.
 func Trace(src compat.Source) (*Traced, error) {
 	set, err := document.Open(src)
 	if err != nil {
 		return nil, err
 	}
-	r := reader{ctx: context.Background(), set: set, sites: map[*Node]document.Site{}}
-	graph, err := r.run()
-	return &Traced{Graph: graph, Set: set, Sites: r.sites, reader: &r}, err
+	b := builder{ctx: context.Background(), set: set, sites: map[*Node]document.Site{}}
+	graph, err := b.run()
+	return &Traced{Graph: graph, Set: set, Sites: b.sites, builder: &b}, err
 }
 
-// reader keeps its first error and goes on with empty nodes, which ends the
-// descent at once.
-type reader struct {
+// builder builds a graph. It keeps its first error and from then on returns empty
+// nodes, so its methods need not return errors.
+type builder struct {
 	ctx   context.Context //nolint:containedctx // A reader lives for one call.
 	set   *document.Set
 	sites map[*Node]document.Site
@@ -71,34 +73,38 @@ type reader struct {
 	err                error
 }
 
-// target is a schema that $refs point at. Its node is nil while it is being
-// read, and the Refs met meanwhile wait for it.
+// target is a schema that $refs point at. Its node is nil while it is being read. A
+// recursive Ref that is met meanwhile is put in waiting, and linked afterwards.
 type target struct {
 	node    *Node
 	waiting []*Node
 }
 
-func (r *reader) run() (*Graph, error) {
-	r.targets = map[jsontree.Value]*target{}
+// run reads the root. Only the modern loader shares the root with the $refs to it; the
+// classic one reads it again for them.
+func (b *builder) run() (*Graph, error) {
+	b.targets = map[jsontree.Value]*target{}
 	var root *Node
-	if r.set.Root.Draft().Modern() {
-		root = r.shared(r.set.Root).node
+	if b.set.Root.Draft().Modern() {
+		root = b.shared(b.set.Root).node
 	} else {
-		root = r.schema(r.set.Root)
+		root = b.schema(b.set.Root)
 	}
-	if r.err != nil {
-		return nil, r.err
+	if b.err != nil {
+		return nil, b.err
 	}
-	return &Graph{Root: root, Recursive: r.recursive}, nil
+	return &Graph{Root: root, Recursive: b.recursive}, nil
 }
 
-func (r *reader) fail(site document.Site, at jsontree.Value, format string, args ...any) {
-	if r.err == nil {
-		r.err = site.Errorf(at, format, args...)
+// fail records an error at a value, unless there already is one.
+func (b *builder) fail(site document.Site, at jsontree.Value, format string, args ...any) {
+	if b.err == nil {
+		b.err = site.Errorf(at, format, args...)
 	}
 }
 
-func (r *reader) node(kind Kind, site document.Site) *Node {
+// node makes a node for a site, and counts it against the limit.
+func (b *builder) node(kind Kind, site document.Site) *Node {
 	n := &Node{Kind: kind, Offset: -1}
 	if site.Document.Main {
 		n.Offset = int32(site.Start())
@@ -106,34 +112,35 @@ func (r *reader) node(kind Kind, site document.Site) *Node {
 	if kind == Object || kind == Array {
 		n.Content = &Content{}
 	}
-	if r.sites != nil {
-		r.sites[n] = site
+	if b.sites != nil {
+		b.sites[n] = site
 	}
-	if r.nodes++; r.nodes%nodesPerPoll == 0 && r.err == nil {
-		r.err = r.ctx.Err()
+	b.nodes++
+	if b.nodes%nodesPerPoll == 0 && b.err == nil {
+		b.err = b.ctx.Err()
 	}
-	if r.nodes == maxNodes {
-		r.fail(site, site.Value, "the schema has more parts than the limit of %d", maxNodes)
+	if b.nodes == maxNodes {
+		b.fail(site, site.Value, "the schema has more parts than the limit of %d", maxNodes)
 	}
 	return n
 }
 
 // schema reads the value at a site, and gives a sealed node.
-func (r *reader) schema(site document.Site) *Node {
+func (b *builder) schema(site document.Site) *Node {
 	switch {
-	case r.err != nil:
+	case b.err != nil:
 	case site.True():
-		return r.node(True, site).seal()
+		return b.node(True, site).seal()
 	case site.Kind() == jsontree.Bool:
-		return r.node(False, site).seal()
+		return b.node(False, site).seal()
 	case site.Kind() != jsontree.Object:
-		r.fail(site, site.Value, "a schema must be an object, true or false, but this is %s", site.Kind())
-	case r.depth == maxDepth:
-		r.fail(site, site.Value, "schemas and their $refs are nested deeper than the limit of %d", maxDepth)
+		b.fail(site, site.Value, "a schema must be an object, true or false, but this is %s", site.Kind())
+	case b.depth == maxDepth:
+		b.fail(site, site.Value, "schemas and their $refs are nested deeper than the limit of %d", maxDepth)
 	default:
-		r.depth++
-		defer func() { r.depth-- }()
-		o := object{reader: r, site: site, inside: site.Enter()}
+		b.depth++
+		defer func() { b.depth-- }()
+		o := object{builder: b, site: site, inside: site.Enter()}
 		if site.Draft().Modern() {
 			return o.modern()
 		}
@@ -143,42 +150,48 @@ func (r *reader) schema(site document.Site) *Node {
 }
 
 // shared reads a schema once for all the $refs that point at it.
-func (r *reader) shared(site document.Site) *target {
-	t := r.targets[site.Value]
+func (b *builder) shared(site document.Site) *target {
+	t := b.targets[site.Value]
 	if t != nil {
 		return t
 	}
 	t = &target{}
-	r.targets[site.Value] = t
-	t.node = r.schema(site)
+	b.targets[site.Value] = t
+	t.node = b.schema(site)
 	for _, ref := range t.waiting {
 		ref.Inner = t.node
 	}
 	return t
 }
 
-// charge counts bytes that are read, or parts that are copied, for a $ref.
-func (r *reader) charge(site document.Site, work int) {
-	if r.work += work; r.work > 3*r.set.Size+spareWork {
-		r.fail(site, site.Value, "the targets of the $refs overlap too much; move them to the root's definitions")
+// charge counts the bytes that are read or the parts that are copied for a $ref, and
+// fails once there are too many. See spareWork.
+func (b *builder) charge(site document.Site, work int) {
+	b.work += work
+	if b.work > 3*b.set.Size+spareWork {
+		b.fail(site, site.Value, "the targets of the $refs overlap too much; move them to the root's definitions")
 	}
 }
 
 // object is a JSON object that is being read as a schema.
 type object struct {
-	*reader
-	// inside is site with its own id in force.
+	*builder
+	// inside is site after [document.Site.Enter].
 	site, inside document.Site
 }
 
+// child reads a schema that the object holds.
 func (o *object) child(v jsontree.Value) *Node { return o.schema(o.inside.At(v)) }
 
-func (o *object) part(kind Kind) *Node { return o.node(kind, o.site) }
+// newPart makes a node for one aspect of the object.
+func (o *object) newPart(kind Kind) *Node { return o.node(kind, o.site) }
 
-// ref leaves Inner nil if the Ref lies inside its own target.
+// ref reads a $ref and its target. If the $ref lies inside its own target, Inner stays
+// nil until the target has been read.
 func (o *object) ref(v jsontree.Value) *Node {
-	n := o.part(Ref)
-	n.digest, n.Distinct = hashValue(v), o.site.Draft().Modern()
+	n := o.newPart(Ref)
+	n.fingerprint = hashValue(v)
+	n.Distinct = o.site.Draft().Modern()
 	if o.err != nil {
 		return n
 	}
@@ -191,8 +204,10 @@ func (o *object) ref(v jsontree.Value) *Node {
 		o.charge(site, site.End()-site.Start())
 	}
 	t := o.shared(site)
-	if n.Inner = t.node; t.node == nil {
-		o.recursive, t.waiting = true, append(t.waiting, n)
+	n.Inner = t.node
+	if t.node == nil {
+		o.recursive = true
+		t.waiting = append(t.waiting, n)
 	}
 	return n
 }

@@ -15,7 +15,9 @@ func (p *parser) escapedAtom() *term {
 	case 'A', 'G':
 		return &term{op: opAnchor, index: 'A'}
 	case 'b', 'B', 'z', 'Z':
-		p.re.vague = c == 'b' && p.accept("{g}") || p.re.vague
+		if c == 'b' && p.accept("{g}") { // Grapheme boundaries are not modelled.
+			p.re.unmodelled = true
+		}
 		return &term{op: opAnchor, index: int(c)}
 	case 'R':
 		return &term{set: set{ranges: verticalSpace}}
@@ -24,18 +26,29 @@ func (p *parser) escapedAtom() *term {
 	case 'k':
 		return p.namedReference()
 	case '1', '2', '3', '4', '5', '6', '7', '8', '9':
-		index := int(c - '0')
-		// Further digits count only while they name a group that has begun.
-		for p.more() && strings.IndexByte(decimalDigits, p.text[p.pos]) >= 0 && index*10+int(p.text[p.pos]-'0') <= p.re.groups {
-			index = index*10 + int(p.next()-'0')
-		}
-		return &term{op: opBackreference, index: index}
+		return p.numberedReference(int(c - '0'))
 	}
+	p.pos = start
 	p.pos = start
 	s, _ := p.escape()
 	return p.one(s)
 }
 
+// numberedReference reads a backreference after its first digit. Further digits belong
+// to it only while they name a group that has begun.
+func (p *parser) numberedReference(index int) *term {
+	for p.more() && strings.IndexByte(decimalDigits, p.text[p.pos]) >= 0 {
+		longer := index*10 + int(p.text[p.pos]-'0')
+		if longer > p.re.groups {
+			break
+		}
+		index = longer
+		p.pos++
+	}
+	return &term{op: opBackreference, index: index}
+}
+
+// namedReference reads the <name> after \k.
 func (p *parser) namedReference() *term {
 	if !p.accept("<") {
 		p.fail(`\k must be followed by <name>`)
@@ -47,8 +60,8 @@ func (p *parser) namedReference() *term {
 	return &term{op: opBackreference, index: p.names[name]}
 }
 
-// escape reads what follows a backslash and stands for characters. If that is
-// a single one it is returned too, and otherwise -1.
+// escape reads an escape that matches one character, after its backslash. It returns
+// the set of characters and, if the set has just one, that character; otherwise -1.
 func (p *parser) escape() (set, rune) {
 	c := p.next()
 	if ranges := shorthand(c); ranges != nil {
@@ -61,6 +74,8 @@ func (p *parser) escape() (set, rune) {
 	return single(c), c
 }
 
+// character reads the rest of an escape that stands for one character, given the
+// character after the backslash.
 func (p *parser) character(c rune) rune {
 	const hexDigits = decimalDigits + "abcdefABCDEF"
 	switch control := strings.IndexRune("aefnrt", c); {
@@ -68,7 +83,7 @@ func (p *parser) character(c rune) rune {
 		p.fail("the expression ends with a backslash")
 	case control >= 0:
 		return rune("\a\x1b\f\n\r\t"[control])
-	case c == '0' && p.rest() >= "4":
+	case c == '0' && p.rest() >= "4": // An octal code ends at \0377, so this one has two digits.
 		return p.code(p.span("01234567", 2), 1, 8)
 	case c == '0':
 		return p.code(p.span("01234567", 3), 1, 8)
@@ -84,20 +99,23 @@ func (p *parser) character(c rune) rune {
 		return p.code(p.span(hexDigits, 2), 2, 16)
 	case c == 'u':
 		unit := p.code(p.span(hexDigits, 4), 4, 16)
-		if 0xD800 <= unit && unit < 0xDC00 && (p.at(`\uD`) || p.at(`\ud`)) {
+		highSurrogate := 0xD800 <= unit && unit < 0xDC00
+		if highSurrogate && (p.at(`\uD`) || p.at(`\ud`)) {
 			p.pos += 2
 			return utf16.DecodeRune(unit, p.code(p.span(hexDigits, 4), 4, 16))
 		}
 		return unit
 	case c == 'N' && p.accept("{"):
 		p.braced()
-		p.re.vague = true
+		p.re.unmodelled = true
 	case strings.ContainsRune(letters+decimalDigits, c):
 		p.fail(`\%c is not an escape that Java allows here`, c)
 	}
 	return c
 }
 
+// code converts the digits of a character code, of which there must be at least
+// fewest.
 func (p *parser) code(digits string, fewest, base int) rune {
 	code, err := strconv.ParseInt(digits, base, 32)
 	if err != nil || len(digits) < fewest || code > unicode.MaxRune {
@@ -121,6 +139,7 @@ func (p *parser) braced() string {
 func (p *parser) class() set {
 	p.enter()
 	negated := p.accept("^")
+	// operands holds the finished sides of an intersection with &&.
 	var operands []set
 	var current set
 	for first := true; first || !p.accept("]"); first = false {
@@ -132,7 +151,8 @@ func (p *parser) class() set {
 			current.members = append(current.members, p.class())
 		case p.accept("&&"):
 			if !current.empty() {
-				operands, current = append(operands, current), set{}
+				operands = append(operands, current)
+				current = set{}
 			}
 		default:
 			p.classItem(&current)
@@ -158,15 +178,19 @@ func (p *parser) classItem(class *set) {
 		return
 	}
 	high := low
-	if p.skip(); !p.at("-]") && !p.at("-[") && p.accept("-") {
+	p.skip()
+	if !p.at("-]") && !p.at("-[") && p.accept("-") {
 		p.skip()
-		if _, high = p.classCharacter(); high < low {
+		_, high = p.classCharacter()
+		if high < low {
 			p.fail("a range of characters ends below its start")
 		}
 	}
 	class.ranges = append(class.ranges, low, high)
 }
 
+// classCharacter reads a character or an escape in a class. Its results are like those
+// of escape.
 func (p *parser) classCharacter() (set, rune) {
 	if p.accept(`\`) {
 		return p.escape()
@@ -192,9 +216,11 @@ func (p *parser) property() set {
 	if script := unicode.Scripts[bare]; prefixed && script != nil {
 		return set{table: script}
 	}
-	if bare == "" || !prefixed && !strings.HasPrefix(name, "In") && !strings.HasPrefix(name, "java") && name != "LD" {
+	// Blocks, Java's own properties and other prefixed names are accepted unchecked.
+	mayExist := prefixed || strings.HasPrefix(name, "In") || strings.HasPrefix(name, "java") || name == "LD"
+	if bare == "" || !mayExist {
 		p.fail(`Java knows no property %.40q; a script is written like \p{IsGreek}, and a category like \p{L}`, name)
 	}
-	p.re.vague = true
+	p.re.unmodelled = true
 	return set{}
 }

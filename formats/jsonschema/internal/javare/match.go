@@ -24,7 +24,7 @@ type Result struct {
 
 // Find looks for a match anywhere in the text.
 func (re *Regexp) Find(text string) Result {
-	if re.vague || len(text)+re.groups > maxSteps {
+	if re.unmodelled || len(text)+re.groups > maxSteps {
 		return Result{}
 	}
 	m := matcher{text: []rune(text), captures: make([][2]int, re.groups+1), steps: len(text)/4 + re.groups}
@@ -35,19 +35,24 @@ func (re *Regexp) Find(text string) Result {
 	return Result{Found: found && !m.spent(), Decided: !m.spent(), Steps: m.steps}
 }
 
-// matcher backtracks through continuations: then is given each offset at which
-// a term can end, and says whether the rest matches from there.
+// matcher is a backtracking matcher. Its methods take an offset and a continuation
+// named then. They call then with each offset at which the term can end, until it
+// reports that the rest of the expression matches from there.
 type matcher struct {
 	text []rune
-	// captures holds each group's start plus one, and its end.
+	// captures holds each group's start plus one, and its end. A zero start means that the
+	// group has not matched.
 	captures      [][2]int
 	steps, frames int
 }
 
+// spent reports whether the search has run out of steps.
 func (m *matcher) spent() bool { return m.steps > maxSteps }
 
+// match matches one term at an offset.
 func (m *matcher) match(t *term, at int, then func(int) bool) bool {
-	if m.steps++; m.frames > maxFrames {
+	m.steps++
+	if m.frames > maxFrames {
 		m.steps = maxSteps + 1
 	}
 	if m.spent() {
@@ -67,17 +72,28 @@ func (m *matcher) match(t *term, at int, then func(int) bool) bool {
 	case opCapture:
 		return m.capture(t, at, then)
 	case opAtomic:
-		end := at
-		return m.match(t.subs[0], at, func(e int) bool { end = e; return true }) && then(end)
+		return m.atomic(t, at, then)
 	case opAhead:
-		return m.match(t.subs[0], at, func(int) bool { return true }) != t.negated && then(at)
+		found := m.match(t.subs[0], at, func(int) bool { return true })
+		return found != t.negated && then(at)
 	case opBehind:
-		return m.endsAt(t.subs[0], at) != t.negated && then(at)
+		found := m.endsAt(t.subs[0], at)
+		return found != t.negated && then(at)
 	case opAnchor:
 		return m.anchored(t.index, at) && then(at)
 	default:
 		return m.backreference(t.index, at, then)
 	}
+}
+
+// atomic keeps the first match of a group, and never backtracks into it.
+func (m *matcher) atomic(t *term, at int, then func(int) bool) bool {
+	firstEnd := at
+	found := m.match(t.subs[0], at, func(end int) bool {
+		firstEnd = end
+		return true
+	})
+	return found && then(firstEnd)
 }
 
 func (m *matcher) sequence(terms []*term, at int, then func(int) bool) bool {
@@ -87,6 +103,7 @@ func (m *matcher) sequence(terms []*term, at int, then func(int) bool) bool {
 	return m.match(terms[0], at, func(end int) bool { return m.sequence(terms[1:], end, then) })
 }
 
+// repeat matches the rest of a repetition, of which done rounds have matched.
 func (m *matcher) repeat(t *term, done, at int, then func(int) bool) bool {
 	again := func() bool {
 		return done < t.max && m.match(t.subs[0], at, func(end int) bool {
@@ -106,10 +123,12 @@ func (m *matcher) repeat(t *term, done, at int, then func(int) bool) bool {
 	}
 }
 
+// capture matches a group and records its text, which it takes back if the rest fails.
 func (m *matcher) capture(t *term, at int, then func(int) bool) bool {
 	return m.match(t.subs[0], at, func(end int) bool {
 		before := m.captures[t.index]
-		if m.captures[t.index] = [2]int{at + 1, end}; then(end) {
+		m.captures[t.index] = [2]int{at + 1, end}
+		if then(end) {
 			return true
 		}
 		m.captures[t.index] = before
@@ -117,6 +136,7 @@ func (m *matcher) capture(t *term, at int, then func(int) bool) bool {
 	})
 }
 
+// endsAt reports whether some match of a term ends at an offset, as a lookbehind asks.
 func (m *matcher) endsAt(t *term, at int) bool {
 	for start := at; start >= 0 && !m.spent(); start-- {
 		if m.match(t, start, func(end int) bool { return end == at }) {
@@ -136,6 +156,8 @@ func (m *matcher) backreference(index, at int, then func(int) bool) bool {
 	return end <= len(m.text) && slices.Equal(m.text[at:end], earlier) && then(end)
 }
 
+// anchored reports whether an anchor holds at an offset. The anchor is given by the
+// letter of its escape.
 func (m *matcher) anchored(letter, at int) bool {
 	isWord := func(i int) bool {
 		return 0 <= i && i < len(m.text) && strings.ContainsRune(letters+decimalDigits+"_", m.text[i])
@@ -148,6 +170,8 @@ func (m *matcher) anchored(letter, at int) bool {
 	case 'Z':
 		return at == len(m.text) || at == len(m.text)-1 && m.text[at] == '\n'
 	default:
-		return isWord(at-1) != isWord(at) == (letter == 'b')
+		atBoundary := isWord(at-1) != isWord(at)
+		wantsBoundary := letter == 'b'
+		return atBoundary == wantsBoundary
 	}
 }

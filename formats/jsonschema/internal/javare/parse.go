@@ -19,8 +19,9 @@ import (
 const (
 	// maxNesting bounds groups and classes, and with them the parser's stack.
 	maxNesting = 1000
-	// maxLength is the longest expression that is read, since a tree takes over 100
-	// bytes a character. A longer one is accepted unseen, and never decided.
+	// maxLength is the longest expression that is parsed, since its tree takes over 100
+	// bytes for each character. A longer one is accepted unchecked, and searches with it
+	// are undecided.
 	maxLength = 16 << 10
 )
 
@@ -30,12 +31,13 @@ type Regexp struct {
 	root   *term
 	groups int
 	// vague is set when a part of the expression is accepted but not modelled.
-	vague bool
+	unmodelled bool
 }
 
 // String is the source text.
 func (re *Regexp) String() string { return re.source }
 
+// op is the kind of a term.
 type op uint8
 
 const (
@@ -66,7 +68,7 @@ type term struct {
 // Compile reads an expression. The error says what is wrong and where.
 func Compile(source string) (*Regexp, error) {
 	if len(source) > maxLength {
-		return &Regexp{source: source, root: &term{op: opSequence}, vague: true}, nil
+		return &Regexp{source: source, root: &term{op: opSequence}, unmodelled: true}, nil
 	}
 	p := parser{text: source, re: &Regexp{source: source}}
 	p.re.root = p.choice()
@@ -79,8 +81,10 @@ func Compile(source string) (*Regexp, error) {
 	return p.re, nil
 }
 
+// flags are the inline flags (?i), (?s) and (?x).
 type flags struct{ ignoreCase, dotAll, comments bool }
 
+// parser is a recursive-descent parser. Its methods are named after what they read.
 type parser struct {
 	re *Regexp
 	flags
@@ -114,9 +118,11 @@ func (p *parser) next() rune {
 	return r
 }
 
-// at reports whether the next characters are the given syntax.
+// at reports whether the next characters are the given syntax. Between \Q and \E
+// nothing is syntax.
 func (p *parser) at(syntax string) bool { return !p.quoting && strings.HasPrefix(p.rest(), syntax) }
 
+// accept consumes the given syntax if it is next, and reports whether it was.
 func (p *parser) accept(syntax string) bool {
 	found := p.at(syntax)
 	if found {
@@ -125,7 +131,7 @@ func (p *parser) accept(syntax string) bool {
 	return found
 }
 
-// span takes up to limit characters of the given kinds.
+// span consumes and returns up to limit characters from a list of allowed ones.
 func (p *parser) span(kinds string, limit int) string {
 	start := p.pos
 	for p.more() && p.pos-start < limit && strings.IndexByte(kinds, p.text[p.pos]) >= 0 {
@@ -134,12 +140,14 @@ func (p *parser) span(kinds string, limit int) string {
 	return p.text[start:p.pos]
 }
 
-// skip passes what matches nothing: the marks of quoting, and comments.
+// skip consumes what matches nothing: \Q, \E and, under (?x), white space and
+// comments. It reports whether any text remains.
 func (p *parser) skip() bool {
 	for {
 		switch {
 		case p.quoting && strings.HasPrefix(p.rest(), `\E`):
-			p.quoting, p.pos = false, p.pos+2
+			p.quoting = false
+			p.pos += len(`\E`)
 		case p.accept(`\Q`):
 			p.quoting = true
 		case p.comments && p.accept("#"):
@@ -152,12 +160,15 @@ func (p *parser) skip() bool {
 	}
 }
 
+// enter counts one more level of brackets. The caller decrements depth when it leaves.
 func (p *parser) enter() {
-	if p.depth++; p.depth > maxNesting {
+	p.depth++
+	if p.depth > maxNesting {
 		p.fail("brackets are nested deeper than the limit of %d", maxNesting)
 	}
 }
 
+// choice reads alternatives that are separated by |.
 func (p *parser) choice() *term {
 	first := p.sequence()
 	if !p.at("|") {
@@ -180,7 +191,8 @@ func (p *parser) sequence() *term {
 	return t
 }
 
-// atom gives nil for a group that only sets flags.
+// atom reads what a quantifier can follow. It returns nil for a group that only sets
+// flags.
 func (p *parser) atom() *term {
 	if p.at("{") { // Java lets a count follow nothing.
 		return &term{op: opSequence}
@@ -208,7 +220,7 @@ func (p *parser) atom() *term {
 	return p.one(single(c))
 }
 
-// one matches a character of the set.
+// one makes a term that matches one character of a set, under the current flags.
 func (p *parser) one(s set) *term {
 	if p.ignoreCase {
 		s = s.folded()
@@ -216,6 +228,8 @@ func (p *parser) one(s set) *term {
 	return &term{set: s}
 }
 
+// repeated reads the quantifier after an atom, if there is one. A possessive
+// quantifier becomes an atomic group.
 func (p *parser) repeated(atom *term) *term {
 	p.skip()
 	least, most := 0, math.MaxInt32
@@ -243,6 +257,7 @@ const (
 	letters       = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 )
 
+// count reads a quantifier such as {2,5}, after its opening brace.
 func (p *parser) count() (least, most int) {
 	number := func() int {
 		n, err := strconv.ParseInt(p.span(decimalDigits, math.MaxInt), 10, 32)
@@ -255,7 +270,8 @@ func (p *parser) count() (least, most int) {
 	least = number()
 	most = least
 	if p.accept(",") {
-		if most = math.MaxInt32; p.skip() && !p.at("}") {
+		most = math.MaxInt32
+		if p.skip() && !p.at("}") {
 			most = number()
 		}
 	}
@@ -267,24 +283,30 @@ func (p *parser) count() (least, most int) {
 	return least, most
 }
 
+// group reads a group after its opening parenthesis. It returns nil for one such as
+// (?i), whose flags last until the enclosing group ends.
 func (p *parser) group() *term {
 	outer := p.flags
 	t := &term{op: opSequence}
-	switch p.skip(); {
+	p.skip()
+	switch {
 	case !p.accept("?"):
 		p.capture(t)
 	case p.accept(">"):
 		t.op = opAtomic
 	case p.at("=") || p.at("!"):
-		t.op, t.negated = opAhead, p.next() == '!'
+		t.op = opAhead
+		t.negated = p.next() == '!'
 	case p.at("<=") || p.at("<!"):
 		p.pos++
-		t.op, t.negated = opBehind, p.next() == '!'
+		t.op = opBehind
+		t.negated = p.next() == '!'
 	case p.accept("<"):
 		p.capture(t)
 		p.declare(p.groupName(), t.index)
 	default:
-		if p.setFlags(); p.accept(")") {
+		p.setFlags()
+		if p.accept(")") {
 			return nil
 		}
 		if !p.accept(":") {
@@ -301,6 +323,7 @@ func (p *parser) group() *term {
 	return t
 }
 
+// capture makes a term the next numbered group.
 func (p *parser) capture(t *term) {
 	p.re.groups++
 	t.op, t.index = opCapture, p.re.groups
@@ -314,6 +337,7 @@ func (p *parser) groupName() string {
 	return name
 }
 
+// declare records the number of a named group.
 func (p *parser) declare(name string, index int) {
 	if p.names[name] != 0 {
 		p.fail("two groups are named %.40s", name)
@@ -324,6 +348,7 @@ func (p *parser) declare(name string, index int) {
 	p.names[name] = index
 }
 
+// setFlags reads flags such as i-s. It accepts all of Java's, and models three.
 func (p *parser) setFlags() {
 	set := func(on bool) {
 		for _, flag := range p.span("idmsuxUc", math.MaxInt) {
@@ -337,7 +362,8 @@ func (p *parser) setFlags() {
 			}
 		}
 	}
-	if set(true); p.accept("-") {
+	set(true)
+	if p.accept("-") {
 		set(false)
 	}
 	p.skip()

@@ -15,6 +15,8 @@ func (re *Regexp) Sample(length, variant int) (text string, steps int) {
 	return string(padded.text), shortest.steps + padded.steps
 }
 
+// sampler writes a text for an expression. Sample runs it twice: first to learn the
+// shortest length, and then to add what is missing.
 type sampler struct {
 	text []rune
 	// missing is how many characters optional rounds should still add.
@@ -25,11 +27,14 @@ type sampler struct {
 
 func (s *sampler) full() bool { return len(s.text) >= maxSample || s.steps > maxSteps }
 
+// write appends text that matches a term. Anchors and lookarounds add nothing.
 func (s *sampler) write(t *term) {
-	if s.steps++; s.full() {
+	s.steps++
+	if s.full() {
 		return
 	}
-	switch start := len(s.text); t.op {
+	start := len(s.text)
+	switch t.op {
 	case opSet:
 		s.text = append(s.text, s.pick(&t.set))
 	case opSequence, opAtomic:
@@ -51,10 +56,13 @@ func (s *sampler) write(t *term) {
 	}
 }
 
+// repeat writes the required rounds of a repetition, and more while characters are
+// missing.
 func (s *sampler) repeat(t *term) {
 	for round := 0; round < t.max && (round < t.min || s.missing > 0) && !s.full(); round++ {
 		start, missing := len(s.text), s.missing
-		if s.write(t.subs[0]); len(s.text) == start {
+		s.write(t.subs[0])
+		if len(s.text) == start {
 			return
 		}
 		if round >= t.min {
@@ -63,12 +71,14 @@ func (s *sampler) repeat(t *term) {
 	}
 }
 
-// pick prefers characters that read well, and among them goes by the variant.
+// pick chooses a character of a set. It prefers readable ones, and the variant selects
+// among those.
 func (s *sampler) pick(from *set) rune {
 	var found []rune
 	for _, c := range "aZ1x-_.+/:@ !" + letters + decimalDigits {
 		if from.has(c, &s.steps) {
-			if found = append(found, c); len(found) > s.variant {
+			found = append(found, c)
+			if len(found) > s.variant {
 				return c
 			}
 		}

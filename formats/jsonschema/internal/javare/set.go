@@ -13,6 +13,7 @@ type set struct {
 	intersect, negated, ignoreCase bool
 }
 
+// The predefined classes, as pairs of a first and a last character.
 var (
 	digit           = []rune("09")
 	word            = []rune("azAZ09__")
@@ -24,6 +25,7 @@ var (
 
 func single(c rune) set { return set{ranges: []rune{c, c}} }
 
+// dot is the set that "." matches, with or without the ends of lines.
 func dot(all bool) set {
 	if all {
 		return set{negated: true}
@@ -48,6 +50,8 @@ func shorthand(letter rune) []rune {
 	return nil
 }
 
+// posixRanges holds the classes such as \p{Alpha}, as pairs of a first and a last
+// character.
 var posixRanges = map[string]string{
 	"Lower": "az", "Upper": "AZ", "Alpha": "azAZ", "Digit": "09", "Alnum": "azAZ09", "XDigit": "09afAF",
 	"Punct": "!/:@[`{~", "Graph": "!~", "Print": " ~", "Blank": "  \t\t", "Space": "  \t\r",
@@ -65,20 +69,24 @@ func namedSet(name string) (set, bool) {
 
 func (s *set) empty() bool { return s.ranges == nil && s.members == nil }
 
+// folded returns the set ignoring the case of ASCII letters.
 func (s set) folded() set {
 	s.ignoreCase = true
 	return s
 }
 
-// has adds the parts that it looks at to work.
+// has reports whether the set has a character. It adds the cost of the lookup to work.
 func (s *set) has(c rune, work *int) bool {
 	found := s.lists(c, work)
-	if !found && s.ignoreCase && 'a' <= c|0x20 && c|0x20 <= 'z' {
-		found = s.lists(c^0x20, work)
+	const caseBit = 0x20
+	isLetter := 'a' <= c|caseBit && c|caseBit <= 'z'
+	if !found && s.ignoreCase && isLetter {
+		found = s.lists(c^caseBit, work)
 	}
 	return found != s.negated
 }
 
+// lists is like has, but ignores negated and ignoreCase.
 func (s *set) lists(c rune, work *int) bool {
 	*work += 1 + len(s.ranges)/16
 	for i := 0; i < len(s.ranges); i += 2 {
@@ -86,6 +94,7 @@ func (s *set) lists(c rune, work *int) bool {
 			return true
 		}
 	}
+	// One member that has c decides a union, and one that lacks it an intersection.
 	for i := range s.members {
 		if s.members[i].has(c, work) != s.intersect {
 			return !s.intersect

@@ -20,9 +20,10 @@ type Checker struct {
 	// Formats makes "format" an assertion, and Misformatted is set when one fails.
 	Formats, Misformatted bool
 
-	// audit is set while violations are collected. No part is skipped then, so the
-	// steps also bound what another validator will do with the same record.
+	// audit is set while violations are collected. The check then goes on after a failure,
+	// so its steps also bound the library's work on the same record.
 	audit *audit
+	// route leads from the root to the schema that is being applied.
 	route []Hop
 }
 
@@ -60,6 +61,7 @@ func (v Violation) Location() []Hop {
 	return slices.DeleteFunc(slices.Clone(v.Route), func(hop Hop) bool { return !hop.Moves })
 }
 
+// audit records what a check has seen: its violations, and what an excerpt needs.
 type audit struct {
 	violations []Violation
 	visited    map[*Schema]bool
@@ -81,10 +83,11 @@ func (c *Checker) Spend(steps int) bool {
 // Allows reports whether a record is valid.
 func (c *Checker) Allows(s *Schema, v Value) bool { return c.apply(Hop{Schema: s}, v, nil) }
 
-// Violations lists what a record fails. Of a union it lists only what the
-// closest branch objects to.
+// Violations lists the keywords that a record fails. For a union it lists only the
+// violations of the closest branch.
 func (c *Checker) Violations(s *Schema, v Value) []Violation { return c.inspect(s, v).violations }
 
+// inspect checks a record in full and returns the audit.
 func (c *Checker) inspect(s *Schema, v Value) *audit {
 	a := &audit{visited: map[*Schema]bool{}, matched: map[*javare.Regexp][]string{}, symbols: map[*Schema][]Value{}}
 	c.audit = a
@@ -99,7 +102,10 @@ func (c *Checker) Finds(re *javare.Regexp, text string) bool {
 		return false
 	}
 	result := re.Find(text)
-	c.Unsure = !c.Spend(1+result.Steps/4) || !result.Decided || c.Unsure
+	c.Spend(1 + result.Steps/4)
+	if !result.Decided {
+		c.Unsure = true
+	}
 	if result.Found && c.audit != nil {
 		c.audit.matched[re] = append(c.audit.matched[re], text)
 	}
@@ -117,14 +123,15 @@ type visit struct {
 	failed    bool
 }
 
-// apply adds to evaluated only if the value is valid.
+// apply reports whether a value is valid under the schema that a hop leads to. If it
+// is, apply marks in evaluated the members that the schema applied to.
 func (c *Checker) apply(hop Hop, value Value, evaluated []bool) bool {
 	s := hop.Schema
 	if s == nil {
 		return true
 	}
 	if len(c.route) == maxHops {
-		c.Spend(c.Steps)
+		c.Spend(c.Steps) // With no steps left, the whole check ends as unsure.
 	}
 	if !c.Spend(1 + len(value.Items)/8) {
 		return false
@@ -146,16 +153,23 @@ func (c *Checker) apply(hop Hop, value Value, evaluated []bool) bool {
 	return !v.failed
 }
 
+// run checks all the keywords of the schema. A value of the wrong type fails only
+// that.
 func (v *visit) run() {
+	if v.Types == 0 {
+		v.fail(Violation{Keyword: "false"})
+		return
+	}
 	if v.Types&v.value.Type() == 0 {
-		v.check(v.Types != 0, "false")
-		v.check(v.Types == 0, "type")
+		v.fail(Violation{Keyword: "type"})
 		return
 	}
 	if v.Enum != nil {
 		key := v.value.Key()
 		v.Spend(len(key) / 16)
-		if v.check(v.enumKeys[key], "enum"); v.audit != nil && v.enumKeys[key] && len(v.Enum) > maxSymbols {
+		listed := v.enumKeys[key]
+		v.check(listed, "enum")
+		if v.audit != nil && listed && len(v.Enum) > maxSymbols {
 			v.audit.symbols[v.Schema] = append(v.audit.symbols[v.Schema], v.value)
 		}
 	}
@@ -169,82 +183,96 @@ func (v *visit) run() {
 	case jsontree.Object:
 		v.object()
 	}
-	if !v.settled() {
+	if !v.canStop() {
 		v.combine()
 	}
-	if !v.settled() {
+	if !v.canStop() {
 		v.unevaluated()
 	}
 }
 
-func (v *visit) settled() bool { return v.failed && v.audit == nil || v.Steps < 0 }
+// canStop reports whether the remaining keywords can be skipped: the value has failed
+// and only the verdict is wanted, or the steps are spent.
+func (v *visit) canStop() bool { return v.failed && v.audit == nil || v.Steps < 0 }
 
+// check fails the visit for a keyword unless its condition holds.
 func (v *visit) check(holds bool, keyword string) {
 	if !holds {
 		v.fail(Violation{Keyword: keyword})
 	}
 }
 
+// fail marks the value as invalid, and records the violation if those are collected.
 func (v *visit) fail(violation Violation) {
-	if v.failed = true; v.audit != nil && v.Spend(len(v.route)) {
-		violation.Route, violation.Value = slices.Clone(v.route), v.value
+	v.failed = true
+	if v.audit != nil && v.Spend(len(v.route)) {
+		violation.Route = slices.Clone(v.route)
+		violation.Value = v.value
 		v.audit.violations = append(v.audit.violations, violation)
 	}
 }
 
-// also applies another schema to the same value.
-func (v *visit) also(keyword string, s *Schema) {
-	v.failed = !v.apply(Hop{Keyword: keyword, Schema: s}, v.value, v.evaluated) || v.failed
+// applyInPlace applies another schema to the same value.
+func (v *visit) applyInPlace(keyword string, s *Schema) {
+	if !v.apply(Hop{Keyword: keyword, Schema: s}, v.value, v.evaluated) {
+		v.failed = true
+	}
 }
 
-// ask applies a schema whose failure is not by itself the visit's.
-func (v *visit) ask(hop Hop, value Value, evaluated []bool) (valid bool, objections []Violation) {
+// try applies a schema whose failure does not fail the visit, such as a branch or a
+// condition. It returns that schema's violations instead of recording them.
+func (v *visit) try(hop Hop, value Value, evaluated []bool) (valid bool, violations []Violation) {
 	if v.audit == nil {
 		return v.apply(hop, value, evaluated), nil
 	}
 	outer := v.audit.violations
 	v.audit.violations = nil
 	valid = v.apply(hop, value, evaluated)
-	objections, v.audit.violations = v.audit.violations, outer
-	return valid, objections
+	violations = v.audit.violations
+	v.audit.violations = outer
+	return valid, violations
 }
 
+// combine checks the keywords that apply other schemas to the same value.
 func (v *visit) combine() {
-	v.also("$ref", v.Ref)
+	v.applyInPlace("$ref", v.Ref)
 	for _, branch := range v.AllOf {
-		v.also("allOf", branch)
+		v.applyInPlace("allOf", branch)
 	}
 	v.union("anyOf", v.AnyOf)
 	v.union("oneOf", v.OneOf)
 	if v.Not != nil {
-		excluded, _ := v.ask(Hop{Keyword: "not", Schema: v.Not}, v.value, nil)
+		excluded, _ := v.try(Hop{Keyword: "not", Schema: v.Not}, v.value, nil)
 		v.check(!excluded, "not")
 	}
 	if v.If == nil {
 		return
 	}
-	if holds, _ := v.ask(Hop{Keyword: "if", Schema: v.If}, v.value, v.evaluated); holds {
-		v.also("then", v.Then)
+	if holds, _ := v.try(Hop{Keyword: "if", Schema: v.If}, v.value, v.evaluated); holds {
+		v.applyInPlace("then", v.Then)
 	} else {
-		v.also("else", v.Else)
+		v.applyInPlace("else", v.Else)
 	}
 }
 
+// union checks an anyOf or a oneOf. If no branch matches, it reports the violations of
+// the closest branch, which tell a user more than "no branch matches".
 func (v *visit) union(keyword string, branches []*Schema) {
 	matches := 0
 	var closest []Violation
 	for _, branch := range branches {
-		valid, objections := v.ask(Hop{Keyword: keyword, Schema: branch}, v.value, v.evaluated)
+		valid, violations := v.try(Hop{Keyword: keyword, Schema: branch}, v.value, v.evaluated)
 		if valid {
 			matches++
-		} else if closest == nil || v.distance(objections) < v.distance(closest) {
-			closest = objections
+		} else if closest == nil || v.distance(violations) < v.distance(closest) {
+			closest = violations
 		}
 	}
 	switch {
 	case len(branches) == 0 || matches == 1 || matches > 1 && keyword == "anyOf":
 	case matches == 0 && closest != nil && v.distance(closest) < otherType:
-		v.failed, v.audit.violations = true, append(v.audit.violations, closest...)
+		v.failed = true
+		v.audit.violations = append(v.audit.violations, closest...)
 	default:
 		v.fail(Violation{Keyword: keyword, Overlap: matches > 1})
 	}
@@ -253,15 +281,16 @@ func (v *visit) union(keyword string, branches []*Schema) {
 // otherType is the distance of a branch that is for another type of value.
 const otherType = 1000
 
-// distance guesses how far a branch is from being the one that a record means.
-func (v *visit) distance(objections []Violation) int {
+// distance scores the violations of a branch. The branch with the lowest score is
+// probably the one that the record was meant to match.
+func (v *visit) distance(violations []Violation) int {
 	distance := 0
-	for _, objection := range objections {
-		here := !slices.ContainsFunc(objection.Route[len(v.route):], func(hop Hop) bool { return hop.Moves })
+	for _, violation := range violations {
+		here := !slices.ContainsFunc(violation.Route[len(v.route):], func(hop Hop) bool { return hop.Moves })
 		switch {
-		case here && (objection.Keyword == "type" || objection.Keyword == "false"):
+		case here && (violation.Keyword == "type" || violation.Keyword == "false"):
 			return otherType
-		case objection.Keyword == "enum" && len(objection.Schema().Enum) == 1:
+		case violation.Keyword == "enum" && len(violation.Schema().Enum) == 1:
 			distance += 10 // It may be a discriminator.
 		default:
 			distance++

@@ -13,6 +13,8 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
 )
 
+// count checks a count against its range. noun is the end of the keyword, such as
+// "Items" for minItems and maxItems.
 func (v *visit) count(n int, allowed Range, noun string) {
 	if n < allowed.Min {
 		v.check(false, "min"+noun)
@@ -22,17 +24,21 @@ func (v *visit) count(n int, allowed Range, noun string) {
 	}
 }
 
+// text checks the keywords for strings.
 func (v *visit) text() {
 	text := v.value.Text
 	v.Spend(len(text) / 64)
 	v.count(utf8.RuneCountInString(text), v.Length, "Length")
 	v.check(v.Pattern == nil || v.Finds(v.Pattern, text), "pattern")
-	if conforms := jsonschema.Formats[v.Format]; v.Formats && conforms != nil && v.Spend(10+len(text)) && !conforms(text) {
+	conforms := jsonschema.Formats[v.Format]
+	assertsFormat := v.Formats && conforms != nil
+	if assertsFormat && v.Spend(10+len(text)) && !conforms(text) {
 		v.Misformatted = true
 		v.check(false, "format")
 	}
 }
 
+// number checks the keywords for numbers.
 func (v *visit) number() {
 	if v.Types&Fraction == 0 && !v.value.plainInteger() && v.Site.Draft() == document.Draft4 {
 		v.Checker.Unsure = true // Validators differ on whether 1.0 is an integer there.
@@ -46,9 +52,11 @@ func (v *visit) number() {
 		// Many validators work in floats, so a verdict counts only if they agree.
 		a, _ := x.Float64()
 		b, _ := limit.Float64()
-		holds, inFloats := bound.admits(x.Cmp(limit)), bound.admits(cmp.Compare(a, b))
+		holds := bound.admits(x.Cmp(limit))
+		inFloats := bound.admits(cmp.Compare(a, b))
 		if bound.Keyword == "multipleOf" {
-			holds, inFloats = new(big.Rat).Quo(x, limit).IsInt(), a/b == math.Trunc(a/b)
+			holds = new(big.Rat).Quo(x, limit).IsInt()
+			inFloats = a/b == math.Trunc(a/b)
 		}
 		if holds != inFloats && (!v.value.plainInteger() || !bound.Value.plainInteger()) {
 			v.Checker.Unsure = true
@@ -57,11 +65,14 @@ func (v *visit) number() {
 	}
 }
 
+// usable reports whether a bound can be computed with: it is not huge, and a
+// multipleOf is positive.
 func (b Bound) usable() bool {
-	return b.Value.tame() && (b.Keyword != "multipleOf" || b.Value.Rat().Sign() > 0)
+	return b.Value.expandable() && (b.Keyword != "multipleOf" || b.Value.Rat().Sign() > 0)
 }
 
-// admits takes the order of a number against the bound.
+// admits reports whether a number meets the bound, given the result of comparing the
+// two.
 func (b Bound) admits(order int) bool {
 	switch b.Keyword {
 	case "minimum":
@@ -75,6 +86,8 @@ func (b Bound) admits(order int) bool {
 	}
 }
 
+// hopTo returns the hop to the value's i-th item or property. A position is formatted
+// only when violations are collected, since only they show it.
 func (v *visit) hopTo(i int, keyword string, s *Schema) Hop {
 	hop := Hop{Keyword: keyword, Schema: s, Moves: true, InArray: v.value.Kind == jsontree.Array}
 	if !hop.InArray {
@@ -87,14 +100,18 @@ func (v *visit) hopTo(i int, keyword string, s *Schema) Hop {
 
 // member applies a schema, if there is one, to an item or a property.
 func (v *visit) member(i int, keyword string, s *Schema) {
-	if s == nil || v.settled() {
+	if s == nil || v.canStop() {
 		return
 	}
-	if v.failed = !v.apply(v.hopTo(i, keyword, s), v.value.Items[i], nil) || v.failed; v.evaluated != nil {
+	if !v.apply(v.hopTo(i, keyword, s), v.value.Items[i], nil) {
+		v.failed = true
+	}
+	if v.evaluated != nil {
 		v.evaluated[i] = true
 	}
 }
 
+// array checks the keywords for arrays.
 func (v *visit) array() {
 	items := v.value.Items
 	v.count(len(items), v.ItemCount, "Items")
@@ -114,10 +131,11 @@ func (v *visit) array() {
 	}
 }
 
+// contains counts the items that match "contains", and checks that count.
 func (v *visit) contains() {
 	found := 0
 	for i, item := range v.value.Items {
-		if valid, _ := v.ask(v.hopTo(i, "contains", v.Contains), item, nil); valid {
+		if valid, _ := v.try(v.hopTo(i, "contains", v.Contains), item, nil); valid {
 			found++
 			// Whether contains evaluates an item depends on the draft and the validator.
 			v.Checker.Unsure = v.Checker.Unsure || v.evaluated != nil && !v.evaluated[i]
@@ -126,6 +144,7 @@ func (v *visit) contains() {
 	v.count(found, v.ContainsCount, "Contains")
 }
 
+// object checks the keywords for objects.
 func (v *visit) object() {
 	v.count(len(v.value.Names), v.PropertyCount, "Properties")
 	v.require(Violation{Keyword: "required"}, v.Required)
@@ -141,14 +160,17 @@ func (v *visit) object() {
 		if !declared {
 			v.member(i, "additionalProperties", v.Additional)
 		}
-		if v.failed = !v.apply(v.hopTo(i, "propertyNames", v.PropertyNames), Text(name), nil) || v.failed; v.settled() {
+		if !v.apply(v.hopTo(i, "propertyNames", v.PropertyNames), Text(name), nil) {
+			v.failed = true
+		}
+		if v.canStop() {
 			return
 		}
 	}
 	for _, dependency := range v.Dependencies {
 		if v.has(dependency.Name) {
 			v.require(Violation{Keyword: "dependentRequired", On: dependency.Name}, dependency.Required)
-			v.also("dependentSchemas", dependency.Schema)
+			v.applyInPlace("dependentSchemas", dependency.Schema)
 		}
 	}
 }
@@ -157,17 +179,22 @@ func (v *visit) has(name string) bool {
 	return v.Spend(1+len(v.value.Names)/32) && v.value.Has(name)
 }
 
+// require reports a copy of the given violation for each named property that the
+// object lacks.
 func (v *visit) require(missing Violation, names []string) {
-	for _, missing.Name = range names {
-		if v.settled() {
+	for _, name := range names {
+		if v.canStop() {
 			return
 		}
-		if !v.has(missing.Name) {
+		if !v.has(name) {
+			missing.Name = name
 			v.fail(missing)
 		}
 	}
 }
 
+// unevaluated applies unevaluatedProperties or unevaluatedItems to the members that no
+// other keyword has applied to. It must run last.
 func (v *visit) unevaluated() {
 	keyword, s := "unevaluatedProperties", v.UnevaluatedProperties
 	if v.value.Kind == jsontree.Array {

@@ -3,7 +3,6 @@ package meaning
 import (
 	"hash/maphash"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
@@ -11,7 +10,7 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/javare"
 )
 
-// The bounds of a model. What lies beyond them is unsure.
+// These bound the size of a model. A schema or a pattern beyond them is marked Unsure.
 const (
 	maxSchemas      = 100_000
 	maxPatternBytes = 256 << 10
@@ -21,21 +20,28 @@ var seed = maphash.MakeSeed()
 
 // Read models the root of a set, and all that it refers to.
 func Read(set *document.Set) *Schema {
-	r := reader{set: set, schemas: map[jsontree.Value]*Schema{}, patterns: map[string]*javare.Regexp{}, beyond: New()}
-	r.beyond.Unsure = true
-	root := r.schema(set.Root, set.Root.Draft())
-	for i := 0; i < len(r.queue); i++ {
-		r.queue[i].read()
+	b := builder{
+		set:      set,
+		schemas:  map[jsontree.Value]*Schema{},
+		patterns: map[string]*javare.Regexp{},
+		overflow: New(),
+	}
+	b.overflow.Unsure = true
+	root := b.schema(set.Root, set.Root.Draft())
+	for i := 0; i < len(b.queue); i++ {
+		b.queue[i].read()
 	}
 	return root
 }
 
-// reader works breadth first, so that a long chain of $refs takes no stack.
-type reader struct {
+// builder builds the model. It works breadth first, so that a long chain of $refs takes
+// no stack.
+type builder struct {
 	set     *document.Set
 	schemas map[jsontree.Value]*Schema
 	queue   []entry
-	beyond  *Schema
+	// overflow stands in for every schema beyond maxSchemas.
+	overflow *Schema
 	// patterns holds the compiled expressions, and patternBytes their length.
 	patterns     map[string]*javare.Regexp
 	patternBytes int
@@ -43,33 +49,39 @@ type reader struct {
 
 // entry is a schema that is being filled in.
 type entry struct {
-	*reader
+	*builder
 	*Schema
 	draft  document.Draft
 	inside document.Site
 }
 
-func (r *reader) schema(site document.Site, referrer document.Draft) *Schema {
-	if s := r.schemas[site.Value]; s != nil {
+// schema returns the model of a site. A new one is empty and queued, to be filled in
+// later. A document without $schema takes the draft of its referrer.
+func (b *builder) schema(site document.Site, referrer document.Draft) *Schema {
+	if s := b.schemas[site.Value]; s != nil {
 		return s
 	}
-	if len(r.schemas) == maxSchemas {
-		return r.beyond
+	if len(b.schemas) == maxSchemas {
+		return b.overflow
 	}
-	e := entry{reader: r, Schema: New(), draft: referrer, inside: site.Enter()}
+	e := entry{builder: b, Schema: New(), draft: referrer, inside: site.Enter()}
 	if site.Document.Declared != 0 {
 		e.draft = site.Document.Declared
 	}
-	e.Site, r.schemas[site.Value], r.queue = site, e.Schema, append(r.queue, e)
+	e.Site = site
+	b.schemas[site.Value] = e.Schema
+	b.queue = append(b.queue, e)
 	return e.Schema
 }
 
+// read fills in the schema. Before 2019-09, a $ref hides the keywords beside it.
 func (e entry) read() {
 	switch ref := e.Site.Get("$ref"); {
 	case e.Site.Kind() != jsontree.Object:
-		if e.Unsure = e.Site.Kind() != jsontree.Bool; !e.Unsure && !e.Site.True() {
+		e.Unsure = e.Site.Kind() != jsontree.Bool
+		if !e.Unsure && !e.Site.True() {
 			e.Types = 0
-			e.fact("false", "")
+			e.addToFingerprint("false", "")
 		}
 	case ref.Exists() && !e.draft.Modern():
 		e.keyword("$ref", ref)
@@ -107,22 +119,27 @@ func Asserts(keyword string, draft document.Draft) bool {
 	return false
 }
 
-func (e entry) fact(keyword, text string) {
-	e.facts = maphash.Comparable(seed, [...]uint64{e.facts, maphash.String(seed, keyword), maphash.String(seed, text)})
+// addToFingerprint adds a constraint to the schema's fingerprint.
+func (e entry) addToFingerprint(keyword, text string) {
+	e.fingerprint = maphash.Comparable(seed, [...]uint64{e.fingerprint, maphash.String(seed, keyword), maphash.String(seed, text)})
 }
 
+// child returns the model of a subschema, and lists it among the children.
 func (e entry) child(keyword, name string, site document.Site) *Schema {
 	s := e.schema(site, e.draft)
-	e.fact(keyword, name)
+	e.addToFingerprint(keyword, name)
 	e.children = append(e.children, s)
 	return s
 }
 
+// expect reports whether a value has the given kind, and marks the schema Unsure if
+// not.
 func (e entry) expect(v jsontree.Value, kind jsontree.Kind) bool {
 	e.Unsure = e.Unsure || v.Kind() != kind
 	return v.Kind() == kind
 }
 
+// keyword reads one keyword that constrains records.
 func (e entry) keyword(keyword string, v jsontree.Value) {
 	if slot := e.single(keyword, v); slot != nil {
 		*slot = e.child(keyword, "", e.inside.At(v))
@@ -144,7 +161,8 @@ func (e entry) keyword(keyword string, v jsontree.Value) {
 	case "patternProperties":
 		for pattern, schema := range v.Members() {
 			if re := e.regexp(v.Key(pattern)); re != nil {
-				e.Patterns = append(e.Patterns, Pattern{re, e.child(keyword, pattern, e.inside.At(schema))})
+				child := e.child(keyword, pattern, e.inside.At(schema))
+				e.Patterns = append(e.Patterns, Pattern{Regexp: re, Schema: child})
 			}
 		}
 	case "dependencies", "dependentRequired", "dependentSchemas":
@@ -153,7 +171,7 @@ func (e entry) keyword(keyword string, v jsontree.Value) {
 	case "$dynamicRef", "$recursiveRef":
 		e.Unsure = true
 	default:
-		e.fact(keyword, v.Raw())
+		e.addToFingerprint(keyword, v.Raw())
 		e.assertion(keyword, v)
 	}
 }
@@ -180,7 +198,9 @@ func (e entry) single(keyword string, v jsontree.Value) **Schema {
 	case "unevaluatedItems":
 		return &e.UnevaluatedItems
 	}
-	if keyword == "items" && v.Kind() != jsontree.Array || keyword == "additionalItems" && e.Site.Get("items").Kind() == jsontree.Array {
+	everyItem := keyword == "items" && v.Kind() != jsontree.Array
+	afterTuple := keyword == "additionalItems" && e.Site.Get("items").Kind() == jsontree.Array
+	if everyItem || afterTuple {
 		return &e.Items
 	}
 	return nil
@@ -192,13 +212,15 @@ func (e entry) ref(v jsontree.Value) {
 		e.Unsure = true
 		return
 	}
-	// Confluent guesses the root for an unknown anchor, and {} for a meta-schema.
+	// Confluent takes an unknown anchor for the root, and a meta-schema for {}. A
+	// validator would not, so such a schema is Unsure.
 	address, fragment, _ := strings.Cut(v.Str(), "#")
 	guessed := fragment != "" && target.Value == target.Document.Root && target.Get("$anchor").Str() != fragment
 	e.Unsure = e.Unsure || guessed || document.DraftOf(address) != 0
 	e.Ref = e.child("$ref", "", target)
 }
 
+// list reads a list of schemas. An empty anyOf or oneOf allows nothing.
 func (e entry) list(keyword string, v jsontree.Value) []*Schema {
 	e.expect(v, jsontree.Array)
 	var schemas []*Schema
@@ -207,7 +229,7 @@ func (e entry) list(keyword string, v jsontree.Value) []*Schema {
 	}
 	if schemas == nil && (keyword == "anyOf" || keyword == "oneOf") {
 		e.Types = 0
-		e.fact("false", "")
+		e.addToFingerprint("false", "")
 	}
 	return schemas
 }
@@ -216,7 +238,8 @@ func (e entry) properties(v jsontree.Value) {
 	e.expect(v, jsontree.Object)
 	e.Properties = make(map[string]*Schema, v.Len())
 	for name, schema := range v.Members() {
-		e.Names, e.Properties[name] = append(e.Names, name), e.child("properties", name, e.inside.At(schema))
+		e.Names = append(e.Names, name)
+		e.Properties[name] = e.child("properties", name, e.inside.At(schema))
 	}
 }
 
@@ -224,7 +247,7 @@ func (e entry) dependencies(v jsontree.Value) {
 	for name, needs := range v.Members() {
 		dependency := Dependency{Name: name}
 		if needs.Kind() == jsontree.Array {
-			e.fact("dependencies/"+name, needs.Raw())
+			e.addToFingerprint("dependencies/"+name, needs.Raw())
 			dependency.Required = e.names(needs)
 		} else {
 			dependency.Schema = e.child("dependencies", name, e.inside.At(needs))
@@ -233,23 +256,28 @@ func (e entry) dependencies(v jsontree.Value) {
 	}
 }
 
+// names reads a list of property names, without duplicates.
 func (e entry) names(v jsontree.Value) []string {
 	e.expect(v, jsontree.Array)
 	var names []string
 	seen := map[string]bool{}
 	for _, name := range v.Elements() {
 		if e.expect(name, jsontree.String) && !seen[name.Str()] {
-			names, seen[name.Str()] = append(names, name.Str()), true
+			names = append(names, name.Str())
+			seen[name.Str()] = true
 		}
 	}
 	return names
 }
 
+// regexp compiles a pattern, once for the whole model. If it cannot, it returns nil
+// and marks the schema Unsure.
 func (e entry) regexp(v jsontree.Value) *javare.Regexp {
 	re, known := e.patterns[v.Str()]
 	if !known && e.patternBytes < maxPatternBytes {
 		re, _ = javare.Compile(v.Str())
-		e.patterns[v.Str()], e.patternBytes = re, e.patternBytes+len(v.Str())
+		e.patterns[v.Str()] = re
+		e.patternBytes += len(v.Str())
 	}
 	e.Unsure = e.Unsure || re == nil
 	return re
@@ -285,16 +313,22 @@ func (e entry) assertion(keyword string, v jsontree.Value) {
 	}
 }
 
+// enum reads the values of an enum or a const. If the schema has both, it keeps the
+// values that they share.
 func (e entry) enum(values []Value) {
 	before := e.enumKeys
-	e.Enum, e.enumKeys = values[:0], make(map[string]bool, len(values))
+	e.Enum = values[:0]
+	e.enumKeys = make(map[string]bool, len(values))
 	for _, value := range values {
 		if key := value.Key(); !e.enumKeys[key] && (before == nil || before[key]) {
-			e.Enum, e.enumKeys[key] = append(e.Enum, value), true
+			e.Enum = append(e.Enum, value)
+			e.enumKeys[key] = true
 		}
 	}
 }
 
+// bound reads a constraint on numbers. In draft 4, exclusiveMinimum and
+// exclusiveMaximum are flags that make minimum and maximum exclusive.
 func (e entry) bound(keyword string, v jsontree.Value) {
 	if e.draft == document.Draft4 {
 		switch exclusive := "exclusiveM" + keyword[1:]; {
@@ -305,13 +339,23 @@ func (e entry) bound(keyword string, v jsontree.Value) {
 		}
 	}
 	if e.expect(v, jsontree.Number) {
-		e.Bounds = append(e.Bounds, Bound{keyword, ValueOf(v)})
+		e.Bounds = append(e.Bounds, Bound{Keyword: keyword, Value: ValueOf(v)})
 	}
 }
 
+// count reads a keyword that bounds a count, such as minItems or maxLength.
 func (e entry) count(keyword string, v jsontree.Value) {
-	ranges := []*Range{&e.Length, &e.ItemCount, &e.PropertyCount, &e.ContainsCount}
-	counted := ranges[slices.Index([]string{"Length", "Items", "Properties", "Contains"}, keyword[len("min"):])]
+	var counted *Range
+	switch keyword[len("min"):] {
+	case "Length":
+		counted = &e.Length
+	case "Items":
+		counted = &e.ItemCount
+	case "Properties":
+		counted = &e.PropertyCount
+	case "Contains":
+		counted = &e.ContainsCount
+	}
 	n := v.Float()
 	switch {
 	case !e.expect(v, jsontree.Number) || n < 0 || n != math.Trunc(n):

@@ -41,10 +41,12 @@ func (v Violation) Reason() string {
 			return fmt.Sprintf("is %s, but %s is %.40s", describe(v.Value), v.Keyword, bound.Value.Text)
 		}
 	}
-	return v.miscount()
+	return v.countReason()
 }
 
-func (v Violation) miscount() string {
+// countReason is the reason for a keyword that bounds a count, such as minItems or
+// maxLength.
+func (v Violation) countReason() string {
 	s := v.Schema()
 	noun, allowed := "characters", s.Length
 	switch v.Keyword[len("min"):] {
@@ -61,6 +63,7 @@ func (v Violation) miscount() string {
 	return fmt.Sprintf("has too many %s; the most is %d", noun, allowed.Max)
 }
 
+// describe quotes a short scalar, and names the type of any other value.
 func describe(v Value) string {
 	if v.Kind < jsontree.Array && len(v.Text) <= 40 {
 		return v.String()

@@ -50,15 +50,22 @@ type Schema struct {
 	Additional, PropertyNames, UnevaluatedProperties *Schema
 	Dependencies                                     []Dependency
 
-	// facts is a digest of the constraints apart from the children.
-	facts    uint64
-	children []*Schema
+	// fingerprint covers the schema's own constraints, and children lists its subschemas.
+	// [Equivalence] compares the two.
+	fingerprint uint64
+	children    []*Schema
 }
 
-// New allows everything.
+// New returns a schema that allows everything.
 func New() *Schema {
-	all := Range{0, Unbounded}
-	return &Schema{Types: Any, Length: all, ItemCount: all, PropertyCount: all, ContainsCount: Range{1, Unbounded}}
+	all := Range{Max: Unbounded}
+	return &Schema{
+		Types:         Any,
+		Length:        all,
+		ItemCount:     all,
+		PropertyCount: all,
+		ContainsCount: Range{Min: 1, Max: Unbounded},
+	}
 }
 
 // Unbounded is the Max of a [Range] that has none.
@@ -102,43 +109,4 @@ func (s *Schema) Item(i int) *Schema {
 		return s.Prefix[i]
 	}
 	return s.Items
-}
-
-// Likeness remembers which schemas have the same constraints.
-type Likeness map[[2]*Schema]bool
-
-// maxLikeness bounds the pairs that are looked at.
-const maxLikeness = 2 * maxSchemas
-
-// Same reports whether two schemas are written alike, annotations aside.
-func (l Likeness) Same(a, b *Schema) bool {
-	// Every pair that can be reached is taken for the same, until one is not.
-	type visit struct {
-		pair [2]*Schema
-		from int
-	}
-	visits := []visit{{[2]*Schema{a, b}, -1}}
-	assumed := map[[2]*Schema]bool{{a, b}: true}
-	for i := 0; i < len(visits); i++ {
-		x, y := visits[i].pair[0], visits[i].pair[1]
-		same, known := l[visits[i].pair]
-		if same {
-			continue
-		}
-		if known || x.facts != y.facts || len(x.children) != len(y.children) || len(l)+len(visits) > maxLikeness {
-			for ; i >= 0; i = visits[i].from {
-				l[visits[i].pair] = false
-			}
-			return false
-		}
-		for j, child := range x.children {
-			if pair := [2]*Schema{child, y.children[j]}; !assumed[pair] {
-				assumed[pair], visits = true, append(visits, visit{pair, i})
-			}
-		}
-	}
-	for pair := range assumed {
-		l[pair] = true
-	}
-	return true
 }

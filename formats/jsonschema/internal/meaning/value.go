@@ -28,7 +28,8 @@ func ValueOf(v jsontree.Value) Value {
 	switch v.Kind() {
 	case jsontree.Object:
 		for name, member := range v.Members() {
-			value.Names, value.Items = append(value.Names, name), append(value.Items, ValueOf(member))
+			value.Names = append(value.Names, name)
+			value.Items = append(value.Items, ValueOf(member))
 		}
 	case jsontree.Array:
 		for _, element := range v.Elements() {
@@ -56,7 +57,9 @@ func (v Value) appendTo(dst []byte) []byte {
 	case jsontree.Object:
 		dst = append(dst, '{')
 		for i, name := range v.Names {
-			dst = append(v.Items[i].appendTo(jsontree.AppendKey(dst, name)), ',')
+			dst = jsontree.AppendKey(dst, name)
+			dst = v.Items[i].appendTo(dst)
+			dst = append(dst, ',')
 		}
 		return jsontree.Close(dst, '}')
 	case jsontree.Array:
@@ -75,10 +78,13 @@ func (v Value) appendTo(dst []byte) []byte {
 // looks no further than that, however often the value repeats a shared part.
 func (v Value) Fits(size int) bool { return v.room(size) >= 0 }
 
+// room subtracts the value's approximate size from size, and stops once that is
+// negative.
 func (v Value) room(size int) int {
 	size -= len(v.Text) + 3
 	for i := 0; i < len(v.Items) && size >= 0; i++ {
-		if size = v.Items[i].room(size); v.Names != nil {
+		size = v.Items[i].room(size)
+		if v.Names != nil {
 			size -= len(v.Names[i]) + 3
 		}
 	}
@@ -93,7 +99,8 @@ func (v Value) Key() string {
 	case jsontree.Object, jsontree.Array:
 		parts := make([]string, len(v.Items))
 		for i, item := range v.Items {
-			if parts[i] = item.Key(); v.Names != nil {
+			parts[i] = item.Key()
+			if v.Names != nil {
 				parts[i] = jsontree.Quote(v.Names[i]) + parts[i]
 			}
 		}
@@ -109,70 +116,15 @@ func (v Value) Key() string {
 // Rat is a number's exact value, or nil if that would take too many digits.
 func (v Value) Rat() *big.Rat { return decimal.Parse(v.Text).Rat() }
 
-// tame reports whether all the numbers in a value are safe to expand.
-func (v Value) tame() bool {
+// expandable reports whether every number in a value is small enough to write out in digits.
+// One such as 1e999999999 would exhaust the validator's memory.
+func (v Value) expandable() bool {
 	if v.Kind == jsontree.Number {
-		return v.Rat() != nil && decimal.Parse(v.Text).Exponent < 1000 && decimal.Parse(v.Text).Exponent > -1000
+		exponent := decimal.Parse(v.Text).Exponent
+		return v.Rat() != nil && -1000 < exponent && exponent < 1000
 	}
-	return !slices.ContainsFunc(v.Items, func(item Value) bool { return !item.tame() })
+	return !slices.ContainsFunc(v.Items, func(item Value) bool { return !item.expandable() })
 }
 
 // plainInteger reports whether every JSON reader takes a number for an integer.
 func (v Value) plainInteger() bool { return !strings.ContainsAny(v.Text, ".eE") }
-
-// Types is a set of JSON types.
-type Types uint8
-
-// The types. JSON Schema's number is an Integer or a Fraction.
-const (
-	String Types = 1 << iota
-	Integer
-	Fraction
-	Boolean
-	Object
-	Array
-	Null
-
-	Number = Integer | Fraction
-	Any    = Null<<1 - 1
-)
-
-var typeNames = []struct {
-	name  string
-	types Types
-}{
-	{"string", String}, {"number", Number}, {"integer", Integer}, {"boolean", Boolean},
-	{"object", Object}, {"array", Array}, {"null", Null},
-}
-
-// Names spells the types as a schema does.
-func (t Types) Names() []string {
-	var names []string
-	for _, entry := range typeNames {
-		if t&entry.types == entry.types {
-			names, t = append(names, entry.name), t&^entry.types
-		}
-	}
-	return names
-}
-
-// TypeNamed is the type of a name, or 0.
-func TypeNamed(name string) Types {
-	for _, entry := range typeNames {
-		if entry.name == name {
-			return entry.types
-		}
-	}
-	return 0
-}
-
-// Type is the one type that the value has.
-func (v Value) Type() Types {
-	if v.Kind == jsontree.Number && !v.plainInteger() && decimal.Parse(v.Text).Reduced().Exponent < 0 {
-		return Fraction
-	}
-	return [...]Types{
-		jsontree.Null: Null, jsontree.Bool: Boolean, jsontree.Number: Integer,
-		jsontree.String: String, jsontree.Array: Array, jsontree.Object: Object,
-	}[v.Kind]
-}

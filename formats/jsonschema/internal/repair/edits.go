@@ -10,125 +10,139 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/graph"
 )
 
-// keepMeaning makes an edit after which the schema still says what its author
-// changed it to say, as far as the old one allows. It reports whether it had one.
-func (e *editor) keepMeaning(s spot) bool {
-	switch s.Rule {
+// keepMeaning makes an edit that keeps the author's change, as far as the old schema
+// allows. Like the other edits, it reports whether it applied to the finding.
+func (e *editor) keepMeaning(f finding) bool {
+	switch f.Rule {
 	case diff.EnumNarrowed, diff.EnumChanged:
-		if s.newNode.Kind == graph.Enum {
-			return e.alignEnum(s)
+		if f.newNode.Kind == graph.Enum {
+			return e.alignEnum(f)
 		}
-		return e.widenLiteral(s) || e.widen(s)
+		return e.widenLiteral(f) || e.widen(f)
 	case diff.TypeChanged:
-		return e.widenLiteral(s) || e.respellNullable(s) || e.addRetypedBranch(s) || e.widen(s) || e.unwrap(s)
+		return e.widenLiteral(f) || e.mergeNullIntoEnum(f) || e.addRetypedBranch(f) || e.widen(f) || e.unwrap(f)
 	case diff.PatternChanged, diff.MultipleOfChanged:
-		return e.widen(s)
+		return e.widen(f)
 	case diff.CombinedChanged:
-		return e.NewReads && s.newNode.Operator == graph.OneOf && s.oldNode.Operator == graph.AnyOf && !written(s.old, s.oldNode).Exists() &&
-			e.renameOperator(s, graph.AnyOf) && e.note(s.field(), false, "make the oneOf of %s an anyOf")
+		// An anyOf that the old text does not have stands for a list of types.
+		wasTypeList := f.oldNode.Operator == graph.AnyOf && !branchList(f.old, f.oldNode).Exists()
+		if !e.NewReads || !wasTypeList || f.newNode.Operator != graph.OneOf {
+			return false
+		}
+		return e.renameOperator(f, graph.AnyOf) && e.note(f.field(), false, "make the oneOf of %s an anyOf")
 	}
-	if !s.Member || strings.HasPrefix(s.Rule.Keyword, "dependent") {
+	if !f.Member || strings.HasPrefix(f.Rule.Keyword, "dependent") {
 		return false
 	}
-	switch older, newer := s.oldNode.Member(s.Name), s.newNode.Member(s.Name); {
+	switch older, newer := f.oldNode.Member(f.Name), f.newNode.Member(f.Name); {
 	case newer == nil:
-		return e.restoreMember(s, `"deprecated":true`) && e.note(s.field(), false, "keep %s, marked as deprecated")
+		return e.restoreMember(f, `"deprecated":true`) && e.note(f.field(), false, "keep %s, marked as deprecated")
 	case older != nil || !e.NewReads:
 		return false
-	case s.Rule.Keyword == "required":
-		e.unrequire(s)
-		return e.note(s.field(), false, "make %s optional")
+	case f.Rule.Keyword == "required":
+		e.unrequire(f)
+		return e.note(f.field(), false, "make %s optional")
 	}
-	return e.loosenMember(s)
+	return e.loosenMember(f)
 }
 
-// revertKeyword puts back just what the rule is about.
-func (e *editor) revertKeyword(s spot) bool {
-	switch keyword := s.Rule.Keyword; {
-	case s.Rule == diff.RequiredAdded && e.NewReads:
-		e.unrequire(s)
-		return e.note(s.field(), true, "keep %s optional")
-	case s.Rule == diff.RequiredAdded:
-		e.add(s.new.Value, keyword, nil, jsontree.Quote(s.Name))
-		return e.note(s.field(), true, "keep %s required")
+// revertKeyword reverts only the keyword or the member that the finding's rule is
+// about.
+func (e *editor) revertKeyword(f finding) bool {
+	switch keyword := f.Rule.Keyword; {
+	case f.Rule == diff.RequiredAdded && e.NewReads:
+		e.unrequire(f)
+		return e.note(f.field(), true, "keep %s optional")
+	case f.Rule == diff.RequiredAdded:
+		e.add(f.new.Value, keyword, nil, jsontree.Quote(f.Name))
+		return e.note(f.field(), true, "keep %s required")
 	case strings.HasPrefix(keyword, "dependent"):
-		e.restoreDependency(s)
-		return e.note(s.field(), true, "restore what the presence of %s requires")
-	case s.Member && s.newNode.Member(s.Name) == nil:
-		return e.restoreMember(s, "") && e.note(s.field(), true, "keep %s")
-	case s.Member:
-		e.removeMember(s)
-		return e.note(s.field(), true, "leave %s out")
-	case s.Rule == diff.CombinedChanged:
-		return written(s.old, s.oldNode).Exists() && e.renameOperator(s, s.oldNode.Operator) &&
-			e.note(s.field(), true, "join the branches of %s with %s again", s.oldNode.Operator)
+		e.restoreDependency(f)
+		return e.note(f.field(), true, "restore what the presence of %s requires")
+	case f.Member && f.newNode.Member(f.Name) == nil:
+		return e.restoreMember(f, "") && e.note(f.field(), true, "keep %s")
+	case f.Member:
+		e.removeMember(f)
+		return e.note(f.field(), true, "leave %s out")
+	case f.Rule == diff.CombinedChanged:
+		return branchList(f.old, f.oldNode).Exists() && e.renameOperator(f, f.oldNode.Operator) &&
+			e.note(f.field(), true, "join the branches of %s with %s again", f.oldNode.Operator)
 	case keyword != "":
-		return e.restoreKeyword(s, keyword)
+		return e.restoreKeyword(f, keyword)
 	}
-	return e.alignBranches(s)
+	return e.alignBranches(f)
 }
 
-func (e *editor) restoreKeyword(s spot, keyword string) bool {
+// restoreKeyword gives a keyword its old value, or removes it if the old schema did
+// not have it.
+func (e *editor) restoreKeyword(f finding, keyword string) bool {
 	switch {
-	case s.newNode.Kind == graph.Const:
+	case f.newNode.Kind == graph.Const:
 		keyword = "const"
-	case keyword == "additionalItems" && s.new.Draft().Modern():
+	case keyword == "additionalItems" && f.new.Draft().Modern():
 		keyword = "items"
 	}
-	older := spelledFor(s.old, s.new.Draft())
+	older := keywordsFor(f.old, f.new.Draft())
 	if i := slices.IndexFunc(older, func(m member) bool { return m.keyword == keyword }); i >= 0 {
-		e.graftKeyword(s.old, older[i], s.new, grafting{})
-		return e.note(s.field(), true, "restore the old %[2]s of %[1]s", keyword)
+		e.restoreValue(f.old, older[i], f.new, copyOptions{})
+		return e.note(f.field(), true, "restore the old %[2]s of %[1]s", keyword)
 	}
-	if keyword == "minContains" && !s.new.Get(keyword).Exists() { // Only the modern reader implies one.
+	if keyword == "minContains" && !f.new.Get(keyword).Exists() { // The modern loader implies minContains 1.
 		if !e.NewReads {
-			e.Set(s.new.Value, keyword, "1")
-			return e.note(s.field(), false, "spell out minContains 1 for %s")
+			e.Set(f.new.Value, keyword, "1")
+			return e.note(f.field(), false, "spell out minContains 1 for %s")
 		}
 		keyword = "contains"
 	}
-	e.Delete(s.new.Value, keyword)
-	return s.new.Get(keyword).Exists() && e.note(s.field(), true, "take %[2]s off %[1]s", keyword)
+	e.Delete(f.new.Value, keyword)
+	return f.new.Get(keyword).Exists() && e.note(f.field(), true, "take %[2]s off %[1]s", keyword)
 }
 
-func (e *editor) restoreDependency(s spot) {
+// restoreDependency gives a property its old dependency, or removes the new one if it
+// had none of that kind.
+func (e *editor) restoreDependency(f finding) {
 	keyword := func(site document.Site) string {
 		if site.Draft().Modern() {
-			return s.Rule.Keyword
+			return f.Rule.Keyword
 		}
 		return "dependencies"
 	}
-	switch older := s.old.Get(keyword(s.old)).Get(s.Name); {
-	case older.Exists() && (older.Kind() == jsontree.Array) == (s.Rule.Keyword == "dependentRequired"):
-		e.add(s.new.Value, keyword(s.new), &s.Name, e.port(s.old.Enter().At(older), grafting{}))
-	case s.new.Get(keyword(s.new)).Len() == 1:
-		e.Delete(s.new.Value, keyword(s.new))
+	older := f.old.Get(keyword(f.old)).Get(f.Name)
+	wasList := older.Kind() == jsontree.Array
+	wantsList := f.Rule.Keyword == "dependentRequired"
+	switch {
+	case older.Exists() && wasList == wantsList:
+		e.add(f.new.Value, keyword(f.new), &f.Name, e.copySchema(f.old.Enter().At(older), copyOptions{}))
+	case f.new.Get(keyword(f.new)).Len() == 1:
+		e.Delete(f.new.Value, keyword(f.new))
 	default:
-		e.Delete(s.new.Get(keyword(s.new)), s.Name)
+		e.Delete(f.new.Get(keyword(f.new)), f.Name)
 	}
 }
 
-// alignEnum gives a reader the symbols that it lacks, and takes from a writer
-// those that the old schema lacks.
-func (e *editor) alignEnum(s spot) bool {
-	extra := diff.Without(s.Writer.Values, s.Reader.Values)
+// alignEnum adds the missing values to a new reader's enum, or removes from a new
+// writer's enum the values that the old schema lacks. It never leaves an enum empty.
+func (e *editor) alignEnum(f finding) bool {
+	extra := diff.Without(f.Writer.Values, f.Reader.Values)
 	symbols := diff.Clip(strings.Join(extra, ", "), 120)
 	if e.NewReads {
 		for _, symbol := range extra {
-			e.add(s.new.Value, "enum", nil, symbol)
+			e.add(f.new.Value, "enum", nil, symbol)
 		}
-		return e.note(s.field(), s.Rule == diff.EnumNarrowed, "keep %[2]s in the enum of %[1]s", symbols)
+		return e.note(f.field(), f.Rule == diff.EnumNarrowed, "keep %[2]s in the enum of %[1]s", symbols)
 	}
-	if len(extra) == len(s.Writer.Values) {
+	if len(extra) == len(f.Writer.Values) {
 		return false
 	}
-	e.removeFrom(s.new.Get("enum"), func(v jsontree.Value) bool {
+	e.removeFrom(f.new.Get("enum"), func(v jsontree.Value) bool {
 		_, found := slices.BinarySearch(extra, document.Normalized(v))
 		return found
 	})
-	return e.note(s.field(), s.Rule == diff.EnumNarrowed, "leave %[2]s out of the enum of %[1]s", symbols)
+	return e.note(f.field(), f.Rule == diff.EnumNarrowed, "leave %[2]s out of the enum of %[1]s", symbols)
 }
 
+// removeFrom removes the unwanted elements of a list, and reports whether there were
+// any.
 func (e *editor) removeFrom(list jsontree.Value, unwanted func(jsontree.Value) bool) (removed bool) {
 	e.Budget.Spend(list.Len() / 4)
 	for _, element := range list.Elements() {
@@ -140,13 +154,16 @@ func (e *editor) removeFrom(list jsontree.Value, unwanted func(jsontree.Value) b
 	return removed
 }
 
-func (e *editor) unrequire(s spot) {
-	required := s.new.Get("required")
-	if e.removeFrom(required, func(v jsontree.Value) bool { return v.Str() == s.Name }) && required.Len() == 1 {
-		e.Delete(s.new.Value, "required")
+// unrequire takes the finding's property out of "required", and removes the keyword if
+// that empties it.
+func (e *editor) unrequire(f finding) {
+	required := f.new.Get("required")
+	if e.removeFrom(required, func(v jsontree.Value) bool { return v.Str() == f.Name }) && required.Len() == 1 {
+		e.Delete(f.new.Value, "required")
 	}
 }
 
+// tupleKeyword is the keyword that holds a tuple's positions in a site's draft.
 func tupleKeyword(site document.Site) string {
 	if site.Draft().Modern() {
 		return "prefixItems"
@@ -154,42 +171,47 @@ func tupleKeyword(site document.Site) string {
 	return "items"
 }
 
-// restoreMember declares a property again, with a mark if it is an object, or
-// all the positions that a tuple has lost.
-func (e *editor) restoreMember(s spot, mark string) bool {
-	if s.newNode.Kind == graph.Array {
-		if mark != "" || s.newNode.Inner != nil {
+// restoreMember declares a removed property again, or all the positions that a tuple
+// has lost. A mark is a JSON member to add to the property's schema; if it cannot be
+// added, no edit is made.
+func (e *editor) restoreMember(f finding, mark string) bool {
+	if f.newNode.Kind == graph.Array {
+		if mark != "" || f.newNode.Inner != nil {
 			return false
 		}
-		if e.once(s.new.Value, "tuple") {
-			for _, item := range s.oldNode.Members[len(s.newNode.Members):] {
-				e.insert(s.new.Value, tupleKeyword(s.new), nil, e.port(e.Old.Sites[item.Schema], grafting{}))
+		if e.once(f.new.Value, "tuple") {
+			for _, item := range f.oldNode.Members[len(f.newNode.Members):] {
+				e.insert(f.new.Value, tupleKeyword(f.new), nil, e.copySchema(e.Old.Sites[item.Schema], copyOptions{}))
 			}
 		}
 		return true
 	}
-	older := s.oldNode.Member(s.Name)
+	older := f.oldNode.Member(f.Name)
 	site := e.Old.Sites[older.Schema]
-	text := e.port(site, grafting{})
+	text := e.copySchema(site, copyOptions{})
 	if mark != "" {
-		if len(text) <= len("{}") || text[0] != '{' || site.Get("deprecated").Exists() || older.Required && !e.NewReads {
+		markable := len(text) > len("{}") && text[0] == '{' && !site.Get("deprecated").Exists()
+		stillRequired := older.Required && !e.NewReads
+		if !markable || stillRequired {
 			return false
 		}
 		text = text[:len(text)-1] + "," + mark + "}"
 	}
-	e.add(s.new.Value, "properties", &s.Name, text)
+	e.add(f.new.Value, "properties", &f.Name, text)
 	return true
 }
 
-func (e *editor) removeMember(s spot) {
-	if s.newNode.Kind == graph.Object {
-		e.Delete(s.new.Get("properties"), s.Name)
-		e.unrequire(s)
+// removeMember removes an added property, or all the positions that a tuple has
+// gained.
+func (e *editor) removeMember(f finding) {
+	if f.newNode.Kind == graph.Object {
+		e.Delete(f.new.Get("properties"), f.Name)
+		e.unrequire(f)
 		return
 	}
-	tuple := s.new.Get(tupleKeyword(s.new))
+	tuple := f.new.Get(tupleKeyword(f.new))
 	if e.once(tuple, "cut") {
-		for _, item := range document.Elements(tuple)[min(len(s.oldNode.Members), tuple.Len()):] {
+		for _, item := range document.Elements(tuple)[min(len(f.oldNode.Members), tuple.Len()):] {
 			e.Remove(tuple, item)
 		}
 	}
@@ -197,21 +219,21 @@ func (e *editor) removeMember(s spot) {
 
 // loosenMember lets a member that only the new reader declares hold all that the
 // old writer allows for undeclared ones.
-func (e *editor) loosenMember(s spot) bool {
-	newer := s.newNode.Member(s.Name).Schema
+func (e *editor) loosenMember(f finding) bool {
+	newer := f.newNode.Member(f.Name).Schema
 	site := e.current.Sites[newer]
-	if !diff.IsOpen(s.oldNode) {
-		cover := diff.Cover(s.oldNode, s.Name)
-		return cover != nil && e.widenSite(s.field(), cover, newer)
+	if !diff.IsOpen(f.oldNode) {
+		cover := diff.Cover(f.oldNode, f.Name)
+		return cover != nil && e.widenSite(f.field(), cover, newer)
 	}
 	if !site.Document.Main {
 		return false
 	}
 	e.setConstraints(site, nil)
-	if s.newNode.Kind == graph.Array {
-		return e.note(s.field(), false, "declare %s without constraints, since the tuple is open")
+	if f.newNode.Kind == graph.Array {
+		return e.note(f.field(), false, "declare %s without constraints, since the tuple is open")
 	}
-	return e.note(s.field(), false, "declare %s without constraints, since the object is open "+
+	return e.note(f.field(), false, "declare %s without constraints, since the object is open "+
 		"(or keep them and set compatibilityPolicy to LENIENT)")
 }
 
@@ -236,7 +258,7 @@ func constraintsOf(site document.Site) []jsonMember {
 	var constraints []jsonMember
 	for keyword, v := range site.Members() {
 		if isConstraint(keyword) {
-			constraints = append(constraints, jsonMember{keyword, v.String()})
+			constraints = append(constraints, jsonMember{key: keyword, text: v.String()})
 		}
 	}
 	return constraints
@@ -245,6 +267,7 @@ func constraintsOf(site document.Site) []jsonMember {
 // jsonMember is a key with the JSON text of its value.
 type jsonMember struct{ key, text string }
 
+// objectText writes members as a JSON object.
 func objectText(members []jsonMember) string {
 	texts := make([]string, len(members))
 	for i, m := range members {
@@ -253,4 +276,5 @@ func objectText(members []jsonMember) string {
 	return "{" + strings.Join(texts, ",") + "}"
 }
 
+// listText writes JSON texts as an array.
 func listText(texts []string) string { return "[" + strings.Join(texts, ",") + "]" }

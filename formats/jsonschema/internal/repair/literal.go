@@ -9,47 +9,59 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/graph"
 )
 
-// A type beside an enum or a const is how generators write a literal. Confluent
-// reads it as an allOf of the two and wants a partner for each part, so it
-// refuses everyday changes that pass once they are spelled another way.
+// Schema generators write a literal as a type beside an enum or a const. Confluent
+// reads that as an allOf of the two and wants a reader branch for each, so it refuses
+// everyday changes. The edits here write such changes in a form that passes.
 
 func isLiteral(n *graph.Node) bool { return n.Kind == graph.Enum || n.Kind == graph.Const }
 
-// literalOf spells an Enum or a Const as a keyword.
+// literalOf returns an Enum or a Const as a keyword with its value.
 func literalOf(n *graph.Node) jsonMember {
 	if n.Kind == graph.Const {
-		return jsonMember{"const", n.Values[0]}
+		return jsonMember{key: "const", text: n.Values[0]}
 	}
-	return jsonMember{"enum", listText(n.Values)}
+	return jsonMember{key: "enum", text: listText(n.Values)}
 }
 
-// widenLiteral has a reader accept the old values beside those of its enum or
-// const, where that stands among other keywords.
-func (e *editor) widenLiteral(s spot) bool {
-	if !e.NewReads || !isLiteral(s.oldNode) || !isLiteral(s.newNode) || s.new.Draft() == document.Draft4 ||
-		s.Trail[len(s.Trail)-1].Way != diff.Branch || !s.new.Document.Main || len(constraintsOf(s.new)) < 2 || s.new.Get("anyOf").Exists() {
+// widenLiteral replaces a new reader's enum or const with an anyOf of the new and the
+// old values. It applies where the literal stands among other constraints.
+func (e *editor) widenLiteral(f finding) bool {
+	bothLiterals := isLiteral(f.oldNode) && isLiteral(f.newNode)
+	isBranch := f.Trail[len(f.Trail)-1].Way == diff.Branch
+	if !e.NewReads || !bothLiterals || !isBranch {
 		return false
 	}
-	if e.once(s.new.Value, "widen") {
-		own := literalOf(s.newNode)
-		own.text = s.new.Get(own.key).String()
-		e.Delete(s.new.Value, own.key)
-		e.Set(s.new.Value, "anyOf", listText([]string{objectText([]jsonMember{own}), objectText([]jsonMember{literalOf(s.oldNode)})}))
+	editable := f.new.Document.Main && f.new.Draft() != document.Draft4 && !f.new.Get("anyOf").Exists()
+	if !editable || len(constraintsOf(f.new)) < 2 {
+		return false
 	}
-	return e.note(s.field(), false, "let %s accept the old values beside the new")
+	if e.once(f.new.Value, "widen") {
+		own := literalOf(f.newNode)
+		own.text = f.new.Get(own.key).String()
+		e.Delete(f.new.Value, own.key)
+		newBranch := objectText([]jsonMember{own})
+		oldBranch := objectText([]jsonMember{literalOf(f.oldNode)})
+		e.Set(f.new.Value, "anyOf", listText([]string{newBranch, oldBranch}))
+	}
+	return e.note(f.field(), false, "let %s accept the old values beside the new")
 }
 
-// respellNullable turns a reader's union of null and a typed enum into one enum
+// mergeNullIntoEnum turns a reader's union of null and a typed enum into one enum
 // that holds null, which allows the same values.
-func (e *editor) respellNullable(s spot) bool {
-	last := len(s.Trail) - 1
-	if !e.NewReads || s.Trail[last].Way != diff.Branch {
+func (e *editor) mergeNullIntoEnum(f finding) bool {
+	last := len(f.Trail) - 1
+	if !e.NewReads || f.Trail[last].Way != diff.Branch {
 		return false
 	}
-	older, union := s.Trail[last-1].Writer.Target(), s.Trail[last-1].Reader.Target()
+	older, union := f.Trail[last-1].Writer.Target(), f.Trail[last-1].Reader.Target()
 	site := e.current.Sites[union]
-	if older.Kind != graph.Combined || older.Operator != graph.AllOf || union.Operator == graph.AllOf || len(union.Branches) != 2 ||
-		!site.Document.Main || !written(site, union).Exists() || len(constraintsOf(site)) != 1 {
+	wasAllOf := older.Kind == graph.Combined && older.Operator == graph.AllOf
+	isUnionOfTwo := union.Operator != graph.AllOf && len(union.Branches) == 2
+	if !wasAllOf || !isUnionOfTwo {
+		return false
+	}
+	onlyUnion := branchList(site, union).Exists() && len(constraintsOf(site)) == 1
+	if !site.Document.Main || !onlyUnion {
 		return false
 	}
 	null := slices.IndexFunc(union.Branches, func(b *graph.Node) bool { return b.Kind == graph.Null })
@@ -58,15 +70,20 @@ func (e *editor) respellNullable(s spot) bool {
 	}
 	literal := e.current.Sites[union.Branches[1-null].Target()]
 	name, enum := literal.Get("type"), literal.Get("enum")
-	if name.Kind() != jsontree.String || !enum.Exists() || len(constraintsOf(literal)) != 2 || !literal.Document.Main {
+	onlyTypedEnum := name.Kind() == jsontree.String && enum.Exists() && len(constraintsOf(literal)) == 2
+	if !onlyTypedEnum || !literal.Document.Main {
 		return false
 	}
 	if e.once(site.Value, "widen") {
 		var symbols []string
 		for _, symbol := range enum.Elements() {
-			symbols = append(symbols, e.copied(symbol))
+			symbols = append(symbols, e.copyValue(symbol))
 		}
-		e.setConstraints(site, []jsonMember{{"type", listText([]string{name.String(), `"null"`})}, {"enum", listText(append(symbols, "null"))}})
+		e.setConstraints(site, []jsonMember{
+			{key: "type", text: listText([]string{name.String(), `"null"`})},
+			{key: "enum", text: listText(append(symbols, "null"))},
+		})
 	}
-	return e.note(diff.FieldOf("", s.Trail[:last]), false, "put null in the type and the enum of %s, in place of its %s", union.Operator)
+	field := diff.FieldOf("", f.Trail[:last])
+	return e.note(field, false, "put null in the type and the enum of %s, in place of its %s", union.Operator)
 }

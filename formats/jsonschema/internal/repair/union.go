@@ -10,18 +10,21 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/graph"
 )
 
-// widen has a reader accept the old schema beside its own.
-func (e *editor) widen(s spot) bool {
-	last := s.Trail[len(s.Trail)-1]
-	return e.NewReads && last.Way != diff.Branch && e.widenSite(s.field(), last.Writer, s.newNode)
+// widen makes a new reader accept the old schema beside its own.
+func (e *editor) widen(f finding) bool {
+	last := f.Trail[len(f.Trail)-1]
+	return e.NewReads && last.Way != diff.Branch && e.widenSite(f.field(), last.Writer, f.newNode)
 }
 
-// widenSite takes the old node as it was written, which may be a Ref.
-func (e *editor) widenSite(field string, spelled, newer *graph.Node) bool {
-	site, older := e.current.Sites[newer], spelled.Target()
-	// The parts of an allOf would each need a branch of their own.
-	if older.Kind == graph.Combined && older.Operator == graph.AllOf || older.AllowsAll() ||
-		site.Kind() != jsontree.Object || !site.Document.Main {
+// widenSite makes a node of the new schema accept an old node too, through a list of
+// types if both are bare types and otherwise through an anyOf. The old node is given
+// as it was written, so it may be a Ref.
+func (e *editor) widenSite(field string, asWritten, newer *graph.Node) bool {
+	site, older := e.current.Sites[newer], asWritten.Target()
+	// Confluent would want a reader branch for each part of an allOf.
+	isAllOf := older.Kind == graph.Combined && older.Operator == graph.AllOf
+	editable := site.Kind() == jsontree.Object && site.Document.Main
+	if isAllOf || older.AllowsAll() || !editable {
 		return false
 	}
 	if !e.once(site.Value, "widen") {
@@ -30,8 +33,8 @@ func (e *editor) widenSite(field string, spelled, newer *graph.Node) bool {
 	if newTypes, oldTypes := bareTypes(site), bareTypes(e.Old.Sites[older]); newTypes != nil && oldTypes != nil {
 		e.Set(site.Value, "type", listText(distinct.Of(append(newTypes, oldTypes...))))
 	} else {
-		branches := slices.Concat(ownBranches(site, newer), e.oldBranches(spelled, newer))
-		e.setConstraints(site, []jsonMember{{"anyOf", listText(distinct.Of(branches))}})
+		branches := slices.Concat(ownBranches(site, newer), e.oldBranches(asWritten, newer))
+		e.setConstraints(site, []jsonMember{{key: "anyOf", text: listText(distinct.Of(branches))}})
 	}
 	return e.note(field, false, "let %s accept the old values beside the new")
 }
@@ -52,54 +55,60 @@ func bareTypes(site document.Site) (types []string) {
 	return types
 }
 
+// ownBranches returns the alternatives of a new node as JSON: its branches if it is
+// only a union, and otherwise its constraints as one schema.
 func ownBranches(site document.Site, n *graph.Node) (branches []string) {
 	constraints := constraintsOf(site)
-	if len(constraints) > 1 || n.Kind != graph.Combined || n.Operator == graph.AllOf || !written(site, n).Exists() {
+	isUnion := n.Kind == graph.Combined && n.Operator != graph.AllOf && branchList(site, n).Exists()
+	if len(constraints) > 1 || !isUnion {
 		return []string{objectText(constraints)}
 	}
-	for _, branch := range written(site, n).Elements() {
+	for _, branch := range branchList(site, n).Elements() {
 		branches = append(branches, branch.String())
 	}
 	return branches
 }
 
-// oldBranches spells the alternatives of an old node. Of a union's, the one that
-// the new node is an edit of is left out, as a later round will see to that.
-func (e *editor) oldBranches(spelled, newer *graph.Node) (branches []string) {
-	older := spelled.Target()
+// oldBranches returns the alternatives of an old node as JSON. It leaves out a union's
+// first branch of the new node's kind: the new node is taken for an edit of that
+// branch, and a later round fixes it if need be.
+func (e *editor) oldBranches(asWritten, newer *graph.Node) (branches []string) {
+	older := asWritten.Target()
 	if older.Kind != graph.Combined {
-		return []string{e.port(e.Old.Sites[spelled], grafting{bare: true})}
+		return []string{e.copySchema(e.Old.Sites[asWritten], copyOptions{bare: true})}
 	}
-	kin := slices.IndexFunc(older.Branches, func(b *graph.Node) bool { return b.Target().Kind == newer.Kind })
+	edited := slices.IndexFunc(older.Branches, func(b *graph.Node) bool { return b.Target().Kind == newer.Kind })
 	for i, branch := range older.Branches {
-		if i != kin {
+		if i != edited {
 			branches = append(branches, e.branchText(older, branch))
 		}
 	}
 	return branches
 }
 
-// written is the list behind a Combined node. There is none for a list of types
-// or an allOf that a reader made up.
-func written(site document.Site, n *graph.Node) jsontree.Value {
+// branchList returns the JSON array behind a Combined node. The value does not exist for
+// a list of types or for an implicit allOf.
+func branchList(site document.Site, n *graph.Node) jsontree.Value {
 	return site.Get(n.Operator.String())
 }
 
+// branchText returns a branch of an old union as JSON. A branch of a list of types has
+// no text of its own, so it is built from its type and that type's keywords.
 func (e *editor) branchText(union, branch *graph.Node) string {
 	site := e.Old.Sites[branch]
 	if site.Value != e.Old.Sites[union].Value {
-		return e.port(site, grafting{})
+		return e.copySchema(site, copyOptions{})
 	}
-	members := []jsonMember{{"type", typeName(branch)}}
-	for _, m := range spelledFor(site, e.current.Set.Root.Draft()) {
+	members := []jsonMember{{key: "type", text: typeName(branch)}}
+	for _, m := range keywordsFor(site, e.current.Set.Root.Draft()) {
 		if kind, ok := graph.Family(m.keyword, e.current.Set.Root.Draft()); ok && kind == branch.Kind {
-			members = append(members, jsonMember{m.keyword, e.portKeyword(site, m, grafting{})})
+			members = append(members, jsonMember{key: m.keyword, text: e.copyKeyword(site, m, copyOptions{})})
 		}
 	}
 	return objectText(members)
 }
 
-// typeName is quoted, and empty for a kind that is no type.
+// typeName returns a node's JSON type in quotes, or "" for a kind that is no type.
 func typeName(n *graph.Node) string {
 	if n.Integer {
 		return `"integer"`
@@ -111,48 +120,53 @@ func typeName(n *graph.Node) string {
 }
 
 // unwrap narrows a writer's new union to the branch that the old schema had.
-func (e *editor) unwrap(s spot) bool {
-	union := s.newNode
+func (e *editor) unwrap(f finding) bool {
+	union := f.newNode
 	if e.NewReads || union.Kind != graph.Combined || union.Operator == graph.AllOf {
 		return false
 	}
-	i := slices.IndexFunc(union.Branches, func(b *graph.Node) bool { return b.Target().Kind == s.oldNode.Kind })
+	i := slices.IndexFunc(union.Branches, func(b *graph.Node) bool { return b.Target().Kind == f.oldNode.Kind })
 	if i < 0 {
 		return false
 	}
-	if site := e.current.Sites[union.Branches[i]]; site.Value == s.new.Value {
-		e.Set(s.new.Value, "type", typeName(union.Branches[i]))
+	if site := e.current.Sites[union.Branches[i]]; site.Value == f.new.Value {
+		e.Set(f.new.Value, "type", typeName(union.Branches[i]))
 	} else {
-		e.Delete(s.new.Value, union.Operator.String())
+		e.Delete(f.new.Value, union.Operator.String())
 		for keyword, v := range site.Members() {
-			if isConstraint(keyword) || !s.new.Get(keyword).Exists() {
-				e.Set(s.new.Value, keyword, v.String())
+			if isConstraint(keyword) || !f.new.Get(keyword).Exists() {
+				e.Set(f.new.Value, keyword, v.String())
 			}
 		}
 	}
-	return e.note(s.field(), true, "leave the new alternatives of %s out")
+	return e.note(f.field(), true, "leave the new alternatives of %s out")
 }
 
-func (e *editor) renameOperator(s spot, to graph.Operator) bool {
-	from := s.newNode.Operator
-	possible := written(s.new, s.newNode).Exists() && !s.new.Get(to.String()).Exists()
+// renameOperator changes the keyword of the new union, unless the schema already has
+// the other keyword.
+func (e *editor) renameOperator(f finding, to graph.Operator) bool {
+	from := f.newNode.Operator
+	possible := branchList(f.new, f.newNode).Exists() && !f.new.Get(to.String()).Exists()
 	if possible {
-		e.Replace(s.new.Key(from.String()), jsontree.Quote(to.String()))
+		e.Replace(f.new.Key(from.String()), jsontree.Quote(to.String()))
 	}
 	return possible
 }
 
-// addRetypedBranch keeps a branch of a reader's union beside the one of another
-// kind that took its place.
-func (e *editor) addRetypedBranch(s spot) bool {
-	last := len(s.Trail) - 1
-	if !e.NewReads || s.Trail[last].Way != diff.Branch {
+// addRetypedBranch puts an old branch back into a new reader's union, beside the
+// branch of another type that replaced it.
+func (e *editor) addRetypedBranch(f finding) bool {
+	last := len(f.Trail) - 1
+	if !e.NewReads || f.Trail[last].Way != diff.Branch {
 		return false
 	}
-	older, newer := s.Trail[last-1].Writer.Target(), s.Trail[last-1].Reader.Target()
-	return older.Kind == graph.Combined && newer.Kind == graph.Combined && newer.Operator != graph.AllOf &&
-		typeName(s.oldNode) != "" && typeName(s.newNode) != "" && e.addBranch(older, s.Trail[last].Writer, newer) &&
-		e.note(s.field(), false, "keep the old alternative of %s beside the new")
+	older, newer := f.Trail[last-1].Writer.Target(), f.Trail[last-1].Reader.Target()
+	inUnion := older.Kind == graph.Combined && newer.Kind == graph.Combined && newer.Operator != graph.AllOf
+	bothTyped := typeName(f.oldNode) != "" && typeName(f.newNode) != ""
+	if !inUnion || !bothTyped || !e.addBranch(older, f.Trail[last].Writer, newer) {
+		return false
+	}
+	return e.note(f.field(), false, "keep the old alternative of %s beside the new")
 }
 
 // mayOverlap reports whether a node is a oneOf with a branch, other than the
@@ -163,24 +177,29 @@ func mayOverlap(n, except *graph.Node) bool {
 		slices.ContainsFunc(n.Branches, func(b *graph.Node) bool { return b != except && typeName(b.Target()) == "" })
 }
 
-// retypedInOverlap reports whether a spot is a retyped branch that cannot safely
-// be put back on its own.
-func (e *editor) retypedInOverlap(s spot) bool {
-	last := len(s.Trail) - 1
-	if s.Rule != diff.TypeChanged || s.Trail[last].Way != diff.Branch {
+// retypedInOverlap reports whether a finding is about a branch whose type changed, in
+// a oneOf where the old branch might overlap with another. The whole union must then
+// be reverted.
+func (e *editor) retypedInOverlap(f finding) bool {
+	last := len(f.Trail) - 1
+	if f.Rule != diff.TypeChanged || f.Trail[last].Way != diff.Branch {
 		return false
 	}
-	_, union := e.sides(s.Trail[last-1].Writer, s.Trail[last-1].Reader)
-	_, branch := e.sides(s.Trail[last].Writer, s.Trail[last].Reader)
+	_, union := e.sides(f.Trail[last-1].Writer, f.Trail[last-1].Reader)
+	_, branch := e.sides(f.Trail[last].Writer, f.Trail[last].Reader)
 	return e.NewReads && mayOverlap(union.Target(), branch)
 }
 
+// addBranch copies a branch of an old union into the new one, and reports whether it
+// could.
 func (e *editor) addBranch(older, branch, newer *graph.Node) bool {
 	site := e.current.Sites[newer]
-	switch fromList := e.Old.Sites[branch].Value == e.Old.Sites[older].Value; {
-	case !site.Document.Main || mayOverlap(newer, nil) || fromList && older.Operator == graph.AllOf:
+	// A branch that shares its union's JSON object has no text of its own.
+	implicit := e.Old.Sites[branch].Value == e.Old.Sites[older].Value
+	switch {
+	case !site.Document.Main || mayOverlap(newer, nil) || implicit && older.Operator == graph.AllOf:
 		return false
-	case written(site, newer).Exists():
+	case branchList(site, newer).Exists():
 		e.add(site.Value, newer.Operator.String(), nil, e.branchText(older, branch))
 	case newer.Operator == graph.AnyOf && typeName(branch) != "":
 		e.add(site.Value, "type", nil, typeName(branch))
@@ -190,31 +209,44 @@ func (e *editor) addBranch(older, branch, newer *graph.Node) bool {
 	return true
 }
 
+// removeBranch removes a branch from a new union or list of types, and reports whether
+// it could.
 func (e *editor) removeBranch(union, branch *graph.Node) bool {
 	site, own := e.current.Sites[union], e.current.Sites[branch].Value
 	if own != site.Value {
-		return e.removeFrom(written(site, union), func(v jsontree.Value) bool { return v == own })
+		return e.removeFrom(branchList(site, union), func(v jsontree.Value) bool { return v == own })
 	}
-	return union.Operator == graph.AnyOf && e.removeFrom(site.Get("type"), func(v jsontree.Value) bool { return v.String() == typeName(branch) })
+	if union.Operator != graph.AnyOf {
+		return false
+	}
+	return e.removeFrom(site.Get("type"), func(v jsontree.Value) bool { return v.String() == typeName(branch) })
 }
 
-// alignBranches gives the new union the branches that only the old one has, or
-// takes away those that only it has.
-func (e *editor) alignBranches(s spot) bool {
-	extra, inOld := s.Unmatched.Writer, e.NewReads
-	if s.Rule == diff.ProductExtended {
-		extra, inOld = s.Unmatched.Reader, !e.NewReads
+// alignBranches adds to the new union the branches that only the old one has, or
+// removes those that only the new one has. It never leaves a union empty.
+func (e *editor) alignBranches(f finding) bool {
+	extra, inOld := f.Unmatched.Writer, e.NewReads
+	if f.Rule == diff.ProductExtended {
+		extra, inOld = f.Unmatched.Reader, !e.NewReads
 	}
-	if len(extra) == 0 || !inOld && len(extra) == len(s.newNode.Branches) {
+	if len(extra) == 0 {
+		return false
+	}
+	if inOld {
+		for _, branch := range extra {
+			if !e.addBranch(f.oldNode, branch, f.newNode) {
+				return false
+			}
+		}
+		return e.note(f.field(), true, "keep the removed branches of %s")
+	}
+	if len(extra) == len(f.newNode.Branches) {
 		return false
 	}
 	for _, branch := range extra {
-		if inOld && !e.addBranch(s.oldNode, branch, s.newNode) || !inOld && !e.removeBranch(s.newNode, branch) {
+		if !e.removeBranch(f.newNode, branch) {
 			return false
 		}
 	}
-	if inOld {
-		return e.note(s.field(), true, "keep the removed branches of %s")
-	}
-	return e.note(s.field(), true, "leave the new branches of %s out")
+	return e.note(f.field(), true, "leave the new branches of %s out")
 }

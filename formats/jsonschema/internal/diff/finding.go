@@ -36,10 +36,11 @@ type Step struct {
 	Writer, Reader *graph.Node
 }
 
-// Fault is a breach of a rule.
-type Fault struct {
+// Finding is one place where the reader breaks a rule. Package jsonschema turns it into
+// a compat.Finding.
+type Finding struct {
 	Rule *Rule
-	// Trail leads from the roots to the nodes at fault.
+	// Trail leads from the roots to the two nodes that break the rule.
 	Trail []Step
 	// Writer and Reader are those nodes, with their Refs followed.
 	Writer, Reader *graph.Node
@@ -48,20 +49,21 @@ type Fault struct {
 	Member bool
 	// Unmatched holds the branches of a union that have no counterpart.
 	Unmatched struct{ Writer, Reader []*graph.Node }
-	// Causes holds the faults that this one hides or sums up, if they were asked
+	// Causes holds the findings that this one hides or sums up, if they were asked
 	// for.
-	Causes []Fault
+	Causes []Finding
 
-	// wrote and reads fill in the rule's sentence.
+	// wrote and reads describe what the writer and the reader have, for the rule's
+	// message.
 	wrote, reads string
 }
 
-// Roots lists the innermost causes, or else the fault itself.
-func (f *Fault) Roots() []*Fault {
+// Roots lists the innermost causes, or else the finding itself.
+func (f *Finding) Roots() []*Finding {
 	if len(f.Causes) == 0 {
-		return []*Fault{f}
+		return []*Finding{f}
 	}
-	var roots []*Fault
+	var roots []*Finding
 	for i := range f.Causes {
 		roots = append(roots, f.Causes[i].Roots()...)
 	}
@@ -74,9 +76,9 @@ const (
 	maxQuote = 120
 )
 
-// Path is the place of the fault as Confluent writes it: unescaped, and through
-// Refs as if they were inlined.
-func (f *Fault) Path() string {
+// Path is the place of the finding as Confluent writes it: unescaped, and through
+// $refs as if they were inlined.
+func (f *Finding) Path() string {
 	var segments []string
 	for _, step := range f.Trail {
 		switch step.Way {
@@ -99,7 +101,8 @@ func (f *Fault) Path() string {
 	return Clip("#/"+strings.Join(segments, "/"), maxPath)
 }
 
-func (f *Fault) ending() []string {
+// ending returns the last segments of the path, which name the member or the keyword.
+func (f *Finding) ending() []string {
 	switch {
 	case f.Rule == RequiredAdded:
 		return []string{"required", f.Name}
@@ -120,8 +123,8 @@ func (f *Fault) ending() []string {
 // RootField is the field name of a whole record without a title.
 const RootField = "$"
 
-// Field is the place of the fault by name, such as "Order.lines[].sku".
-func (f *Fault) Field(root string) string {
+// Field is the place of the finding by name, such as "Order.lines[].sku".
+func (f *Finding) Field(root string) string {
 	if !f.Member {
 		return FieldOf(root, f.Trail)
 	}
@@ -153,21 +156,24 @@ func FieldOf(root string, trail []Step) string {
 	return Clip(field[1:], maxPath)
 }
 
-// Says is a clause that states the fault, given names for the two schemas.
-func (f *Fault) Says(writer, reader string) string {
+// Message states the finding as a clause, by filling in the placeholders of its rule's
+// template. The arguments are names for the two schemas.
+func (f *Finding) Message(writer, reader string) string {
 	name := f.Name
 	if f.Reader.Kind != graph.Array {
 		name = fmt.Sprintf("%q", Clip(name, maxQuote))
 	}
+	values := map[string]string{"W": writer, "R": reader, "w": f.wrote, "r": f.reads, "name": name}
 	var out strings.Builder
-	for rest := f.Rule.says; ; {
+	for rest := f.Rule.template; ; {
 		before, after, more := strings.Cut(rest, "{")
-		if out.WriteString(before); !more {
+		out.WriteString(before)
+		if !more {
 			return out.String()
 		}
-		var hole string
-		hole, rest, _ = strings.Cut(after, "}")
-		out.WriteString([...]string{writer, reader, f.wrote, f.reads, name}[slices.Index([]string{"W", "R", "w", "r", "name"}, hole)])
+		var placeholder string
+		placeholder, rest, _ = strings.Cut(after, "}")
+		out.WriteString(values[placeholder])
 	}
 }
 
@@ -203,11 +209,14 @@ var kindNames = [...]string{
 	graph.Ref: "a $ref to a $ref", graph.String: "a string", graph.True: "any value",
 }
 
+// describeCombined names an operator and its first branches, such as "anyOf(null, a
+// string)".
 func describeCombined(n *graph.Node) string {
 	const most = 5
 	var names []string
 	for _, branch := range n.Branches[:min(len(n.Branches), most)] {
-		if branch = branch.Target(); branch.Kind == graph.Number {
+		branch = branch.Target()
+		if branch.Kind == graph.Number {
 			names = append(names, describe(branch))
 		} else {
 			names = append(names, kindNames[branch.Kind])
@@ -219,6 +228,7 @@ func describeCombined(n *graph.Node) string {
 	return n.Operator.String() + "(" + strings.Join(names, ", ") + ")"
 }
 
+// listValues joins the values of an enum for a message, and clips a long list.
 func listValues(values []string) string {
 	if len(values) == 0 {
 		return "no values"

@@ -2,8 +2,10 @@ package jsonschema
 
 import "github.com/schemaregistry/schema-registry/compat"
 
+// warningRules is the catalogue of warnings, in the order of their declarations.
 var warningRules []*compat.Rule
 
+// warning declares a kind of warning and adds it to the catalogue.
 func warning(id, why, fix string) *compat.Rule {
 	rule := &compat.Rule{ID: id, Why: why, Fix: fix, Warning: true}
 	warningRules = append(warningRules, rule)
@@ -12,46 +14,59 @@ func warning(id, why, fix string) *compat.Rule {
 
 // openObject is the one warning about a schema on its own.
 var openObject = warning("open-object",
-	"The first version has an object that allows undeclared properties, so under the STRICT policy no later version can add a typed property to it.",
+	"The first version has an object that allows undeclared properties, "+
+		"so under the STRICT policy no later version can add a typed property to it.",
 	`Set "additionalProperties": false before registering, or set compatibilityPolicy to LENIENT.`)
 
 // Warnings about changes that Confluent's rules let through.
 var (
 	formatChanged = warning("format-changed",
-		"Formats are never compared, but a consumer that asserts them rejects strings that were written under another format or none.",
+		"Formats are never compared, but a consumer that asserts them rejects strings "+
+			"that were written under another format or none.",
 		"Keep the format, or put the new one on a new property.")
 	keywordIgnored = warning("keyword-ignored",
-		"The keyword belongs to another draft than the schema's, so changes to it are never checked. A schema without $schema is draft 7.",
+		"The keyword belongs to another draft than the schema's, so changes to it are never checked. "+
+			"A schema without $schema is draft 7.",
 		"Declare the draft that the schema is written in with $schema.")
 	requiredUnchecked = warning("required-unchecked",
-		"Requiring a property passes if it is undeclared, unconstrained or has a default, but validators do not fill in defaults.",
+		"Requiring a property passes if it is undeclared, unconstrained or has a default, "+
+			"but validators do not fill in defaults.",
 		"Keep the property optional.")
 	typeAdded = warning("type-added",
-		"A schema with the keywords of a type counts as having that type, and Connect's bytes as one type, so a narrower type passes.",
+		"A schema with the keywords of a type counts as having that type, and Connect's bytes as one type, "+
+			"so a narrower type passes.",
 		"Keep the type as it was.")
 	refChain = warning("ref-chain-unchecked",
 		"Nothing behind two $refs in a row is compared, which includes every reference whose root is a $ref.",
 		"Undo the change, and point the first $ref straight at the definition.")
 	recursionUnchecked = warning("recursion-unchecked",
-		"A recursive type is compared down to its first repetition only.", "Keep the type the same on every level.")
+		"A recursive type is compared down to its first repetition only.",
+		"Keep the type the same on every level.")
 	conditionChanged = warning("condition-changed",
-		"The schemas under if, then and else are never compared.", "Keep the condition at least as permissive as it was.")
+		"The schemas under if, then and else are never compared.",
+		"Keep the condition at least as permissive as it was.")
 	patternProperties = warning("pattern-properties-changed",
-		"The entries of patternProperties are never compared with each other.", "Keep each pattern's schema at least as wide as it was.")
+		"The entries of patternProperties are never compared with each other.",
+		"Keep each pattern's schema at least as wide as it was.")
 	propertyNames = warning("property-names-changed",
-		"The schema under propertyNames is never compared.", "Allow every name that was allowed.")
+		"The schema under propertyNames is never compared.",
+		"Allow every name that was allowed.")
 	containsChanged = warning("contains-changed",
-		"The schema under contains is never compared, and its counts are not always.", "Keep contains at least as wide as it was.")
+		"The schema under contains is never compared, and its counts are not always.",
+		"Keep contains at least as wide as it was.")
 	boundUnchecked = warning("bound-unchecked",
-		"Bounds are compared as 64-bit floats, draft 4's exclusive flags not at all, and exclusiveMaximum against the reader's maximum.",
+		"Bounds are compared as 64-bit floats, draft 4's exclusive flags not at all, "+
+			"and exclusiveMaximum against the reader's maximum.",
 		"Keep the bound as it was.")
 	stepTruncated = warning("multiple-of-truncated",
-		"The values of multipleOf are compared without their fractions.", "Use a step that divides the old one exactly.")
+		"The values of multipleOf are compared without their fractions.",
+		"Use a step that divides the old one exactly.")
 	oneOfOverlap = warning("one-of-overlap",
 		"A oneOf rejects a value that matches two branches, so a new or wider branch can take values away.",
 		"Use anyOf, or give each branch a const that tells it from the others.")
 	branchSpliced = warning("union-branch-spliced",
-		"From draft 2019-09 on, the keywords of a union's branch can count as alternatives of their own, so a narrower branch passes for a wider union.",
+		"From draft 2019-09 on, the keywords of a union's branch can count as alternatives of their own, "+
+			"so a narrower branch passes for a wider union.",
 		"Keep the branch as wide as it was.")
 	unevaluatedUnchecked = warning("unevaluated-unchecked",
 		"Beside $defs, $comment or any unknown keyword, unevaluatedProperties and unevaluatedItems are not compared.",
@@ -60,5 +75,6 @@ var (
 		"The LENIENT policy trusts that records hold no undeclared properties and none that were removed.",
 		"Make sure that no producer writes such a record, or use STRICT.")
 	recordRejected = warning("record-rejected",
-		"The rules pass the change, yet the reader rejects a record that the writer allows.", "Widen the reader until it accepts the example.")
+		"The rules pass the change, yet the reader rejects a record that the writer allows.",
+		"Widen the reader until it accepts the example.")
 )
