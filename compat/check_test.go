@@ -40,7 +40,11 @@ func Example() {
 }
 
 func TestLevels(t *testing.T) {
-	versions := []compat.Version{{Number: 3, Schema: parse(avro.Format, `"long"`)}, {Number: 2, Schema: parse(avro.Format, `"int"`)}, {Number: 1, Schema: parse(avro.Format, `"string"`)}}
+	versions := []compat.Version{
+		{Number: 3, Schema: parse(avro.Format, `"long"`)},
+		{Number: 2, Schema: parse(avro.Format, `"int"`)},
+		{Number: 1, Schema: parse(avro.Format, `"string"`)},
+	}
 	for _, test := range []struct{ level, text, want string }{
 		{"none", `"boolean"`, ""},
 		{"backward", `"double"`, ""},
@@ -130,7 +134,10 @@ func TestEveryFormatTreatsAnotherFormatAlike(t *testing.T) {
 
 func TestAFixPassesTheWholeHistory(t *testing.T) {
 	const a, b, c = `{"name":"a","type":"int"}`, `{"name":"b","type":"string"}`, `{"name":"c","type":"boolean"}`
-	history := compat.History{Level: compat.BackwardTransitive, Versions: []compat.Version{{Number: 2, Schema: record(a + "," + b)}, {Number: 1, Schema: record(a)}}}
+	history := compat.History{
+		Level:    compat.BackwardTransitive,
+		Versions: []compat.Version{{Number: 2, Schema: record(a + "," + b)}, {Number: 1, Schema: record(a)}},
+	}
 	fix, err := compat.Mend(t.Context(), record(a+","+b+","+c), history)
 	if fix == nil {
 		t.Fatal("no fix: ", err)
@@ -143,8 +150,13 @@ func TestAFixPassesTheWholeHistory(t *testing.T) {
 func TestBudgetEndsACheck(t *testing.T) {
 	gone, cancel := context.WithCancel(t.Context())
 	cancel()
-	for budget, want := range map[*compat.Budget]error{compat.NewBudget(t.Context(), 0): compat.ErrBudget, compat.NewBudget(gone, 100): context.Canceled} {
-		history := compat.History{Level: compat.Backward, Versions: []compat.Version{{Number: 1, Schema: record(`{"name":"a","type":"int"}`)}}, Budget: budget}
+	stopped := map[*compat.Budget]error{
+		compat.NewBudget(t.Context(), 0): compat.ErrBudget,
+		compat.NewBudget(gone, 100):      context.Canceled,
+	}
+	for budget, want := range stopped {
+		versions := []compat.Version{{Number: 1, Schema: record(`{"name":"a","type":"int"}`)}}
+		history := compat.History{Level: compat.Backward, Versions: versions, Budget: budget}
 		if _, err := compat.Check(record(`{"name":"a","type":"long"}`), history); !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
 		}

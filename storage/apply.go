@@ -6,10 +6,12 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// apply writes a change into an open bbolt transaction. It is the only code
-// that alters state, whether the change is new, replicated or restored. It
-// takes the blobs that the change brings; one that is absent was erased since.
-// After an error the transaction must be rolled back.
+// apply writes a change into an open bbolt transaction. It is the only code that alters
+// state, whether the change is new, replicated or restored. After an error the transaction
+// must be rolled back.
+//
+// blobs holds the blobs that the change adds. When an old change is replayed, those that a
+// later change erased are missing.
 func apply(file *bolt.Tx, change Change, blobs map[Digest]Blob) error {
 	w := &fileWriter{
 		fileTable: newFileTable(file),
@@ -21,7 +23,7 @@ func apply(file *bolt.Tx, change Change, blobs map[Digest]Blob) error {
 		return fmt.Errorf("change %d cannot follow revision %d", change.Revision, at)
 	}
 	for _, e := range change.Edits {
-		if current, ok := w.get(e.Key); ok != (e.Before != nil) || ok && current.Record != *e.Before {
+		if !w.holds(e.Key, e.Before) {
 			return fmt.Errorf("change %d does not fit the record %v", change.Revision, e.Key)
 		}
 		edit(w, e)
@@ -29,19 +31,20 @@ func apply(file *bolt.Tx, change Change, blobs map[Digest]Blob) error {
 			w.hold(e.After.Blob, blobs[e.After.Blob])
 		}
 	}
-	// Blobs are released last, since one may pass from record to record.
+	// Blobs are released last, so that one which moves to another record is not erased.
 	for _, e := range change.Edits {
 		if e.Before != nil && e.Before.Blob != blobOf(e.After) {
 			w.release(e.Before.Blob)
 		}
 	}
-	changes, key := bucket(file, changeBucket), revisionKey(change.Revision)
-	changes.FillPercent = 1 // It is only appended to.
-	w.note(changes.Put(key, seal(key, change.encode(unsealed(256)))))
+	changes := bucket(file, changeBucket)
+	changes.FillPercent = 1 // The bucket is only appended to, so its pages can be full.
+	w.note(changes.Put(revisionKey(change.Revision), change.sealed()))
 	w.note(w.bucket.SetSequence(change.Revision))
 	return w.err
 }
 
+// blobOf returns the digest of a record's blob. It is zero for a nil record.
 func blobOf(r *Record) Digest {
 	if r == nil {
 		return Digest{}
@@ -54,15 +57,27 @@ type fileWriter struct {
 	*fileTable
 	past, blobs *bolt.Bucket
 	revision    uint64
-	err         error // the first
+	err         error // the first error of any write
 }
 
+// note remembers the first error, so that apply can check once, at the end.
 func (w *fileWriter) note(err error) {
 	if w.err == nil {
 		w.err = err
 	}
 }
 
+// holds reports whether a key has the given record, or with nil that it has none.
+func (w *fileWriter) holds(key Key, want *Record) bool {
+	current, exists := w.get(key)
+	if want == nil {
+		return !exists
+	}
+	return exists && current.Record == *want
+}
+
+// set replaces or removes a key's record, and moves the old one to the past bucket
+// unless this same change wrote it.
 func (w *fileWriter) set(key Key, record *Record) {
 	if old, ok := w.get(key); ok && old.revision < w.revision {
 		ended := pastKey(key, w.revision)
@@ -73,15 +88,18 @@ func (w *fileWriter) set(key Key, record *Record) {
 		w.note(w.bucket.Delete(raw))
 		return
 	}
-	w.note(w.bucket.Put(raw, entry{*record, w.revision}.encode(raw)))
+	e := entry{Record: *record, revision: w.revision}
+	w.note(w.bucket.Put(raw, e.encode(raw)))
 }
 
+// hold counts one more record that points at a blob, and stores the blob if it is new.
 func (w *fileWriter) hold(digest Digest, blob Blob) {
 	if digest == (Digest{}) {
 		return
 	}
 	held := decodeHeldBlob(digest, w.blobs.Get(digest[:]))
-	if held.holders++; held.holders == 1 {
+	held.holders++
+	if held.holders == 1 {
 		held.since = w.revision
 	}
 	if len(held.encoded) == 0 {
@@ -90,6 +108,8 @@ func (w *fileWriter) hold(digest Digest, blob Blob) {
 	w.note(w.blobs.Put(digest[:], held.encode(digest)))
 }
 
+// release counts one record fewer that points at a blob, and erases the blob after the
+// last.
 func (w *fileWriter) release(digest Digest) {
 	if digest == (Digest{}) {
 		return

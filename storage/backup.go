@@ -14,9 +14,9 @@ import (
 	"time"
 )
 
-// A backup is the history, from which everything else follows. Inside gzip:
+// A backup holds only the history, since replaying it rebuilds the rest. Inside gzip:
 //
-//	magic | header | for each change: the blobs that it brought, the change | end
+//	magic | header | for each change: the blobs that it added, the change | end
 //	frame:  type | size 4 | checksum | content
 //	header: format | registry's UUID | revision | time
 //	end:    SHA-256 of all that came before
@@ -29,6 +29,9 @@ const (
 	blobFrame   = 'B'
 	changeFrame = 'C'
 	endFrame    = 'E'
+
+	gzipMagic        = "\x1f\x8b"
+	backupBufferSize = 64 << 10
 )
 
 // Summary says what a backup or a file holds.
@@ -53,8 +56,9 @@ func (p Progress) report(stage string, done, total uint64) {
 // holds a snapshot throughout, so w should be a file and not a socket.
 func (s *Store) Backup(ctx context.Context, w io.Writer) (about Summary, err error) {
 	err = s.View(ctx, func(view *Snapshot) error {
-		// A commit whose last sync failed is hidden from the view, but the blobs
-		// that it erased are gone. The backup takes it in, as a restart would.
+		// Read the file itself, not the view. The view hides a commit whose last sync
+		// failed, but the blobs that this commit erased are gone, so a history without
+		// it could not be restored. A restart would include the commit too.
 		snapshot := snapshotOf(view.file)
 		if s.replica != nil && snapshot.lacksBlobs() {
 			return errCatchingUp
@@ -65,8 +69,10 @@ func (s *Store) Backup(ctx context.Context, w io.Writer) (about Summary, err err
 	return about, err
 }
 
-// lacksBlobs reports whether a replica has yet to apply the change that erased a
-// blob which it never got. A backup made meanwhile could not be restored.
+// lacksBlobs reports whether a record points at a blob whose content is missing. That
+// happens while a replica catches up: the log no longer has an erased blob, and the
+// replica has not yet reached the change that erased it. A backup made then could not be
+// restored.
 func (s *Snapshot) lacksBlobs() bool {
 	blobs := bucket(s.file, blobBucket).Cursor()
 	for key, value := blobs.First(); key != nil; key, value = blobs.Next() {
@@ -77,12 +83,13 @@ func (s *Snapshot) lacksBlobs() bool {
 	return false
 }
 
-// history gives the changes in order, each with the blobs that it brought, and
-// then io.EOF.
+// history returns the next change on each call, with the blobs that the change added, and
+// io.EOF after the last.
 type history func() (Change, map[Digest]Blob, error)
 
 func (s *Snapshot) history() history {
-	revision, held := uint64(0), bucket(s.file, blobBucket)
+	var revision uint64
+	stored := bucket(s.file, blobBucket)
 	return func() (Change, map[Digest]Blob, error) {
 		revision++
 		change, ok := s.Change(revision)
@@ -92,7 +99,12 @@ func (s *Snapshot) history() history {
 		blobs := map[Digest]Blob{}
 		for _, e := range change.Edits {
 			digest := blobOf(e.After)
-			if blobs[digest] != nil || decodeHeldBlob(digest, held.Get(digest[:])).since != revision {
+			if blobs[digest] != nil {
+				continue
+			}
+			// A blob is written once, with the change that stored it.
+			held := decodeHeldBlob(digest, stored.Get(digest[:]))
+			if held.since != revision {
 				continue
 			}
 			if blob, ok := s.Blob(digest); ok {
@@ -103,42 +115,66 @@ func (s *Snapshot) history() history {
 	}
 }
 
-func writeBackup(ctx context.Context, w io.Writer, about Summary, next history) error {
-	buffered := bufio.NewWriterSize(w, 64<<10)
-	packed, _ := gzip.NewWriterLevel(buffered, gzip.BestSpeed)
-	sum := sha256.New()
-	out := io.MultiWriter(packed, sum)
-	_, err := io.WriteString(out, backupMagic)
-	frame := func(kind byte, content []byte) {
-		if err == nil {
-			_, err = out.Write(append(binary.BigEndian.AppendUint32([]byte{kind}, uint32(len(content))), seal([]byte{kind}, content)...))
-		}
-	}
-	header := appendString(binary.AppendUvarint(unsealed(64), formatVersion), about.ID)
-	frame(headerFrame, binary.AppendVarint(binary.AppendUvarint(header, about.Revision), about.Time.UnixMilli()))
-	for err == nil && ctx.Err() == nil {
-		change, blobs, failure := next()
-		if errors.Is(failure, io.EOF) {
-			frame(endFrame, sum.Sum(unsealed(sha256.Size)))
-			if err == nil {
-				err = packed.Close()
-			}
-			if err == nil {
-				err = buffered.Flush()
-			}
-			return err
-		}
-		err = failure
-		for _, blob := range blobs {
-			frame(blobFrame, blob.appendTo(unsealed(blob.size())))
-		}
-		frame(changeFrame, change.encode(unsealed(256)))
-	}
-	return errors.Join(err, ctx.Err())
+// frameWriter writes the frames of a backup. After an error it writes nothing more,
+// so that callers can check err once for several frames.
+type frameWriter struct {
+	out io.Writer
+	err error
 }
 
-// CheckBackup reads a backup to its end and checks its checksums. [VerifyBackup]
-// also checks what it means.
+// write writes one frame. The content must have been started with unsealed.
+func (w *frameWriter) write(kind byte, content []byte) {
+	if w.err != nil {
+		return
+	}
+	frame := binary.BigEndian.AppendUint32([]byte{kind}, uint32(len(content)))
+	frame = append(frame, seal([]byte{kind}, content)...)
+	_, w.err = w.out.Write(frame)
+}
+
+// writeBackup writes a history in the layout shown at the top of this file.
+func writeBackup(ctx context.Context, w io.Writer, about Summary, next history) error {
+	buffered := bufio.NewWriterSize(w, backupBufferSize)
+	packed, _ := gzip.NewWriterLevel(buffered, gzip.BestSpeed) // Only an unknown level fails.
+	sum := sha256.New()
+	frames := frameWriter{out: io.MultiWriter(packed, sum)}
+	_, frames.err = io.WriteString(frames.out, backupMagic)
+
+	header := binary.AppendUvarint(unsealed(64), formatVersion)
+	header = appendString(header, about.ID)
+	header = binary.AppendUvarint(header, about.Revision)
+	header = binary.AppendVarint(header, about.Time.UnixMilli())
+	frames.write(headerFrame, header)
+
+	for {
+		if err := errors.Join(frames.err, ctx.Err()); err != nil {
+			return err
+		}
+		change, blobs, err := next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return errors.Join(err, ctx.Err())
+		}
+		for _, blob := range blobs {
+			frames.write(blobFrame, blob.appendTo(unsealed(blob.size())))
+		}
+		frames.write(changeFrame, change.encode(unsealed(usualChangeBytes)))
+	}
+
+	frames.write(endFrame, sum.Sum(unsealed(sha256.Size)))
+	if frames.err != nil {
+		return frames.err
+	}
+	if err := packed.Close(); err != nil {
+		return err
+	}
+	return buffered.Flush()
+}
+
+// CheckBackup reads a backup to its end and checks its checksums. [VerifyBackup] also
+// replays the changes and checks the result.
 func CheckBackup(r io.Reader, progress Progress) (Summary, error) {
 	backup, err := openBackup(r)
 	if err != nil {
@@ -154,18 +190,20 @@ func CheckBackup(r io.Reader, progress Progress) (Summary, error) {
 	return backup.Summary, err
 }
 
-// backupReader decodes a backup. It gives io.EOF only after a sound end.
+// backupReader decodes a backup. It returns io.EOF only after the final checksum has
+// matched, so a truncated backup never looks complete.
 type backupReader struct {
 	Summary
-	in       io.Reader // feeds sum
+	in       io.Reader // Everything read from it is added to sum.
 	sum      hash.Hash
-	revision uint64
+	revision uint64 // of the last change read
 }
 
 func badBackup(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrBadBackup, fmt.Sprintf(format, args...))
 }
 
+// unreadable turns an error from reading a backup into ErrBadBackup.
 func unreadable(err error) error {
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return badBackup("it is cut short")
@@ -176,22 +214,26 @@ func unreadable(err error) error {
 // openBackup reads the header. It also takes a backup that has been unpacked,
 // or packed once more, as browsers and archiving tools do.
 func openBackup(r io.Reader) (*backupReader, error) {
-	in := bufio.NewReaderSize(r, 64<<10)
+	in := bufio.NewReaderSize(r, backupBufferSize)
 	for range 2 {
-		if start, _ := in.Peek(2); string(start) == "\x1f\x8b" {
-			unpacked, err := gzip.NewReader(in)
-			if err != nil {
-				return nil, unreadable(err)
-			}
-			in = bufio.NewReaderSize(unpacked, 64<<10)
+		start, _ := in.Peek(len(gzipMagic))
+		if string(start) != gzipMagic {
+			break
 		}
+		unpacked, err := gzip.NewReader(in)
+		if err != nil {
+			return nil, unreadable(err)
+		}
+		in = bufio.NewReaderSize(unpacked, backupBufferSize)
 	}
 	b := &backupReader{sum: sha256.New()}
 	b.in = io.TeeReader(in, b.sum)
 	magic := make([]byte, len(backupMagic))
-	if n, err := io.ReadFull(b.in, magic); string(magic[:n]) != backupMagic[:n] {
+	n, err := io.ReadFull(b.in, magic)
+	if string(magic[:n]) != backupMagic[:n] {
 		return nil, badBackup("it does not start as one does")
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, unreadable(err)
 	}
 	kind, content, err := b.frame()
@@ -200,24 +242,32 @@ func openBackup(r io.Reader) (*backupReader, error) {
 	}
 	d := decoder{rest: content}
 	if format := d.uint(); format > formatVersion {
-		return nil, fmt.Errorf("%w: the backup's format is %d, and this release reads up to %d", ErrNewerFormat, format, formatVersion)
+		return nil, fmt.Errorf("%w: the backup's format is %d, and this release reads up to %d",
+			ErrNewerFormat, format, formatVersion)
 	}
-	if b.Summary = (Summary{d.string(), d.uint(), time.UnixMilli(d.int()).UTC()}); kind != headerFrame || d.broken {
+	b.ID = d.string()
+	b.Revision = d.uint()
+	b.Time = time.UnixMilli(d.int()).UTC()
+	if kind != headerFrame || d.broken {
 		return nil, badBackup("it has no header")
 	}
 	return b, nil
 }
 
+// frame reads the next frame and verifies its checksum.
 func (b *backupReader) frame() (kind byte, content []byte, err error) {
 	var head [5]byte
 	if _, err := io.ReadFull(b.in, head[:]); err != nil {
 		return 0, nil, unreadable(err)
 	}
-	var sealed bytes.Buffer // It grows with what arrives, not with what a damaged size says.
-	if _, err := io.CopyN(&sealed, b.in, int64(binary.BigEndian.Uint32(head[1:]))); err != nil {
+	// The buffer grows as bytes arrive, so a damaged size cannot cause a huge allocation.
+	var sealed bytes.Buffer
+	size := int64(binary.BigEndian.Uint32(head[1:]))
+	if _, err := io.CopyN(&sealed, b.in, size); err != nil {
 		return 0, nil, unreadable(err)
 	}
-	if guard(func() error { content = unseal(head[:1], sealed.Bytes()); return nil }) != nil {
+	content, ok := tryUnseal(head[:1], sealed.Bytes())
+	if !ok {
 		return 0, nil, badBackup("the part after revision %d fails its checksum", b.revision)
 	}
 	return head[0], content, nil
@@ -227,7 +277,7 @@ func (b *backupReader) frame() (kind byte, content []byte, err error) {
 func (b *backupReader) next() (Change, map[Digest]Blob, error) {
 	blobs := map[Digest]Blob{}
 	for {
-		sum := b.sum.Sum(nil)
+		sum := b.sum.Sum(nil) // The end frame's checksum covers what precedes that frame.
 		kind, content, err := b.frame()
 		if err != nil {
 			return Change{}, nil, err
@@ -254,11 +304,13 @@ func (b *backupReader) next() (Change, map[Digest]Blob, error) {
 	}
 }
 
+// end returns io.EOF if the backup is complete and nothing follows its end frame.
 func (b *backupReader) end(sumMatches bool) error {
 	if !sumMatches || b.revision != b.Revision {
 		return badBackup("it fails its checksum")
 	}
-	switch _, err := io.ReadFull(b.in, make([]byte, 1)); {
+	_, err := io.ReadFull(b.in, make([]byte, 1))
+	switch {
 	case err == nil:
 		return badBackup("it goes on after its end")
 	case errors.Is(err, io.EOF):

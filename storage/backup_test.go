@@ -31,10 +31,17 @@ func TestRestoreMovesEveryCounterAheadByARecordedChange(t *testing.T) {
 	check(t, s.Close())
 	for round := int32(1); round <= 2; round++ { // A restored registry is backed up and restored in its turn.
 		dir := filepath.Join(t.TempDir(), "new")
-		done := must(Restore(t.Context(), saved(t, backupOf(t, source)), dir, RestoreOptions{Actor: "ops", SkipIDs: new(int32(1000))}))
+		options := RestoreOptions{Actor: "ops", SkipIDs: new(int32(1000))}
+		done := must(Restore(t.Context(), saved(t, backupOf(t, source)), dir, options))
 		restored := open(t, dir, Options{})
 		view(t, restored, func(snapshot *Snapshot) {
-			for name, want := range map[string]int32{".": 5 + 1000*round, ".eu": 1 + 1000*round, ".unheard-of": 1000 * round, ".full": math.MaxInt32} {
+			lastIDs := map[string]int32{
+				".":           5 + 1000*round,
+				".eu":         1 + 1000*round,
+				".unheard-of": 1000 * round,
+				".full":       math.MaxInt32,
+			}
+			for name, want := range lastIDs {
 				if got := snapshot.Context(name).LastID; got != want {
 					t.Errorf("the counter of %q is %d, want %d", name, got, want)
 				}
@@ -42,7 +49,8 @@ func TestRestoreMovesEveryCounterAheadByARecordedChange(t *testing.T) {
 			if contexts := slices.Collect(snapshot.Contexts()); len(contexts) != 3 {
 				t.Errorf("the contexts are %v", contexts)
 			}
-			if last, _ := snapshot.Change(done.Revision + 1); last.Actor != "ops" || last.Action != "restore" || restored.ID() != s.ID() {
+			last, _ := snapshot.Change(done.Revision + 1)
+			if last.Actor != "ops" || last.Action != "restore" || restored.ID() != s.ID() {
 				t.Errorf("the last change of %s is %+v", restored.ID(), last)
 			}
 		})
@@ -53,7 +61,10 @@ func TestRestoreMovesEveryCounterAheadByARecordedChange(t *testing.T) {
 
 func TestALaterRestoreOfTheSameBackupSkipsFurther(t *testing.T) {
 	now := time.Now()
-	fresh, dayOld, ancient, future := defaultSkip(now), defaultSkip(now.Add(-24*time.Hour)), defaultSkip(time.Unix(0, 0)), defaultSkip(now.Add(time.Hour))
+	fresh := defaultSkip(now)
+	dayOld := defaultSkip(now.Add(-24 * time.Hour))
+	ancient := defaultSkip(time.Unix(0, 0))
+	future := defaultSkip(now.Add(time.Hour))
 	if future != 1_000_000 || dayOld-fresh < 86_000 || ancient != 100_000_000 {
 		t.Errorf("the skips are %d, %d, %d and %d", future, fresh, dayOld, ancient)
 	}
@@ -61,7 +72,8 @@ func TestALaterRestoreOfTheSameBackupSkipsFurther(t *testing.T) {
 
 func TestRestoreNeverOverwrites(t *testing.T) {
 	dir := folderWith(t, []byte("whatever it is"))
-	if _, err := Restore(t.Context(), saved(t, backupOf(t, populated(t, 1))), dir, RestoreOptions{}); !errors.Is(err, fs.ErrExist) {
+	backup := saved(t, backupOf(t, populated(t, 1)))
+	if _, err := Restore(t.Context(), backup, dir, RestoreOptions{}); !errors.Is(err, fs.ErrExist) {
 		t.Errorf("got %v", err)
 	}
 	if file := must(os.ReadFile(filepath.Join(dir, fileName))); string(file) != "whatever it is" {
@@ -81,7 +93,8 @@ func TestEveryCutAndEveryAlteredByteOfABackupIsRefused(t *testing.T) {
 			altered := slices.Clone(backup)
 			altered[at] ^= 0x11
 			for _, content := range [][]byte{backup[:at], altered} {
-				if _, err := CheckBackup(bytes.NewReader(content), nil); !errors.Is(err, ErrBadBackup) && !sameContent(content, plain) {
+				_, err := CheckBackup(bytes.NewReader(content), nil)
+				if !errors.Is(err, ErrBadBackup) && !sameContent(content, plain) {
 					t.Fatalf("damage at byte %d gives %v", at, err)
 				}
 			}
@@ -89,7 +102,8 @@ func TestEveryCutAndEveryAlteredByteOfABackupIsRefused(t *testing.T) {
 	}
 	for _, content := range [][]byte{packed[:len(packed)-3], append(plain, 0), slices.Concat(packed, packed)} {
 		dir := t.TempDir()
-		if _, err := Restore(t.Context(), saved(t, content), dir, RestoreOptions{}); !errors.Is(err, ErrBadBackup) || len(must(os.ReadDir(dir))) > 0 {
+		_, err := Restore(t.Context(), saved(t, content), dir, RestoreOptions{})
+		if !errors.Is(err, ErrBadBackup) || len(must(os.ReadDir(dir))) > 0 {
 			t.Errorf("got %v, and the folder holds %v", err, must(os.ReadDir(dir)))
 		}
 	}
@@ -120,7 +134,8 @@ func FuzzBackup(f *testing.F) {
 	f.Add(packed)
 	f.Add(unpacked(packed))
 	f.Fuzz(func(t *testing.T, backup []byte) {
-		if _, err := CheckBackup(bytes.NewReader(backup), nil); err != nil && !errors.Is(err, ErrBadBackup) && !errors.Is(err, ErrNewerFormat) {
+		_, err := CheckBackup(bytes.NewReader(backup), nil)
+		if err != nil && !errors.Is(err, ErrBadBackup) && !errors.Is(err, ErrNewerFormat) {
 			t.Errorf("got %v", err)
 		}
 	})

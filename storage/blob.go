@@ -15,9 +15,11 @@ type Digest [sha256.Size]byte
 // Digest is the SHA-256 of the blob's parts, each after its length.
 func (b Blob) Digest() Digest {
 	var space [4 << 10]byte // Most blobs fit, and so stay off the heap.
-	return sha256.Sum256(b.appendTo(slices.Grow(space[:0], b.size())))
+	buffer := slices.Grow(space[:0], b.size())
+	return sha256.Sum256(b.appendTo(buffer))
 }
 
+// size is an upper bound on the length of the blob's encoding.
 func (b Blob) size() int {
 	size := 0
 	for _, part := range b {
@@ -48,19 +50,22 @@ func decodeBlob(encoded []byte) (Blob, bool) {
 //	digest: checksum | revision of its arrival | holders | encoded parts
 //
 // The parts are missing when a replica or a restore applied a change whose
-// blob had been erased by then. A later change takes such an entry away.
+// blob had been erased by then. A later change removes such an entry.
 type heldBlob struct {
-	since   uint64
-	holders uint64
+	since   uint64 // the revision that stored the blob
+	holders uint64 // how many records point at it
 	encoded []byte
 }
 
 func (h heldBlob) encode(digest Digest) []byte {
 	value := unsealed(2*binary.MaxVarintLen64 + len(h.encoded))
-	value = binary.AppendUvarint(binary.AppendUvarint(value, h.since), h.holders)
-	return seal(digest[:], append(value, h.encoded...))
+	value = binary.AppendUvarint(value, h.since)
+	value = binary.AppendUvarint(value, h.holders)
+	value = append(value, h.encoded...)
+	return seal(digest[:], value)
 }
 
+// decodeHeldBlob undoes encode. A nil value, for an absent blob, gives the zero heldBlob.
 func decodeHeldBlob(digest Digest, value []byte) heldBlob {
 	if value == nil {
 		return heldBlob{}

@@ -40,18 +40,36 @@ type Edit struct {
 //
 //	format | revision | time | token | actor | action | message | edits...
 func (c Change) encode(b []byte) []byte {
-	b = binary.AppendUvarint(binary.AppendUvarint(b, formatVersion), c.Revision)
-	b = append(binary.AppendVarint(b, c.Time.UnixMilli()), c.Token[:]...)
-	b = appendString(appendString(appendString(b, c.Actor), c.Action), c.Message)
+	b = binary.AppendUvarint(b, formatVersion)
+	b = binary.AppendUvarint(b, c.Revision)
+	b = binary.AppendVarint(b, c.Time.UnixMilli())
+	b = append(b, c.Token[:]...)
+	b = appendString(b, c.Actor)
+	b = appendString(b, c.Action)
+	b = appendString(b, c.Message)
 	for _, edit := range c.Edits {
 		b = appendString(b, string(edit.Key))
-		for _, record := range [...]*Record{edit.Before, edit.After} {
-			if b = appendBool(b, record != nil); record != nil {
-				b = record.appendTo(b)
-			}
-		}
+		b = appendOptionalRecord(b, edit.Before)
+		b = appendOptionalRecord(b, edit.After)
 	}
 	return b
+}
+
+// usualChangeBytes is room for the encoding of a change with a few edits.
+const usualChangeBytes = 256
+
+// sealed is the change's encoding with its checksum, as the file and the log store it.
+func (c Change) sealed() []byte {
+	value := c.encode(unsealed(usualChangeBytes))
+	return seal(revisionKey(c.Revision), value)
+}
+
+func appendOptionalRecord(b []byte, record *Record) []byte {
+	b = appendBool(b, record != nil)
+	if record == nil {
+		return b
+	}
+	return record.appendTo(b)
 }
 
 var errChangeCutShort = errors.New("a change is cut short")

@@ -9,7 +9,8 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 const checksumSize = crc32.Size
 
-// unsealed starts a value with room for the checksum that seal fills in.
+// unsealed starts a value with room for the checksum that seal fills in. size is a guess
+// at how many bytes will be appended.
 func unsealed(size int) []byte {
 	return make([]byte, checksumSize, checksumSize+size)
 }
@@ -21,12 +22,23 @@ func seal(key, value []byte) []byte {
 	return value
 }
 
-// unseal checks a value and returns what follows its checksum.
+// unseal verifies a value's checksum and returns the bytes after it. It panics with damage
+// if the checksum is wrong.
 func unseal(key, value []byte) []byte {
-	if len(value) < checksumSize || binary.BigEndian.Uint32(value) != checksum(key, value[checksumSize:]) {
+	body, ok := tryUnseal(key, value)
+	if !ok {
 		panic(damaged("the entry %.80q fails its checksum", key))
 	}
-	return value[checksumSize:]
+	return body
+}
+
+// tryUnseal is unseal for callers that report a wrong checksum in their own way.
+func tryUnseal(key, value []byte) (body []byte, ok bool) {
+	if len(value) < checksumSize {
+		return nil, false
+	}
+	body = value[checksumSize:]
+	return body, binary.BigEndian.Uint32(value) == checksum(key, body)
 }
 
 func checksum(key, body []byte) uint32 {
@@ -34,7 +46,8 @@ func checksum(key, body []byte) uint32 {
 }
 
 func appendString(b []byte, s string) []byte {
-	return append(binary.AppendUvarint(b, uint64(len(s))), s...)
+	b = binary.AppendUvarint(b, uint64(len(s)))
+	return append(b, s...)
 }
 
 func appendBool(b []byte, v bool) []byte {
@@ -51,9 +64,15 @@ type decoder struct {
 	broken bool
 }
 
+// fail marks the input as malformed and drops the rest of it.
+func (d *decoder) fail() {
+	d.rest = nil
+	d.broken = true
+}
+
 func (d *decoder) take(n uint64) []byte {
 	if n > uint64(len(d.rest)) {
-		d.rest, d.broken = nil, true
+		d.fail()
 		return nil
 	}
 	taken := d.rest[:n]
@@ -64,13 +83,14 @@ func (d *decoder) take(n uint64) []byte {
 func (d *decoder) uint() uint64 {
 	v, n := binary.Uvarint(d.rest)
 	if n <= 0 {
-		d.rest, d.broken = nil, true
+		d.fail()
 		return 0
 	}
 	d.rest = d.rest[n:]
 	return v
 }
 
+// int reads what binary.AppendVarint wrote, which keeps the sign in the lowest bit.
 func (d *decoder) int() int64 {
 	zigzag := d.uint()
 	return int64(zigzag>>1) ^ -int64(zigzag&1)
@@ -78,7 +98,9 @@ func (d *decoder) int() int64 {
 
 func (d *decoder) int32() int32 {
 	v := d.int()
-	d.broken = d.broken || v != int64(int32(v))
+	if v != int64(int32(v)) {
+		d.broken = true
+	}
 	return int32(v)
 }
 
@@ -89,7 +111,9 @@ func (d *decoder) bool() bool {
 
 func (d *decoder) string() string { return string(d.take(d.uint())) }
 
+// fill reads a field of fixed size, such as a digest, into array.
 func (d *decoder) fill(array []byte) { copy(array, d.take(uint64(len(array)))) }
 
-// more reports whether another item of a list that runs to the end follows.
+// more reports whether input is left. A list at the end of a value has no count, and is
+// read until more is false.
 func (d *decoder) more() bool { return len(d.rest) > 0 }

@@ -19,7 +19,8 @@ func Compact(ctx context.Context, dir string, progress Progress) (before, after 
 	if err != nil {
 		return 0, 0, err
 	}
-	db, about, err := openToWrite(path) // Only for the lock, which no other process shares.
+	// Nothing is written to the old file. Opening it this way takes the exclusive lock.
+	db, about, err := openToWrite(path)
 	if err != nil {
 		return 0, 0, err
 	}
@@ -28,13 +29,16 @@ func Compact(ctx context.Context, dir string, progress Progress) (before, after 
 		return 0, 0, err
 	}
 	removeDrafts(path)
-	draft, err := draftFile(path, func(dense *bolt.DB) error { return bolt.Compact(dense, db, 32<<20) })
+	const bytesPerTransaction = 32 << 20
+	draft, err := draftFile(path, func(compacted *bolt.DB) error {
+		return bolt.Compact(compacted, db, bytesPerTransaction)
+	})
 	if err != nil {
 		return 0, 0, err
 	}
 	defer os.Remove(draft)
 	old, oldErr := os.Stat(path)
-	dense, denseErr := os.Stat(draft)
+	compacted, denseErr := os.Stat(draft)
 	if err := errors.Join(oldErr, denseErr, ctx.Err()); err != nil {
 		return 0, 0, err
 	}
@@ -42,12 +46,14 @@ func Compact(ctx context.Context, dir string, progress Progress) (before, after 
 		return 0, 0, err
 	}
 	if runtime.GOOS == "windows" {
-		_ = db.Close() // It renames nothing over an open file, which also keeps a rival out.
+		// Windows cannot rename over an open file. Giving up the lock is safe: if
+		// another process opens the file now, the rename fails.
+		_ = db.Close()
 	}
 	if err := os.Rename(draft, path); err != nil {
 		return 0, 0, err
 	}
-	return old.Size(), dense.Size(), syncDir(filepath.Dir(path))
+	return old.Size(), compacted.Size(), syncDir(filepath.Dir(path))
 }
 
 // removeDrafts removes what a killed restore or compaction has left beside a

@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// pollInterval is how often a replica that nobody reads asks its log, and how
-// long one that got no answer leaves it alone.
+// pollInterval is how often a replica checks its log when no read asks it to. It is also
+// the pause before a retry when the log does not answer.
 const pollInterval = 250 * time.Millisecond
 
 var (
@@ -17,22 +17,25 @@ var (
 	errSlow       = fmt.Errorf("%w: confirming the latest change takes too long", ErrStale)
 )
 
-// follower lets all the reads that are waiting share one round trip to the log.
+// follower keeps a replica up to date in rounds. A round asks the log for its head and
+// applies the missing changes. All waiting reads share one round.
 type follower struct {
-	// next is the round that has not begun. A read may only trust such a round:
-	// one in flight could have missed a write that ended before the read began.
-	next     atomic.Pointer[round]
-	wanted   chan struct{}
-	standing atomic.Pointer[standing]
+	// next is the round that has not begun yet. A read must wait for this one, since a
+	// round in progress could miss a write that finished before the read began.
+	next atomic.Pointer[round]
+	// wanted asks for the next round to begin now.
+	wanted chan struct{}
+	health atomic.Pointer[health]
 }
 
+// round is one attempt to catch up with the log.
 type round struct {
 	done  chan struct{}
-	stale error
+	stale error // why the round failed; set before done is closed
 }
 
-// standing is what the rounds so far say of a replica.
-type standing struct {
+// health is a replica's health, as the rounds so far have shown it.
+type health struct {
 	// stale is why the last round failed.
 	stale error
 	// unfit is why the node should get no traffic.
@@ -43,51 +46,63 @@ type standing struct {
 	blank bool
 }
 
+// begin sets up the follower. The node is unfit until its first round has ended.
 func (f *follower) begin(blank bool) {
 	f.wanted = make(chan struct{}, 1)
 	f.next.Store(&round{done: make(chan struct{})})
-	f.standing.Store(&standing{unfit: errCatchingUp, blank: blank})
+	f.health.Store(&health{unfit: errCatchingUp, blank: blank})
 }
 
-// after is the standing that follows a round. A mere outage leaves a node fit,
-// or it would take every node out of service just when their files are needed.
-func (s standing) after(stale error) standing {
+// after returns the health that follows a round, given the round's error or nil.
+// An outage of the log alone does not make a node unfit. That would take all nodes
+// out of service just when their files are the only way to answer.
+func (s health) after(stale error) health {
 	s.stale = stale
 	switch {
 	case stale == nil:
-		return standing{joined: true}
-	case parted(stale):
+		return health{joined: true}
+	case permanent(stale):
 		s.unfit = stale
-	case s.joined || parted(s.unfit):
+	case s.joined || permanent(s.unfit):
+		// A temporary failure changes nothing for a node that has been up to date,
+		// and does not clear a permanent one.
 	case s.blank || !errors.Is(stale, ErrLogDown):
+		// The node has nothing to serve, or the log answers but cannot be used.
 		s.unfit = stale
 	default:
+		// The node started during an outage, and can serve what its file holds.
 		s.unfit = nil
 	}
 	return s
 }
 
-// parted tells the failures that waiting does not mend.
-func parted(err error) bool { return errors.Is(err, ErrDiverged) || errors.Is(err, ErrNewerFormat) }
+// permanent reports whether a failure to follow the log needs an operator, because
+// retrying will not help.
+func permanent(err error) bool {
+	return errors.Is(err, ErrDiverged) || errors.Is(err, ErrNewerFormat)
+}
 
-// follow runs a round whenever a read wants one, and else now and then.
+// follow runs a round whenever a read asks for one, and otherwise every pollInterval.
 func (r *replica) follow() {
 	for {
 		current := r.next.Swap(&round{done: make(chan struct{})})
 		if err := r.catchUp(); err != nil {
 			current.stale = fmt.Errorf("%w: %w", ErrStale, err)
 		}
-		before := r.standing.Load()
-		r.standing.Store(new(before.after(current.stale)))
+		before := r.health.Load()
+		r.health.Store(new(before.after(current.stale)))
 		close(current.done)
 
-		changed := (before.stale == nil) != (current.stale == nil) || parted(before.stale) != parted(current.stale)
-		if tell := r.store.options.OnStale; changed && tell != nil && r.ctx.Err() == nil {
-			tell(current.stale)
+		wasStale := before.stale != nil
+		isStale := current.stale != nil
+		changed := wasStale != isStale || permanent(before.stale) != permanent(current.stale)
+		onStale := r.store.options.OnStale
+		if changed && onStale != nil && r.ctx.Err() == nil {
+			onStale(current.stale)
 		}
 		pause := pollInterval
-		if parted(current.stale) {
-			pause *= 4 // Finding it out again may cost a whole page.
+		if permanent(current.stale) {
+			pause *= 4 // Each retry may read a whole page of the log, only to fail again.
 		}
 		select {
 		case <-r.wanted:
@@ -98,13 +113,14 @@ func (r *replica) follow() {
 	}
 }
 
-// confirm returns nil once the file has every change that the log had when it
-// was called. After a failed round it does not ask until a poll has succeeded.
+// confirm returns nil once the file has every change that the log had when confirm was
+// called. After a failed round it returns that round's error at once, until a later round
+// succeeds, so that reads do not wait during an outage.
 func (r *replica) confirm(ctx context.Context) error {
 	if known, ok := ctx.Value(confirmationKey{}).(*confirmation); ok && known.of == r {
 		return known.stale
 	}
-	if stale := r.standing.Load().stale; stale != nil {
+	if stale := r.health.Load().stale; stale != nil {
 		return stale
 	}
 	round := r.next.Load()
@@ -124,33 +140,36 @@ func (r *replica) confirm(ctx context.Context) error {
 	}
 }
 
-// admit lets a read go on, from a stale file too, unless that has nothing to show.
+// admit decides whether a read may go ahead. A stale file may be read, unless it began
+// empty and has never been up to date.
 func (r *replica) admit(ctx context.Context) error {
 	if r.confirm(ctx) == nil {
 		return nil
 	}
-	if standing := r.standing.Load(); standing.blank {
-		return standing.unfit
+	if health := r.health.Load(); health.blank {
+		return health.unfit
 	}
 	return nil
 }
 
 type confirmationKey struct{}
 
+// confirmation is the result of [Store.Confirm], which travels in a context.
 type confirmation struct {
 	of    *replica
 	stale error
 }
 
-// Confirm brings a replica up to date, once for all the reads that are made
-// with the returned context. If it cannot, they read the file as it is, and
-// [Stale] says why. A read with another context confirms for itself, and is not
-// told. For a store without a log, Confirm returns ctx.
+// Confirm brings a replica up to date, once for all the reads that are made with the
+// returned context. If it cannot, they read the file as it is, and [Stale] says why. A
+// read with any other context catches up by itself, and cannot learn whether that failed.
+// For a store without a log, Confirm returns ctx.
 func (s *Store) Confirm(ctx context.Context) context.Context {
 	if s.replica == nil {
 		return ctx
 	}
-	return context.WithValue(ctx, confirmationKey{}, &confirmation{s.replica, s.replica.confirm(ctx)})
+	result := &confirmation{of: s.replica, stale: s.replica.confirm(ctx)}
+	return context.WithValue(ctx, confirmationKey{}, result)
 }
 
 // Stale says why the reads under a context from [Store.Confirm] may miss

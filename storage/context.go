@@ -22,9 +22,10 @@ func (r Record) Context(key Key) Context {
 	return Context{Name: name, Listed: d.bool(), LastID: d.int32()}
 }
 
-// unusedContexts names the record whose counter every new context starts from.
-// Only a restore writes it. The name is that of the settings for all contexts,
-// under which no schema can be registered.
+// unusedContexts names the record that holds the first id counter of every new context.
+// Only a restore writes it, to skip ids in contexts that its backup does not know. The
+// name is the scope of the global settings, which cannot hold schemas, so it collides with
+// no real context.
 const unusedContexts = ".__GLOBAL"
 
 // Context reads a context. One that was never written is unlisted and empty.
@@ -43,7 +44,8 @@ func (s *Snapshot) Context(name string) Context {
 func (s *Snapshot) Contexts() iter.Seq[Context] {
 	return func(yield func(Context) bool) {
 		for key, record := range s.Scan(KindContext.Key()) {
-			if c := record.Context(key); c.Name != unusedContexts && !yield(c) {
+			c := record.Context(key)
+			if c.Name != unusedContexts && !yield(c) {
 				return
 			}
 		}
@@ -52,5 +54,7 @@ func (s *Snapshot) Contexts() iter.Seq[Context] {
 
 // PutContext writes a context.
 func (tx *Tx) PutContext(c Context) {
-	tx.Put(KindContext.Key(c.Name), Record{Value: string(binary.AppendVarint(appendBool(nil, c.Listed), int64(c.LastID)))})
+	value := appendBool(nil, c.Listed)
+	value = binary.AppendVarint(value, int64(c.LastID))
+	tx.Put(KindContext.Key(c.Name), Record{Value: string(value)})
 }

@@ -45,7 +45,7 @@ func bucket(file *bolt.Tx, name string) *bolt.Bucket {
 	return b
 }
 
-// description is what a file says of itself.
+// description is the registry's UUID and the latest revision, as read from a file.
 type description struct {
 	id       string
 	revision uint64
@@ -58,21 +58,25 @@ func openFile(dir string) (*bolt.DB, description, error) {
 		if err := restoringMark.check(dir); err != nil {
 			return nil, description{}, err
 		}
-		if err := createFile(dir, uuid.NewString(), nil); err != nil && !errors.Is(err, fs.ErrExist) {
+		// If the file exists by now, another process has just created it.
+		err := createFile(dir, uuid.NewString(), nil)
+		if err != nil && !errors.Is(err, fs.ErrExist) {
 			return nil, description{}, err
 		}
 	}
 	return openToWrite(path)
 }
 
-// openToWrite takes the file for itself, after a read-only look has found it
-// sound and of our format. A refused file is left untouched.
+// openToWrite opens a file for writing, under an exclusive lock. It first checks the
+// headers and the format read-only, so that a refused file is left untouched.
 func openToWrite(path string) (*bolt.DB, description, error) {
-	look, _, err := openToRead(path)
+	readOnly, _, err := openToRead(path)
 	if err != nil {
 		return nil, description{}, err
 	}
-	if err = errors.Join(withPages(look, (*pages).checkHead), look.Close()); err != nil {
+	err = withPages(readOnly, (*pages).checkHead)
+	err = errors.Join(err, readOnly.Close())
+	if err != nil {
 		return nil, description{}, err
 	}
 	db, err := openBolt(path, bolt.Options{InitialMmapSize: generousMapping(), FreelistType: bolt.FreelistMapType})
@@ -82,11 +86,11 @@ func openToWrite(path string) (*bolt.DB, description, error) {
 	if err != nil {
 		return nil, description{}, err
 	}
-	db.AllocSize = 4 << 20
+	db.AllocSize = 4 << 20 // The file grows in steps of this size.
 	about, err := describe(db)
 	if err == nil {
 		// A process that was killed may have left its last commit in the page
-		// cache only, and answers are about to rest on it.
+		// cache only, and no answer may be based on a commit that is not on disk.
 		err = db.Sync()
 	}
 	if err != nil {
@@ -115,9 +119,10 @@ func inspect(db *bolt.DB, fn func(*Snapshot) error) error {
 	})
 }
 
-// generousMapping is large enough that bbolt never remaps, which would make
-// the writer and every new reader wait for the slowest read. Windows would grow
-// the file to that size.
+// generousMapping is the size of the memory mapping. It is so large that bbolt never
+// remaps, which would make the writer and every new reader wait for the slowest read. It
+// is 0, bbolt's default, on 32-bit systems and on Windows, which would grow the file to
+// that size.
 func generousMapping() int {
 	if runtime.GOOS == "windows" || math.MaxInt == math.MaxInt32 {
 		return 0
@@ -125,7 +130,8 @@ func generousMapping() int {
 	return min(64<<30, math.MaxInt)
 }
 
-// openBolt opens a file that exists. bbolt would take an empty one for new.
+// openBolt opens a file that exists, and translates bbolt's errors into ours. It refuses
+// an empty file, which bbolt would set up as a new database.
 func openBolt(path string, options bolt.Options) (db *bolt.DB, err error) {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -135,7 +141,8 @@ func openBolt(path string, options bolt.Options) (db *bolt.DB, err error) {
 		return nil, fmt.Errorf("%w: it is empty", ErrDamaged)
 	}
 	var file *os.File
-	options.Timeout, options.NoStatistics = lockTimeout, true
+	options.Timeout = lockTimeout
+	options.NoStatistics = true
 	options.OpenFile = func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
 		file, err = os.OpenFile(name, flag&^os.O_CREATE, mode)
 		return file, err
@@ -148,27 +155,29 @@ func openBolt(path string, options bolt.Options) (db *bolt.DB, err error) {
 		_ = file.Close() // A panic leaves it open, and so locked.
 	}
 	if err == nil && replaced(file) {
-		// A compaction ended while we waited for the lock. Nobody would ever see
-		// what is written to this file.
+		// A compaction replaced the file while we waited for the lock. Writes to the
+		// old file would be lost.
 		return nil, errors.Join(ErrLocked, db.Close())
 	}
-	var system syscall.Errno
+	// An error that is not the operating system's is bbolt rejecting the content.
+	_, fromSystem := errors.AsType[syscall.Errno](err)
 	switch {
 	case errors.Is(err, bolterrors.ErrTimeout):
 		return nil, ErrLocked
-	case err != nil && !errors.Is(err, ErrDamaged) && !errors.As(err, &system):
+	case err != nil && !errors.Is(err, ErrDamaged) && !fromSystem:
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	return db, err
 }
 
-// replaced reports whether an open file has lost its name to another.
+// replaced reports whether an open file's path now leads to a different file.
 func replaced(file *os.File) bool {
 	opened, _ := file.Stat()
 	named, _ := os.Stat(file.Name())
 	return !os.SameFile(opened, named)
 }
 
+// describe reads a file's description, after checking its size and format version.
 func describe(db *bolt.DB) (about description, err error) {
 	info, err := os.Stat(db.Path())
 	if err != nil {
@@ -180,20 +189,23 @@ func describe(db *bolt.DB) (about description, err error) {
 				return fmt.Errorf("%w: it is cut short, with %d of %d bytes", ErrDamaged, info.Size(), file.Size())
 			}
 			meta := bucket(file, metaBucket)
-			switch format, _ := binary.Uvarint(meta.Get([]byte(formatKey))); {
+			format, _ := binary.Uvarint(meta.Get([]byte(formatKey)))
+			switch {
 			case format > formatVersion:
 				return fmt.Errorf("%w: its format is %d, and this release reads up to %d", ErrNewerFormat, format, formatVersion)
 			case format == 0:
 				return fmt.Errorf("%w: it has no format version", ErrDamaged)
 			}
-			about = description{string(unseal([]byte(idKey), meta.Get([]byte(idKey)))), checkedRevision(file)}
+			id := unseal([]byte(idKey), meta.Get([]byte(idKey)))
+			about = description{id: string(id), revision: checkedRevision(file)}
 			return nil
 		})
 	})
 	return about, err
 }
 
-// checkedRevision is the state's revision, confirmed by the end of the history.
+// checkedRevision returns the state's revision. That number has no checksum, so it is
+// compared with the revision of the last change.
 func checkedRevision(file *bolt.Tx) uint64 {
 	snapshot := snapshotOf(file)
 	after, _ := bucket(file, changeBucket).Cursor().Seek(revisionKey(snapshot.revision + 1))
@@ -203,9 +215,9 @@ func checkedRevision(file *bolt.Tx) uint64 {
 	return snapshot.revision
 }
 
-// createFile builds a database under another name, lets fill add to it, and
-// only then gives it its own, so that a crash leaves no half-made file. It
-// fails with fs.ErrExist rather than replace one.
+// createFile builds a database under a temporary name, lets fill add to it, and only then
+// gives it its final name, so that a crash leaves no half-made file. If the folder has a
+// database, it fails with fs.ErrExist. fill may be nil.
 func createFile(dir, id string, fill func(*bolt.DB) error) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
@@ -226,7 +238,8 @@ func createFile(dir, id string, fill func(*bolt.DB) error) error {
 
 const draftSuffix = ".tmp"
 
-// unsynced opens a file that is worth nothing until it is finished.
+// unsynced holds the options for a draft or scratch file. Such a file is thrown away after
+// a crash, so its commits need no sync.
 var unsynced = bolt.Options{NoSync: true, NoGrowSync: true, FreelistType: bolt.FreelistMapType}
 
 // draftFile builds a database beside path, syncs it once, and returns its name.
@@ -234,7 +247,8 @@ func draftFile(path string, fill func(*bolt.DB) error) (string, error) {
 	draft := path + "." + uuid.NewString() + draftSuffix
 	db, err := bolt.Open(draft, 0o600, &unsynced)
 	if err == nil {
-		if err = guard(func() error { return fill(db) }); err == nil {
+		err = guard(func() error { return fill(db) })
+		if err == nil {
 			err = db.Sync()
 		}
 		err = errors.Join(err, db.Close())
@@ -246,6 +260,7 @@ func draftFile(path string, fill func(*bolt.DB) error) (string, error) {
 	return draft, nil
 }
 
+// layOut creates the buckets of a new file, and stores its format version and UUID.
 func layOut(db *bolt.DB, id string) error {
 	return db.Update(func(file *bolt.Tx) error {
 		for _, name := range []string{metaBucket, stateBucket, pastBucket, blobBucket, changeBucket} {
@@ -253,14 +268,23 @@ func layOut(db *bolt.DB, id string) error {
 				return err
 			}
 		}
-		meta := bucket(file, metaBucket)
-		return errors.Join(
-			meta.Put([]byte(formatKey), binary.AppendUvarint(nil, formatVersion)),
-			meta.Put([]byte(idKey), seal([]byte(idKey), append(unsealed(len(id)), id...))))
+		format := binary.AppendUvarint(nil, formatVersion)
+		if err := bucket(file, metaBucket).Put([]byte(formatKey), format); err != nil {
+			return err
+		}
+		return putID(file, id)
 	})
 }
 
-// publish gives a finished file its name, durably and without replacing one.
+// putID stores the registry's UUID.
+func putID(file *bolt.Tx, id string) error {
+	key := []byte(idKey)
+	value := append(unsealed(len(id)), id...)
+	return bucket(file, metaBucket).Put(key, seal(key, value))
+}
+
+// publish durably gives a finished draft its final name. It uses a hard link, because a
+// rename would replace a file that has that name already.
 func publish(draft, path string) error {
 	err := os.Link(draft, path)
 	if err != nil && !errors.Is(err, fs.ErrExist) { // Some file systems have no links.

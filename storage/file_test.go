@@ -67,7 +67,8 @@ func TestRestoringAFileWithADamagedHeaderReusesNoID(t *testing.T) {
 	var revisions []uint64
 	for header := range 2 {
 		mended := t.TempDir()
-		done, err := Restore(t.Context(), saved(t, flipped(fileIn(t, dir), header*pageSize+pageHeaderSize)), mended, RestoreOptions{})
+		broken := saved(t, flipped(fileIn(t, dir), header*pageSize+pageHeaderSize))
+		done, err := Restore(t.Context(), broken, mended, RestoreOptions{})
 		check(t, err)
 		revisions = append(revisions, done.Revision)
 		view(t, open(t, mended, Options{}), func(snapshot *Snapshot) {
@@ -92,7 +93,8 @@ func TestAnAlteredKeyIsDamageAndNotAbsence(t *testing.T) {
 			return nil
 		}))
 		check(t, db.Close())
-		s := open(t, folderWith(t, bytes.ReplaceAll(sound, append([]byte(key), value...), append([]byte(altered), value...))), Options{})
+		broken := bytes.ReplaceAll(sound, append([]byte(key), value...), append([]byte(altered), value...))
+		s := open(t, folderWith(t, broken), Options{})
 		if _, err := s.Update(t.Context(), Write{}, putting(":.eu:new", nil)); !errors.Is(err, ErrDamaged) {
 			t.Errorf("with the counter's key turned into %v, a write gives %v", altered, err)
 		}
@@ -172,12 +174,14 @@ func TestVerifyFindsWhatChecksumsCannot(t *testing.T) {
 		{"an id used twice", "shares the id 1", recorded(func(tx *Tx) {
 			tx.PutVersion(Version{VersionKey: VersionKey{"twin", 1}, ID: 1, Content: tx.PutBlob(Blob{"other"})})
 		})},
-		{"a dangling reference", `version 9 of "gone", which does not exist`, recorded(func(tx *Tx) { register(tx, "a", 1, "", VersionKey{"gone", 9}) })},
+		{"a dangling reference", `version 9 of "gone", which does not exist`,
+			recorded(func(tx *Tx) { register(tx, "a", 1, "", VersionKey{"gone", 9}) })},
 	} {
 		dir := folderWith(t, sound)
 		tamper(t, dir, c.damage)
 		report, err := Verify(t.Context(), dir, nil)
-		if got := fmt.Sprint(err, report.Warnings); !strings.Contains(got, c.want) || errors.Is(err, ErrDamaged) == (len(report.Warnings) > 0) {
+		got := fmt.Sprint(err, report.Warnings)
+		if !strings.Contains(got, c.want) || errors.Is(err, ErrDamaged) == (len(report.Warnings) > 0) {
 			t.Errorf("%s: got %s, want %q", c.name, got, c.want)
 		}
 	}

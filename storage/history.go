@@ -34,29 +34,46 @@ func (s *Snapshot) header(revision uint64) Change {
 		return Change{}
 	}
 	d := decoder{rest: s.encodedChange(revision)}
-	d.uint()
+	d.uint() // Skip the format version.
 	return d.changeHeader()
 }
 
 // RevisionAt is the revision that was the latest at a moment.
 func (s *Snapshot) RevisionAt(moment time.Time) uint64 {
-	return uint64(sort.Search(int(s.revision), func(before int) bool {
-		return s.header(uint64(before) + 1).Time.After(moment)
-	}))
+	// Revisions count from 1, so the index of the first change after the moment is
+	// the revision of the last change up to it.
+	index := sort.Search(int(s.revision), func(i int) bool {
+		return s.header(uint64(i) + 1).Time.After(moment)
+	})
+	return uint64(index)
 }
 
-// Touched lists, in ascending order, the revisions up to the snapshot's that
-// changed a record under one of the prefixes. It costs by the history of those
-// records, not by that of the registry.
+// nextChangeTime is the time for the change that follows the snapshot. It is never
+// before the last change's, even if the clock was set back, since RevisionAt
+// relies on the order.
+func (s *Snapshot) nextChangeTime() time.Time {
+	now := time.Now()
+	last := s.header(s.revision).Time
+	if now.Before(last) {
+		return last
+	}
+	return now
+}
+
+// Touched lists, in ascending order, the revisions up to the snapshot's that changed a
+// record under one of the prefixes. Its cost grows with the history of those records, not
+// with that of the whole registry.
 func (s *Snapshot) Touched(prefixes ...Key) []uint64 {
 	seen := map[uint64]bool{}
-	now, past := newFileTable(s.file), bucket(s.file, pastBucket)
+	now := newFileTable(s.file)
+	past := bucket(s.file, pastBucket)
 	for _, prefix := range prefixes {
 		for _, e := range now.scan(under(prefix), ascending) {
 			seen[e.revision] = true
 		}
 		for _, e := range scanPast(past, under(prefix)) {
-			seen[e.revision], seen[e.ended] = true, true
+			seen[e.revision] = true
+			seen[e.ended] = true
 		}
 	}
 	maps.DeleteFunc(seen, func(revision uint64, _ bool) bool { return revision > s.revision })

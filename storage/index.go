@@ -1,12 +1,14 @@
 package storage
 
 import (
+	"cmp"
 	"encoding/hex"
 	"iter"
 	"strings"
 )
 
-// Holder is a version as the indexes know it.
+// Holder is a version that has a schema id. It is read from an index, and so has only a
+// few of the fields of a [Version].
 type Holder struct {
 	VersionKey
 	ID      int32
@@ -15,24 +17,32 @@ type Holder struct {
 	Revision uint64
 }
 
-// Identity is an id that has a holder, and the content behind it.
+// Identity is a schema id that at least one version has, and the schema's content.
 type Identity struct {
 	Context string
 	ID      int32
 	Content Digest
-	// Revision is that of the last write of a live holder, or of the first.
+	// Revision is that of the last write of a live version with the id. If no such
+	// version was ever live, it is that of the first write.
 	Revision uint64
 }
 
 // Subjects lists the subjects of one context whose names start with a prefix,
 // sorted, each with whether it has a live version.
 func (s *Snapshot) Subjects(context, prefix string) iter.Seq2[Subject, bool] {
-	all := under(indexSubject.Key().Starting(string(NewSubject(context, prefix))))
+	qualified := string(NewSubject(context, prefix))
+	all := under(indexSubject.Key().Starting(qualified))
 	spans := []span{all}
 	if context == DefaultContext && strings.HasPrefix(":.", prefix) {
-		// The other contexts' qualified names sort into the middle of this one.
-		named := under(indexSubject.Key().Starting(":."))
-		spans = []span{{all.from, named.from}, under(named.from.Starting(":")), {named.to, all.to}}
+		// The subjects of other contexts start with ":.", and so sort into the middle
+		// of the default context's. Skip them, except for those that start with ":.:",
+		// which are the default context's own.
+		others := under(indexSubject.Key().Starting(":."))
+		spans = []span{
+			{from: all.from, to: others.from},
+			under(others.from.Starting(":")),
+			{from: others.to, to: all.to},
+		}
 	}
 	return s.subjectsIn(spans)
 }
@@ -46,14 +56,19 @@ func (s *Snapshot) AllSubjects() iter.Seq2[Subject, bool] {
 // SubjectsAfter is the part of [Snapshot.AllSubjects] that sorts after a subject,
 // which need not exist.
 func (s *Snapshot) SubjectsAfter(subject Subject) iter.Seq2[Subject, bool] {
-	return s.subjectsIn([]span{{under(indexSubject.Key(string(subject))).to, under(indexSubject.Key()).to}})
+	after := span{
+		from: under(indexSubject.Key(string(subject))).to,
+		to:   under(indexSubject.Key()).to,
+	}
+	return s.subjectsIn([]span{after})
 }
 
 func (s *Snapshot) subjectsIn(spans []span) iter.Seq2[Subject, bool] {
 	return func(yield func(Subject, bool) bool) {
 		for _, within := range spans {
 			for key, e := range s.table.scan(within, ascending) {
-				if name, _ := cutPart(string(key[1:])); !yield(Subject(name), flagged(e.Record)) {
+				name, _ := cutPart(string(key[1:]))
+				if !yield(Subject(name), flagged(e.Record)) {
 					return
 				}
 			}
@@ -88,8 +103,14 @@ func (s *Snapshot) holdersUnder(prefix Key) iter.Seq[Holder] {
 		for key, e := range s.table.scan(under(prefix), ascending) {
 			parts := key.Parts()
 			parts = parts[len(parts)-3:]
-			at := VersionKey{Subject(parts[1]), partNumber(parts[2])}
-			if !yield(Holder{at, partNumber(parts[0]), flagged(e.Record), e.revision}) {
+			id, subject, number := parts[0], parts[1], parts[2]
+			holder := Holder{
+				VersionKey: VersionKey{Subject: Subject(subject), Number: partNumber(number)},
+				ID:         partNumber(id),
+				Deleted:    flagged(e.Record),
+				Revision:   e.revision,
+			}
+			if !yield(holder) {
 				return
 			}
 		}
@@ -99,8 +120,9 @@ func (s *Snapshot) holdersUnder(prefix Key) iter.Seq[Holder] {
 // Identities lists the ids whose content has a GUID, sorted by context and id.
 func (s *Snapshot) Identities(guid GUID) iter.Seq[Identity] {
 	return func(yield func(Identity) bool) {
-		for key, e := range s.table.scan(under(indexGUID.Key(hex.EncodeToString(guid[:]))), ascending) {
-			parts := key.Parts()
+		prefix := indexGUID.Key(hex.EncodeToString(guid[:]))
+		for key, e := range s.table.scan(under(prefix), ascending) {
+			parts := key.Parts() // GUID, context, id
 			identity := Identity{Context: parts[1], ID: partNumber(parts[2]), Revision: e.revision}
 			copy(identity.Content[:], e.Value)
 			if !yield(identity) {
@@ -110,8 +132,11 @@ func (s *Snapshot) Identities(guid GUID) iter.Seq[Identity] {
 	}
 }
 
+// flag encodes the boolean that an index entry starts with: "live" for a subject, and
+// "deleted" for a holder or a referrer.
 func flag(set bool) string { return string(appendBool(nil, set)) }
 
+// flagged reads the boolean that flag wrote.
 func flagged(r Record) bool { return r.Value != "" && r.Value[0] != 0 }
 
 // edit changes one record in a table and brings the indexes up to date.
@@ -129,7 +154,7 @@ func edit(t editable, e Edit) {
 		after = new(e.After.Version(e.Key))
 		index(t, after)
 	}
-	if before != nil && !held(t, before) {
+	if before != nil && !stillHeld(t, before) {
 		t.set(guidKey(before), nil)
 	}
 	indexLiveness(t, before, after)
@@ -148,9 +173,12 @@ func referrerKey(v *Version, target VersionKey) Key {
 		v.Subject.Context(), NumberPart(v.ID), string(v.Subject), NumberPart(v.Number))
 }
 
+// index adds a version to the indexes of holders, GUIDs and referrers.
 func index(t editable, v *Version) {
 	t.set(holderKey(v), &Record{Value: flag(v.Deleted) + string(v.Content[:])})
-	if key := guidKey(v); !v.Deleted || !has(t, key) {
+	// A soft delete leaves the GUID's entry alone, so that [Identity.Revision] stays.
+	key := guidKey(v)
+	if !v.Deleted || !has(t, key) {
 		t.set(key, &Record{Value: string(v.Content[:])})
 	}
 	for _, target := range v.References {
@@ -158,6 +186,8 @@ func index(t editable, v *Version) {
 	}
 }
 
+// unindex removes a version from the indexes of holders and referrers. Its GUID entry may
+// be shared with other versions, so edit decides about that.
 func unindex(t editable, v *Version) {
 	t.set(holderKey(v), nil)
 	for _, target := range v.References {
@@ -170,10 +200,13 @@ func has(t table, key Key) bool {
 	return ok
 }
 
-// held reports whether some version has the id and content that v had. Purges
-// run upwards, so it looks from the top and steps over none of their gaps.
-func held(t table, v *Version) bool {
-	for _, e := range t.scan(under(indexHolder.Key(v.Subject.Context(), NumberPart(v.ID))), descending) {
+// stillHeld reports whether some version has the id and content that v had.
+//
+// It scans backwards because a purge removes versions in ascending order. A forward
+// scan would step over all the entries that the purge has just removed.
+func stillHeld(t table, v *Version) bool {
+	holders := indexHolder.Key(v.Subject.Context(), NumberPart(v.ID))
+	for _, e := range t.scan(under(holders), descending) {
 		if e.Value[1:] == string(v.Content[:]) {
 			return true
 		}
@@ -181,30 +214,36 @@ func held(t table, v *Version) bool {
 	return false
 }
 
-// indexLiveness keeps a subject's entry. It is written only when it changes,
-// which spares most registrations a page.
+// indexLiveness updates a subject's index entry, which says whether the subject has
+// a live version, after one version has changed. The entry is written only when it
+// changes, which saves most registrations a page write.
 func indexLiveness(t editable, before, after *Version) {
-	either := after
-	if either == nil {
-		either = before
-	}
-	if either == nil {
+	changed := cmp.Or(after, before)
+	if changed == nil {
 		return
 	}
-	key := indexSubject.Key(string(either.Subject))
-	was, existed := t.get(key)
-	live := after != nil && !after.Deleted
-	if !live && flagged(was.Record) {
-		live = before == nil || before.Deleted || anyVersion(t, either.Subject, true)
-	}
+	key := indexSubject.Key(string(changed.Subject))
+	old, existed := t.get(key)
+	wasLive := flagged(old.Record)
+
+	live := wasLive
 	switch {
-	case after == nil && !live && !anyVersion(t, either.Subject, false):
+	case after != nil && !after.Deleted:
+		live = true
+	case wasLive && before != nil && !before.Deleted:
+		// A live version is gone, and it may have been the last.
+		live = anyVersion(t, changed.Subject, true)
+	}
+
+	switch {
+	case after == nil && !live && !anyVersion(t, changed.Subject, false):
 		t.set(key, nil)
-	case !existed || live != flagged(was.Record):
+	case !existed || live != wasLive:
 		t.set(key, &Record{Value: flag(live)})
 	}
 }
 
+// anyVersion reports whether a subject has a version, or with liveOnly a live one.
 func anyVersion(t table, subject Subject, liveOnly bool) bool {
 	for v := range scanVersions(t, subject, descending) {
 		if !liveOnly || !v.Deleted {

@@ -48,24 +48,30 @@ func (k Kind) known() bool {
 // serves as a prefix.
 type Key string
 
-// A key is its kind, then each part followed by endOfPart. Inside a part, the
-// three bytes below are escaped, and the lead bytes of U+E000 to U+FFFF move
-// above those of the astral planes, to values that UTF-8 leaves unused.
+// A key is its kind, then each part followed by endOfPart. The encoding makes
+// bbolt's byte order equal to the order of UTF-16 code units:
+//
+//   - Inside a part, the bytes 0x00 to 0x02 are escaped, so a part's end sorts
+//     before any character.
+//   - UTF-16 sorts U+E000 to U+FFFF after the characters above U+FFFF, and UTF-8
+//     before them. So their first bytes, 0xEE and 0xEF, are shifted up to 0xFD and
+//     0xFE, which UTF-8 never uses.
 const (
 	endOfKey  = 0x00 // only in the bucket of past records, before the revision
 	endOfPart = 0x01
 	escape    = 0x02
 
-	firstLateLead = 0xEE
+	firstLateLead = 0xEE // the first byte of U+E000
 	leadShift     = 0x0F
 )
 
 // Key builds a key from valid UTF-8 parts.
 func (k Kind) Key(parts ...string) Key {
-	var space [128]byte
+	var space [128]byte // Most keys fit, and so are built on the stack.
 	key := append(space[:0], byte(k))
 	for _, part := range parts {
-		key = append(appendPart(key, part), endOfPart)
+		key = appendPart(key, part)
+		key = append(key, endOfPart)
 	}
 	return Key(key)
 }
@@ -99,8 +105,12 @@ func (k Key) Kind() Kind {
 
 // Parts undoes [Kind.Key].
 func (k Key) Parts() []string {
+	if k == "" {
+		return nil
+	}
 	var parts []string
-	for rest := string(k[min(1, len(k)):]); rest != ""; {
+	rest := string(k[1:])
+	for rest != "" {
 		var part string
 		part, rest = cutPart(rest)
 		parts = append(parts, part)
@@ -108,6 +118,8 @@ func (k Key) Parts() []string {
 	return parts
 }
 
+// cutPart decodes the first part of a key whose kind has been cut off, and returns the
+// other parts still encoded. It copies only a part that has escapes.
 func cutPart(encoded string) (part, rest string) {
 	part, rest, _ = strings.Cut(encoded, "\x01")
 	for i := range len(part) {
@@ -139,16 +151,19 @@ func (k Key) String() string {
 	return fmt.Sprintf("%c%q", k.Kind(), k.Parts())
 }
 
-// NumberPart spells a number that is not negative as a part that sorts by value.
+// NumberPart formats a number that is not negative as eight hexadecimal digits, so that
+// keys sort by its value.
 func NumberPart(n int32) string {
 	const digits = "0123456789abcdef"
 	var part [8]byte
 	for i := range part {
-		part[7-i] = digits[n>>(4*i)&0xF]
+		digit := (n >> (4 * i)) & 0xF
+		part[len(part)-1-i] = digits[digit]
 	}
 	return string(part[:])
 }
 
+// partNumber undoes NumberPart.
 func partNumber(part string) int32 {
 	n, err := strconv.ParseInt(part, 16, 32)
 	if err != nil {
@@ -157,10 +172,10 @@ func partNumber(part string) int32 {
 	return int32(n)
 }
 
-// span is the keys from one up to, and without, another.
+// span is a range of keys. It includes from and excludes to.
 type span struct{ from, to Key }
 
 // under is the span of the keys that start with prefix. No key holds 0xFF.
 func under(prefix Key) span {
-	return span{prefix, prefix + "\xFF"}
+	return span{from: prefix, to: prefix + "\xFF"}
 }

@@ -24,12 +24,15 @@ func TestKeysSortPartByPartInUTF16Order(t *testing.T) {
 	}
 	for range 20_000 {
 		a, b := draw(), draw()
-		want := slices.CompareFunc(a, b, func(x, y string) int { return slices.Compare(utf16.Encode([]rune(x)), utf16.Encode([]rune(y))) })
+		want := slices.CompareFunc(a, b, func(x, y string) int {
+			return slices.Compare(utf16.Encode([]rune(x)), utf16.Encode([]rune(y)))
+		})
 		key := KindConfig.Key(a...)
 		if got := cmp.Compare(key, KindConfig.Key(b...)); got != want {
 			t.Fatalf("%q against %q gives %d, want %d", a, b, got, want)
 		}
-		if !slices.Equal(key.Parts(), a) || strings.IndexByte(string(key), endOfKey) >= 0 || strings.IndexByte(string(key), 0xFF) >= 0 {
+		hasReservedByte := strings.IndexByte(string(key), endOfKey) >= 0 || strings.IndexByte(string(key), 0xFF) >= 0
+		if !slices.Equal(key.Parts(), a) || hasReservedByte {
 			t.Fatalf("%q becomes %x, which reads as %q", a, string(key), key.Parts())
 		}
 	}

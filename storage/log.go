@@ -10,13 +10,14 @@ import (
 	"path/filepath"
 )
 
-// Log is the history that several stores share, each keeping its file as a
-// replica. It orders changes and keeps blobs, and understands neither. Every
-// method gives up by itself when the log does not answer.
+// Log is the history that several stores share, each keeping its file as a replica. It
+// stores changes in order, and their blobs, without decoding either. Every method must
+// time out by itself when the log does not answer.
 type Log interface {
 	// Head reads the end of the log. It is zero until Create has been called.
 	Head(ctx context.Context) (LogHead, error)
-	// Read returns the changes that follow a revision, or the first of them.
+	// Read returns the changes that follow a revision. If there are many, it may return
+	// only the earliest of them.
 	Read(ctx context.Context, after uint64) (LogPage, error)
 	// Lock is Read under a lock that keeps every other store from appending.
 	Lock(ctx context.Context, after uint64) (LogPage, LogLock, error)
@@ -54,9 +55,11 @@ type LogEntry struct {
 	Revision uint64
 	Token    Token
 	Change   []byte
-	// Blobs are those that the change takes hold of, less any erased since.
+	// Blobs holds the blobs that the change's records start to point at, except those that
+	// have been erased since.
 	Blobs map[Digest][]byte
-	// Erased names the blobs that have lost their last holder. It is not read back.
+	// Erased names the blobs that no record points at any more, so that the log can delete
+	// them. It is empty in entries that are read from the log.
 	Erased []Digest
 }
 
@@ -72,7 +75,8 @@ var (
 	ErrOutcomeUnknown = errors.New("the outcome of the write is unknown")
 )
 
-var errHalfCopied = errors.New("the folder's node was stopped while it was catching up, so it lacks schemas; seed from another node's folder or from a restored backup")
+var errHalfCopied = errors.New("the folder's node was stopped while it was catching up, so it lacks schemas; " +
+	"seed from another node's folder or from a restored backup")
 
 // Seed copies the history in a folder, which must not be in use, into a log
 // that has none. The folder can then be opened as a replica of that log.
@@ -88,19 +92,25 @@ func Seed(ctx context.Context, dir string, log Log, progress Progress) (LogHead,
 	var end LogHead
 	err = s.View(ctx, func(snapshot *Snapshot) error {
 		end = snapshot.logHead(s.ID())
-		if head, err := log.Head(ctx); err != nil || head == end {
+		head, err := log.Head(ctx)
+		if err != nil {
 			return err
+		}
+		if head == end {
+			return nil // The log was seeded from this history before.
 		}
 		if snapshot.lacksBlobs() {
 			return errHalfCopied
 		}
-		return log.Create(ctx, end.Registry, func(yield func([]LogEntry, error) bool) { snapshot.logHistory(progress, yield) })
+		return log.Create(ctx, end.Registry, func(yield func([]LogEntry, error) bool) {
+			snapshot.logHistory(progress, yield)
+		})
 	})
 	return end, err
 }
 
 func (s *Snapshot) logHead(registry string) LogHead {
-	return LogHead{registry, s.revision, s.header(s.revision).Token}
+	return LogHead{Registry: registry, Revision: s.revision, Token: s.header(s.revision).Token}
 }
 
 // logHistory yields all changes, a few megabytes at a time.
@@ -110,11 +120,16 @@ func (s *Snapshot) logHistory(progress Progress, yield func([]LogEntry, error) b
 	size := 0
 	for revision := uint64(1); revision <= s.revision; revision++ {
 		var entry LogEntry
-		if err := guard(func() error { entry = s.logEntry(revision); return nil }); err != nil {
+		err := guard(func() error {
+			entry = s.logEntry(revision)
+			return nil
+		})
+		if err != nil {
 			yield(nil, err)
 			return
 		}
-		chunk, size = append(chunk, entry), size+entry.Size()
+		chunk = append(chunk, entry)
+		size += entry.Size()
 		if size >= chunkBytes || revision == s.revision {
 			if !yield(chunk, nil) {
 				return
@@ -139,8 +154,10 @@ func (e LogEntry) Size() int {
 func (s *Snapshot) logEntry(revision uint64) LogEntry {
 	change, _ := s.Change(revision)
 	entry := LogEntry{
-		Revision: revision, Token: change.Token, Blobs: map[Digest][]byte{},
-		Change: seal(revisionKey(revision), change.encode(unsealed(256))),
+		Revision: revision,
+		Token:    change.Token,
+		Change:   change.sealed(),
+		Blobs:    map[Digest][]byte{},
 	}
 	blobs := bucket(s.file, blobBucket)
 	for _, e := range change.Edits {
@@ -158,7 +175,8 @@ func (s *Snapshot) logEntry(revision uint64) LogEntry {
 	return entry
 }
 
-// decode undoes logEntry, and trusts nothing.
+// decode undoes logEntry. It verifies the checksum and every blob's digest, since the
+// log's database may have been edited.
 func (e LogEntry) decode() (change Change, blobs map[Digest]Blob, err error) {
 	err = guard(func() (err error) {
 		change, err = decodeChange(unseal(revisionKey(e.Revision), e.Change))
@@ -167,20 +185,23 @@ func (e LogEntry) decode() (change Change, blobs map[Digest]Blob, err error) {
 	if errors.Is(err, ErrNewerFormat) {
 		return Change{}, nil, err
 	}
-	sound := err == nil && change.Revision == e.Revision && change.Token == e.Token
+	intact := err == nil && change.Revision == e.Revision && change.Token == e.Token
 	blobs = make(map[Digest]Blob, len(e.Blobs))
 	for digest, encoded := range e.Blobs {
 		blob, whole := decodeBlob(encoded)
-		blobs[digest], sound = blob, sound && whole && sha256.Sum256(encoded) == digest
+		if !whole || sha256.Sum256(encoded) != digest {
+			intact = false
+		}
+		blobs[digest] = blob
 	}
-	if !sound {
+	if !intact {
 		return Change{}, nil, fmt.Errorf("%w: its change %d has been altered", ErrDiverged, e.Revision)
 	}
 	return change, blobs, nil
 }
 
-// continues says why a page that was asked for at a position does not go on
-// from there. A file without changes fits any log.
+// continues returns ErrDiverged, with the reason, unless the page continues the history of
+// a file that ends at the given position. A file without changes fits any registry's log.
 func (p LogPage) continues(at LogHead) error {
 	var why string
 	switch {
@@ -207,11 +228,14 @@ func (p LogPage) leadsToHead(at LogHead) bool {
 	if len(p.Entries) > 0 {
 		last = p.Entries[len(p.Entries)-1]
 	}
-	if last.Revision == p.Head.Revision {
-		return last.Revision == p.end(at) && last.Token == p.Head.Token
+	if last.Revision != p.end(at) {
+		return false
 	}
-	return last.Revision == p.end(at) && at.Revision < last.Revision && last.Revision < p.Head.Revision
+	if last.Revision == p.Head.Revision {
+		return last.Token == p.Head.Token
+	}
+	return at.Revision < last.Revision && last.Revision < p.Head.Revision
 }
 
-// end is the revision that the page leads to from the position it was asked for at.
+// end is the revision that a file at the given position has after applying the page.
 func (p LogPage) end(at LogHead) uint64 { return at.Revision + uint64(len(p.Entries)) }

@@ -21,7 +21,7 @@ func FuzzLogEntry(f *testing.F) {
 			Blobs: map[Digest][]byte{blob.Digest(): content},
 		}
 		switch decoded, blobs, err := entry.decode(); {
-		case err != nil && !parted(err):
+		case err != nil && !permanent(err):
 			t.Fatalf("the refusal %v would leave a node ready", err)
 		case err == nil && (decoded.Revision != 1 || !reflect.DeepEqual(blobs[blob.Digest()], blob)):
 			t.Fatalf("revision %d with the blobs %q was accepted", decoded.Revision, blobs)
@@ -48,7 +48,7 @@ func TestWhichRoundsLeaveAReplicaUnfit(t *testing.T) {
 	} {
 		var f follower
 		f.begin(c.blank)
-		s := *f.standing.Load()
+		s := *f.health.Load()
 		for _, round := range c.rounds {
 			s = s.after(round)
 		}

@@ -15,19 +15,19 @@ var (
 	ErrUnfinishedRestore = errors.New("a restore into the folder did not finish")
 )
 
-// mark is a file beside the database that says what the folder is for. It is not
-// in the database, so that an operator can overrule it by deleting it.
+// mark is a marker file beside the database that records a fact about the folder. It is
+// not in the database, so that an operator can override it by deleting it.
 type mark struct {
 	name    string
 	meaning error
 }
 
 var (
-	memberMark    = mark{"cluster-member", ErrClusterMember}
-	restoringMark = mark{"restore-unfinished", ErrUnfinishedRestore}
+	memberMark    = mark{name: "cluster-member", meaning: ErrClusterMember}
+	restoringMark = mark{name: "restore-unfinished", meaning: ErrUnfinishedRestore}
 )
 
-// check gives the mark's meaning if the folder has it.
+// check returns the mark's error if the folder has the marker file, and otherwise nil.
 func (m mark) check(dir string) error {
 	path := filepath.Join(dir, m.name)
 	if _, err := os.Lstat(path); err == nil {
@@ -36,6 +36,7 @@ func (m mark) check(dir string) error {
 	return nil
 }
 
+// set creates the marker file durably, unless it exists.
 func (m mark) set(dir string) error {
 	if m.check(dir) != nil {
 		return nil
@@ -49,6 +50,8 @@ func (m mark) set(dir string) error {
 	return syncDir(dir)
 }
 
+// clear removes the marker file. A failure is ignored: a leftover marker loses no
+// data, and the error that it causes names the file.
 func (m mark) clear(dir string) {
-	_ = os.Remove(filepath.Join(dir, m.name)) // One that stays only asks for a second look.
+	_ = os.Remove(filepath.Join(dir, m.name))
 }

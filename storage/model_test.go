@@ -18,7 +18,9 @@ type model map[Key]Record
 
 var (
 	modelSubjects = []Subject{"a", "ab", "a\x01", ":.eu:a", ":x", "\uFFFD", "\U0001F600"}
-	modelPrefixes = []Key{KindVersion.Key(), KindConfig.Key(), KindConfig.Key("a"), KindConfig.Key().Starting("a"), KindVersion.Key("ab")}
+	modelPrefixes = []Key{
+		KindVersion.Key(), KindConfig.Key(), KindConfig.Key("a"), KindConfig.Key().Starting("a"), KindVersion.Key("ab"),
+	}
 )
 
 // step is one edit of a random write. Without a record it is a delete.
@@ -42,7 +44,13 @@ func randomSteps(random *rand.Rand) (steps []step) {
 	for range random.IntN(4) {
 		id := random.Int32N(6)
 		blob := Blob{"text", fmt.Sprint(id)}
-		v := Version{VersionKey: VersionKey{subject, 1 + random.Int32N(3)}, ID: id, Deleted: random.IntN(3) == 0, GUID: GUID{byte(id % 3)}, Content: blob.Digest()}
+		v := Version{
+			VersionKey: VersionKey{Subject: subject, Number: 1 + random.Int32N(3)},
+			ID:         id,
+			Deleted:    random.IntN(3) == 0,
+			GUID:       GUID{byte(id % 3)},
+			Content:    blob.Digest(),
+		}
 		if random.IntN(3) == 0 {
 			v.References = []VersionKey{{"a", 1}}
 		}
@@ -77,7 +85,8 @@ func perform(tx *Tx, steps []step) {
 }
 
 func (m model) keys(prefix Key) []Key {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(m)), func(k Key) bool { return !strings.HasPrefix(string(k), string(prefix)) })
+	sorted := slices.Sorted(maps.Keys(m))
+	return slices.DeleteFunc(sorted, func(k Key) bool { return !strings.HasPrefix(string(k), string(prefix)) })
 }
 
 // differences compares all that a snapshot can be asked with the model.
@@ -166,7 +175,8 @@ func checkPast(t *testing.T, s *Snapshot, past []model) {
 		var want []uint64
 		for revision := 1; revision < len(past); revision++ {
 			before, after := past[revision-1], past[revision]
-			if slices.ContainsFunc(append(before.keys(prefix), after.keys(prefix)...), func(k Key) bool { return before[k] != after[k] }) {
+			keys := append(before.keys(prefix), after.keys(prefix)...)
+			if slices.ContainsFunc(keys, func(k Key) bool { return before[k] != after[k] }) {
 				want = append(want, uint64(revision))
 			}
 		}
@@ -176,7 +186,8 @@ func checkPast(t *testing.T, s *Snapshot, past []model) {
 	}
 	for id := range 6 {
 		digest := Blob{"text", fmt.Sprint(id)}.Digest()
-		held := slices.ContainsFunc(slices.Collect(maps.Values(past[len(past)-1])), func(r Record) bool { return r.Blob == digest })
+		records := slices.Collect(maps.Values(past[len(past)-1]))
+		held := slices.ContainsFunc(records, func(r Record) bool { return r.Blob == digest })
 		if _, ok := s.Blob(digest); ok != held {
 			t.Errorf("blob %d is stored: %v, but held: %v", id, ok, held)
 		}

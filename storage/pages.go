@@ -23,7 +23,23 @@ const (
 	branchPage   = 0x01
 	leafPage     = 0x02
 	freeListPage = 0x10
-	bucketLeaf   = 0x01
+	bucketLeaf   = 0x01 // the flag of a leaf element whose value is a bucket
+
+	// Offsets in a page.
+	typeOffset     = 8
+	countOffset    = 10
+	overflowOffset = 12
+
+	// Offsets in the content of a header page.
+	rootOffset        = 16
+	freeListOffset    = 32
+	pageCountOffset   = 40
+	transactionOffset = 48
+	checksumOffset    = 56
+
+	headerPages      = 2 // Pages 0 and 1 are the headers.
+	pageIDSize       = 8
+	bucketHeaderSize = 16 // A bucket's value starts with its root page and its sequence.
 )
 
 var native = binary.NativeEndian
@@ -32,10 +48,12 @@ var native = binary.NativeEndian
 // bbolt's own check ends the process on a wild offset or a cycle.
 type pages struct {
 	file *os.File
-	size uint64
+	size uint64 // of one page
+
 	// These are from the newer header.
 	root, freeList, count, transaction uint64
-	claimed                            []bool
+	// claimed says of each page whether the tree or the free list has led to it.
+	claimed []bool
 }
 
 // withPages runs a check on a file that is open to read.
@@ -51,28 +69,31 @@ func withPages(db *bolt.DB, check func(*pages)) error {
 	})
 }
 
-// checkHead checks what a writer relies on and no record's checksum covers.
+// checkHead checks the two headers and the list of free pages. A writer relies on them,
+// and no record's checksum covers them.
 //
-// bbolt keeps two headers and silently uses the older if the newer is damaged,
-// which would undo an acknowledged write and hand its id out again. A damaged
-// header cannot say which of the two it was, and no crash tears one, since it
-// lies within a sector. So both have to be sound.
+// bbolt silently uses the older header if the newer is damaged, which would undo an
+// acknowledged write and hand its id out again. A damaged header does not show whether it
+// was the newer, so both must be intact. A crash cannot leave one half written, since it
+// lies within one disk sector.
 func (p *pages) checkHead() {
-	for id := range uint64(2) {
+	for id := range uint64(headerPages) {
 		if !p.readHeader(id) {
 			panic(damaged("one of its two headers fails its checksum, so the last write may be missing"))
 		}
 	}
 	page := p.claim(p.freeList)
-	count, ids := uint64(native.Uint16(page[10:])), page[pageHeaderSize:]
+	count := uint64(native.Uint16(page[countOffset:]))
+	ids := page[pageHeaderSize:]
 	if count == 0xFFFF {
-		count, ids = native.Uint64(ids), ids[8:]
+		count = native.Uint64(ids)
+		ids = ids[pageIDSize:]
 	}
-	if native.Uint16(page[8:]) != freeListPage || count > uint64(len(ids)/8) {
+	if native.Uint16(page[typeOffset:]) != freeListPage || count > uint64(len(ids)/pageIDSize) {
 		panic(damaged("the list of free pages is malformed"))
 	}
 	for i := range count {
-		p.mark(native.Uint64(ids[8*i:]))
+		p.mark(native.Uint64(ids[pageIDSize*i:]))
 	}
 }
 
@@ -80,7 +101,7 @@ func (p *pages) checkHead() {
 func (p *pages) checkAll() {
 	p.checkHead()
 	p.walk(p.root)
-	for id := uint64(2); id < p.count; id++ {
+	for id := uint64(headerPages); id < p.count; id++ {
 		if !p.claimed[id] {
 			panic(damaged("page %d is neither in use nor free", id))
 		}
@@ -94,15 +115,22 @@ func (p *pages) checkTree() {
 	p.walk(p.root)
 }
 
-// readHeader reports whether a header is sound, and adopts it if it is newer.
+// readHeader reports whether a header's checksum matches. If it does and the header
+// is the newest so far, p takes its values.
 func (p *pages) readHeader(id uint64) bool {
-	header, sum := p.read(id, 1)[pageHeaderSize:], fnv.New64a()
-	if sum.Write(header[:56]); sum.Sum64() != native.Uint64(header[56:]) {
+	header := p.read(id, 1)[pageHeaderSize:]
+	sum := fnv.New64a()
+	sum.Write(header[:checksumOffset])
+	if sum.Sum64() != native.Uint64(header[checksumOffset:]) {
 		return false
 	}
-	if transaction := native.Uint64(header[48:]); transaction >= p.transaction {
-		p.root, p.freeList, p.count = native.Uint64(header[16:]), native.Uint64(header[32:]), native.Uint64(header[40:])
-		p.transaction, p.claimed = transaction, make([]bool, p.count)
+	transaction := native.Uint64(header[transactionOffset:])
+	if transaction >= p.transaction {
+		p.root = native.Uint64(header[rootOffset:])
+		p.freeList = native.Uint64(header[freeListOffset:])
+		p.count = native.Uint64(header[pageCountOffset:])
+		p.transaction = transaction
+		p.claimed = make([]bool, p.count)
 	}
 	return true
 }
@@ -115,21 +143,23 @@ func (p *pages) read(id, count uint64) []byte {
 	return page
 }
 
+// mark records that a page is accounted for. No page may be reached twice, which also
+// rules out cycles.
 func (p *pages) mark(id uint64) {
-	if id < 2 || id >= p.count || p.claimed[id] {
+	if id < headerPages || id >= p.count || p.claimed[id] {
 		panic(damaged("page %d is used twice or lies outside the file", id))
 	}
 	p.claimed[id] = true
 }
 
-// claim reads a page with its overflow.
+// claim marks and reads a page, together with the overflow pages that continue it.
 func (p *pages) claim(id uint64) []byte {
 	p.mark(id)
 	page := p.read(id, 1)
 	if native.Uint64(page) != id {
 		panic(damaged("page %d has been overwritten", id))
 	}
-	overflow := uint64(native.Uint32(page[12:]))
+	overflow := uint64(native.Uint32(page[overflowOffset:]))
 	if overflow == 0 {
 		return page
 	}
@@ -139,10 +169,12 @@ func (p *pages) claim(id uint64) []byte {
 	return p.read(id, 1+overflow)
 }
 
+// walk checks a page and all the pages below it.
 func (p *pages) walk(id uint64) { p.walkElements(id, p.claim(id)) }
 
 // walkElements checks a page, or the part of one that holds a small bucket.
 func (p *pages) walkElements(id uint64, page []byte) {
+	// part returns a range of the page, after checking its bounds.
 	part := func(from, size uint64) []byte {
 		if from+size > uint64(len(page)) {
 			panic(damaged("an entry of page %d runs over its end", id))
@@ -150,28 +182,38 @@ func (p *pages) walkElements(id uint64, page []byte) {
 		return page[from : from+size]
 	}
 	header := part(0, pageHeaderSize)
-	kind, count := native.Uint16(header[8:]), uint64(native.Uint16(header[10:]))
-	if kind != leafPage && (kind != branchPage || count == 0) {
+	kind := native.Uint16(header[typeOffset:])
+	count := uint64(native.Uint16(header[countOffset:]))
+	isBranch := kind == branchPage && count > 0
+	if kind != leafPage && !isBranch {
 		panic(damaged("page %d is of the wrong type", id))
 	}
 	for i := range count {
 		at := pageHeaderSize + i*elementSize
 		element := part(at, elementSize)
 		field := func(n int) uint64 { return uint64(native.Uint32(element[4*n:])) }
-		if kind == branchPage {
-			part(at+field(0), field(1))
-			p.walk(native.Uint64(element[8:]))
+		if isBranch {
+			keyOffset, keySize := field(0), field(1)
+			part(at+keyOffset, keySize)
+			child := native.Uint64(element[8:])
+			p.walk(child)
 			continue
 		}
-		value := at + field(1) + field(2)
-		if part(value, field(3)); field(0)&bucketLeaf == 0 {
+		flags := field(0)
+		keyOffset, keySize := field(1), field(2)
+		valueAt := at + keyOffset + keySize
+		valueSize := field(3)
+		part(valueAt, valueSize)
+		if flags&bucketLeaf == 0 {
 			continue
 		}
-		// A bucket is its root and its sequence, and without a root its only page.
-		if root := native.Uint64(part(value, 16)); root != 0 {
+		root := native.Uint64(part(valueAt, bucketHeaderSize))
+		if root != 0 {
 			p.walk(root)
 		} else {
-			p.walkElements(id, part(value+16, max(field(3), 16)-16))
+			// A small bucket has no root page. Its only page follows inside the value.
+			inlineSize := max(valueSize, bucketHeaderSize) - bucketHeaderSize
+			p.walkElements(id, part(valueAt+bucketHeaderSize, inlineSize))
 		}
 	}
 }

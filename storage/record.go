@@ -2,16 +2,17 @@ package storage
 
 import "encoding/binary"
 
-// Record is what a key holds: a small value, which stays in the history for
-// ever, and perhaps a pointer to a blob, which does not.
+// Record is what a key holds: a small value and, optionally, the digest of a blob. The
+// value stays in the history for ever, while the blob can be erased.
 type Record struct {
 	Value string
 	Blob  Digest
 }
 
 func (r Record) appendTo(b []byte) []byte {
-	b = appendBool(b, r.Blob != Digest{})
-	if r.Blob != (Digest{}) {
+	hasBlob := r.Blob != Digest{}
+	b = appendBool(b, hasBlob)
+	if hasBlob {
 		b = append(b, r.Blob[:]...)
 	}
 	return appendString(b, r.Value)
@@ -19,7 +20,8 @@ func (r Record) appendTo(b []byte) []byte {
 
 func (d *decoder) record() Record {
 	var r Record
-	if d.bool() {
+	hasBlob := d.bool()
+	if hasBlob {
 		d.fill(r.Blob[:])
 	}
 	r.Value = d.string()
@@ -36,7 +38,9 @@ type entry struct {
 
 func (e entry) encode(key []byte) []byte {
 	value := unsealed(2*binary.MaxVarintLen64 + len(e.Blob) + len(e.Value))
-	return seal(key, e.appendTo(binary.AppendUvarint(value, e.revision)))
+	value = binary.AppendUvarint(value, e.revision)
+	value = e.appendTo(value)
+	return seal(key, value)
 }
 
 func decodeEntry(key, value []byte) entry {

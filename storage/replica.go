@@ -11,18 +11,18 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// replica keeps a store's file in step with a shared log. Two goroutines move
+// replica keeps a store's file in step with a shared log. Two goroutines update
 // the file: the writer, before it appends, and the follower, for the readers.
 type replica struct {
 	store *Store
 	log   Log
 	ctx   context.Context // It ends when the store closes.
 
-	// applying guards the store's transact. It is not held while the log's lock
-	// is awaited, so that a slow rival holds up no read.
+	// applying is held around each call of the store's transact. It is not held while
+	// waiting for the log's lock, so a slow node elsewhere delays no read.
 	applying sync.Mutex
-	// at is the durable end of the file. Since the file only takes what the log
-	// has committed, a sound log is never behind a value read earlier.
+	// at is the last change that is durable in the file. The file only takes what the log
+	// has committed, so a log that is behind this position has lost data.
 	at atomic.Pointer[LogHead]
 
 	follower
@@ -31,21 +31,23 @@ type replica struct {
 // errAbandoned makes a transaction roll back without stopping later writes.
 var errAbandoned = errors.New("the transaction was abandoned")
 
-// startReplica returns at once: the log may be down, and the file can serve.
+// startReplica starts following the log. It does not wait for the log, which may be down,
+// because the file can serve reads meanwhile.
 func startReplica(s *Store) error {
 	var at LogHead
-	if err := s.View(context.Background(), func(snapshot *Snapshot) error {
+	err := s.View(context.Background(), func(snapshot *Snapshot) error {
 		at = snapshot.logHead(s.ID())
 		return nil
-	}); err != nil {
+	})
+	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	s.replica = &replica{store: s, log: s.options.Log, ctx: ctx}
 	s.replica.at.Store(&at)
 	s.replica.follower.begin(at.Revision == 0)
-	s.writer.Go(s.replica.follow)
-	s.writer.Go(func() {
+	s.background.Go(s.replica.follow)
+	s.background.Go(func() {
 		<-s.closing
 		cancel()
 	})
@@ -60,16 +62,21 @@ func (r *replica) catchUp() error {
 	case err != nil || head == at:
 		return err
 	case head.Registry == "" && at.Revision > 0:
+		// The log is empty and the file is not; continues words the error.
 		return LogPage{}.continues(at)
 	case head.Registry == "":
-		// If another node is first, and even writes, there is a log all the same.
-		err = r.log.Create(r.ctx, at.Registry, func(func([]LogEntry, error) bool) {})
-		if head, _ = r.log.Head(r.ctx); err != nil && head.Registry == "" {
+		// Both are empty, so create the log. If that fails because another node was
+		// first, the log exists, which is all that matters.
+		noChanges := func(func([]LogEntry, error) bool) {}
+		err = r.log.Create(r.ctx, at.Registry, noChanges)
+		head, _ = r.log.Head(r.ctx)
+		if err != nil && head.Registry == "" {
 			return err
 		}
 	}
 	for {
-		r.applying.Lock() // What is missing may be this node's own commit.
+		// Wait for a commit in progress on this node: it may be the missing change.
+		r.applying.Lock()
 		at = *r.at.Load()
 		r.applying.Unlock()
 		if at == head {
@@ -79,15 +86,16 @@ func (r *replica) catchUp() error {
 		if err == nil {
 			err = r.absorb(at, page, nil)
 		}
-		// Only at a page's own head is no blob missing that a record still holds.
+		// Go on to the head that the page reports, even if it is past the one read above.
+		// Before that head, a record may point at a blob that the log has since erased.
 		if err != nil || page.end(at) == page.Head.Revision {
 			return err
 		}
 	}
 }
 
-// absorb applies a page that was asked for at a position, and then calls next,
-// if any, in the same transaction.
+// absorb applies a page that was read from the log at the given position. It then calls
+// next, unless that is nil, in the same transaction.
 func (r *replica) absorb(at LogHead, page LogPage, next func(*bolt.Tx) error) error {
 	if err := page.continues(at); err != nil {
 		return err
@@ -102,7 +110,8 @@ func (r *replica) absorb(at LogHead, page LogPage, next func(*bolt.Tx) error) er
 		refusal error
 	)
 	err := r.store.transact(func(file *bolt.Tx) (err error) {
-		if refusal = applyEntries(file, page.Entries); refusal != nil {
+		refusal = applyEntries(file, page.Entries)
+		if refusal != nil {
 			return errAbandoned
 		}
 		if next != nil {
@@ -122,17 +131,16 @@ func (r *replica) absorb(at LogHead, page LogPage, next func(*bolt.Tx) error) er
 
 // adopt gives a file without changes the UUID of the log's registry.
 func (r *replica) adopt(registry string) error {
-	switch at := *r.at.Load(); {
+	at := *r.at.Load()
+	switch {
 	case at.Registry == registry:
 		return nil
 	case at.Revision > 0:
+		// The file belongs to another registry; continues words the error.
 		return LogPage{Head: LogHead{Registry: registry}}.continues(at)
 	}
 	err := guard(func() error {
-		return r.store.db.Update(func(file *bolt.Tx) error {
-			key := []byte(idKey)
-			return bucket(file, metaBucket).Put(key, seal(key, append(unsealed(len(registry)), registry...)))
-		})
+		return r.store.db.Update(func(file *bolt.Tx) error { return putID(file, registry) })
 	})
 	if err == nil {
 		r.store.id.Store(&registry)
@@ -141,7 +149,8 @@ func (r *replica) adopt(registry string) error {
 	return err
 }
 
-// applyEntries skips the entries that the other goroutine has applied meanwhile.
+// applyEntries applies entries of the log to the file. It skips those that are there
+// already, since the writer and the follower may both have read them.
 func applyEntries(file *bolt.Tx, entries []LogEntry) error {
 	before := snapshotOf(file)
 	for _, entry := range entries {
@@ -165,14 +174,14 @@ func applyEntries(file *bolt.Tx, entries []LogEntry) error {
 // transact is the store's transact for a replica: fn runs once, at the log's
 // head, and what it applies is committed to the log before the file.
 func (r *replica) transact(fn func(*bolt.Tx) error) error {
-	if stale := r.standing.Load().stale; stale != nil {
+	if stale := r.health.Load().stale; stale != nil {
 		return stale
 	}
 	for {
 		a := attempt{replica: r, fn: fn}
 		err := a.run()
 		switch {
-		case a.unclear != nil:
+		case a.commitErr != nil:
 			return r.settle(a)
 		case a.appended: // It is durable even if this node's own disk has failed.
 			return nil
@@ -186,19 +195,23 @@ func (r *replica) transact(fn func(*bolt.Tx) error) error {
 	}
 }
 
-// attempt is one turn at the log's lock. A node that is more than a page behind
-// spends it on catching up.
+// attempt is one try at a write under the log's lock. A node that is more than a page
+// behind only catches up in it, and then makes another attempt.
 type attempt struct {
 	*replica
 	fn func(*bolt.Tx) error
 
-	ran, appended bool
-	// unclear is the error of a commit that would have put first after base.
-	unclear error
-	base    LogHead
-	first   Token
+	ran      bool // The file reached the log's head, and fn was called.
+	appended bool // The log has committed fn's changes.
+	// commitErr is the error of the log's commit. The commit may still have succeeded,
+	// as when only the reply was lost; settle finds out.
+	commitErr error
+	base      LogHead // the log's head when the lock was taken
+	first     Token   // the token of fn's first change
 }
 
+// run locks the log, catches up, calls fn, and appends fn's changes to the log. The file
+// commits only after the log has.
 func (a *attempt) run() error {
 	at := *a.at.Load()
 	page, lock, err := a.log.Lock(a.ctx, at.Revision)
@@ -208,21 +221,24 @@ func (a *attempt) run() error {
 	defer lock.Release(a.ctx)
 	a.base = page.Head
 	return a.absorb(at, page, func(file *bolt.Tx) error {
-		if a.ran = snapshotOf(file).logHead(a.base.Registry) == a.base; !a.ran {
+		a.ran = snapshotOf(file).logHead(a.base.Registry) == a.base
+		if !a.ran {
 			return nil
 		}
 		if err := a.fn(file); err != nil {
 			return err
 		}
 		var entries []LogEntry
-		for after, revision := snapshotOf(file), a.base.Revision+1; revision <= after.revision; revision++ {
+		after := snapshotOf(file)
+		for revision := a.base.Revision + 1; revision <= after.revision; revision++ {
 			entries = append(entries, after.logEntry(revision))
 		}
 		if len(entries) == 0 {
 			return nil
 		}
 		a.first = entries[0].Token
-		if a.unclear = lock.Commit(a.ctx, entries); a.unclear != nil {
+		a.commitErr = lock.Commit(a.ctx, entries)
+		if a.commitErr != nil {
 			return errAbandoned
 		}
 		a.appended = true
@@ -230,7 +246,8 @@ func (a *attempt) run() error {
 	})
 }
 
-// settle finds out whether an unclear commit has reached the log.
+// settle finds out whether a commit that returned an error reached the log anyway. If the
+// log does not answer in time, the error is ErrOutcomeUnknown.
 func (r *replica) settle(a attempt) error {
 	deadline := time.Now().Add(r.store.options.LogPatience)
 	for {
@@ -240,25 +257,29 @@ func (r *replica) settle(a attempt) error {
 			_ = r.catchUp() // If it fails, the next read tries again or is marked stale.
 			return nil
 		case err == nil:
-			return fmt.Errorf("%w: %w", ErrStale, a.unclear)
+			return fmt.Errorf("%w: %w", ErrStale, a.commitErr)
 		case time.Now().After(deadline) || r.ctx.Err() != nil:
-			return fmt.Errorf("%w: %w", ErrOutcomeUnknown, a.unclear)
+			return fmt.Errorf("%w: %w", ErrOutcomeUnknown, a.commitErr)
 		}
 		time.Sleep(pollInterval)
 	}
 }
 
-// holds reports whether the change after base has a token. It looks under the
-// lock, because without it the lookup would race the commit that it asks about.
+// holds reports whether the log's next change after base has the given token. It takes the
+// log's lock, because the commit in question could otherwise still be in progress.
 func (r *replica) holds(base LogHead, token Token) (bool, error) {
 	page, lock, err := r.log.Lock(r.ctx, base.Revision)
 	if err != nil {
 		return false, err
 	}
 	defer lock.Release(r.ctx)
-	if err := page.continues(base); err != nil || len(page.Entries) == 0 || page.Entries[0].Token != token {
+	if err := page.continues(base); err != nil {
 		return false, err
 	}
-	// A commit that was cut off can be visible before it is on a standby.
+	if len(page.Entries) == 0 || page.Entries[0].Token != token {
+		return false, nil
+	}
+	// An interrupted commit can be visible before it has reached a standby database.
+	// An empty commit waits until the whole log is durable.
 	return true, lock.Commit(r.ctx, nil)
 }

@@ -18,7 +18,7 @@ import (
 
 // RestoreOptions tunes [Restore].
 type RestoreOptions struct {
-	// Actor is named in the history as having moved the ids.
+	// Actor is recorded in the history as the author of the change that skips ids.
 	Actor string
 	// SkipIDs is how far every context's next id moves ahead. Nil means a million,
 	// and one more for each second of the backup's age, so that restoring the same
@@ -34,14 +34,14 @@ type Restored struct {
 	SkippedIDs int32
 }
 
-// Restore builds a database in a folder that has none, from the backup at path.
-// The path may also be a database file, of which only the history and the blobs
-// have to be sound. Nothing appears in the folder unless all checks pass; if it
-// has a database, the error is fs.ErrExist.
+// Restore builds a database in a folder that has none, from the backup at path. The path
+// may also be a database file, of which only the history and the blobs have to be intact.
+// No database appears in the folder unless all checks pass. If the folder already has one,
+// the error is fs.ErrExist.
 //
-// Ids that were handed out after the backup must be unknown and never wrong. So
-// a last change moves the counter of every context ahead, also of those that the
-// backup does not know.
+// Ids that were handed out after the backup may still be in Kafka messages, and must never
+// come to mean another schema. So a last change moves the id counter of every context
+// ahead, including contexts that the backup does not know.
 func Restore(ctx context.Context, path, dir string, o RestoreOptions) (done Restored, err error) {
 	if _, err := os.Lstat(filepath.Join(dir, fileName)); err == nil {
 		return done, fs.ErrExist
@@ -51,7 +51,8 @@ func Restore(ctx context.Context, path, dir string, o RestoreOptions) (done Rest
 			return err
 		}
 		return createFile(dir, about.ID, func(db *bolt.DB) (err error) {
-			if done.Report, err = rebuild(ctx, db, about, next, o.Progress); err != nil {
+			done.Report, err = rebuild(ctx, db, about, next, o.Progress)
+			if err != nil {
 				return err
 			}
 			done.SkippedIDs = defaultSkip(about.Time)
@@ -61,35 +62,41 @@ func Restore(ctx context.Context, path, dir string, o RestoreOptions) (done Rest
 			return db.Update(func(file *bolt.Tx) error { return skipIDs(file, done.SkippedIDs, o.Actor) })
 		})
 	})
-	if err == nil || ctx.Err() == nil { // After a refusal, the operator has been told.
+	// Only an interrupted restore keeps its marker, which stops a registry from starting
+	// empty in the folder. After any other failure the operator has seen the error.
+	interrupted := err != nil && ctx.Err() != nil
+	if !interrupted {
 		restoringMark.clear(dir)
 	}
 	return done, err
 }
 
+// defaultSkip is the number of ids to skip when [RestoreOptions.SkipIDs] is nil.
 func defaultSkip(backedUp time.Time) int32 {
 	const least, most = 1_000_000, 100_000_000
 	if backedUp.IsZero() {
 		return least
 	}
-	return int32(min(least+max(time.Since(backedUp).Seconds(), 0), most))
+	age := max(time.Since(backedUp).Seconds(), 0)
+	return int32(min(least+age, most))
 }
 
+// skipIDs applies a change that moves every context's id counter ahead.
 func skipIDs(file *bolt.Tx, skip int32, actor string) error {
 	if skip == 0 {
 		return nil
 	}
-	base, now := snapshotOf(file), time.Now()
-	if last := base.header(base.revision).Time; now.Before(last) {
-		now = last
-	}
-	tx := newTx(base, now, false)
-	for _, c := range append(slices.Collect(base.Contexts()), base.Context(unusedContexts)) {
+	base := snapshotOf(file)
+	tx := newTx(base, base.nextChangeTime(), false)
+	contexts := slices.Collect(base.Contexts())
+	contexts = append(contexts, base.Context(unusedContexts))
+	for _, c := range contexts {
 		c.LastID = int32(min(int64(c.LastID)+int64(skip), math.MaxInt32))
 		tx.PutContext(c)
 	}
 	message := fmt.Sprintf("Restored at revision %d; every context skips %d ids.", base.revision, skip)
-	return apply(file, tx.change(Intent{Actor: actor, Action: "restore", Message: message}, tx.Edits()), nil)
+	intent := Intent{Actor: actor, Action: "restore", Message: message}
+	return apply(file, tx.change(intent, tx.Edits()), nil)
 }
 
 // readHistory calls fn with the history in a backup or a database file.
@@ -151,11 +158,13 @@ func rebuild(ctx context.Context, db *bolt.DB, about Summary, next history, prog
 	return report, err
 }
 
-// applySome fills one transaction. bbolt holds all of one in memory, and splits
-// no page until the commit, which makes a long one quadratic.
+// applySome applies as many changes as belong in one transaction, and reports whether the
+// history has ended. Transactions are kept small because bbolt holds one in memory and
+// splits no page until the commit, so a long one takes quadratic time.
 func applySome(ctx context.Context, file *bolt.Tx, next history) (ended bool, err error) {
 	const maxEdits, maxBytes = 4096, 32 << 20
-	for edits, size := 0, 0; edits < maxEdits && size < maxBytes; {
+	var edits, size int
+	for edits < maxEdits && size < maxBytes {
 		change, blobs, err := next()
 		if errors.Is(err, io.EOF) {
 			return true, nil

@@ -1,6 +1,9 @@
 package storage
 
-import "bytes"
+import (
+	"bytes"
+	"iter"
+)
 
 // Counts says how much a registry holds, soft-deleted or not.
 type Counts struct {
@@ -18,18 +21,36 @@ func (s *Snapshot) Count() Counts {
 			counts.Contexts++
 		}
 	}
-	cursor := bucket(s.file, stateBucket).Cursor()
-	for key, _ := cursor.Seek([]byte{byte(indexSubject)}); len(key) > 0 && Kind(key[0]) == indexSubject; key, _ = cursor.Next() {
+	for range s.rawKeys(indexSubject) {
 		counts.Subjects++
 	}
-	var id []byte // a holder's key up to its id
-	for key, _ := cursor.Seek([]byte{byte(indexHolder)}); len(key) > 0 && Kind(key[0]) == indexHolder; key, _ = cursor.Next() {
-		if counts.Versions++; id == nil || !bytes.HasPrefix(key, id) {
-			counts.Schemas++
-			id = key[:min(len(key), bytes.IndexByte(key, endOfPart)+1+len(NumberPart(0)))]
+	// Holder keys start with a context and an id, so the versions of one id are adjacent.
+	var idPrefix []byte
+	for key := range s.rawKeys(indexHolder) {
+		counts.Versions++
+		if idPrefix != nil && bytes.HasPrefix(key, idPrefix) {
+			continue
 		}
+		counts.Schemas++
+		idStart := bytes.IndexByte(key, endOfPart) + 1
+		idEnd := idStart + len(NumberPart(0))
+		idPrefix = key[:min(len(key), idEnd)]
 	}
 	return counts
+}
+
+// rawKeys lists the file's current keys of one kind, without verifying checksums.
+func (s *Snapshot) rawKeys(kind Kind) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		cursor := bucket(s.file, stateBucket).Cursor()
+		key, _ := cursor.Seek([]byte{byte(kind)})
+		for len(key) > 0 && Kind(key[0]) == kind {
+			if !yield(key) {
+				return
+			}
+			key, _ = cursor.Next()
+		}
+	}
 }
 
 // FileSize is the part of the database file that has ever been used, in bytes.

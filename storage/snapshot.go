@@ -13,7 +13,7 @@ type Snapshot struct {
 	file     *bolt.Tx
 	table    table
 	revision uint64
-	// fresh holds the blobs that a pending write brings.
+	// fresh holds the blobs that a pending write adds.
 	fresh map[Digest]Blob
 }
 
@@ -25,12 +25,12 @@ func snapshotOf(file *bolt.Tx) *Snapshot {
 // Revision is that of the last change that the snapshot shows.
 func (s *Snapshot) Revision() uint64 { return s.revision }
 
-// AsOf is the registry at an earlier revision, less the blobs erased since.
+// AsOf is the registry at an earlier revision, without the blobs erased since.
 func (s *Snapshot) AsOf(revision uint64) (*Snapshot, error) {
 	if revision > s.revision {
 		return nil, fmt.Errorf("the revision %d lies beyond the latest, %d", revision, s.revision)
 	}
-	past := pastTable{newFileTable(s.file), bucket(s.file, pastBucket), revision}
+	past := pastTable{now: newFileTable(s.file), past: bucket(s.file, pastBucket), revision: revision}
 	return &Snapshot{file: s.file, table: past, revision: revision}, nil
 }
 
@@ -90,8 +90,9 @@ func (s *Store) View(ctx context.Context, fn func(*Snapshot) error) error {
 	})
 }
 
-// durable holds a snapshot back until it is on disk: bbolt shows a commit to
-// readers before its last sync. If that sync fails, the commit is hidden.
+// durable waits until a snapshot's revision is on disk, because bbolt shows a commit to
+// readers before its last sync. If that sync fails, durable returns the snapshot as it was
+// before the commit.
 func (s *Store) durable(ctx context.Context, snapshot *Snapshot) (*Snapshot, error) {
 	for {
 		head := s.head.Load()

@@ -23,7 +23,7 @@ type Options struct {
 	Log Log
 	// LogPatience bounds a read's wait for the log. The default is two seconds.
 	LogPatience time.Duration
-	// OnStale is told why the replica has stopped following the log, and then
+	// OnStale is called with the reason when the replica stops following the log, and with
 	// nil when it follows again.
 	OnStale func(error)
 }
@@ -36,20 +36,27 @@ type Store struct {
 	head    atomic.Pointer[head]
 	replica *replica // nil without a log
 
-	jobs     chan *job
-	waiting  atomic.Int64
-	lanes    [4096]chan struct{} // each a mutex that a waiter can give up on
+	// jobs hands writes to the writer goroutine, and waiting counts them.
+	jobs    chan *job
+	waiting atomic.Int64
+	// lanes are the locks behind [Write.Lane], chosen by a hash of its name. They
+	// are channels so that a caller can stop waiting when its context ends.
+	lanes    [4096]chan struct{}
 	laneSeed maphash.Seed
 
-	closing chan struct{}
-	writer  sync.WaitGroup
-	close   func() error
+	// closing is closed to stop the writer and the replica's goroutines, and
+	// background waits for them.
+	closing    chan struct{}
+	background sync.WaitGroup
+	close      func() error
 }
 
-// head is how far the file is known to be on disk.
+// head is the latest revision that is known to be on disk. A head is never modified; each
+// commit replaces it.
 type head struct {
 	revision uint64
-	failure  error
+	// failure is why the store takes no more writes, or nil.
+	failure error
 	// moved is closed when another head takes this one's place.
 	moved chan struct{}
 }
@@ -64,8 +71,11 @@ func Open(dir string, options Options) (*Store, error) {
 	options.MaxWaiting = cmp.Or(options.MaxWaiting, 1024)
 	options.LogPatience = cmp.Or(options.LogPatience, 2*time.Second)
 	s := &Store{
-		db: db, options: options,
-		jobs: make(chan *job), laneSeed: maphash.MakeSeed(), closing: make(chan struct{}),
+		db:       db,
+		options:  options,
+		jobs:     make(chan *job),
+		laneSeed: maphash.MakeSeed(),
+		closing:  make(chan struct{}),
 	}
 	for i := range s.lanes {
 		s.lanes[i] = make(chan struct{}, 1)
@@ -73,35 +83,38 @@ func Open(dir string, options Options) (*Store, error) {
 	s.id.Store(&about.id)
 	first := &head{revision: about.revision, moved: make(chan struct{})}
 	if options.Log == nil {
+		// A cluster's replica that is opened without its log can only be read.
 		first.failure = memberMark.check(dir)
 	}
 	s.head.Store(first)
 	s.close = sync.OnceValue(func() error {
 		close(s.closing)
-		s.writer.Wait()
+		s.background.Wait()
 		return db.Close()
 	})
 	if options.Log != nil {
-		if err = memberMark.set(dir); err == nil {
+		err = memberMark.set(dir)
+		if err == nil {
 			err = startReplica(s)
 		}
 		if err != nil {
 			return nil, errors.Join(err, s.Close())
 		}
 	}
-	s.writer.Go(s.write)
+	s.background.Go(s.write)
 	return s, nil
 }
 
 // Close waits for the commit and the reads in progress, and closes the file.
 func (s *Store) Close() error { return s.close() }
 
-// ID is the registry's UUID, drawn when its file was created. A replica
-// without changes takes its log's.
+// ID is the registry's UUID, generated when its file was created. A replica that has no
+// changes yet takes the UUID of its log.
 func (s *Store) ID() string { return *s.id.Load() }
 
-// Revision is that of the latest change. An answer read at this revision is
-// still right. A replica that cannot confirm so returns its own, and why.
+// Revision returns the revision of the latest change, so an answer that was cached at this
+// revision is still right. A replica that cannot reach its log returns the revision of its
+// own file, and the reason in stale.
 func (s *Store) Revision(ctx context.Context) (revision uint64, stale error) {
 	if s.replica != nil {
 		stale = s.replica.confirm(ctx)
@@ -109,12 +122,12 @@ func (s *Store) Revision(ctx context.Context) (revision uint64, stale error) {
 	return s.head.Load().revision, stale
 }
 
-// Failure says why the store takes no writes, or is nil. An outage of the log
-// is no failure of a replica that has something to serve.
+// Failure says why the store takes no writes, or is nil. An outage of the log does not
+// count, as long as the replica has data to serve.
 func (s *Store) Failure() error {
 	failure := s.head.Load().failure
 	if failure == nil && s.replica != nil {
-		return s.replica.standing.Load().unfit
+		return s.replica.health.Load().unfit
 	}
 	return failure
 }

@@ -3,10 +3,10 @@ package storage
 import "strings"
 
 // DefaultContext is the context of subjects that name none. Other contexts are
-// spelt with the same leading dot, as in ".eu".
+// written with the same leading dot, as in ".eu".
 const DefaultContext = "."
 
-// Subject is a name with its context, spelt as Confluent lists it: "orders" in
+// Subject is a name with its context, written as Confluent lists it: "orders" in
 // the default context and ":.eu:orders" in another. With an empty name it
 // stands for the context itself.
 type Subject string
@@ -19,7 +19,7 @@ func NewSubject(context, name string) Subject {
 	return Subject(":" + context + ":" + name)
 }
 
-// Split takes the subject apart. It also reads the other spellings: ":.:orders"
+// Split takes the subject apart. It also reads the other forms: ":.:orders"
 // for "orders" and ":.eu" for ":.eu:".
 func (s Subject) Split() (context, name string) {
 	if !strings.HasPrefix(string(s), ":.") {

@@ -9,8 +9,9 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// table is a sorted set of entries. The file is one; a pending write and an
-// earlier revision are layers over it.
+// table is a sorted set of entries. It has three implementations: fileTable is the current
+// state, overlay adds the edits of a pending write, and pastTable shows an earlier
+// revision.
 type table interface {
 	get(key Key) (entry, bool)
 	scan(s span, o order) iter.Seq2[Key, entry]
@@ -23,6 +24,7 @@ type editable interface {
 	set(key Key, record *Record)
 }
 
+// order is the direction of a scan.
 type order bool
 
 const (
@@ -30,34 +32,49 @@ const (
 	descending order = true
 )
 
+// before reports whether a scan in this order reaches a before b.
+func (o order) before(a, b Key) bool {
+	if o == descending {
+		return a > b
+	}
+	return a < b
+}
+
 // fileTable is the state bucket.
 //
-// An altered key would make its record look absent, and an absent counter means
-// a reused id. So the entries on both sides of a gap are checked too.
+// A corrupted key would make its record look absent, and an absent id counter would make
+// the registry reuse ids. So when a key is not found, and at the ends of a scan, the
+// checksums of the neighbouring entries are verified too.
 type fileTable struct {
 	bucket *bolt.Bucket
-	// idle is a cursor that nobody uses, since a new one costs as much as its search.
+	// idle is a cursor kept for reuse, since creating one costs as much as a seek.
 	idle *bolt.Cursor
 }
 
 func newFileTable(file *bolt.Tx) *fileTable { return &fileTable{bucket: bucket(file, stateBucket)} }
 
-func (f *fileTable) borrow() (cursor *bolt.Cursor) {
-	if cursor, f.idle = f.idle, nil; cursor == nil {
-		cursor = f.bucket.Cursor()
+// borrow returns a cursor for the caller's sole use, until giveBack. A read inside
+// a scan finds no idle cursor, and gets a new one.
+func (f *fileTable) borrow() *bolt.Cursor {
+	cursor := f.idle
+	if cursor == nil {
+		return f.bucket.Cursor()
 	}
+	f.idle = nil
 	return cursor
 }
 
 func (f *fileTable) giveBack(cursor *bolt.Cursor) { f.idle = cursor }
 
 func (f *fileTable) get(key Key) (entry, bool) {
-	raw, cursor := []byte(key), f.borrow()
+	raw := []byte(key)
+	cursor := f.borrow()
 	defer f.giveBack(cursor)
 	found, value := cursor.Seek(raw)
 	if bytes.Equal(found, raw) {
 		return decodeEntry(raw, value), true
 	}
+	// The key is absent. Verify the entries above and below where it would be.
 	checkNotBelow(raw, found, value)
 	stepBack(cursor, raw)
 	return entry{}, false
@@ -65,7 +82,8 @@ func (f *fileTable) get(key Key) (entry, bool) {
 
 func (f *fileTable) scan(s span, o order) iter.Seq2[Key, entry] {
 	return func(yield func(Key, entry) bool) {
-		from, to, cursor := []byte(s.from), []byte(s.to), f.borrow()
+		from, to := []byte(s.from), []byte(s.to)
+		cursor := f.borrow()
 		defer f.giveBack(cursor)
 		start := from
 		if o == descending {
@@ -73,7 +91,10 @@ func (f *fileTable) scan(s span, o order) iter.Seq2[Key, entry] {
 		}
 		key, value := cursor.Seek(start)
 		checkNotBelow(start, key, value)
-		switch below, belowValue := stepBack(cursor, start); {
+		// Stepping back verifies the entry below the start. A descending scan begins
+		// with that entry, and an ascending one has to move forward again.
+		below, belowValue := stepBack(cursor, start)
+		switch {
 		case o == descending:
 			key, value = below, belowValue
 		case below != nil:
@@ -83,7 +104,8 @@ func (f *fileTable) scan(s span, o order) iter.Seq2[Key, entry] {
 		}
 		for key != nil {
 			e := decodeEntry(key, value)
-			if bytes.Compare(key, from) < 0 || bytes.Compare(key, to) >= 0 || !yield(Key(key), e) {
+			inSpan := bytes.Compare(key, from) >= 0 && bytes.Compare(key, to) < 0
+			if !inSpan || !yield(Key(key), e) {
 				return
 			}
 			if o == descending {
@@ -95,32 +117,40 @@ func (f *fileTable) scan(s span, o order) iter.Seq2[Key, entry] {
 	}
 }
 
-// checkNotBelow checks the entry that a seek has found, if there is one.
+// checkNotBelow verifies the entry that a seek has found, if there is one: its checksum
+// must match, and its key must not sort before the one that was sought.
 func checkNotBelow(sought, key, value []byte) {
 	if key == nil {
 		return
 	}
-	if unseal(key, value); bytes.Compare(key, sought) < 0 {
+	unseal(key, value)
+	if bytes.Compare(key, sought) < 0 {
 		panic(damaged("the entry %.80q is out of order", key))
 	}
 }
 
-// stepBack moves a cursor that has sought a key to the entry below, and checks
-// that entry. bbolt's Prev also gives nil on a page that the open transaction
-// has emptied, so only the first key tells whether the start has been reached.
+// stepBack moves a cursor from the sought key to the entry below it, and verifies that
+// entry. The key is nil if there is none.
 func stepBack(cursor *bolt.Cursor, sought []byte) (key, value []byte) {
-	if key, value = cursor.Prev(); key == nil && cursor.Bucket().Writable() {
-		if first, _ := cursor.Bucket().Cursor().First(); first == nil || bytes.Compare(first, sought) >= 0 {
+	key, value = cursor.Prev()
+	if key == nil && cursor.Bucket().Writable() {
+		// bbolt's Prev also returns nil on a page that the open transaction has
+		// emptied. Only the bucket's first key tells whether this is really the start.
+		first, _ := cursor.Bucket().Cursor().First()
+		if first == nil || bytes.Compare(first, sought) >= 0 {
 			return nil, nil
 		}
-		for pages := cursor.Bucket().Tx().Size() / minPageSize; key == nil && pages > 0; pages-- {
+		// Skip the empty pages. The bound keeps a damaged file from looping for ever.
+		maxPages := cursor.Bucket().Tx().Size() / minPageSize
+		for skipped := int64(0); key == nil && skipped < maxPages; skipped++ {
 			key, value = cursor.Prev()
 		}
 	}
 	if key == nil {
 		return nil, nil
 	}
-	if unseal(key, value); bytes.Compare(key, sought) >= 0 {
+	unseal(key, value)
+	if bytes.Compare(key, sought) >= 0 {
 		panic(damaged("the entry %.80q is out of order", key))
 	}
 	return key, value
@@ -139,7 +169,7 @@ func (v *overlay) set(key Key, record *Record) {
 		v.edits.Set(key, nil)
 		return
 	}
-	v.edits.Set(key, &entry{*record, v.revision})
+	v.edits.Set(key, &entry{Record: *record, revision: v.revision})
 }
 
 func (v *overlay) get(key Key) (entry, bool) {
@@ -154,45 +184,52 @@ func (v *overlay) get(key Key) (entry, bool) {
 	}
 }
 
+// scan merges two sorted sequences, the base's entries and the edits. Where both have a
+// key, the edit wins.
 func (v *overlay) scan(s span, o order) iter.Seq2[Key, entry] {
 	if v.edits.Len() == 0 {
 		return v.base.scan(s, o)
 	}
 	return func(yield func(Key, entry) bool) {
-		left := s
-		next, edited := v.take(&left, o)
+		remaining := s
+		editKey, edited := v.takeEdit(&remaining, o)
 		for key, e := range v.base.scan(s, o) {
-			hidden := false
-			for ; next != "" && (next == key || (next < key) == (o == ascending)); next, edited = v.take(&left, o) {
-				hidden = next == key
-				if edited != nil && !yield(next, *edited) {
+			replaced := false
+			for editKey != "" && !o.before(key, editKey) {
+				replaced = editKey == key
+				if edited != nil && !yield(editKey, *edited) {
 					return
 				}
+				editKey, edited = v.takeEdit(&remaining, o)
 			}
-			if !hidden && !yield(key, e) {
+			if !replaced && !yield(key, e) {
 				return
 			}
 		}
-		for ; next != ""; next, edited = v.take(&left, o) {
-			if edited != nil && !yield(next, *edited) {
+		// These edits come after the base's last entry.
+		for editKey != "" {
+			if edited != nil && !yield(editKey, *edited) {
 				return
 			}
+			editKey, edited = v.takeEdit(&remaining, o)
 		}
 	}
 }
 
-// take finds the first edit in a span and shrinks the span past it. The key is
-// empty when there is none.
-func (v *overlay) take(s *span, o order) (found Key, edited *entry) {
-	visit := func(key Key, e *entry) bool {
+// takeEdit returns the first edit in a span, and shrinks the span to exclude it.
+// The key is empty when there is none. It searches anew on each call, because the
+// edits may change during a scan.
+func (v *overlay) takeEdit(s *span, o order) (found Key, edited *entry) {
+	visit := func(key Key, e *entry) (goOn bool) {
 		if key >= s.from && key < s.to {
 			found, edited = key, e
 		}
+		// Descend starts at s.to itself, which is outside the span.
 		return o == descending && key == s.to
 	}
 	if o == ascending {
 		v.edits.Ascend(s.from, visit)
-		s.from = found + "\x00"
+		s.from = found + "\x00" // the smallest key after found
 	} else {
 		v.edits.Descend(s.to, visit)
 		s.to = found
@@ -213,7 +250,8 @@ type pastTable struct {
 }
 
 func pastKey(key Key, ended uint64) []byte {
-	return binary.BigEndian.AppendUint64(append([]byte(key), endOfKey), ended)
+	raw := append([]byte(key), endOfKey)
+	return binary.BigEndian.AppendUint64(raw, ended)
 }
 
 // pastEntry is an entry and the revision that ended it.
@@ -222,15 +260,23 @@ type pastEntry struct {
 	ended uint64
 }
 
+// scanPast lists the replaced and removed entries in a span, by key and then from
+// the oldest to the newest.
 func scanPast(past *bolt.Bucket, s span) iter.Seq2[Key, pastEntry] {
-	const suffix = 1 + 8
+	const revisionSize = 8
 	return func(yield func(Key, pastEntry) bool) {
-		cursor, to := past.Cursor(), []byte(s.to)
-		for key, value := cursor.Seek([]byte(s.from)); key != nil && bytes.Compare(key, to) < 0; key, value = cursor.Next() {
-			e := decodeEntry(key, value)
-			if !yield(Key(key[:len(key)-suffix]), pastEntry{e, binary.BigEndian.Uint64(key[len(key)-8:])}) {
+		cursor := past.Cursor()
+		to := []byte(s.to)
+		raw, value := cursor.Seek([]byte(s.from))
+		for raw != nil && bytes.Compare(raw, to) < 0 {
+			e := decodeEntry(raw, value)
+			revisionAt := len(raw) - revisionSize
+			key := Key(raw[:revisionAt-1]) // without endOfKey
+			ended := binary.BigEndian.Uint64(raw[revisionAt:])
+			if !yield(key, pastEntry{entry: e, ended: ended}) {
 				return
 			}
+			raw, value = cursor.Next()
 		}
 	}
 }
@@ -239,7 +285,10 @@ func (p pastTable) get(key Key) (entry, bool) {
 	if e, ok := p.now.get(key); ok && e.revision <= p.revision {
 		return e, true
 	}
-	for _, e := range scanPast(p.past, span{Key(pastKey(key, p.revision+1)), key + "\x01"}) {
+	// Of the key's entries that ended after the revision, only the oldest can have
+	// existed at it.
+	endedLater := span{from: Key(pastKey(key, p.revision+1)), to: key + "\x01"}
+	for _, e := range scanPast(p.past, endedLater) {
 		if e.revision > p.revision {
 			break
 		}
@@ -248,6 +297,8 @@ func (p pastTable) get(key Key) (entry, bool) {
 	return entry{}, false
 }
 
+// scan lays the past entries that existed at the revision over the current state,
+// and leaves out the current entries that were written later.
 func (p pastTable) scan(s span, o order) iter.Seq2[Key, entry] {
 	return func(yield func(Key, entry) bool) {
 		then := overlay{base: p.now}

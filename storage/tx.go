@@ -17,7 +17,7 @@ const maxKeySize = bolt.MaxKeySize / 3
 // ErrKeyTooLong means that a write named a record with a key of over 10 KiB.
 var ErrKeyTooLong = errors.New("a name is too long to store")
 
-// Tx is a write in the making: a snapshot that shows its own edits.
+// Tx is a pending write: a snapshot that also shows the write's own edits.
 type Tx struct {
 	*Snapshot
 	overlay  overlay
@@ -50,7 +50,8 @@ func (tx *Tx) Put(key Key, record Record) { tx.set(key, &record) }
 // Delete removes a record, if it exists.
 func (tx *Tx) Delete(key Key) { tx.set(key, nil) }
 
-// PutBlob offers a blob to the write's records. It is kept if one points at it.
+// PutBlob adds a blob to the write and returns its digest. The blob is stored only if one
+// of the write's records points at it.
 func (tx *Tx) PutBlob(blob Blob) Digest {
 	if tx.fresh == nil {
 		tx.fresh = map[Digest]Blob{}
@@ -60,6 +61,8 @@ func (tx *Tx) PutBlob(blob Blob) Digest {
 	return digest
 }
 
+// set replaces a key's record, or with nil removes it. Several edits of one key are merged
+// into one, from the first record before to the last one after.
 func (tx *Tx) set(key Key, after *Record) {
 	var before *Record
 	if record, ok := tx.Get(key); ok {
@@ -68,7 +71,7 @@ func (tx *Tx) set(key Key, after *Record) {
 	if sameRecord(before, after) {
 		return
 	}
-	step := Edit{key, before, after}
+	step := Edit{Key: key, Before: before, After: after}
 	edit(&tx.overlay, step)
 	if i, again := tx.edited[key]; again {
 		tx.edits[i].After = after
@@ -82,7 +85,10 @@ func (tx *Tx) set(key Key, after *Record) {
 }
 
 func sameRecord(a, b *Record) bool {
-	return a == b || a != nil && b != nil && *a == *b
+	if a == nil || b == nil {
+		return a == b
+	}
+	return *a == *b
 }
 
 // Edits lists what the write changes so far, one edit to a key.
@@ -100,16 +106,19 @@ func (tx *Tx) check(edits []Edit) error {
 		if !e.Key.Kind().known() {
 			return fmt.Errorf("the key %v is of no known kind", e.Key)
 		}
-		if e.After == nil || e.After.Blob == (Digest{}) || e.Before != nil && e.Before.Blob == e.After.Blob {
+		digest := blobOf(e.After)
+		gainsBlob := digest != Digest{} && digest != blobOf(e.Before)
+		if !gainsBlob {
 			continue
 		}
-		if _, ok := tx.Blob(e.After.Blob); !ok {
+		if _, ok := tx.Blob(digest); !ok {
 			return fmt.Errorf("the record %v points at a blob that was never put", e.Key)
 		}
 	}
 	return nil
 }
 
+// change makes the edits into the change that follows the snapshot's revision.
 func (tx *Tx) change(intent Intent, edits []Edit) Change {
 	change := Change{Revision: tx.revision + 1, Time: tx.now, Intent: intent, Edits: edits}
 	rand.Read(change.Token[:])

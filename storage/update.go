@@ -10,13 +10,14 @@ import (
 // Write describes a call of [Store.Update].
 type Write struct {
 	Intent
-	// Lane names what the write competes for, such as a subject. Writes in one
-	// lane take turns, so that none is sent back to rehearse for ever.
+	// Lane names what the write competes for, such as a subject. Writes in one lane take
+	// turns. Otherwise they could keep outdating each other's rehearsals, and one might
+	// never commit.
 	Lane string
 }
 
-// maxRehearsals is how often a write starts over before the writer lets it do
-// its remaining work in place. Only writes that span lanes get that far.
+// maxRehearsals is how often a write starts over before it may do its expensive work in
+// the writer. Only writes that compete across lanes get that far.
 const maxRehearsals = 6
 
 // Update makes the edits of fn durable as one change and returns its revision.
@@ -32,12 +33,14 @@ func (s *Store) Update(ctx context.Context, w Write, fn func(*Tx) error) (uint64
 	if failure := s.Failure(); failure != nil {
 		return 0, failure
 	}
+	waiting := s.waiting.Add(1)
 	defer s.waiting.Add(-1)
-	if int(s.waiting.Add(1)) > s.options.MaxWaiting {
+	if int(waiting) > s.options.MaxWaiting {
 		return 0, ErrBusy
 	}
 	if w.Lane != "" {
-		lane := s.lanes[maphash.String(s.laneSeed, w.Lane)%uint64(len(s.lanes))]
+		hash := maphash.String(s.laneSeed, w.Lane)
+		lane := s.lanes[hash%uint64(len(s.lanes))]
 		select {
 		case lane <- struct{}{}:
 			defer func() { <-lane }()
@@ -46,8 +49,9 @@ func (s *Store) Update(ctx context.Context, w Write, fn func(*Tx) error) (uint64
 		}
 	}
 	for rehearsals := 1; ; rehearsals++ {
-		revision, err := s.submit(&job{ctx: ctx, intent: w.Intent, fn: fn, patient: rehearsals >= maxRehearsals})
-		if !errors.Is(err, ErrRehearse) || rehearsals >= maxRehearsals {
+		lastTry := rehearsals >= maxRehearsals
+		revision, err := s.submit(&job{ctx: ctx, intent: w.Intent, fn: fn, lastTry: lastTry})
+		if lastTry || !errors.Is(err, ErrRehearse) {
 			return revision, err
 		}
 		if edits, err := s.Rehearse(ctx, fn); err != nil || len(edits) == 0 {

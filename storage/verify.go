@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 
@@ -15,16 +16,17 @@ import (
 type Report struct {
 	Summary
 	Counts
-	// Warnings name what is odd but no damage, since an import can bring it about.
+	// Warnings lists what is unusual but is not damage, such as a reference to a missing
+	// version, which an import can cause.
 	Warnings []string
 }
 
-// Verify checks the database in a folder that no store has open, and changes
-// nothing. The first fault ends it with [ErrDamaged].
+// Verify checks the database in a folder that no store has open, and changes nothing. It
+// stops at the first problem, with [ErrDamaged].
 //
-// Beyond pages and checksums, it replays the history into a scratch file in the
-// system's temporary folder and compares the two. So the records, the indexes,
-// the past and the blobs' counts of holders are all what the changes lead to.
+// Besides checking pages and checksums, it replays the history into a scratch file in the
+// system's temporary folder and compares the two files. That proves that the records, the
+// indexes, the past entries and the blobs' reference counts all follow from the changes.
 func Verify(ctx context.Context, dir string, progress Progress) (Report, error) {
 	db, about, err := openToRead(filepath.Join(dir, fileName))
 	if err != nil {
@@ -40,7 +42,8 @@ func verify(ctx context.Context, db *bolt.DB, id string, progress Progress) (rep
 	}
 	err = inspect(db, func(found *Snapshot) error {
 		return withScratchFile(func(scratch *bolt.DB) (err error) {
-			if report, err = rebuild(ctx, scratch, found.summary(id), found.history(), progress); err != nil {
+			report, err = rebuild(ctx, scratch, found.summary(id), found.history(), progress)
+			if err != nil {
 				return err
 			}
 			return inspect(scratch, func(replayed *Snapshot) error { return compare(ctx, found, replayed) })
@@ -60,10 +63,12 @@ func VerifyBackup(ctx context.Context, path string, progress Progress) (report R
 	return report, err
 }
 
+// withScratchFile calls fn with an empty temporary database, and then removes it.
 func withScratchFile(fn func(*bolt.DB) error) error {
 	dir, err := os.MkdirTemp("", "registry-verify-")
 	if err != nil {
-		return fmt.Errorf("no room for a scratch file (%v); set TMPDIR to a folder that has some", err) //nolint:errorlint // It is no fault of the data folder.
+		//nolint:errorlint // Not wrapped, so that callers do not blame the data folder.
+		return fmt.Errorf("no room for a scratch file (%v); set TMPDIR to a folder that has some", err)
 	}
 	defer os.RemoveAll(dir)
 	db, err := bolt.Open(filepath.Join(dir, fileName), 0o600, &unsynced)
@@ -77,36 +82,53 @@ func withScratchFile(fn func(*bolt.DB) error) error {
 	return guard(func() error { return fn(db) })
 }
 
-// compare finds the first entry in which a file differs from its replay. Each
-// is also looked up, which a damaged branch of the tree would mislead.
+// compare panics with damage at the first entry in which a file differs from the
+// replay of its history. It returns an error only if ctx ends.
 func compare(ctx context.Context, found, replayed *Snapshot) error {
 	for _, name := range []string{changeBucket, stateBucket, pastBucket, blobBucket} {
-		b := bucket(found.file, name)
-		has, wants := b.Cursor(), bucket(replayed.file, name).Cursor()
-		key, value := has.First()
-		for wantKey, wantValue := wants.First(); key != nil || wantKey != nil; wantKey, wantValue = wants.Next() {
-			if key != nil {
-				unseal(key, value)
-			}
-			switch order := bytes.Compare(key, wantKey); {
-			case ctx.Err() != nil:
-				return ctx.Err()
-			case key == nil, wantKey != nil && order > 0, order == 0 && b.Get(key) == nil:
-				panic(damaged("the entry %.80q is missing from the bucket %q", wantKey, name))
-			case order != 0, !bytes.Equal(value, wantValue):
-				panic(damaged("the history does not lead to the entry %.80q of the bucket %q", key, name))
-			}
-			key, value = has.Next()
+		if err := compareBucket(ctx, name, bucket(found.file, name), bucket(replayed.file, name)); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// checkInvariants checks what must hold whatever the history was, and counts.
+// compareBucket walks a bucket of both files in step.
+func compareBucket(ctx context.Context, name string, found, replayed *bolt.Bucket) error {
+	got, want := found.Cursor(), replayed.Cursor()
+	key, value := got.First()
+	wantKey, wantValue := want.First()
+	for key != nil || wantKey != nil {
+		if key != nil {
+			unseal(key, value)
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		order := bytes.Compare(key, wantKey)
+		skipped := key == nil || (wantKey != nil && order > 0)
+		// A damaged branch page can hide from a lookup a key that a cursor still visits.
+		unreachable := order == 0 && found.Get(key) == nil
+		if skipped || unreachable {
+			panic(damaged("the entry %.80q is missing from the bucket %q", wantKey, name))
+		}
+		if order != 0 || !bytes.Equal(value, wantValue) {
+			panic(damaged("the history does not lead to the entry %.80q of the bucket %q", key, name))
+		}
+		key, value = got.Next()
+		wantKey, wantValue = want.Next()
+	}
+	return nil
+}
+
+// checkInvariants checks what must hold after any history, and fills in the report's
+// counts and warnings.
 func (r *Report) checkInvariants(s *Snapshot) error {
 	blobs := bucket(s.file, blobBucket).Cursor()
 	for key, value := blobs.First(); key != nil; key, value = blobs.Next() {
-		if digest := Digest(key); sha256.Sum256(decodeHeldBlob(digest, value).encoded) != digest {
+		digest := Digest(key)
+		held := decodeHeldBlob(digest, value)
+		if sha256.Sum256(held.encoded) != digest {
 			panic(damaged("the blob %x is missing or does not match its digest", key))
 		}
 	}
@@ -117,21 +139,34 @@ func (r *Report) checkInvariants(s *Snapshot) error {
 	return nil
 }
 
+// checkVersion checks that a version's id will not be handed out again and means only one
+// schema. It warns of references to missing versions.
 func (r *Report) checkVersion(s *Snapshot, v Version) {
 	const maxWarnings = 100
-	name, context := fmt.Sprintf("version %d of %.300q", v.Number, v.Subject), v.Subject.Context()
+	name := fmt.Sprintf("version %d of %.300q", v.Number, v.Subject)
+	context := v.Subject.Context()
 	if last := s.Context(context).LastID; v.ID > last {
 		panic(damaged("%s has the id %d, but its context's counter stands at %d", name, v.ID, last))
 	}
-	for first := range s.Holders(context, v.ID) {
-		if other, _ := s.Version(first.VersionKey); other.Content != v.Content {
+	if holder, ok := first(s.Holders(context, v.ID)); ok {
+		other, _ := s.Version(holder.VersionKey)
+		if other.Content != v.Content {
 			panic(damaged("%s shares the id %d with a different schema", name, v.ID))
 		}
-		break
 	}
 	for _, target := range v.References {
 		if _, ok := s.Version(target); !ok && len(r.Warnings) < maxWarnings {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("%s refers to version %d of %.300q, which does not exist", name, target.Number, target.Subject))
+			warning := fmt.Sprintf("%s refers to version %d of %.300q, which does not exist",
+				name, target.Number, target.Subject)
+			r.Warnings = append(r.Warnings, warning)
 		}
 	}
+}
+
+// first returns the first value of a sequence, if it has one.
+func first[T any](values iter.Seq[T]) (value T, ok bool) {
+	for value := range values {
+		return value, true
+	}
+	return value, false
 }

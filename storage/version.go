@@ -30,8 +30,8 @@ type Version struct {
 	GUID    GUID
 	// Content is the blob with the schema's text, references and contract.
 	Content Digest
-	// Likeness is equal for schemas that a lookup treats as one. It is zero
-	// when the text was stored unparsed.
+	// Likeness is 64 bits of the schema's fingerprint, and so is equal for schemas that a
+	// lookup treats as the same. It is zero when the text was stored unparsed.
 	Likeness uint64
 	// References are the versions that the schema refers to.
 	References []VersionKey
@@ -40,13 +40,19 @@ type Version struct {
 // usualVersionBytes is room on the stack for a record with few references.
 const usualVersionBytes = 96
 
+// record encodes the version. The subject and the number are in the key.
+//
+//	deleted | id | time | GUID | fingerprint | references...
 func (v Version) record() Record {
 	var space [usualVersionBytes]byte
-	b := binary.AppendVarint(appendBool(space[:0], v.Deleted), int64(v.ID))
-	b = append(binary.AppendVarint(b, v.Time.UnixMilli()), v.GUID[:]...)
+	b := appendBool(space[:0], v.Deleted)
+	b = binary.AppendVarint(b, int64(v.ID))
+	b = binary.AppendVarint(b, v.Time.UnixMilli())
+	b = append(b, v.GUID[:]...)
 	b = binary.AppendUvarint(b, v.Likeness)
 	for _, target := range v.References {
-		b = binary.AppendVarint(appendString(b, string(target.Subject)), int64(target.Number))
+		b = appendString(b, string(target.Subject))
+		b = binary.AppendVarint(b, int64(target.Number))
 	}
 	return Record{Value: string(b), Blob: v.Content}
 }
@@ -55,14 +61,20 @@ func (v Version) record() Record {
 func (r Record) Version(key Key) Version {
 	subject, rest := cutPart(string(key[1:]))
 	number, _ := cutPart(rest)
-	v := Version{VersionKey: VersionKey{Subject(subject), partNumber(number)}, Content: r.Blob}
+	v := Version{
+		VersionKey: VersionKey{Subject: Subject(subject), Number: partNumber(number)},
+		Content:    r.Blob,
+	}
 	var space [usualVersionBytes]byte
 	d := decoder{rest: append(space[:0], r.Value...)}
-	v.Deleted, v.ID, v.Time = d.bool(), d.int32(), time.UnixMilli(d.int())
+	v.Deleted = d.bool()
+	v.ID = d.int32()
+	v.Time = time.UnixMilli(d.int())
 	d.fill(v.GUID[:])
 	v.Likeness = d.uint()
 	for d.more() {
-		v.References = append(v.References, VersionKey{Subject(d.string()), d.int32()})
+		target := VersionKey{Subject: Subject(d.string()), Number: d.int32()}
+		v.References = append(v.References, target)
 	}
 	if d.broken {
 		panic(damaged("the record %v is cut short", key))
@@ -92,7 +104,8 @@ func (s *Snapshot) NewestFirst(subject Subject) iter.Seq[Version] {
 
 func scanVersions(t table, subject Subject, o order) iter.Seq[Version] {
 	return func(yield func(Version) bool) {
-		for key, e := range t.scan(under(KindVersion.Key(string(subject))), o) {
+		prefix := KindVersion.Key(string(subject))
+		for key, e := range t.scan(under(prefix), o) {
 			if !yield(e.Version(key)) {
 				return
 			}

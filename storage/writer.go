@@ -15,19 +15,20 @@ const maxBatch = 512
 
 // job is a write on its way through the writer.
 type job struct {
-	ctx    context.Context // It crosses to the writer's goroutine.
+	ctx    context.Context // Stored because the job runs in the writer's goroutine.
 	intent Intent
 	fn     func(*Tx) error
-	// patient lets the function do expensive work in the writer.
-	patient bool
+	// lastTry lets the function do expensive work in the writer, not start over.
+	lastTry bool
 
+	// The writer sets revision and err, and then closes done.
 	revision uint64
 	err      error
 	done     chan struct{}
 }
 
-// submit waits for the writer's verdict even if the caller has gone, since the
-// job's function may still be running.
+// submit hands a job to the writer and returns its result. Once the writer has the job,
+// submit waits even if the context ends, since the job's function may be running.
 func (s *Store) submit(j *job) (uint64, error) {
 	j.done = make(chan struct{})
 	select {
@@ -41,8 +42,9 @@ func (s *Store) submit(j *job) (uint64, error) {
 	}
 }
 
-// write is the single writer. It takes all the jobs that are waiting and waits
-// on no timer: a lone write pays for one commit, and a crowd shares one.
+// write is the loop of the single writer goroutine. It commits all waiting jobs as one
+// batch, and never waits for more to arrive: a single write is not delayed, and concurrent
+// writes share the cost of a commit.
 func (s *Store) write() {
 	for {
 		select {
@@ -50,9 +52,11 @@ func (s *Store) write() {
 			batch := s.gather(first)
 			err := s.commit(batch)
 			for _, j := range batch {
-				// A refusal may rest on a neighbour's write, so it falls with it.
+				// A failed commit fails every job. That includes those that were
+				// refused, perhaps because of a write in the batch that is now undone.
 				if err != nil {
-					j.revision, j.err = 0, err
+					j.revision = 0
+					j.err = err
 				}
 				close(j.done)
 			}
@@ -62,6 +66,7 @@ func (s *Store) write() {
 	}
 }
 
+// gather returns the first job together with those that are waiting now.
 func (s *Store) gather(first *job) []*job {
 	batch := []*job{first}
 	for len(batch) < maxBatch {
@@ -77,7 +82,8 @@ func (s *Store) gather(first *job) []*job {
 
 // commit runs a batch in one bbolt transaction.
 func (s *Store) commit(batch []*job) error {
-	started, written := time.Now(), 0
+	started := time.Now()
+	written := 0
 	transact := s.transact
 	if s.replica != nil {
 		transact = s.replica.transact
@@ -119,7 +125,8 @@ func (s *Store) transact(fn func(*bolt.Tx) error) error {
 		if err := fn(file); err != nil {
 			return err
 		}
-		if after.revision = snapshotOf(file).revision; after.revision == before.revision {
+		after.revision = snapshotOf(file).revision
+		if after.revision == before.revision {
 			return nil
 		}
 		return file.Commit()
@@ -138,19 +145,17 @@ func (s *Store) transact(fn func(*bolt.Tx) error) error {
 	return after.failure
 }
 
-// run calls the job's function on an overlay, which is dropped if it refuses.
-// So it fails no neighbour, although bbolt has no savepoints.
+// run calls the job's function, records the result in the job, and returns the change to
+// apply, which is empty if there is none. The function edits an overlay, so a job that
+// fails leaves nothing in the batch's transaction. bbolt has no savepoints that could undo
+// a part of one.
 func (j *job) run(base *Snapshot) (Change, map[Digest]Blob) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			j.err = fmt.Errorf("a write panicked: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	now := time.Now()
-	if last := base.header(base.revision).Time; now.Before(last) {
-		now = last
-	}
-	tx := newTx(base, now, !j.patient)
+	tx := newTx(base, base.nextChangeTime(), !j.lastTry)
 	var edits []Edit
 	j.err = guard(func() error {
 		if err := j.ctx.Err(); err != nil {
