@@ -12,16 +12,41 @@ import (
 	"github.com/schemaregistry/schema-registry/conformance/recorded"
 )
 
-// TestRefusals measures how many of the recorded refusals come with an example
+// minimums holds the lowest acceptable percentages for one format's refusals. They
+// are a little below the figures in docs/refusals.md.
+type minimums struct {
+	example  int // has a proven example
+	fix      int // has a fix that keeps an unrelated edit
+	noRevert int // has such a fix, which undoes none of the author's change
+	partKept int // has such a fix, which is not simply the old schema
+	realEdit int // was given an unrelated edit to more than its white space
+}
+
+// TestRefusals checks how many of the recorded refusals come with an example
 // and a fix, and has Python's codecs confirm the examples. Run it with -v for
 // the figures.
 func TestRefusals(t *testing.T) {
 	t.Parallel()
-	for format, examples := range map[string]int{"avro": 95, "json": 80, "protobuf": 85} {
+	formats := map[string]minimums{
+		"avro":     {example: 95, fix: 90, noRevert: 44, partKept: 67, realEdit: 90},
+		"json":     {example: 80, fix: 90, noRevert: 18, partKept: 49, realEdit: 90},
+		"protobuf": {example: 85, fix: 90, noRevert: 47, partKept: 78, realEdit: 90},
+	}
+	for format, want := range formats {
 		t.Run(format, func(t *testing.T) {
 			t.Parallel()
 			all := recorded.Explain(t, harness.Start(t).URL, "formats/"+format+"-pairs.jsonl")
-			checkShares(t, having(all, func(e explained) bool { return e.Refused }), examples)
+			refused := having(all, func(e explained) bool { return e.Refused })
+
+			checkShare(t, "example", having(refused, canHaveExample), want.example, hasExample)
+			checkShare(t, "fix that keeps an unrelated edit", refused, want.fix, hasFix)
+			checkShare(t, "  and reverts nothing", refused, want.noRevert, hasFixWithoutRevert)
+			checkShare(t, "  and is not a pure revert", refused, want.partKept, hasFixThatKeepsPart)
+			checkShare(t, "unrelated edit beyond white space", refused, want.realEdit, hasRealEdit)
+			if format == "avro" {
+				everyday := having(refused, isEverydayAvroChange)
+				checkShare(t, "new field, name, symbol: no revert", everyday, 100, hasFixWithoutRevert)
+			}
 			t.Run("python", func(t *testing.T) { confirm(t, all) })
 		})
 	}
@@ -33,40 +58,54 @@ func having(all []explained, has func(explained) bool) []explained {
 	return slices.DeleteFunc(slices.Clone(all), func(e explained) bool { return !has(e) })
 }
 
+// onlyOf reports whether a refusal has error types, and none but the given ones.
 func onlyOf(e explained, errorTypes ...string) bool {
-	return len(e.ErrorTypes) > 0 && !slices.ContainsFunc(e.ErrorTypes, func(t string) bool { return !slices.Contains(errorTypes, t) })
-}
-
-func checkShares(t *testing.T, refused []explained, leastExamples int) {
-	share := func(what string, among []explained, least int, has func(explained) bool) {
-		t.Helper()
-		n := len(having(among, has))
-		line := fmt.Sprintf("%-34s %4d of %4d  %5.1f%%", what, n, len(among), 100*float64(n)/float64(len(among)))
-		if len(among) > 0 && 100*n >= least*len(among) {
-			t.Log(line)
-			return
-		}
-		t.Errorf("%s, want %d%%", line, least)
-		for _, e := range having(among, func(e explained) bool { return !has(e) }) {
-			t.Log("missed:", e.Name, e.ErrorTypes)
+	for _, errorType := range e.ErrorTypes {
+		if !slices.Contains(errorTypes, errorType) {
+			return false
 		}
 	}
-	// A package's name and an unused message are in no record.
-	showable := having(refused, func(e explained) bool { return !onlyOf(e, "PACKAGE_CHANGED", "MESSAGE_REMOVED") })
-	share("example", showable, leastExamples, func(e explained) bool {
-		return slices.ContainsFunc(e.Report.Findings, func(f recorded.Remark) bool { return f.Example != nil })
-	})
-	share("fix that keeps an unrelated edit", refused, 90, func(e explained) bool { return e.Fixed })
-	share("  without reverting", refused, 0, func(e explained) bool { return e.Fixed && !e.Reverted && !e.Undone })
-	share("  reverting a part", refused, 0, func(e explained) bool { return e.Fixed && e.Reverted && !e.Undone })
-	share("  pure revert", refused, 0, func(e explained) bool { return e.Fixed && e.Undone })
-	share("room only for a layout edit", refused, 0, func(e explained) bool { return e.LayoutOnly })
-	if len(refused) > 0 && refused[0].Type == "AVRO" {
-		everyday := having(refused, func(e explained) bool {
-			// Several error types mean a new type in place of the old, and a fix cannot edit an import.
-			return e.Backward && len(e.ErrorTypes) == 1 && e.Reader.Imports == nil && onlyOf(e, "READER_FIELD_MISSING_DEFAULT_VALUE", "NAME_MISMATCH", "MISSING_ENUM_SYMBOLS")
-		})
-		share("new field, name, symbol: no revert", everyday, 100, func(e explained) bool { return e.Fixed && !e.Reverted && !e.Undone })
+	return len(e.ErrorTypes) > 0
+}
+
+// canHaveExample leaves out a renamed package and a removed message, which no record shows.
+func canHaveExample(e explained) bool { return !onlyOf(e, "PACKAGE_CHANGED", "MESSAGE_REMOVED") }
+
+func hasExample(e explained) bool {
+	return slices.ContainsFunc(e.Report.Findings, func(f recorded.Remark) bool { return f.Example != nil })
+}
+
+func hasFix(e explained) bool { return e.Fixed }
+
+func hasFixWithoutRevert(e explained) bool { return e.Fixed && !e.Reverted && !e.Undone }
+
+func hasFixThatKeepsPart(e explained) bool { return e.Fixed && !e.Undone }
+
+// hasRealEdit guards the measure of fixes: keeping white space proves little.
+func hasRealEdit(e explained) bool { return !e.LayoutOnly }
+
+// isEverydayAvroChange selects an added field, a rename or a removed symbol under
+// BACKWARD. It leaves out refusals with several error types, where a type was
+// replaced as a whole, and schemas with references, which a fix cannot edit.
+func isEverydayAvroChange(e explained) bool {
+	simple := e.Backward && len(e.ErrorTypes) == 1 && e.Reader.Imports == nil
+	return simple && onlyOf(e, "READER_FIELD_MISSING_DEFAULT_VALUE", "NAME_MISMATCH", "MISSING_ENUM_SYMBOLS")
+}
+
+// checkShare fails the test unless there are refusals and at least minPercent of them have a property.
+func checkShare(t *testing.T, what string, among []explained, minPercent int, has func(explained) bool) {
+	t.Helper()
+	n := len(having(among, has))
+	line := fmt.Sprintf("%-34s %4d of %4d  %5.1f%%", what, n, len(among), 100*float64(n)/float64(len(among)))
+	if len(among) > 0 && 100*n >= minPercent*len(among) {
+		t.Log(line)
+		return
+	}
+	t.Errorf("%s, want %d%%", line, minPercent)
+	for _, e := range among {
+		if !has(e) {
+			t.Log("missed:", e.Name, e.ErrorTypes)
+		}
 	}
 }
 
@@ -85,7 +124,16 @@ func confirm(t *testing.T, all []explained) {
 			if r.Example == nil {
 				continue
 			}
-			if err := json.NewEncoder(&claims).Encode(claim{e.Name, e.Type, r.ErrorType + r.ID, r.ID != "", e.Writer, e.Reader, r.Example}); err != nil {
+			c := claim{
+				Name:    e.Name,
+				Type:    e.Type,
+				Rule:    r.ErrorType + r.ID, // A finding has the first, and a warning the second.
+				Warning: r.ID != "",
+				Writer:  e.Writer,
+				Reader:  e.Reader,
+				Example: r.Example,
+			}
+			if err := json.NewEncoder(&claims).Encode(c); err != nil {
 				t.Fatal(err)
 			}
 		}
