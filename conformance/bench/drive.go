@@ -37,13 +37,15 @@ func post(path string, body []byte) request {
 	return request{method: http.MethodPost, path: path, body: body}
 }
 
+// fetch is send for a caller that wants to keep the answer.
 func (t *target) fetch(ctx context.Context, node int, r request) ([]byte, error) {
 	var answer bytes.Buffer
 	err := t.send(ctx, node, r, &answer)
 	return answer.Bytes(), err
 }
 
-// send fails on any answer but the right one, so that no row measures errors.
+// send makes one request to a node. Any answer but the right one is an error, so that no
+// row measures how fast the registry fails.
 func (t *target) send(ctx context.Context, node int, r request, answer *bytes.Buffer) error {
 	sent, err := http.NewRequestWithContext(ctx, r.method, t.urls[node%len(t.urls)]+r.path, bytes.NewReader(r.body))
 	if err != nil {
@@ -76,10 +78,11 @@ type load struct {
 	limit   int
 }
 
-func endless(request func(n int) request) load { return load{request, math.MaxInt} }
+func endless(request func(n int) request) load { return load{request: request, limit: math.MaxInt} }
 
-// drive sends a load over all connections, from the given request on, until it
-// or the time is used up. It returns each request's latency.
+// drive sends a load over all connections, starting with request number first, until the
+// load or the time is used up. It sends at least one request if any is left, and returns
+// each request's latency.
 func (t *target) drive(ctx context.Context, l load, first int, duration time.Duration) ([]time.Duration, error) {
 	var sent atomic.Int64
 	latencies := make([][]time.Duration, connections)
@@ -93,7 +96,8 @@ func (t *target) drive(ctx context.Context, l load, first int, duration time.Dur
 				if n >= l.limit {
 					break
 				}
-				r, asked := l.request(n), time.Now()
+				r := l.request(n)
+				asked := time.Now()
 				if err := t.send(ctx, c, r, &answer); err != nil {
 					return err
 				}

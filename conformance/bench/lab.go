@@ -20,6 +20,8 @@ type lab struct {
 	dir string
 }
 
+// withLab calls measure with a temporary lab. It builds the registry unless the options
+// name a binary or a URL.
 func withLab(ctx context.Context, o options, measure func(context.Context, *lab) error) error {
 	dir, err := os.MkdirTemp("", "registry-bench")
 	if err != nil {
@@ -28,21 +30,23 @@ func withLab(ctx context.Context, o options, measure func(context.Context, *lab)
 	defer os.RemoveAll(dir)
 	if o.binary == "" && o.url == "" {
 		o.binary = filepath.Join(dir, "registry")
-		build := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", o.binary, "github.com/schemaregistry/schema-registry/cmd/registry")
-		build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+		const command = "github.com/schemaregistry/schema-registry/cmd/registry"
+		build := exec.CommandContext(ctx, "go", "build", "-ldflags=-s -w", "-o", o.binary, command)
+		build.Env = append(os.Environ(), "CGO_ENABLED=0")
+		build.Stderr = os.Stderr
 		if err := build.Run(); err != nil {
 			return fmt.Errorf("building the registry: %w", err)
 		}
 	}
-	return measure(ctx, &lab{o, dir})
+	return measure(ctx, &lab{options: o, dir: dir})
 }
 
-// target is one server, or the nodes of one.
+// target is the server under test: one process, or the nodes of a cluster.
 type target struct {
 	urls  []string
 	pids  []int
-	login string // user:secret
-	owned []*exec.Cmd
+	login string      // user:secret
+	owned []*exec.Cmd // the processes that the benchmark started, and so has to stop
 }
 
 var announcedURL = regexp.MustCompile(`http://\S+`)
@@ -62,7 +66,9 @@ func (t *target) add(cmd *exec.Cmd) error {
 	if err != nil {
 		return fmt.Errorf("%s did not start (%w): %s", cmd.Path, cmd.Wait(), &log)
 	}
-	t.urls, t.pids, t.owned = append(t.urls, announcedURL.FindString(line)), append(t.pids, cmd.Process.Pid), append(t.owned, cmd)
+	t.urls = append(t.urls, announcedURL.FindString(line))
+	t.pids = append(t.pids, cmd.Process.Pid)
+	t.owned = append(t.owned, cmd)
 	return nil
 }
 
@@ -80,22 +86,29 @@ func (l *lab) serve(ctx context.Context, folders []string, flags ...string) (*ta
 		if !filepath.IsAbs(data) {
 			data = filepath.Join(l.dir, data)
 		}
-		if err := t.add(exec.CommandContext(ctx, l.binary, append([]string{"serve", "--listen", "127.0.0.1:0", "--data", data}, flags...)...)); err != nil {
+		args := append([]string{"serve", "--listen", "127.0.0.1:0", "--data", data}, flags...)
+		err := t.add(exec.CommandContext(ctx, l.binary, args...))
+		if err == nil {
+			err = t.awaitReady(ctx, len(t.urls)-1)
+		}
+		if err != nil {
 			t.stop()
 			return nil, err
 		}
-		for began := time.Now(); ; time.Sleep(time.Millisecond) {
-			_, err := t.fetch(ctx, len(t.urls)-1, get("/health/ready"))
-			if err == nil {
-				break
-			}
-			if time.Since(began) > 30*time.Second {
-				t.stop()
-				return nil, err
-			}
-		}
 	}
 	return t, nil
+}
+
+// awaitReady waits until a node is ready. It polls often, because -scale reports how long that takes.
+func (t *target) awaitReady(ctx context.Context, node int) error {
+	deadline := time.Now().Add(30 * time.Second)
+	for {
+		_, err := t.fetch(ctx, node, get("/health/ready"))
+		if err == nil || time.Now().After(deadline) {
+			return err
+		}
+		time.Sleep(time.Millisecond)
+	}
 }
 
 // serveWithLogin starts a registry whose one user has a bcrypt password.
@@ -107,7 +120,8 @@ func (l *lab) serveWithLogin(ctx context.Context) (*target, error) {
 		return nil, err
 	}
 	path := filepath.Join(l.dir, "access.yaml")
-	if err := os.WriteFile(path, fmt.Appendf(nil, "users:\n%sgrants: [{users: [bench], allow: [admin], subjects: ['*']}]\n", entry), 0o600); err != nil {
+	access := fmt.Appendf(nil, "users:\n%sgrants: [{users: [bench], allow: [admin], subjects: ['*']}]\n", entry)
+	if err := os.WriteFile(path, access, 0o600); err != nil {
 		return nil, err
 	}
 	t, err := l.serve(ctx, []string{"login"}, "--access-file", path)
@@ -117,23 +131,34 @@ func (l *lab) serveWithLogin(ctx context.Context) (*target, error) {
 	return t, err
 }
 
+// startBaseline runs this same program as a baseline server that always gives one answer.
 func startBaseline(ctx context.Context, answer []byte, login string) (*target, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	t, cmd := &target{login: login}, exec.CommandContext(ctx, self, "-baseline")
+	t := &target{login: login}
+	cmd := exec.CommandContext(ctx, self, "-baseline")
 	cmd.Stdin = bytes.NewReader(answer)
 	return t, t.add(cmd)
 }
 
 // cpu is the user and system time of the target's processes so far.
 func (t *target) cpu() (total time.Duration) {
-	const tick, userField = 10 * time.Millisecond, 11 // counted after the command's name
+	const (
+		tick = 10 * time.Millisecond
+		// utimeField is the index of the user time in /proc/PID/stat, counted after the
+		// command's name, which may contain spaces. The system time follows it.
+		utimeField = 11
+	)
 	for _, pid := range t.pids {
 		stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-		for _, field := range fields[min(userField, len(fields)):min(userField+2, len(fields))] {
+		afterName := stat[bytes.LastIndexByte(stat, ')')+1:]
+		fields := strings.Fields(string(afterName))
+		if len(fields) < utimeField+2 {
+			continue // There is no such process, or no /proc.
+		}
+		for _, field := range fields[utimeField : utimeField+2] {
 			ticks, _ := strconv.Atoi(field)
 			total += time.Duration(ticks) * tick
 		}

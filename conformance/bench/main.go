@@ -20,6 +20,7 @@ import (
 	"time"
 )
 
+// options holds the command's flags.
 type options struct {
 	binary, url, login, postgres, data string
 	pid                                int
@@ -47,8 +48,9 @@ func main() {
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	var err error
-	switch o.rows, err = regexp.Compile(*rows); {
-	case err != nil:
+	o.rows, err = regexp.Compile(*rows)
+	switch {
+	case err != nil: // Reported below.
 	case *baseline:
 		err = serveBaseline()
 	case *scale:
@@ -56,7 +58,8 @@ func main() {
 	default:
 		err = withLab(ctx, o, measureTable)
 	}
-	if stop(); err != nil && !errors.Is(err, context.Canceled) {
+	stop()
+	if err != nil && !errors.Is(err, context.Canceled) {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}

@@ -24,15 +24,19 @@ type sized struct {
 	peak func() float64
 }
 
-// scaleRows mostly go past the cache of answers, which holds all of a small registry.
+// scaleRows lists the rows of -scale. Most add a unique parameter to miss the cache of
+// answers, which would hold all of a small registry and so distort the comparison.
 func scaleRows(w workload) []row {
 	ids := w.subjects * versionsEach
 	uncached := func(name string, path func(n int) string) row {
-		return row{name: name, warm: 1, load: endless(func(n int) request { return get("%suncached=%d", path(n), n) })}
+		unique := func(n int) request { return get("%suncached=%d", path(n), n) }
+		return row{name: name, warm: 1, load: endless(unique)}
 	}
 	return []row{
 		w.byID(),
-		uncached("By id, never cached", func(n int) string { return fmt.Sprintf("/schemas/ids/%d?", 1+scatter(ids/2+n, ids)) }),
+		uncached("By id, never cached", func(n int) string {
+			return fmt.Sprintf("/schemas/ids/%d?", 1+scatter(ids/2+n, ids))
+		}),
 		uncached("A page of 100 subjects", func(int) string { return "/subjects?limit=100&" }),
 		uncached("A prefix of 100 subjects", func(n int) string {
 			return fmt.Sprintf("/subjects?subjectPrefix=events-%04d&", scatter(n, max(1, w.subjects/100)))
@@ -41,20 +45,22 @@ func scaleRows(w workload) []row {
 	}
 }
 
+// measureScale prints a table that compares a small registry with a large one.
 func measureScale(ctx context.Context, l *lab) error {
 	if l.url != "" {
 		return errors.New("-scale restarts the registry, so it cannot be used with -url")
 	}
-	unseen.Store(time.Now().UnixMicro() % 1e12) // Kept data has met the schemas of earlier runs.
+	// With -data the registries hold the schemas of earlier runs, so start from a new number.
+	unseen.Store(time.Now().UnixMicro() % 1e12)
 	if err := l.measureEmpty(ctx); err != nil {
 		return err
 	}
-	small, err := l.startSized(ctx, workload{avro, l.subjects})
+	small, err := l.startSized(ctx, workload{format: avro, subjects: l.subjects})
 	if err != nil {
 		return err
 	}
 	defer small.stop()
-	large, err := l.startSized(ctx, workload{avro, l.large})
+	large, err := l.startSized(ctx, workload{format: avro, subjects: l.large})
 	if err != nil {
 		return err
 	}
@@ -70,18 +76,22 @@ func measureScale(ctx context.Context, l *lab) error {
 		if err := errors.Join(small.pageIn(), large.pageIn()); err != nil {
 			return err
 		}
-		both, err := alternate(ctx, l.duration, trial{small.target, r}, trial{large.target, largeRows[i]})
+		both, err := alternate(ctx, l.duration,
+			trial{target: small.target, row: r},
+			trial{target: large.target, row: largeRows[i]})
 		if err != nil {
 			return err
 		}
-		fmt.Printf("| %s, CPU µs | %s | %s | %s |\n", r.name, microseconds(both[0].cpu), microseconds(both[1].cpu), ratio(both[1].cpu, both[0].cpu))
+		smallCPU, largeCPU := both[0].cpu, both[1].cpu
+		fmt.Printf("| %s, CPU µs | %s | %s | %s |\n",
+			r.name, microseconds(smallCPU), microseconds(largeCPU), ratio(largeCPU, smallCPU))
 	}
 	fmt.Printf("| Peak anonymous memory, MiB | %.0f | %.0f | |\n", small.peak(), large.peak())
 	fmt.Printf("| Database file, MiB | %.0f | %.0f | |\n", mebibytes(small.file), mebibytes(large.file))
 	return nil
 }
 
-// pageIn reads the database file, so that no row measures the disk by chance.
+// pageIn reads the database file into the page cache, so that no row measures the disk.
 func (s sized) pageIn() error {
 	file, err := os.Open(s.file)
 	if err != nil {
@@ -103,7 +113,7 @@ func (l *lab) measureEmpty(ctx context.Context) error {
 	return nil
 }
 
-// mebibytes is the size of a file that a server has just used.
+// mebibytes is the size of a file in MiB, or 0 if it cannot be read.
 func mebibytes(path string) float64 {
 	file, err := os.Stat(path)
 	if err != nil {
@@ -112,7 +122,7 @@ func mebibytes(path string) float64 {
 	return float64(file.Size()) / (1 << 20)
 }
 
-// startSized seeds a registry unless it has been, and starts it afresh.
+// startSized seeds a registry if need be, and then restarts it to time its start-up.
 func (l *lab) startSized(ctx context.Context, w workload) (sized, error) {
 	data, err := filepath.Abs(filepath.Join(cmp.Or(l.data, l.dir), strconv.Itoa(w.subjects)))
 	if err == nil {
@@ -126,9 +136,16 @@ func (l *lab) startSized(ctx context.Context, w workload) (sized, error) {
 	if err != nil {
 		return sized{}, err
 	}
-	return sized{t, w, filepath.Join(data, "registry.db"), time.Since(began), t.watchMemory(ctx)}, nil
+	return sized{
+		target:   t,
+		workload: w,
+		file:     filepath.Join(data, "registry.db"),
+		ready:    time.Since(began),
+		peak:     t.watchMemory(ctx),
+	}, nil
 }
 
+// seedOnce seeds a data folder, unless it has the version that seeding registers last.
 func (l *lab) seedOnce(ctx context.Context, w workload, data string) error {
 	t, err := l.serve(ctx, []string{data})
 	if err != nil {
@@ -149,8 +166,9 @@ func (t *target) watchMemory(ctx context.Context) func() float64 {
 	var peak float64
 	var sampling sync.WaitGroup
 	sampling.Go(func() {
-		for ; ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
+		for ctx.Err() == nil {
 			peak = max(peak, t.memory("RssAnon"))
+			time.Sleep(20 * time.Millisecond)
 		}
 	})
 	return func() float64 {

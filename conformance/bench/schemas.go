@@ -14,28 +14,55 @@ type format struct {
 }
 
 var (
-	avro = format{"Avro", "AVRO", func(subject, fields, salt int) string {
-		kinds := []string{`["null","string"],"default":null`, `"long","default":0`, `{"type":"array","items":"int"},"default":[]`, `"double","default":0.0`}
-		return fmt.Sprintf(`{"type":"record","name":"Event%d","namespace":"com.example.bench","doc":"Revision %d","fields":[%s]}`, subject, salt,
-			join(fields+6, ",", func(i int) string {
-				return fmt.Sprintf(`{"name":"attribute_%02d","type":%s}`, i, kinds[i%len(kinds)])
-			}))
-	}}
-	protobuf = format{"Protobuf", "PROTOBUF", func(subject, fields, salt int) string {
-		kinds := []string{"string", "int64", "repeated int32", "optional double"}
-		return fmt.Sprintf("syntax = \"proto3\";\npackage com.example.bench;\n\noption java_outer_classname = \"Revision%d\";\n\nmessage Event%d {\n%s}\n", salt, subject,
-			join(fields+18, "", func(i int) string {
-				return fmt.Sprintf("  %s event_attribute_%02d = %d;\n", kinds[i%len(kinds)], i, i+1)
-			}))
-	}}
-	jsonSchema = format{"JSON Schema", "JSON", func(subject, fields, salt int) string {
-		kinds := []string{`"type":"string","maxLength":200`, `"type":"integer","minimum":0`, `"type":"array","items":{"type":"integer"}`, `"type":"number"`}
-		return fmt.Sprintf(`{"type":"object","title":"Event%d","description":"Revision %d","additionalProperties":false,"properties":{%s}}`, subject, salt,
-			join(fields+10, ",", func(i int) string {
-				return fmt.Sprintf(`"attribute_%02d":{%s}`, i, kinds[i%len(kinds)])
-			}))
-	}}
+	avro       = format{name: "Avro", schemaType: "AVRO", text: avroText}
+	protobuf   = format{name: "Protobuf", schemaType: "PROTOBUF", text: protobufText}
+	jsonSchema = format{name: "JSON Schema", schemaType: "JSON", text: jsonSchemaText}
 )
+
+func avroText(subject, fields, salt int) string {
+	const layout = `{"type":"record","name":"Event%d","namespace":"com.example.bench","doc":"Revision %d","fields":[%s]}`
+	kinds := []string{
+		`["null","string"],"default":null`,
+		`"long","default":0`,
+		`{"type":"array","items":"int"},"default":[]`,
+		`"double","default":0.0`,
+	}
+	list := join(fields+6, ",", func(i int) string {
+		return fmt.Sprintf(`{"name":"attribute_%02d","type":%s}`, i, kinds[i%len(kinds)])
+	})
+	return fmt.Sprintf(layout, subject, salt, list)
+}
+
+func protobufText(subject, fields, salt int) string {
+	const layout = `syntax = "proto3";
+package com.example.bench;
+
+option java_outer_classname = "Revision%d";
+
+message Event%d {
+%s}
+`
+	kinds := []string{"string", "int64", "repeated int32", "optional double"}
+	list := join(fields+18, "", func(i int) string {
+		return fmt.Sprintf("  %s event_attribute_%02d = %d;\n", kinds[i%len(kinds)], i, i+1)
+	})
+	return fmt.Sprintf(layout, salt, subject, list)
+}
+
+func jsonSchemaText(subject, fields, salt int) string {
+	const layout = `{"type":"object","title":"Event%d","description":"Revision %d",` +
+		`"additionalProperties":false,"properties":{%s}}`
+	kinds := []string{
+		`"type":"string","maxLength":200`,
+		`"type":"integer","minimum":0`,
+		`"type":"array","items":{"type":"integer"}`,
+		`"type":"number"`,
+	}
+	list := join(fields+10, ",", func(i int) string {
+		return fmt.Sprintf(`"attribute_%02d":{%s}`, i, kinds[i%len(kinds)])
+	})
+	return fmt.Sprintf(layout, subject, salt, list)
+}
 
 func join(count int, separator string, item func(int) string) string {
 	items := make([]string, count)
@@ -48,9 +75,10 @@ func join(count int, separator string, item func(int) string) string {
 // body is the request for a version of a subject. Any number gives a schema
 // that is compatible with all lower ones.
 func (f format) body(subject, version int) []byte {
+	fields := 10 + min(version, versionsEach)
 	body, _ := json.Marshal(struct {
 		Type string `json:"schemaType"`
 		Text string `json:"schema"`
-	}{f.schemaType, f.text(subject, 10+min(version, versionsEach), version)})
+	}{Type: f.schemaType, Text: f.text(subject, fields, version)})
 	return body
 }

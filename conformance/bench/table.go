@@ -16,23 +16,28 @@ type setup struct {
 
 func (l *lab) setups() []setup {
 	if l.url != "" {
-		return []setup{{"Avro", avro, func(context.Context) (*target, error) {
+		existing := func(context.Context) (*target, error) {
 			return &target{urls: []string{l.url}, pids: []int{l.pid}, login: l.login}, nil
-		}}}
+		}
+		return []setup{{name: "Avro", format: avro, start: existing}}
 	}
 	var all []setup
 	for _, f := range []format{avro, protobuf, jsonSchema} {
-		all = append(all, setup{f.name, f, func(ctx context.Context) (*target, error) { return l.serve(ctx, []string{f.schemaType}) }})
+		oneNode := func(ctx context.Context) (*target, error) { return l.serve(ctx, []string{f.schemaType}) }
+		all = append(all, setup{name: f.name, format: f, start: oneNode})
 	}
-	all = append(all, setup{"Avro, Basic login", avro, l.serveWithLogin})
+	all = append(all, setup{name: "Avro, Basic login", format: avro, start: l.serveWithLogin})
 	if l.postgres != "" {
-		all = append(all, setup{"Avro, three nodes", avro, func(ctx context.Context) (*target, error) {
+		threeNodes := func(ctx context.Context) (*target, error) {
 			return l.serve(ctx, []string{"node1", "node2", "node3"}, "--postgres", l.postgres)
-		}})
+		}
+		all = append(all, setup{name: "Avro, three nodes", format: avro, start: threeNodes})
 	}
 	return all
 }
 
+// measureTable prints the table of requests, with a row for each setup and kind of
+// request.
 func measureTable(ctx context.Context, l *lab) error {
 	fmt.Println("| Setup | Request | Per second | p50 ms | p99 ms | CPU µs | Baseline µs | × baseline | Target |")
 	fmt.Println("|---|---|--:|--:|--:|--:|--:|--:|--:|")
@@ -45,7 +50,7 @@ func measureTable(ctx context.Context, l *lab) error {
 }
 
 func (l *lab) measureSetup(ctx context.Context, s setup) error {
-	w := workload{s.format, l.subjects}
+	w := workload{format: s.format, subjects: l.subjects}
 	rows := slices.DeleteFunc(w.rows(), func(r row) bool { return !l.rows.MatchString(s.name + " | " + r.name) })
 	if len(rows) == 0 {
 		return nil
@@ -59,32 +64,35 @@ func (l *lab) measureSetup(ctx context.Context, s setup) error {
 		return err
 	}
 	for _, r := range rows {
-		ours, bare, err := l.beside(ctx, t, r)
+		ours, bare, err := l.measureRow(ctx, t, r)
 		if err != nil {
 			return err
 		}
 		fmt.Printf("| %s | %s | %.0f | %.1f | %.1f | %s | %s | %s | %g |\n", s.name, r.name, ours.perSecond,
-			milliseconds(ours.p50), milliseconds(ours.p99), microseconds(ours.cpu), microseconds(bare.cpu), ratio(ours.cpu, bare.cpu), r.target)
+			milliseconds(ours.p50), milliseconds(ours.p99),
+			microseconds(ours.cpu), microseconds(bare.cpu), ratio(ours.cpu, bare.cpu), r.target)
 	}
 	return nil
 }
 
-// beside measures a row and its baseline.
-func (l *lab) beside(ctx context.Context, t *target, r row) (ours, bare result, err error) {
+// measureRow measures a row and its baseline.
+func (l *lab) measureRow(ctx context.Context, t *target, r row) (ours, bare result, err error) {
 	baseline, err := t.baselineFor(ctx, r)
 	if err != nil {
 		return ours, bare, err
 	}
 	defer baseline.stop()
-	results, err := alternate(ctx, l.duration, trial{t, r}, trial{baseline, row{load: endless(r.request)}})
+	results, err := alternate(ctx, l.duration,
+		trial{target: t, row: r},
+		trial{target: baseline, row: row{load: endless(r.request)}})
 	if err != nil {
 		return ours, bare, err
 	}
 	return results[0], results[1], nil
 }
 
-// baselineFor starts a bare handler with one of a row's real answers, of a
-// middling version.
+// baselineFor starts a baseline server for a row. Its answer is the one of median size
+// among the registry's first nine.
 func (t *target) baselineFor(ctx context.Context, r row) (*target, error) {
 	var answers [][]byte
 	for n := range 9 {

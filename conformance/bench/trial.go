@@ -18,7 +18,7 @@ type trial struct {
 type result struct {
 	perSecond float64
 	p50, p99  time.Duration
-	// cpu is the server's for one request.
+	// cpu is the server's CPU time for one request.
 	cpu time.Duration
 }
 
@@ -40,18 +40,28 @@ func alternate(ctx context.Context, duration time.Duration, trials ...trial) ([]
 	}
 	for range rounds {
 		for i, t := range trials {
-			so, began := &tallies[i], time.Now()
-			latencies, err := t.target.drive(ctx, t.load, t.warm+len(so.latencies), duration/rounds)
+			total := &tallies[i]
+			alreadySent := t.warm + len(total.latencies)
+			began := time.Now()
+			latencies, err := t.target.drive(ctx, t.load, alreadySent, duration/rounds)
 			if err != nil {
 				return nil, err
 			}
-			so.latencies, so.elapsed = append(so.latencies, latencies...), so.elapsed+time.Since(began)
+			total.latencies = append(total.latencies, latencies...)
+			total.elapsed += time.Since(began)
 		}
 	}
 	results := make([]result, len(trials))
-	for i, so := range tallies {
-		all, cpu := slices.Sorted(slices.Values(so.latencies)), trials[i].target.cpu()-so.cpuBefore
-		results[i] = result{float64(len(all)) / so.elapsed.Seconds(), all[len(all)/2], all[len(all)*99/100], cpu / time.Duration(len(all))}
+	for i, total := range tallies {
+		sorted := slices.Sorted(slices.Values(total.latencies))
+		requests := len(sorted)
+		cpu := trials[i].target.cpu() - total.cpuBefore
+		results[i] = result{
+			perSecond: float64(requests) / total.elapsed.Seconds(),
+			p50:       sorted[requests/2],
+			p99:       sorted[requests*99/100],
+			cpu:       cpu / time.Duration(requests),
+		}
 	}
 	return results, nil
 }
@@ -59,7 +69,7 @@ func alternate(ctx context.Context, duration time.Duration, trials ...trial) ([]
 func (t trial) warmUp(ctx context.Context) error {
 	for _, url := range t.target.urls { // Each node has its own caches.
 		node := target{urls: []string{url}, login: t.target.login}
-		if err := node.finish(ctx, load{t.request, t.warm}); err != nil {
+		if err := node.finish(ctx, load{request: t.request, limit: t.warm}); err != nil {
 			return err
 		}
 	}

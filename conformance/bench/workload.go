@@ -20,30 +20,34 @@ type workload struct {
 	subjects int
 }
 
-// unseen numbers the schemas that no registry has met. It starts above every
-// seeded version.
+// unseen counts the schemas that were made up to be new to the registry.
 var unseen atomic.Int64
 
+// unseenVersion returns a version number above all seeded ones, and a new one each time.
 func unseenVersion() int { return longHistory + int(unseen.Add(1)) }
 
 func subjectPath(subject int) string { return fmt.Sprintf("/subjects/events-%06d-value", subject) }
 
-// scatter maps a counter onto 0 to size-1 in an order that defeats locality.
+// scatter maps a counter onto 0 to size-1 by multiplicative hashing, so that consecutive
+// requests touch unrelated parts of the registry.
 func scatter(n, size int) int { return int(uint64(n) * 2654435761 % uint64(size)) }
 
 func (w workload) register(subject, version int) request {
 	return post(subjectPath(subject)+"/versions", w.format.body(subject, version))
 }
 
+// seed registers the workload's schemas in an empty registry.
 func (w workload) seed(ctx context.Context, t *target) error {
 	for version := 1; version <= versionsEach; version++ {
-		if err := t.finish(ctx, load{func(n int) request { return w.register(scatter(n, w.subjects), version) }, w.subjects}); err != nil {
+		register := func(n int) request { return w.register(scatter(n, w.subjects), version) }
+		if err := t.finish(ctx, load{request: register, limit: w.subjects}); err != nil {
 			return err
 		}
 	}
 	transitive := request{
-		method: http.MethodPut, path: strings.Replace(subjectPath(w.subjects), "subjects", "config", 1),
-		body: []byte(`{"compatibility":"BACKWARD_TRANSITIVE"}`),
+		method: http.MethodPut,
+		path:   strings.Replace(subjectPath(w.subjects), "subjects", "config", 1),
+		body:   []byte(`{"compatibility":"BACKWARD_TRANSITIVE"}`),
 	}
 	_, err := t.fetch(ctx, 0, transitive)
 	for version := 1; version <= longHistory && err == nil; version++ {
@@ -55,7 +59,7 @@ func (w workload) seed(ctx context.Context, t *target) error {
 // row is one kind of request.
 type row struct {
 	name string
-	// target is the most CPU that it should take, in baselines.
+	// target is the most CPU that it should take, as a multiple of the baseline's.
 	target float64
 	load
 	// warm is how many requests are sent before the clock starts.
@@ -64,18 +68,31 @@ type row struct {
 
 func (w workload) byID() row {
 	ids := w.subjects * versionsEach
-	return row{"By id", 1.25, endless(func(n int) request { return get("/schemas/ids/%d", 1+scatter(n, ids)) }), min(ids, 100_000)}
+	return row{
+		name:   "By id",
+		target: 1.25,
+		load:   endless(func(n int) request { return get("/schemas/ids/%d", 1+scatter(n, ids)) }),
+		warm:   min(ids, 100_000),
+	}
 }
 
 // known sends every seeded schema to a route under its subject.
 func (w workload) known(name, route string) row {
 	all := make([]request, w.subjects*versionsEach)
 	for i := range all {
-		all[i] = post(subjectPath(i%w.subjects)+route, w.format.body(i%w.subjects, 1+i/w.subjects))
+		subject := i % w.subjects
+		version := 1 + i/w.subjects
+		all[i] = post(subjectPath(subject)+route, w.format.body(subject, version))
 	}
-	return row{name, 1.5, endless(func(n int) request { return all[scatter(n, len(all))] }), 2 * len(all)}
+	return row{
+		name:   name,
+		target: 1.5,
+		load:   endless(func(n int) request { return all[scatter(n, len(all))] }),
+		warm:   2 * len(all),
+	}
 }
 
+// check asks whether a new schema is compatible with a subject, and expects that it is.
 func (w workload) check(subject int, route string) request {
 	r := post("/compatibility"+subjectPath(subject)+route, w.format.body(subject, unseenVersion()))
 	r.want = "true"
@@ -84,20 +101,28 @@ func (w workload) check(subject int, route string) request {
 
 // registration grows the subjects, so it comes last and is bounded.
 func (w workload) registration() row {
-	return row{"Register a new version durably", 12, load{
-		func(n int) request { return w.register(scatter(n, w.subjects), unseenVersion()) }, min(w.subjects*versionsEach, 10_000),
-	}, 1}
+	register := func(n int) request { return w.register(scatter(n, w.subjects), unseenVersion()) }
+	return row{
+		name:   "Register a new version durably",
+		target: 12,
+		load:   load{request: register, limit: min(w.subjects*versionsEach, 10_000)},
+		warm:   1,
+	}
 }
 
 func (w workload) rows() []row {
+	latest := func(n int) request { return get("%s/versions/latest", subjectPath(scatter(n, w.subjects))) }
+	list := func(int) request { return get("/subjects") }
+	checkLatest := func(n int) request { return w.check(scatter(n, w.subjects), "/versions/latest") }
+	checkLongHistory := func(int) request { return w.check(w.subjects, "/versions") }
 	return []row{
 		w.byID(),
-		{"Latest", 1.25, endless(func(n int) request { return get("%s/versions/latest", subjectPath(scatter(n, w.subjects))) }), w.subjects},
+		{name: "Latest", target: 1.25, load: endless(latest), warm: w.subjects},
 		w.known("Look up a known schema", ""),
 		w.known("Register a known schema again", "/versions"),
-		{"List the subjects", 3, endless(func(int) request { return get("/subjects") }), 1},
-		{"Check a new schema against latest", 5, endless(func(n int) request { return w.check(scatter(n, w.subjects), "/versions/latest") }), w.subjects},
-		{"The same, transitive over 200 versions", 25, endless(func(int) request { return w.check(w.subjects, "/versions") }), 1},
+		{name: "List the subjects", target: 3, load: endless(list), warm: 1},
+		{name: "Check a new schema against latest", target: 5, load: endless(checkLatest), warm: w.subjects},
+		{name: "The same, transitive over 200 versions", target: 25, load: endless(checkLongHistory), warm: 1},
 		w.registration(),
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// Credentials runs the command of that name, and returns the user's entry for an
-// access file and the API key that it drew.
+// Credentials runs "registry credentials", and returns the user's entry for an access file
+// and the API key that the command generated.
 func Credentials(t testing.TB, user string) (entry, key string) {
 	t.Helper()
 	result := Run(t, "credentials", user)
@@ -40,9 +40,11 @@ func WriteFile(t testing.TB, path, text string) string {
 // AwaitLog waits until the registry has logged a text.
 func (r *Registry) AwaitLog(text string) {
 	r.t.Helper()
-	for deadline := time.Now().Add(patience); !strings.Contains(r.Log(), text); time.Sleep(10 * time.Millisecond) {
+	deadline := time.Now().Add(patience)
+	for !strings.Contains(r.Log(), text) {
 		if time.Now().After(deadline) {
 			r.t.Fatalf("the registry did not log %q", text)
 		}
+		time.Sleep(10 * time.Millisecond)
 	}
 }

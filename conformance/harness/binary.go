@@ -69,20 +69,23 @@ func build(root string) (string, error) {
 		name += ".exe"
 	}
 	dir := filepath.Join(root, "bin", "conformance")
-	shared, private := filepath.Join(dir, name), filepath.Join(dir, fmt.Sprint(os.Getpid(), "-", name))
+	shared := filepath.Join(dir, name)
+	private := filepath.Join(dir, fmt.Sprint(os.Getpid(), "-", name))
 	if err := errors.Join(os.MkdirAll(dir, 0o755), watchSources(root)); err != nil {
 		return "", err
 	}
-	_ = os.Link(shared, private) // Without it, go build links afresh.
+	_ = os.Link(shared, private) // If this fails, go build only has more to do.
 	defer os.Remove(private)
 
-	cmd := exec.Command("go", "build", "-buildvcs=false", "-race="+strconv.FormatBool(raceDetector), "-o", private, "./cmd/registry")
+	race := "-race=" + strconv.FormatBool(raceDetector)
+	cmd := exec.Command("go", "build", "-buildvcs=false", race, "-o", private, "./cmd/registry")
 	cmd.Dir = root
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("%w\n%s", err, out)
 	}
+	// On Windows the rename fails while another package is running the same build, which is harmless.
 	if err := os.Rename(private, shared); err != nil && runtime.GOOS != "windows" {
-		return "", err // Windows refuses while another package runs the same build.
+		return "", err
 	}
 	return shared, nil
 }
@@ -94,7 +97,9 @@ func watchSources(root string) error {
 		if err != nil || !entry.IsDir() || path == root {
 			return err
 		}
-		if name := entry.Name(); name[0] == '.' || slices.Contains([]string{"bin", "conformance", "node_modules", "testdata"}, name) {
+		name := entry.Name()
+		hidden := name[0] == '.'
+		if hidden || slices.Contains([]string{"bin", "conformance", "node_modules", "testdata"}, name) {
 			return filepath.SkipDir
 		}
 		return nil
@@ -129,8 +134,11 @@ func Run(t testing.TB, args ...string) Result {
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	cmd := command(ctx, binary, args)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := cmd.Run(); cmd.ProcessState == nil || !cmd.ProcessState.Exited() {
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
+	err := cmd.Run()
+	exitedByItself := cmd.ProcessState != nil && cmd.ProcessState.Exited()
+	if !exitedByItself {
 		t.Fatalf("registry %s: %v\n%s", strings.Join(args, " "), err, &stderr)
 	}
 	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}

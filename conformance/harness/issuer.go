@@ -53,7 +53,13 @@ func StartIssuer(t testing.TB) *Issuer {
 
 // Claims returns those of a token that is good for an hour.
 func (i *Issuer) Claims(subject string, groups ...string) Claims {
-	return Claims{Issuer: i.URL, Audience: Audience, Subject: subject, Expiry: time.Now().Add(time.Hour).Unix(), Groups: groups}
+	return Claims{
+		Issuer:   i.URL,
+		Audience: Audience,
+		Subject:  subject,
+		Expiry:   time.Now().Add(time.Hour).Unix(),
+		Groups:   groups,
+	}
 }
 
 // Sign returns a bearer token.

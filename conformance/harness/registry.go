@@ -41,8 +41,11 @@ func StartIn(t testing.TB, data string, flags ...string) *Registry {
 	r := &Registry{Data: data, Flags: flags, t: t, address: "127.0.0.1:0"}
 	t.Cleanup(func() {
 		r.Kill()
-		if log := r.Log(); t.Failed() && log != "" {
-			t.Logf("log of %s:\n%s", r.URL, log[max(0, len(log)-8<<10):])
+		const maxShown = 8 << 10
+		log := r.Log()
+		if t.Failed() && log != "" {
+			tail := log[max(0, len(log)-maxShown):]
+			t.Logf("log of %s:\n%s", r.URL, tail)
 		}
 	})
 	r.Restart()
@@ -56,7 +59,8 @@ func (r *Registry) Restart() {
 	r.Kill()
 	// Until the new process has it, another test's connection may borrow the port for a moment.
 	for attempt := 1; !r.launch(); attempt++ {
-		if r.URL == "" || attempt == 20 {
+		firstStart := r.URL == "" // It takes any free port, so a retry would not help.
+		if firstStart || attempt == 20 {
 			r.t.Fatal("registry serve exited before it listened")
 		}
 		time.Sleep(100 * time.Millisecond)
@@ -65,13 +69,16 @@ func (r *Registry) Restart() {
 
 var announcement = regexp.MustCompile(`https?://([^\s/]+:\d+)`)
 
-// launch reports whether the process came up.
+// launch starts the process, waits until it prints its URL, and reports false if it exits
+// first.
 func (r *Registry) launch() bool {
 	r.t.Helper()
 	args := append([]string{"serve", "--listen", r.address, "--data", r.Data}, r.Flags...)
-	stdout, exited := &output{line: make(chan struct{})}, make(chan struct{})
+	stdout := &output{line: make(chan struct{})}
+	exited := make(chan struct{})
 	cmd := command(context.Background(), Binary(r.t), args)
-	cmd.Stdout, cmd.Stderr = stdout, &r.stderr
+	cmd.Stdout = stdout
+	cmd.Stderr = &r.stderr
 	if err := cmd.Start(); err != nil {
 		r.t.Fatal(err)
 	}
@@ -79,7 +86,8 @@ func (r *Registry) launch() bool {
 		_ = cmd.Wait() // The outcome is read from ProcessState.
 		close(exited)
 	}()
-	r.cmd, r.exited = cmd, exited
+	r.cmd = cmd
+	r.exited = exited
 
 	select {
 	case <-exited:
@@ -93,7 +101,8 @@ func (r *Registry) launch() bool {
 		r.t.Fatalf("registry serve did not print its URL: %q", stdout)
 	}
 	if r.URL == "" {
-		r.URL, r.address = match[0], match[1]
+		r.URL = match[0]
+		r.address = match[1]
 	}
 	return true
 }
@@ -164,7 +173,8 @@ type output struct {
 func (o *output) Write(p []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.line != nil && bytes.ContainsRune(p, '\n') && !bytes.ContainsRune(o.text.Bytes(), '\n') {
+	endsFirstLine := o.line != nil && bytes.ContainsRune(p, '\n') && !bytes.ContainsRune(o.text.Bytes(), '\n')
+	if endsFirstLine {
 		close(o.line)
 	}
 	return o.text.Write(p)

@@ -37,7 +37,8 @@ func Python(t testing.TB, modules ...string) string {
 	t.Helper()
 	const hasAll = `import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))`
 	for _, python := range installations("python3", nil) {
-		if exec.Command(python, append([]string{"-c", hasAll}, modules...)...).Run() == nil {
+		args := append([]string{"-c", hasAll}, modules...)
+		if exec.Command(python, args...).Run() == nil {
 			return python
 		}
 	}
@@ -45,6 +46,8 @@ func Python(t testing.TB, modules ...string) string {
 	return ""
 }
 
+// installations lists the paths of all copies of a program, in the order that [Tool]
+// describes.
 func installations(name string, elsewhere []string) (paths []string) {
 	tools := cmp.Or(os.Getenv("CONFORMANCE_TOOLS"), filepath.Join(os.Getenv("HOME"), ".cache", "schema-registry-tools"))
 	in := func(pattern string) []string {

@@ -12,8 +12,9 @@ import (
 	"strings"
 )
 
-// essence prints an answer to the step with everything that is free taken out,
-// so that two answers agree exactly when they print alike.
+// essence prints an answer to the step without the parts that may differ from Confluent's,
+// such as timestamps and the wording of messages. Two answers agree exactly when they
+// print the same.
 func (st step) essence(body []byte) string {
 	if !json.Valid(body) {
 		return strconv.Quote(string(body)) // A recording holds such a body as a JSON string.
@@ -60,10 +61,13 @@ func (st step) printObject(object map[string]any) string {
 	_, holdsSchema := object["schema"]
 	var members []string
 	for _, key := range slices.Sorted(maps.Keys(object)) {
+		// The answer to a registration or a lookup may have or lack these two.
+		optional := st.Method == http.MethodPost && holdsSchema && (key == "ts" || key == "deleted")
+		isTimestamp := key == "ts" || key == "createTs" || key == "updateTs"
 		switch {
-		case key == "offset": // Confluent's place in its Kafka topic
-		case st.Method == http.MethodPost && holdsSchema && (key == "ts" || key == "deleted"):
-		case key == "ts" || key == "createTs" || key == "updateTs" || slices.Contains(st.Ignore, key):
+		case key == "offset" || optional: // The offset is Confluent's place in its Kafka topic.
+			continue
+		case isTimestamp || slices.Contains(st.Ignore, key):
 			members = append(members, key+": *")
 		default:
 			members = append(members, key+": "+st.print(object[key]))
@@ -72,7 +76,8 @@ func (st step) printObject(object map[string]any) string {
 	return "{" + strings.Join(members, ", ") + "}"
 }
 
-// printMessages keeps what programs read from prose: that there is some, and its error types.
+// printMessages reduces messages to what programs rely on: whether there is any text, and
+// the error types that it names.
 func printMessages(messages ...string) string {
 	if strings.Join(messages, "") == "" {
 		return "no message"

@@ -27,7 +27,8 @@ func TestLeeway(t *testing.T) {
 		{"wording", get, `{"error_code":40401,"message":"-"}`, `{"error_code":40401,"message":"no such subject"}`, true},
 		{"error code", get, `{"error_code":40401,"message":"-"}`, `{"error_code":40402,"message":"-"}`, false},
 		{"empty message", get, `{"error_code":40401,"message":"-"}`, `{"error_code":40401,"message":""}`, false},
-		{"error type in a message", post, `{"error_code":409,"message":"errorType:'A'"}`, `{"error_code":409,"message":"errorType:'B'"}`, false},
+		{"error type in a message", post,
+			`{"error_code":409,"message":"errorType:'A'"}`, `{"error_code":409,"message":"errorType:'B'"}`, false},
 		{
 			"set of error types", post,
 			`{"is_compatible":false,"messages":["errorType:'A'","errorType:'B'"]}`,

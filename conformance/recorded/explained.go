@@ -18,7 +18,7 @@ import (
 // Explained is one direction of a recorded pair, with what the registry's own check route says of it.
 type Explained struct {
 	Name, Type string
-	// Backward is set where the new schema reads.
+	// Backward is set where the new schema is the reader.
 	Backward       bool
 	Writer, Reader Text
 	// Refused and ErrorTypes are Confluent's verdict.
@@ -28,13 +28,14 @@ type Explained struct {
 
 	// The rest is about a refused direction whose new schema was given an unrelated edit.
 
-	// LayoutOnly is set where the schema had room for no edit but to its white space.
+	// LayoutOnly is set where only the schema's white space could be edited.
 	LayoutOnly bool
 	// Fixed is set if a fix came, kept that edit, and passed Confluent's compatibility route.
 	Fixed bool
-	// Reverted is set if that fix says that it put some spot back, and Undone if the fix of the
-	// schema without the edit is the old schema itself.
-	Reverted, Undone bool
+	// Reverted is set if that fix says that it undoes a part of the change.
+	Reverted bool
+	// Undone is set if the fix for the schema without the unrelated edit is the old schema itself.
+	Undone bool
 }
 
 // Text is a schema with those that it imports.
@@ -62,15 +63,16 @@ type Remark struct {
 
 // Explain asks a registry about both directions of every pair in a file below conformance/testdata.
 func Explain(t *testing.T, registryURL, file string) []Explained {
-	const shards = 8 // Their writes share commits.
+	const shards = 8 // Concurrent writes share commits, which is faster than one at a time.
 	lines := load(t, filepath.Join(harness.Root(t), "conformance", "testdata", file))
 	found := make([][]Explained, len(lines))
 	var running sync.WaitGroup
 	for shard := range shards {
 		running.Go(func() {
 			t.Run(fmt.Sprint("shard", shard), func(t *testing.T) {
+				s := &session{T: t, nodes: []string{registryURL}}
 				for i := shard; i < len(lines); i += shards {
-					found[i] = decode[pair](t, lines[i].text).explain(&session{T: t, nodes: []string{registryURL}})
+					found[i] = decode[pair](t, lines[i].text).explain(s)
 				}
 			})
 		})
@@ -79,11 +81,16 @@ func Explain(t *testing.T, registryURL, file string) []Explained {
 	return slices.Concat(found...)
 }
 
+// explain asks about each direction for which Confluent gave a verdict.
 func (c pair) explain(s *session) (both []Explained) {
-	s.register(c.Name, s.withImports(c.Name+"-old", registration{Type: c.Type, Schema: c.Old}, c.OldImports))
-	changed := s.withImports(c.Name+"-new", registration{Type: c.Type, Schema: c.New}, c.NewImports)
-	before, after := Text{c.Old, c.OldImports}, Text{c.New, c.NewImports}
-	for _, e := range []Explained{{Backward: true, Writer: before, Reader: after}, {Writer: after, Reader: before}} {
+	changed := c.setUp(s)
+	before := Text{Schema: c.Old, Imports: c.OldImports}
+	after := Text{Schema: c.New, Imports: c.NewImports}
+	directions := []Explained{
+		{Backward: true, Writer: before, Reader: after},
+		{Backward: false, Writer: after, Reader: before},
+	}
+	for _, e := range directions {
 		level, want := "FORWARD", c.Expect.Forward
 		if e.Backward {
 			level, want = "BACKWARD", c.Expect.Backward
@@ -92,8 +99,12 @@ func (c pair) explain(s *session) (both []Explained) {
 			continue
 		}
 		c.configure(s, level)
-		e.Name, e.Type, e.Refused, e.ErrorTypes = c.Name+" "+level, c.Type, !want.Compatible, want.ErrorTypes
-		if e.Report = c.report(s, changed); e.Refused {
+		e.Name = c.Name + " " + level
+		e.Type = c.Type
+		e.Refused = !want.Compatible
+		e.ErrorTypes = want.ErrorTypes
+		e.Report = c.report(s, changed)
+		if e.Refused {
 			c.tryFix(s, changed, &e)
 		}
 		both = append(both, e)
@@ -107,17 +118,20 @@ func (c pair) configure(s *session, level string) {
 	s.node().Call(s, http.MethodPut, "/config/"+url.PathEscape(c.Name), config, nil)
 }
 
-// report is empty for a schema that is not valid.
+// report calls the registry's check route. The report is empty for an invalid schema.
 func (c pair) report(s *session, body registration) Report {
 	answer := s.post("/ext/v1"+harness.SubjectPath(c.Name)+"/check", body)
 	s.survives(answer)
 	return parse[Report](s, answer)
 }
 
-// tryFix takes the first unrelated edit that leaves the findings as they were.
+// tryFix makes an unrelated edit to the new schema, asks for a fix, and records in e how
+// good the fix is. It uses the first edit that leaves the findings as they were.
 func (c pair) tryFix(s *session, changed registration, e *Explained) {
 	if e.Report.Fix != nil {
-		e.Undone = s.post(harness.SubjectPath(c.Name), changed.with(e.Report.Fix.Schema)).Status == http.StatusOK
+		// The subject holds only the old schema, so a lookup finds the fix only if it is that one.
+		lookup := s.post(harness.SubjectPath(c.Name), changed.with(e.Report.Fix.Schema))
+		e.Undone = lookup.Status == http.StatusOK
 	}
 	var text string
 	_ = json.Unmarshal(c.New, &text) // A source is a string.
@@ -126,17 +140,21 @@ func (c pair) tryFix(s *session, changed registration, e *Explained) {
 		if !slices.Equal(report.errorTypes(), e.Report.errorTypes()) {
 			continue
 		}
-		if e.LayoutOnly = strings.TrimSpace(edit.mark) == ""; report.Fix == nil || !strings.Contains(report.Fix.Schema, edit.mark) {
+		e.LayoutOnly = strings.TrimSpace(edit.mark) == ""
+		if report.Fix == nil || !strings.Contains(report.Fix.Schema, edit.mark) {
 			return
 		}
 		answer := s.post("/compatibility"+harness.SubjectPath(c.Name)+"/versions", changed.with(report.Fix.Schema))
-		if e.Fixed, e.Reverted = strings.Contains(string(answer.Body), `"is_compatible":true`), report.Fix.Revert; !e.Fixed {
+		e.Fixed = strings.Contains(string(answer.Body), `"is_compatible":true`)
+		e.Reverted = report.Fix.Revert
+		if !e.Fixed {
 			s.Errorf("%s: the fix does not pass: %v\n%s", e.Name, answer, report.Fix.Schema)
 		}
 		return
 	}
 }
 
+// with returns the same request with another schema text.
 func (r registration) with(text string) registration {
 	r.Schema, _ = json.Marshal(text) // Any string can be written.
 	return r

@@ -66,10 +66,11 @@ type schema struct {
 func (c schema) check(s *session) {
 	body := s.withImports(c.Name, registration{Type: c.Type, Schema: c.Schema}, c.Imports)
 	answer := s.post(harness.SubjectPath(c.Name)+"/versions", body)
+	allowedToDiffer := c.Instead == "either" && answer.Status != c.Expect.Status
 	switch {
 	case c.Instead == "accept":
 		same(s, "status of "+answer.String(), answer.Status, http.StatusOK)
-	case crashed(c.Expect.Status), c.Instead == "either" && answer.Status != c.Expect.Status:
+	case crashed(c.Expect.Status) || allowedToDiffer:
 		s.survives(answer)
 	case answer.Status != c.Expect.Status:
 		s.Errorf("got %v, want status %d for %s", answer, c.Expect.Status, c.Schema)
@@ -83,6 +84,8 @@ func (c schema) check(s *session) {
 	}
 }
 
+// checkStored compares what the registry stored, and which lookups find it, with the
+// recording.
 func (c schema) checkStored(s *session, body registration) {
 	stored := s.node().Latest(s, c.Name)
 	same(s, "stored text", stored.Text, c.Expect.Canonical)
@@ -90,7 +93,8 @@ func (c schema) checkStored(s *session, body registration) {
 
 	found := func(body any) bool { return s.post(harness.SubjectPath(c.Name), body).Status == http.StatusOK }
 	same(s, "found as sent", found(body), c.Expect.FoundAsSent)
-	same(s, "found as stored", found(harness.Schema{Type: c.Type, Text: stored.Text, References: body.References}), c.Expect.FoundAsStored)
+	asStored := harness.Schema{Type: c.Type, Text: stored.Text, References: body.References}
+	same(s, "found as stored", found(asStored), c.Expect.FoundAsStored)
 
 	if c.Expect.Normalized != nil {
 		subject := c.Name + "-normalized"
@@ -114,10 +118,18 @@ type verdict struct {
 	ErrorTypes []string
 }
 
+// setUp registers the old schema under the pair's name, and the imports of both
+// schemas. It returns the request for the new schema.
+func (c pair) setUp(s *session) registration {
+	old := s.withImports(c.Name+"-old", registration{Type: c.Type, Schema: c.Old}, c.OldImports)
+	s.register(c.Name, old)
+	return s.withImports(c.Name+"-new", registration{Type: c.Type, Schema: c.New}, c.NewImports)
+}
+
 func (c pair) check(s *session) {
-	s.register(c.Name, s.withImports(c.Name+"-old", registration{Type: c.Type, Schema: c.Old}, c.OldImports))
-	changed := s.withImports(c.Name+"-new", registration{Type: c.Type, Schema: c.New}, c.NewImports)
-	s.register(c.Name+"-new", changed) // An invalid text would pass for an incompatible one.
+	changed := c.setUp(s)
+	// Prove that the new schema is valid, since an invalid one is reported as incompatible too.
+	s.register(c.Name+"-new", changed)
 	c.checkLevel(s, "BACKWARD", changed, c.Expect.Backward)
 	c.checkLevel(s, "FORWARD", changed, c.Expect.Forward)
 }
@@ -135,8 +147,10 @@ func (c pair) checkLevel(s *session, level string, changed registration, want ve
 			Compatible bool `json:"is_compatible"`
 			Messages   []string
 		}](s, answer)
-		if answer.Status != http.StatusOK || got.Compatible != want.Compatible || !slices.Equal(errorTypes(got.Messages), want.ErrorTypes) {
-			s.Errorf("%s: got %v\nwant compatible=%v with %v\nold %s\nnew %s", level, answer, want.Compatible, want.ErrorTypes, c.Old, c.New)
+		sameVerdict := got.Compatible == want.Compatible && slices.Equal(errorTypes(got.Messages), want.ErrorTypes)
+		if answer.Status != http.StatusOK || !sameVerdict {
+			s.Errorf("%s: got %v\nwant compatible=%v with %v\nold %s\nnew %s",
+				level, answer, want.Compatible, want.ErrorTypes, c.Old, c.New)
 		}
 	}
 }

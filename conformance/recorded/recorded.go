@@ -3,7 +3,7 @@
 // The recordings are the files under conformance/testdata, one case a line. A case is a scenario of
 // requests on an empty registry, one schema with its stored forms, or a pair of schemas with the
 // verdicts on them. Each case becomes a subtest. The README of conformance lists what is compared and
-// what is left free.
+// what may differ.
 //
 // The answers are facts about Confluent. They are never rewritten from this registry's output.
 package recorded
@@ -38,12 +38,14 @@ func (s Suite) Run(t *testing.T, pattern string) {
 		t.Fatalf("no recordings match %q (error: %v)", pattern, err)
 	}
 	for _, file := range files {
-		s.subtest(t, strings.TrimSuffix(filepath.Base(file), ".jsonl"), func(t *testing.T) { s.runFile(t, file) })
+		name := strings.TrimSuffix(filepath.Base(file), ".jsonl")
+		s.subtest(t, name, func(t *testing.T) { s.runFile(t, file) })
 	}
 }
 
+// runFile plays each case of a file as a subtest.
 func (s Suite) runFile(t *testing.T, file string) {
-	var shared []string
+	var shared []string // the registry of the file's schemas and pairs, started when first needed
 	for _, line := range load(t, file) {
 		if line.Steps == nil && shared == nil {
 			shared = s.Empty(t)
@@ -131,10 +133,11 @@ func (s *session) post(path string, body any) harness.Answer {
 	return s.send(http.MethodPost, path, nil, body)
 }
 
-// crashed tells the statuses that are Confluent's bugs. They bind a registry only to do better.
+// crashed reports whether a status is a server error. Where Confluent answered with one,
+// that is its bug, and this registry only has to avoid one.
 func crashed(status int) bool { return status >= http.StatusInternalServerError }
 
-// survives fails the case if the registry crashed as well.
+// survives fails the case if the answer is a server error.
 func (s *session) survives(answer harness.Answer) {
 	s.Helper()
 	if crashed(answer.Status) {

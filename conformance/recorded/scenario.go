@@ -16,6 +16,7 @@ type scenario struct {
 	Steps []step
 }
 
+// step is one request and the answer that Confluent gave.
 type step struct {
 	Method, Path string
 	Headers      map[string]*string // null stands for a header that is not sent
@@ -24,8 +25,8 @@ type step struct {
 
 	Status    int
 	Response  json.RawMessage
-	Ignore    []string // keys whose values are free
-	Unordered bool
+	Ignore    []string // keys whose values may differ
+	Unordered bool     // Arrays may be in any order.
 }
 
 func (c scenario) check(s *session) {
@@ -38,7 +39,8 @@ func (c scenario) check(s *session) {
 			s.survives(answer)
 			return // The two registries may now hold different things.
 		}
-		want, got := step.essence(step.Response), step.essence(answer.Body)
+		want := step.essence(step.Response)
+		got := step.essence(answer.Body)
 		if answer.Status != step.Status || got != want {
 			s.Fatalf("step %d: %s %s %s\nwant %d %s\n got %d %s\nfrom %s",
 				i+1, step.Method, step.Path, step.Body, step.Status, want, answer.Status, got, answer.Body)
@@ -67,12 +69,14 @@ func (st step) body() any {
 	return nil
 }
 
+// migrate loads a dump of a _schemas topic into the registry with "registry migrate".
 func (s *session) migrate(dump string) {
 	file := filepath.Join(s.TempDir(), "schemas.txt")
 	if err := os.WriteFile(file, []byte(dump), 0o600); err != nil {
 		s.Fatal(err)
 	}
-	if result := harness.Run(s, "migrate", "--from-dump", file, "--url", s.node().URL); result.Code != 0 {
+	result := harness.Run(s, "migrate", "--from-dump", file, "--url", s.node().URL)
+	if result.Code != 0 {
 		s.Fatalf("registry migrate exited with %d:\n%s", result.Code, result.Stderr)
 	}
 }

@@ -39,8 +39,8 @@ type Server struct {
 
 	dir     string
 	command []string
-	running *exec.Cmd // nil while it is down
-	names   atomic.Int64
+	running *exec.Cmd    // nil while it is down
+	names   atomic.Int64 // counts the databases and schemas created, to name the next
 }
 
 // Start makes a server for one test, and returns once it answers. Each setting is like "fsync=off".
@@ -59,9 +59,11 @@ func (s *Server) Launch(t testing.TB, settings ...string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s.Address, s.dir = FreeAddress(t), Folder(t)
+	s.Address = FreeAddress(t)
+	s.dir = Folder(t)
 	data := filepath.Join(s.dir, "data")
-	setUp := Unprivileged(s.dir, initdb, "--pgdata", data, "--username", "postgres", "--no-sync", "--no-locale", "--encoding", "UTF8")
+	setUp := Unprivileged(s.dir, initdb,
+		"--pgdata", data, "--username", "postgres", "--no-sync", "--no-locale", "--encoding", "UTF8")
 	if out, err := setUp.CombinedOutput(); err != nil {
 		t.Fatalf("initdb: %v\n%s", err, out)
 	}
@@ -101,8 +103,8 @@ func (s *Server) Restart(t testing.TB) {
 	Eventually(t, func() error {
 		conn, err := pgx.Connect(t.Context(), s.URL("postgres"))
 		if err != nil {
-			said, _ := os.ReadFile(log.Name())
-			return fmt.Errorf("%w\n%s", err, said)
+			logged, _ := os.ReadFile(log.Name())
+			return fmt.Errorf("%w\n%s", err, logged)
 		}
 		return conn.Close(t.Context())
 	})
@@ -144,8 +146,8 @@ func (s *Server) create(t testing.TB, kind string) (name string) {
 	return name
 }
 
-// Empty returns the URL of a place without tables. That is a schema, which is
-// much cheaper to make than a database.
+// Empty returns a database URL under which there are no tables. It selects a new
+// PostgreSQL schema, which is much cheaper to create than a database.
 func (s *Server) Empty(t testing.TB) string {
 	t.Helper()
 	return s.URL("postgres") + "&search_path=" + s.create(t, "SCHEMA")
