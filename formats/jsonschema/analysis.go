@@ -25,11 +25,14 @@ const (
 // each node was written, what records each schema allows, and a search for examples.
 type analysis struct {
 	compat.Comparison
-	schema         *schema
-	traced         *graph.Traced
+	// schema is the new schema, and traced is its graph with the origin of each node.
+	schema *schema
+	traced *graph.Traced
+	// writer and reader say which records each side allows.
 	writer, reader *meaning.Schema
-	diffs          []diff.Finding
-	search         *example.Search
+	// diffs holds the findings of Confluent's rules, with their causes.
+	diffs  []diff.Finding
+	search *example.Search
 	// steps is what the searches have left.
 	steps int
 }

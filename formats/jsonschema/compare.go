@@ -9,6 +9,8 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/graph"
 )
 
+// Compare gives Confluent's verdict for one direction, as a list of findings. It uses
+// only the cached graphs, and searches for no examples.
 func (s *schema) Compare(c compat.Comparison) ([]compat.Finding, error) {
 	if foreign.Is(s, c) {
 		return foreign.Findings(s, c), nil
@@ -19,6 +21,7 @@ func (s *schema) Compare(c compat.Comparison) ([]compat.Finding, error) {
 	}
 	writer, reader := roles(c.Direction, old.graph, s.graph)
 	diffs, err := diff.Compare(writer, reader, diff.Options{Lenient: c.Lenient, Budget: c.Budget})
+	// A comparison that runs out of budget has an error and no findings.
 	if len(diffs) == 0 {
 		return nil, err
 	}

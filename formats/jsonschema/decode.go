@@ -48,6 +48,7 @@ func (s *schema) validate(record jsontree.Value) *compat.DecodeError {
 		return nil
 	}
 	root, value := meaning.Read(set), meaning.ValueOf(record)
+	// The checker is quick, so the library is asked only to confirm a rejection.
 	checker := meaning.Checker{Steps: decodeSteps}
 	if checker.Allows(root, value) {
 		return nil
@@ -58,6 +59,7 @@ func (s *schema) validate(record jsontree.Value) *compat.DecodeError {
 	}
 	failure := &compat.DecodeError{Message: "the value " + violations[0].Reason()}
 	location := violations[0].Location()
+	// Walk down to the value that fails, for its offset.
 	for _, hop := range location {
 		if hop.InArray {
 			i, _ := strconv.Atoi(hop.Member)
@@ -80,6 +82,7 @@ func offsetAt(text string, at compat.Position) int {
 		here := locator.Position(offset)
 		return here.Line > at.Line || here.Line == at.Line && here.Column >= at.Column
 	})
+	// The search may end inside a character of several bytes.
 	for offset < len(text) && offset > 0 && !utf8.RuneStart(text[offset]) {
 		offset++
 	}

@@ -21,4 +21,14 @@
 //     names. Nothing is ever read from a file or the network.
 //   - With [compat.Source.Lenient] any JSON text parses. If it is no valid schema,
 //     it is incompatible with everything.
+//
+// The work is done by internal packages, of which each builds on those before it:
+//
+//   - decimal and javare model Java's numbers and regular expressions.
+//   - document holds the texts and resolves each $ref.
+//   - graph reads a schema as Confluent does, and diff compares two graphs. Together
+//     they give the verdict.
+//   - meaning models the records that a schema really allows, and example searches for
+//     one that the writer allows and the reader rejects.
+//   - repair edits the new text until it is compatible.
 package jsonschema

@@ -18,6 +18,8 @@ func (s *schema) Explain(c compat.Comparison) ([]compat.Finding, error) {
 	if foreign.Is(s, c) {
 		return foreign.Findings(s, c), nil
 	}
+	// Most changes are compatible, and the plain comparison is much cheaper than an
+	// analysis.
 	findings, err := s.Compare(c)
 	old, valid := s.counterpart(c)
 	if len(findings) == 0 || !valid {
@@ -67,6 +69,7 @@ func (a *analysis) explain(finding *compat.Finding, causes []*diff.Finding) *dif
 	if chosen.Rule == diff.OptionalAddedToOpen || chosen.Rule == diff.DefaultedAddedToOpen {
 		finding.Cause = strings.TrimSuffix(finding.Cause, ".") + openObjectAdvice[a.Direction]
 	}
+	// Only a complete search without a result suggests that no record breaks.
 	finding.Precaution = finding.Example == nil && !a.search.Incomplete
 	return chosen
 }
@@ -114,6 +117,8 @@ func routeOf(f *diff.Finding) []example.Key {
 			route = append(route, example.Key{Any: true})
 		}
 	}
+	// A rule with a keyword, such as required, fails at the object. Others fail at the
+	// member.
 	if f.Member && f.Rule.Keyword == "" {
 		route = append(route, example.Key{Name: f.Name})
 	}
@@ -128,15 +133,18 @@ func demonstrates(v meaning.Violation, f *diff.Finding, route []example.Key) boo
 		return false
 	}
 	switch keyword := f.Rule.Keyword; keyword {
-	case "":
+	case "": // The rule is about the whole schema, so any violation in it will do.
 		return true
 	case "required", "dependentRequired":
 		return v.Keyword == keyword && len(location) == len(route) && (v.Name == f.Name || v.On == f.Name)
 	case "dependentSchemas":
 		return passesThrough(v, keyword)
 	case "items", "additionalItems", "unevaluatedItems", "additionalProperties", "unevaluatedProperties":
+		// The violation must lie in a member that "properties" does not declare.
 		return len(location) > len(route) && location[len(route)].Keyword != "properties"
 	}
+	// Inside a union, the failed keyword may show only as a union without a matching
+	// branch.
 	failsUnion := v.Keyword == "anyOf" || v.Keyword == "oneOf"
 	return len(location) == len(route) && (v.Keyword == f.Rule.Keyword || failsUnion)
 }

@@ -15,6 +15,7 @@ import (
 // Format is JSON Schema. Its name is "JSON".
 var Format compat.Format = format{}
 
+// format implements [compat.Format].
 type format struct{}
 
 func (format) Name() string { return "JSON" }
@@ -27,6 +28,7 @@ func (format) Starter() string {
 
 func (format) Extensions() []string { return []string{".json", ".jsonschema"} }
 
+// Rules lists the rules behind findings, and then those behind warnings.
 func (format) Rules() []compat.Rule {
 	var rules []compat.Rule
 	for _, rule := range diff.Rules {
@@ -42,12 +44,15 @@ func (format) Rules() []compat.Rule {
 	return rules
 }
 
+// Parse reads a source into a graph. A text that is not JSON is always refused. One
+// that is JSON but no valid schema is refused unless the source is lenient.
 func (format) Parse(ctx context.Context, src compat.Source) (compat.Schema, error) {
 	root, err := document.ParseJSON(src.Text)
 	if err != nil {
 		return nil, err
 	}
 	s := &schema{source: src, text: src.Text}
+	// Most texts are already in their stored form, and then share the source's memory.
 	if stored := document.Stored(make([]byte, 0, len(src.Text)), root); string(stored) != src.Text {
 		s.text = string(stored)
 	}

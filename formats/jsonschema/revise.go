@@ -36,6 +36,7 @@ func (s *schema) Revise(old compat.Schema, edits []compat.FieldEdit) string {
 		} else if edit.Name != "" {
 			editor.Replace(d.object.Get("properties").Key(d.name), jsontree.Quote(edit.Name))
 		}
+		// The list of required names has to follow the edit.
 		required := d.object.Get("required")
 		for _, name := range required.Elements() {
 			switch {

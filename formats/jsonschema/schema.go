@@ -14,8 +14,10 @@ import (
 // Compare needs, and the other methods parse the source again.
 type schema struct {
 	source compat.Source
-	text   string
-	graph  *graph.Graph
+	// text is the source as the registry stores it: compact, with numbers as Java prints
+	// them.
+	text  string
+	graph *graph.Graph
 	// invalid says why a text that was parsed leniently has no graph.
 	invalid error
 }
@@ -26,14 +28,17 @@ func (s *schema) Source() compat.Source { return s.source }
 
 func (s *schema) Text() string { return s.text }
 
+// Normalized is the stored text with the keys of every object sorted.
 func (s *schema) Normalized() (string, error) { return document.Normalized(s.tree()), nil }
 
+// Render returns the stored text, since JSON Schema has no other rendering.
 func (s *schema) Render(string) (string, error) { return s.text, nil }
 
 // Fingerprint hashes the stored text, because Confluent takes two schemas for
 // different even if only the order of their keys differs.
 func (s *schema) Fingerprint() [32]byte { return sha256.Sum256([]byte(s.text)) }
 
+// FieldNames lists the properties that the root declares.
 func (s *schema) FieldNames() []string {
 	var names []string
 	for name := range s.tree().Get("properties").Members() {

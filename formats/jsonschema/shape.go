@@ -49,6 +49,7 @@ func (sh *shaper) typeOf(s *meaning.Schema) *compat.Type {
 		return anyType("any")
 	}
 	name := ""
+	// Skip the wrappers. The innermost $ref names the type.
 	for i := 0; i < maxParts && aliasOf(s) != nil; i++ {
 		name = cmp.Or(nameIn(s.Site.Get("$ref").Str()), name)
 		s = aliasOf(s)
@@ -61,6 +62,7 @@ func (sh *shaper) typeOf(s *meaning.Schema) *compat.Type {
 		return anyType("too large to describe")
 	}
 	t = &compat.Type{Name: name, Doc: s.Site.Get("description").Str(), Tags: jsontags.Of(s.Site.Value)}
+	// Remember the type before describing it, so that a recursive schema finds it.
 	sh.types[s] = t
 	sh.depth++
 	sh.describe(t, partsOf(s))
@@ -98,6 +100,7 @@ func nameIn(ref string) string {
 // parts is a schema followed by all that always apply with it, through $ref and allOf.
 type parts []*meaning.Schema
 
+// partsOf collects a schema and all that it includes through $ref and allOf.
 func partsOf(s *meaning.Schema) parts {
 	all := parts{s}
 	for i := 0; i < len(all); i++ {
@@ -123,6 +126,7 @@ func (p parts) keyword(name string) jsontree.Value {
 	return p.with(func(s *meaning.Schema) bool { return s.Site.Get(name).Exists() }).Site.Get(name)
 }
 
+// enum returns the values of the first part that has an enum or a const, or nil.
 func (p parts) enum() []meaning.Value {
 	return p.with(func(s *meaning.Schema) bool { return s.Enum != nil }).Enum
 }
@@ -139,6 +143,7 @@ func (p parts) types() meaning.Types {
 	}
 	switch {
 	case listed&meaning.Fraction != 0:
+		// JSON Schema has no type for fractions alone, so they widen to number.
 		return types & (listed | meaning.Number)
 	case p.enum() != nil:
 		return types & listed

@@ -85,6 +85,7 @@ func (s *schema) entities(visit func(entity)) (root jsontree.Value) {
 	w := entityWalk{Traced: traced, visit: visit}
 	path := make([]byte, 0, 2*len(s.text)) // With room, no step copies it.
 	w.node(traced.Root, path)
+	// Tag paths put the root's definitions under "object", whatever the root's kind.
 	if traced.Root.Kind != graph.Object {
 		w.definitions(traced.Set.Root, append(path, "object."...))
 	}
@@ -138,6 +139,7 @@ func (w entityWalk) object(n *graph.Node, path []byte) {
 	w.definitions(site, path)
 }
 
+// definitions visits the entities in a schema's definitions and $defs.
 func (w entityWalk) definitions(site document.Site, path []byte) {
 	site = site.Enter()
 	for _, keyword := range [...]string{"definitions", "$defs"} {

@@ -90,6 +90,7 @@ func (w *warner) consider(record meaning.Value, v meaning.Violation) {
 	}
 	location := v.Location()
 	if v.Keyword == "required" {
+		// The warning names the missing property, and not the object that lacks it.
 		location = append(location, meaning.Hop{Member: v.Name})
 	}
 	writer, reader := roles(w.Direction, "the old schema", "the new schema")
@@ -109,7 +110,11 @@ func (w *warner) coveredByFinding(v meaning.Violation) bool {
 	for i := 0; i < len(w.diffs) && w.search.Spend(len(v.Route)); i++ {
 		for _, f := range append(w.diffs[i].Roots(), &w.diffs[i]) {
 			route := routeOf(f)
-			if demonstrates(v, f, route) || f.Member && startsWith(v.Location(), append(route, example.Key{Name: f.Name})) {
+			if demonstrates(v, f, route) {
+				return true
+			}
+			// A finding about a member covers everything inside that member.
+			if f.Member && startsWith(v.Location(), append(route, example.Key{Name: f.Name})) {
 				return true
 			}
 		}
@@ -124,6 +129,8 @@ func (w *warner) position(v meaning.Violation) compat.Position {
 	if w.Direction == compat.OldReadsNew {
 		route = follow(w.writer, v.Location())
 	}
+	// The innermost schema that lies in the new text, and not in a reference, gives the
+	// position.
 	for i, hop := range slices.Backward(route) {
 		if site := hop.Schema.Site; site.Exists() && site.Document.Main {
 			if key := site.Key(v.Keyword); key.Exists() && i == len(route)-1 {

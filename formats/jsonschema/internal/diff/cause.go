@@ -27,6 +27,7 @@ func (c *comparer) unionCauses(f *Finding) (causes []Finding) {
 		causes = append(causes, c.findingsBetween(w, w, readers[r])...)
 		readers = slices.Delete(readers, r, r+1)
 	}
+	// If one branch is left on each side, one replaced the other, however unlike they are.
 	if len(alone) == 1 && len(readers) == 1 {
 		causes = append(causes, c.findingsBetween(alone[0], alone[0], readers[0])...)
 		alone, readers = nil, nil

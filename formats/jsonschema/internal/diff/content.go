@@ -36,6 +36,7 @@ func byName(w, r []graph.Member) iter.Seq2[*graph.Member, *graph.Member] {
 	return func(yield func(wrote, reads *graph.Member) bool) {
 		for len(w) > 0 || len(r) > 0 {
 			var wrote, reads *graph.Member
+			// Once one list is used up, this sign picks the other.
 			order := len(r) - len(w)
 			if len(w) > 0 && len(r) > 0 {
 				order = strings.Compare(w[0].Name, r[0].Name)
@@ -83,6 +84,7 @@ func (c *comparer) arrays(w, r *graph.Node) bool {
 	return c.bounds(w, r, graph.MaxContains, graph.MinContains) && fits
 }
 
+// memberFinding makes a finding about one property or position of two nodes.
 func memberFinding(rule *Rule, w, r *graph.Node, member *graph.Member) Finding {
 	return Finding{Rule: rule, Writer: w, Reader: r, Name: member.Name, Member: true}
 }
@@ -107,6 +109,7 @@ func (c *comparer) member(w, r *graph.Node, wrote, reads *graph.Member) bool {
 	case IsOpen(r):
 		return true
 	}
+	// Only the writer declares the member, and the reader limits undeclared ones.
 	if cover := c.cover(r, wrote.Name); cover != nil {
 		step := Step{Way: way, Name: wrote.Name, Writer: wrote.Schema, Reader: cover}
 		return c.covered(step, memberFinding(rules.RemovedNotCovered, w, r, wrote))
@@ -185,6 +188,7 @@ func (c *comparer) cover(n *graph.Node, name string) *graph.Node {
 	return cover
 }
 
+// isFalse reports whether a node is the schema false. It accepts nil.
 func isFalse(n *graph.Node) bool { return n != nil && n.Kind == graph.False }
 
 // undeclared compares what two nodes allow for undeclared members, under the
@@ -193,7 +197,7 @@ func (c *comparer) undeclared(w, r *graph.Node, restKeyword, unevaluatedKeyword 
 	rules, _ := rulesOf(w)
 	rest := func(keyword string, rules RestRules, wrote, reads *graph.Node, narrowed bool) bool {
 		switch {
-		case reads == nil || isFalse(wrote):
+		case reads == nil || isFalse(wrote): // The reader allows anything, or the writer wrote nothing.
 			return true
 		case isFalse(reads):
 			return c.reportUnlessLifted(Finding{Rule: rules.Removed, Writer: w, Reader: r})

@@ -32,6 +32,7 @@ type Options struct {
 	Lenient bool
 	// Causes asks for [Finding.Causes] and [Finding.Unmatched].
 	Causes bool
+	// Budget bounds the work, and ends the comparison if its caller gives up.
 	Budget *compat.Budget
 }
 
@@ -53,6 +54,7 @@ func Compare(writer, reader *graph.Graph, o Options) ([]Finding, error) {
 type comparer struct {
 	Options
 	memory
+	// trail leads from the roots to the pair that is being compared.
 	trail    []Step
 	findings []Finding
 	// listed counts the findings, and trails the steps in their trails. rules holds the

@@ -147,6 +147,7 @@ func FieldOf(root string, trail []Step) string {
 			field += ".*"
 		}
 	}
+	// Without a root name, the field drops its leading dot or starts with RootField.
 	if root != "" {
 		return Clip(field, maxPath)
 	}

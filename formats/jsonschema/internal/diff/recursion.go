@@ -14,6 +14,7 @@ const exactSteps = 20_000
 // assumption that proves wrong, or that was made with another reader node. A
 // remembered failure is reused only without recursion, or after exactSteps.
 type memory struct {
+	// recursive is set if either schema is recursive, and steps is the work done so far.
 	recursive bool
 	steps     int
 	verdicts  map[pair]verdict
@@ -23,6 +24,7 @@ type memory struct {
 	active map[*graph.Node]frame
 }
 
+// pair is the key of a remembered verdict.
 type pair struct{ writer, reader *graph.Node }
 
 // verdict is what is known about a pair of nodes.
@@ -63,6 +65,8 @@ func (c *comparer) compareCached(self, w, r *graph.Node) bool {
 	case before == fit:
 		return true
 	case before == open || before == assumed:
+		// Recursion has come back to this pair. Confluent goes on until it meets an active
+		// writer node. Past exactSteps, the pair itself is assumed to fit.
 		if exact {
 			return c.compare(self, w, r)
 		}
@@ -81,6 +85,7 @@ func (c *comparer) compareCached(self, w, r *graph.Node) bool {
 		c.fitted = append(c.fitted, key)
 		return true
 	}
+	// The pair does not fit, so the fits that assumed it did are void.
 	if c.verdicts[key] == assumed {
 		c.forget(mark)
 	}
@@ -136,7 +141,7 @@ func (c *comparer) guardRecursion(self, w, r *graph.Node, rule func(c *comparer,
 	return fits
 }
 
-// forget drops the fits that were found since a mark.
+// forget drops the fits that were remembered since fitted had the length mark.
 func (m *memory) forget(mark int) {
 	for _, key := range m.fitted[mark:] {
 		delete(m.verdicts, key)

@@ -10,7 +10,7 @@ import (
 // Rule is a way in which a reader breaks with a writer.
 type Rule struct {
 	compat.Rule
-	// Keyword is the one that the rule is about, as 2020-12 spells it. It is empty
+	// Keyword is the one that the rule is about, by its name in 2020-12. It is empty
 	// for a rule about a whole schema.
 	Keyword string
 	// Lenient marks a rule that the LENIENT policy lifts.

@@ -97,7 +97,8 @@ func (c *comparer) combinations(w, r *graph.Node) bool {
 	return false
 }
 
-// widens reports whether a change of operator is allowed.
+// widens reports whether Confluent allows a change of operator, as it does where the
+// reader's operator accepts at least what the writer's does.
 func widens(w, r *graph.Node) bool {
 	fromSingle := w.Single && (r.Single || r.Operator == graph.OneOf)
 	allOfToSingle := w.Operator == graph.AllOf && r.Single
@@ -132,6 +133,7 @@ func (m *matching) run() bool {
 			waiting = append(waiting, w)
 		}
 	}
+	// missing is how many more pairs the shorter side needs.
 	missing := min(len(m.writer), len(m.reader)) - len(m.writer) + len(waiting)
 	var visited []bool
 	for _, w := range waiting {
@@ -149,8 +151,8 @@ func (m *matching) run() bool {
 	return missing == 0
 }
 
-// identicalBranch is the reader branch that is written like a writer branch, or else the
-// given guess.
+// identicalBranch returns the reader branch that is written like a writer branch, or
+// else the given guess. It is the best place to start looking for a partner.
 func (m *matching) identicalBranch(w, guess int) int {
 	const short = 8
 	if len(m.reader) > short && m.byFingerprint == nil && m.spend(len(m.reader)/2) {
@@ -207,6 +209,7 @@ func (m *matching) fits(w, r int, keepFit bool) bool {
 	}
 	before := m.steps
 	fits := m.try(m.writer[w], Step{Way: Branch, Writer: m.writer[w], Reader: m.reader[r]})
+	// A cheap verdict is quicker to repeat than to remember.
 	if m.steps-before > 4 && (keepFit || !fits) {
 		if m.tried == nil {
 			m.tried = map[[2]int]bool{}

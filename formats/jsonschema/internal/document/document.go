@@ -220,7 +220,8 @@ func (s *Set) addImports(imports []compat.Import) error {
 			key = resolve(rootID, imported.Name)
 			base = key
 			if !strings.HasPrefix(strings.TrimLeft(imported.Text, BOM+" \t\r\n"), "{") {
-				return &compat.ParseError{Import: imported.Name, Message: "before draft 2019-09, a referenced schema must be an object"}
+				message := "before draft 2019-09, a referenced schema must be an object"
+				return &compat.ParseError{Import: imported.Name, Message: message}
 			}
 		}
 		if s.imports[key] == nil {
@@ -257,4 +258,5 @@ func (d *Document) open(referrer Draft) error {
 	return nil
 }
 
+// site returns the site of the document's root.
 func (d *Document) site() Site { return Site{Value: d.Root, Document: d, base: d.base} }

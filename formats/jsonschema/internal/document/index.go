@@ -20,8 +20,9 @@ func Walk(site Site, visit func(Site)) {
 	site = site.Enter()
 	for keyword, value := range site.Members() {
 		switch keyword {
-		case "enum", "const", "default", "examples":
+		case "enum", "const", "default", "examples": // These hold data.
 		case "properties", "patternProperties", "definitions", "$defs", "dependencies", "dependentSchemas":
+			// The keys here are names, so a property called "enum" is still a schema.
 			for _, named := range value.Members() {
 				Walk(site.At(named), visit)
 			}

@@ -83,6 +83,8 @@ func (s *Set) findModern(from Site, ref string) (Site, error) {
 	written, fragment, _ := strings.Cut(ref, "#")
 	address := withoutFragment(resolve(from.base, written))
 	resource, embedded := from.Document.ids[address]
+	// A reference is looked up as written, then without "./", then by its resolved
+	// address.
 	imported := s.imports[written]
 	if imported == nil {
 		imported = s.imports[strings.TrimPrefix(written, "./")]
@@ -103,6 +105,7 @@ func (s *Set) findModern(from Site, ref string) (Site, error) {
 		return s.follow(resource, fragment), nil
 	}
 	anchor := resource.Document.ids[resolve(resource.Enter().base, "#"+fragment)]
+	// For an unknown anchor, this tells the caller that the address itself was found.
 	anchor.Document = resource.Document
 	return anchor, nil
 }

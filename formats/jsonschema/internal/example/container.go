@@ -98,6 +98,7 @@ func (g *generator) names() []string {
 			}
 		}
 	}
+	// Two undeclared names: a plain one, and one that is likely to fail a propertyNames.
 	names = append(names, "extra", "Extra property 1, with a long name")
 	g.Spend(len(names) / 4)
 	return distinct.Of(names)

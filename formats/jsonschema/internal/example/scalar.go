@@ -183,6 +183,7 @@ func (g *generator) strings(yield sink) bool {
 			}
 		}
 	}
+	// An array with uniqueItems needs many different strings.
 	for i := 0; g.many && i < maxMembers; i++ {
 		if !offer("a" + strconv.Itoa(i)) {
 			return false
@@ -228,6 +229,7 @@ func (g *generator) numbers(types meaning.Types, yield sink) bool {
 		offsets = append(offsets, i)
 	}
 	for _, edge := range edges {
+		// floor times step is the greatest multiple of the step at or below the edge.
 		quotient := new(big.Rat).Quo(edge, step)
 		floor := new(big.Int).Div(quotient.Num(), quotient.Denom())
 		for _, offset := range offsets {
@@ -238,6 +240,7 @@ func (g *generator) numbers(types meaning.Types, yield sink) bool {
 		}
 	}
 	for i := 0; i < len(edges) && types&meaning.Fraction != 0; i++ {
+		// Try the midpoints between edges, and then numbers just beside this edge.
 		half := big.NewRat(1, 2)
 		for _, other := range append([]*big.Rat{new(big.Rat).Add(edges[i], big.NewRat(1, 1))}, edges[:i+1]...) {
 			middle := new(big.Rat).Add(edges[i], other)

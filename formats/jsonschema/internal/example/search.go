@@ -41,7 +41,9 @@ type Key struct {
 // Matches reports whether the key leads to the named member.
 func (k Key) Matches(name string) bool { return k.Any || k.Name == name }
 
-// Search looks for records that tell two schemas apart.
+// Search looks for records that tell two schemas apart. It remembers what it has
+// learnt about them, so one Search should serve all the findings of a comparison. It
+// is not safe for concurrent use.
 type Search struct {
 	meaning.Checker
 	// Incomplete is set when a candidate was left out because it was too large or its
@@ -137,6 +139,8 @@ func (s *Search) Prove(record meaning.Value) bool {
 		return false
 	}
 	read, err := s.Checker.Prove(s.reader, record)
+	// The reader must reject the record with formats asserted too, since under a "not" or
+	// a oneOf an asserted format can make it valid.
 	s.Formats = true
 	proven := err == nil && len(read) > 0 && !s.Allows(s.reader, record)
 	s.Formats = false
@@ -149,7 +153,8 @@ type place struct {
 	// must holds the schemas that a value there has to satisfy. probe holds the reader's
 	// schemas that may apply to it, which the search tries to violate.
 	must, probe []*meaning.Schema
-	route       []Key
+	// route holds the keys that still lead from here to the part that is to be varied.
+	route []Key
 	// depth counts from the root, and reach is how many levels below the end of the
 	// route may still be varied.
 	depth, reach int
@@ -226,6 +231,7 @@ func (s *Search) first(must []*meaning.Schema, depth int) *meaning.Value {
 		s.smallest[only] = nil
 	}
 	for v := range s.values(place{must: must, depth: depth}) {
+		// With several schemas the key is nil, and the entry is never read.
 		s.smallest[only] = &v
 		return &v
 	}

@@ -74,6 +74,7 @@ func (n *Node) seal() *Node {
 // Fingerprint is equal for nodes that are written alike, within one process.
 func (n *Node) Fingerprint() uint64 { return n.fingerprint }
 
+// fingerprintOf returns a node's fingerprint, or 0 for nil.
 func fingerprintOf(n *Node) uint64 {
 	if n == nil {
 		return 0
@@ -81,6 +82,7 @@ func fingerprintOf(n *Node) uint64 {
 	return n.fingerprint
 }
 
+// hash covers all the fields of the content, for the fingerprint of its node.
 func (c *Content) hash() uint64 {
 	sum := pair(fingerprintOf(c.Rest), fingerprintOf(c.Unevaluated))
 	for _, member := range c.Members {

@@ -164,6 +164,7 @@ func (o *object) items(n *Node, v jsontree.Value) {
 	}
 }
 
+// tuple reads a list of item schemas. Each becomes a member named by its position.
 func (o *object) tuple(n *Node, keyword string, v jsontree.Value) {
 	o.expect(keyword, v, jsontree.Array)
 	n.Members = make([]Member, 0, v.Len())
@@ -270,6 +271,7 @@ func (o *object) standalone(keyword string, v jsontree.Value) *Node {
 	return nil
 }
 
+// enum reads an enum. Its values are sorted, so that two enums compare in one pass.
 func (o *object) enum(v jsontree.Value) *Node {
 	o.expect("enum", v, jsontree.Array)
 	n := o.newPart(Enum)
@@ -338,4 +340,5 @@ func (o *object) checkID(keyword string, v jsontree.Value) {
 	}
 }
 
+// connectBytes reports whether Kafka Connect's annotation marks the schema as bytes.
 func (o *object) connectBytes() bool { return o.site.Get("connect.type").Str() == "bytes" }

@@ -16,6 +16,7 @@ func (o *object) modern() *Node {
 	for _, member := range o.keywordOrder(buffer[:0]) {
 		f.keyword(member.Key, member.Value)
 	}
+	// "required" may come before "properties", so it is applied once both have been read.
 	if f.required != nil {
 		o.require(f.required)
 	}
@@ -176,6 +177,7 @@ func (f *fold) constraint(kind Kind, keyword string, v jsontree.Value) {
 	}
 }
 
+// add appends a part. From the second one on, the parts stand in an implicit allOf.
 func (f *fold) add(part *Node) {
 	f.parts = append(f.parts, part)
 	f.implicit = f.implicit || len(f.parts) > 1

@@ -21,7 +21,9 @@ type Graph struct {
 // Kind is the sort of a node.
 type Kind uint8
 
-// The kinds of node, in the order of their names in Confluent's tag paths.
+// The kinds of node, in the order of their names in Confluent's tag paths. Combined is
+// an allOf, an anyOf or a oneOf, and Conditional is an if with its branches. Empty is
+// a schema without constraints, and True and False are the boolean schemas.
 const (
 	Array Kind = iota
 	Boolean
@@ -53,7 +55,9 @@ const (
 // String is the operator's keyword.
 func (o Operator) String() string { return [...]string{"allOf", "anyOf", "oneOf"}[o] }
 
-// Node is a schema, or one aspect of a schema that has several.
+// Node is a schema, or one aspect of a schema that has several. For example,
+// {"type":"string","enum":["a"]} is an allOf of a String node and an Enum node. Most
+// fields apply to some kinds only.
 type Node struct {
 	Kind     Kind
 	Operator Operator
@@ -61,7 +65,9 @@ type Node struct {
 	Single bool
 	// Integer belongs to a Number, and Unique to an Array.
 	Integer, Unique bool
-	HasDefault      bool
+	// HasDefault is set if the schema has a default. Confluent lets a reader newly require
+	// such a property.
+	HasDefault bool
 	// Bytes is Kafka Connect's "connect.type":"bytes".
 	Bytes bool
 	// Distinct marks a Ref that has an identity of its own in the check for recursion. Two
@@ -78,6 +84,7 @@ type Node struct {
 	// Until the node is sealed, it covers only the keywords that have no field here.
 	fingerprint uint64
 
+	// Limits holds the numeric constraints, such as maxLength or minimum.
 	Limits []Limit
 	// Values holds the normalized texts of an Enum, sorted, or the one of a
 	// Const, or the pattern of a String.
@@ -151,7 +158,7 @@ var keywordNames = [...]string{
 	"maxProperties", "minProperties", "maxItems", "minItems", "maxContains", "minContains", "multipleOf",
 }
 
-// String is the keyword as a schema spells it.
+// String is the keyword's name in a schema.
 func (k Keyword) String() string { return keywordNames[k] }
 
 // Upper reports whether a bound is an upper one.

@@ -63,12 +63,15 @@ func Trace(src compat.Source) (*Traced, error) {
 // builder builds a graph. It keeps its first error and from then on returns empty
 // nodes, so its methods need not return errors.
 type builder struct {
-	ctx   context.Context //nolint:containedctx // A reader lives for one call.
-	set   *document.Set
+	ctx context.Context //nolint:containedctx // A reader lives for one call.
+	set *document.Set
+	// sites records the origin of each node. It is nil unless the graph is traced.
 	sites map[*Node]document.Site
 
-	targets            map[jsontree.Value]*target
-	recursive          bool
+	// targets holds the schemas that $refs point at, by their JSON value.
+	targets   map[jsontree.Value]*target
+	recursive bool
+	// depth, work and nodes are counted against maxDepth, spareWork and maxNodes.
 	depth, work, nodes int
 	err                error
 }
@@ -128,7 +131,7 @@ func (b *builder) node(kind Kind, site document.Site) *Node {
 // schema reads the value at a site, and gives a sealed node.
 func (b *builder) schema(site document.Site) *Node {
 	switch {
-	case b.err != nil:
+	case b.err != nil: // Stop descending.
 	case site.True():
 		return b.node(True, site).seal()
 	case site.Kind() == jsontree.Bool:

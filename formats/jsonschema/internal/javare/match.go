@@ -96,6 +96,7 @@ func (m *matcher) atomic(t *term, at int, then func(int) bool) bool {
 	return found && then(firstEnd)
 }
 
+// sequence matches terms one after the other.
 func (m *matcher) sequence(terms []*term, at int, then func(int) bool) bool {
 	if len(terms) == 0 {
 		return then(at)
@@ -146,6 +147,8 @@ func (m *matcher) endsAt(t *term, at int) bool {
 	return false
 }
 
+// backreference matches the text that a group captured. It fails if the group has not
+// matched.
 func (m *matcher) backreference(index, at int, then func(int) bool) bool {
 	if index >= len(m.captures) || m.captures[index][0] == 0 {
 		return false

@@ -41,16 +41,16 @@ func (re *Regexp) String() string { return re.source }
 type op uint8
 
 const (
-	opSet op = iota
-	opSequence
-	opChoice
-	opRepeat
-	opCapture
-	opAtomic
-	opAhead
-	opBehind
-	opAnchor
-	opBackreference
+	opSet           op = iota // one character of a set
+	opSequence                // ab
+	opChoice                  // a|b
+	opRepeat                  // a*, a+, a? or a{2,5}
+	opCapture                 // (a)
+	opAtomic                  // (?>a)
+	opAhead                   // (?=a) or (?!a)
+	opBehind                  // (?<=a) or (?<!a)
+	opAnchor                  // ^, $, \b and their like
+	opBackreference           // \1 or \k<name>
 )
 
 // term is a node of the syntax tree.
@@ -92,8 +92,9 @@ type parser struct {
 	pos, depth int
 	// quoting is set between \Q and \E.
 	quoting bool
-	names   map[string]int
-	err     error
+	// names holds the number of each named group.
+	names map[string]int
+	err   error
 }
 
 // fail keeps the first error and skips the rest of the text.
@@ -181,6 +182,7 @@ func (p *parser) choice() *term {
 	return t
 }
 
+// sequence reads terms up to the end of an alternative.
 func (p *parser) sequence() *term {
 	t := &term{op: opSequence}
 	for p.skip() && !p.at("|") && !p.at(")") {
@@ -329,6 +331,7 @@ func (p *parser) capture(t *term) {
 	t.op, t.index = opCapture, p.re.groups
 }
 
+// groupName reads the name of a group and the > after it.
 func (p *parser) groupName() string {
 	name := p.span(letters+decimalDigits, math.MaxInt)
 	if name == "" || !unicode.IsLetter(rune(name[0])) || !p.accept(">") {

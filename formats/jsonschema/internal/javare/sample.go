@@ -25,6 +25,7 @@ type sampler struct {
 	captures       map[int][]rune
 }
 
+// full reports whether the sample has reached its limit on length or on work.
 func (s *sampler) full() bool { return len(s.text) >= maxSample || s.steps > maxSteps }
 
 // write appends text that matches a term. Anchors and lookarounds add nothing.
@@ -86,6 +87,7 @@ func (s *sampler) pick(from *set) rune {
 	if len(found) > 0 {
 		return found[s.variant%len(found)]
 	}
+	// The set has no readable character, so take the first one that it lists.
 	for len(from.ranges) == 0 && len(from.members) > 0 {
 		from = &from.members[0]
 	}

@@ -27,7 +27,9 @@ type Checker struct {
 	route []Hop
 }
 
-// Hop is a keyword that leads to another schema.
+// Hop is one step from a schema to a subschema, through a keyword. Some keywords, such
+// as "properties", also move into a member of the value. Others, such as "allOf", stay
+// with the same value.
 type Hop struct {
 	Keyword string
 	// Member is the property or the position that the hop moves to, if it Moves.
@@ -42,7 +44,7 @@ type Hop struct {
 type Violation struct {
 	// Route leads from the root to the schema with the keyword.
 	Route []Hop
-	// Keyword is spelled as in 2020-12. It is "false" for the schema false.
+	// Keyword has its name in 2020-12. It is "false" for the schema false.
 	Keyword string
 	// Name is the property that a required or a dependentRequired misses, and On
 	// the one that the latter depends on.
@@ -112,7 +114,8 @@ func (c *Checker) Finds(re *javare.Regexp, text string) bool {
 	return result.Found
 }
 
-// visit is one schema applied to one value.
+// visit is the state of applying one schema to one value. Its methods each check a
+// group of keywords, and set failed if the value does not meet one.
 type visit struct {
 	*Checker
 	*Schema
@@ -269,7 +272,7 @@ func (v *visit) union(keyword string, branches []*Schema) {
 		}
 	}
 	switch {
-	case len(branches) == 0 || matches == 1 || matches > 1 && keyword == "anyOf":
+	case len(branches) == 0 || matches == 1 || matches > 1 && keyword == "anyOf": // The union holds.
 	case matches == 0 && closest != nil && v.distance(closest) < otherType:
 		v.failed = true
 		v.audit.violations = append(v.audit.violations, closest...)

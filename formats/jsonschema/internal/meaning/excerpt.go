@@ -29,6 +29,8 @@ func (m *members) add(key, text string) {
 	}
 }
 
+// String returns the object as JSON. It returns "" for no members, so that members.add
+// leaves the keyword out.
 func (m members) String() string {
 	if len(m) == 0 {
 		return ""
@@ -49,6 +51,7 @@ func list[T any](items []T, text func(T) string) string {
 	return "[" + strings.Join(texts, ",") + "]"
 }
 
+// document writes the whole excerpt. Writing one definition may queue further ones.
 func (e *excerpt) document(root *Schema) string {
 	var document, definitions members
 	document.add("allOf", "["+e.ref(root)+"]")

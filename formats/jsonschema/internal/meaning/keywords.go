@@ -175,6 +175,7 @@ func (v *visit) object() {
 	}
 }
 
+// has reports whether the object has a property, and charges for the scan.
 func (v *visit) has(name string) bool {
 	return v.Spend(1+len(v.value.Names)/32) && v.value.Has(name)
 }

@@ -121,7 +121,8 @@ func Asserts(keyword string, draft document.Draft) bool {
 
 // addToFingerprint adds a constraint to the schema's fingerprint.
 func (e entry) addToFingerprint(keyword, text string) {
-	e.fingerprint = maphash.Comparable(seed, [...]uint64{e.fingerprint, maphash.String(seed, keyword), maphash.String(seed, text)})
+	hashes := [...]uint64{e.fingerprint, maphash.String(seed, keyword), maphash.String(seed, text)}
+	e.fingerprint = maphash.Comparable(seed, hashes)
 }
 
 // child returns the model of a subschema, and lists it among the children.
@@ -206,6 +207,7 @@ func (e entry) single(keyword string, v jsontree.Value) **Schema {
 	return nil
 }
 
+// ref reads a $ref. One that cannot be resolved marks the schema Unsure.
 func (e entry) ref(v jsontree.Value) {
 	target, err := e.set.Resolve(e.inside, v)
 	if err != nil {
@@ -243,6 +245,8 @@ func (e entry) properties(v jsontree.Value) {
 	}
 }
 
+// dependencies reads dependencies, dependentRequired or dependentSchemas. A list names
+// required properties, and anything else is a schema.
 func (e entry) dependencies(v jsontree.Value) {
 	for name, needs := range v.Members() {
 		dependency := Dependency{Name: name}

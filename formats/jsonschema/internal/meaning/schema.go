@@ -17,30 +17,38 @@ import (
 // Schema is a schema in terms that all drafts share. Schemas form a graph with
 // cycles. A nil *Schema allows everything.
 type Schema struct {
+	// Site is where the schema was written. It is the zero Site for a schema from [New].
 	Site document.Site
 	// Unsure is set if a keyword could not be modelled.
 	Unsure bool
-	Types  Types
+	// Types is the set of types that a value may have. It is empty for the schema false.
+	Types Types
 	// Enum is nil without an enum or a const. With both, it is what they share.
-	Enum     []Value
+	Enum []Value
+	// enumKeys holds the [Value.Key] of each value in Enum.
 	enumKeys map[string]bool
 
+	// These subschemas apply to the same value as the schema itself.
 	Ref                 *Schema
 	AllOf, AnyOf, OneOf []*Schema
 	Not, If, Then, Else *Schema
 
+	// The constraints on numbers.
 	Bounds []Bound
 
+	// The constraints on strings. Length counts Unicode code points.
 	Length  Range
 	Pattern *javare.Regexp
 	Format  string
 
+	// The constraints on arrays. ContainsCount matters only with Contains.
 	ItemCount, ContainsCount Range
 	Unique                   bool
-	// Items applies after the Prefix.
+	// Prefix holds the positions of a tuple, and Items applies to all items after them.
 	Prefix                            []*Schema
 	Items, Contains, UnevaluatedItems *Schema
 
+	// The constraints on objects.
 	PropertyCount Range
 	Required      []string
 	// Names has the keys of Properties in schema order.
@@ -74,8 +82,8 @@ const Unbounded = math.MaxInt32
 // Range bounds a count.
 type Range struct{ Min, Max int }
 
-// Bound is a constraint on numbers: minimum, maximum, their exclusive forms as
-// draft 6 spells them, or multipleOf.
+// Bound is a constraint on numbers: minimum, maximum, their exclusive forms with the
+// meaning of draft 6, or multipleOf.
 type Bound struct {
 	Keyword string
 	Value   Value
@@ -87,7 +95,8 @@ type Pattern struct {
 	Schema *Schema
 }
 
-// Dependency applies to an object that has the named property.
+// Dependency is what an object must satisfy if it has the named property: either it
+// has the Required properties too, or it is valid under Schema.
 type Dependency struct {
 	Name     string
 	Required []string

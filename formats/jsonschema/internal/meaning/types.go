@@ -35,7 +35,7 @@ var typeNames = []struct {
 	{name: "null", types: Null},
 }
 
-// Names spells the types as a schema does.
+// Names lists the types by their names in a schema.
 func (t Types) Names() []string {
 	var names []string
 	for _, entry := range typeNames {

@@ -11,10 +11,12 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/graph"
 )
 
-// editor holds the edits of one round.
+// editor collects the edits of one round, and applies them together at its end. Until
+// then, every site still shows the text as the round began.
 type editor struct {
 	*progress
 	*jsontree.Editor
+	// current is the graph of the new text as the round began.
 	current *graph.Traced
 	// done keeps two findings from making one change twice.
 	done      map[change]bool
@@ -115,6 +117,7 @@ type finding struct {
 	old, new         document.Site
 }
 
+// field names the finding's place in a record, such as "lines[].sku".
 func (f finding) field() string { return f.Field("") }
 
 // locate locates a finding in the old and the new text.

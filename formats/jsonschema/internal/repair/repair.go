@@ -22,8 +22,9 @@ import (
 )
 
 const (
+	// maxRounds bounds how often the text is edited and compared again.
 	maxRounds = 12
-	// maxNotes bounds the edits that a description spells out.
+	// maxNotes bounds the edits that a description lists.
 	maxNotes = 5
 )
 
@@ -33,9 +34,15 @@ type Effort int
 // The efforts, in the order that they are tried. Each value beyond revertAll reverts
 // one more enclosing schema.
 const (
+	// KeepMeaning keeps the change and makes room for the old records, as by widening a
+	// type.
 	KeepMeaning Effort = iota
+	// RevertKeyword undoes the change to one keyword or property.
 	RevertKeyword
+	// revertShape restores which types the schema allows, but keeps the new constraints on
+	// the types that both versions allow.
 	revertShape
+	// revertAll restores all the constraints of the schema.
 	revertAll
 )
 
@@ -145,6 +152,7 @@ func (p *progress) edit(current *graph.Traced, findings []diff.Finding) {
 			if _, done := made[at]; !done || !f.new.Document.Main {
 				made[at] = e.fix(f, max(p.attempts[key], p.least))
 			}
+			// If the finding comes back in the next round, it gets the next effort.
 			next[key] = max(next[key], made[at]+1)
 		}
 	}

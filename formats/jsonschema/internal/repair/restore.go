@@ -41,6 +41,8 @@ const (
 	holdsNamed
 )
 
+// holdingOf says whether a keyword's value is one schema, a list of schemas, schemas
+// by name, or plain data.
 func holdingOf(keyword string, v jsontree.Value) holding {
 	switch keyword {
 	case "not", "if", "then", "else", "contains", "propertyNames", "additionalProperties", "additionalItems",
@@ -55,7 +57,7 @@ func holdingOf(keyword string, v jsontree.Value) holding {
 	return holdsNone
 }
 
-// member is a keyword of the old schema, as the new one's draft spells it.
+// member is a keyword of the old schema, under its name in the new schema's draft.
 type member struct {
 	keyword string
 	value   jsontree.Value
@@ -108,6 +110,8 @@ func rename(site document.Site, keyword string, v jsontree.Value, to document.Dr
 	}
 	tuple := site.Get(tupleKeyword(site)).Kind() == jsontree.Array
 	switch {
+	// 2019-09 split "dependencies" in two, and the modern loader renames the keywords of
+	// tuples.
 	case keyword == "dependencies" && v.Kind() == jsontree.Array:
 		return "dependentRequired"
 	case keyword == "dependencies":
