@@ -82,26 +82,63 @@ linters:
             - github.com/google/uuid
             - github.com/tidwall/btree
             - go.etcd.io/bbolt
+        model:
+          list-mode: strict
+          files: ["${config-path}/internal/model/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/schemaregistry/schema-registry/compat
+            - github.com/schemaregistry/schema-registry/internal/model
+            - github.com/go-json-experiment/json
+        text:
+          list-mode: lax
+          files: ["${config-path}/internal/text/**", "!$test"]
+          allow:
+            - github.com/schemaregistry/schema-registry/internal/text
+          deny:
+            - pkg: github.com/schemaregistry/schema-registry
+              desc: text knows nothing of schemas or the registry
+        schema:
+          list-mode: lax
+          files: ["${config-path}/internal/schema/**", "!$test"]
+          allow:
+            - github.com/schemaregistry/schema-registry/compat
+            - github.com/schemaregistry/schema-registry/formats
+            - github.com/schemaregistry/schema-registry/internal/model
+            - github.com/schemaregistry/schema-registry/internal/schema
+            - github.com/schemaregistry/schema-registry/internal/text
+          deny:
+            - pkg: github.com/schemaregistry/schema-registry
+              desc: the schema wing needs only schemas, never the store, the API or a command
+            - &no-http
+              pkg: net/http
+              desc: HTTP belongs to the server and the commands
         registry:
           list-mode: lax
           files: ["${config-path}/internal/registry/**", "!$test"]
+          allow:
+            - github.com/schemaregistry/schema-registry/compat
+            - github.com/schemaregistry/schema-registry/internal/model
+            - github.com/schemaregistry/schema-registry/internal/registry
+            - github.com/schemaregistry/schema-registry/internal/schema
+            - github.com/schemaregistry/schema-registry/internal/text
+            - github.com/schemaregistry/schema-registry/storage
           deny:
-            - pkg: github.com/schemaregistry/schema-registry/formats
-              desc: the registry is handed its formats
+            - pkg: github.com/schemaregistry/schema-registry
+              desc: the registry's rules know no request, no answer and no single format
             - pkg: go.etcd.io/bbolt
               desc: only storage knows bbolt
-            - pkg: net/http
-              desc: the registry's rules know no HTTP
+            - *no-http
             - pkg: github.com/labstack/echo
-              desc: the registry's rules know no HTTP
+              desc: HTTP belongs to the server and the commands
         internal:
           list-mode: lax
           files: ["${config-path}/internal/**", "!$test"]
           deny:
             - pkg: github.com/schemaregistry/schema-registry/server
-              desc: the server imports capabilities, never the reverse
+              desc: the server imports the wings, never the reverse
             - pkg: github.com/schemaregistry/schema-registry/cmd
-              desc: commands import capabilities, never the reverse
+              desc: commands import the wings, never the reverse
         server:
           list-mode: lax
           files: ["${config-path}/server/**", "!$test"]

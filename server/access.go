@@ -8,10 +8,10 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/schemaregistry/schema-registry/internal/auth"
-	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/internal/node/auth"
+	"github.com/schemaregistry/schema-registry/internal/node/reload"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/reload"
 )
 
 // gate decides who comes in. What they may do is checked by the rules themselves.

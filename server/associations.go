@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/schemaregistry/schema-registry/internal/association"
-	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/registry/association"
 )
 
 func associationRoutes() []route {
@@ -41,14 +41,14 @@ func (r *request) associationFilter() association.Filter {
 
 func (r *request) lifecycleFilter() association.Filter {
 	f := r.associationFilter()
-	f.Lifecycle = choice(r, "lifecycle", r.text("lifecycle"), wire.Strong, wire.Weak)
+	f.Lifecycle = choice(r, "lifecycle", r.text("lifecycle"), model.Strong, model.Weak)
 	return f
 }
 
 // associationSelection is the filter of GET /schemas, or nil if none is given.
 func (r *request) associationSelection() *association.Selection {
-	s := association.Selection{Filter: r.associationFilter(), Lifecycles: mapped(r.texts("lifecycle"), func(text string) wire.Lifecycle {
-		return choice(r, "lifecycle", text, wire.Strong, wire.Weak, association.Unassociated)
+	s := association.Selection{Filter: r.associationFilter(), Lifecycles: mapped(r.texts("lifecycle"), func(text string) model.Lifecycle {
+		return choice(r, "lifecycle", text, model.Strong, model.Weak, association.Unassociated)
 	})}
 	if s.ResourceType == "" && len(s.Parts)+len(s.Lifecycles) == 0 {
 		return nil
@@ -68,17 +68,17 @@ func (r *request) subjectContext() string {
 	return name
 }
 
-func associationsOfSubject(r *request, v *registry.View) ([]wire.Association, error) {
+func associationsOfSubject(r *request, v *registry.View) ([]api.Association, error) {
 	subject := r.subject(v)
-	return page(r, pageCap, slices.Values(association.OfSubject(v, subject, r.lifecycleFilter()))), v.Require(registry.Read, subject)
+	return pageOfAssociations(r, association.OfSubject(v, subject, r.lifecycleFilter())), v.Require(registry.Read, subject)
 }
 
-func associationsOfResource(r *request, v *registry.View) ([]wire.Association, error) {
-	return page(r, pageCap, slices.Values(association.OfResource(v, r.param("resource"), r.lifecycleFilter()))), nil
+func associationsOfResource(r *request, v *registry.View) ([]api.Association, error) {
+	return pageOfAssociations(r, association.OfResource(v, r.param("resource"), r.lifecycleFilter())), nil
 }
 
-func associationsByName(r *request, v *registry.View) ([]wire.Association, error) {
-	return page(r, pageCap, slices.Values(association.Named(v, r.param("resource"), r.param("name"), r.lifecycleFilter()))), nil
+func associationsByName(r *request, v *registry.View) ([]api.Association, error) {
+	return pageOfAssociations(r, association.Named(v, r.param("resource"), r.param("name"), r.lifecycleFilter())), nil
 }
 
 // writeAssociations is a write, or with dryRun its rehearsal, which saves nothing.
@@ -93,30 +93,31 @@ func writeAssociations(r *request, fn func(*registry.Tx) ([]association.Saved, e
 	return nil, err
 }
 
-func createAssociations(r *request, body wire.AssociationRequest) (wire.AssociationResult, error) {
+func createAssociations(r *request, body api.AssociationRequest) (api.AssociationResult, error) {
 	return saveAssociations(r, body, false)
 }
 
-func upsertAssociations(r *request, body wire.AssociationRequest) (wire.AssociationResult, error) {
+func upsertAssociations(r *request, body api.AssociationRequest) (api.AssociationResult, error) {
 	id := r.param("resource")
 	if body.ID = cmp.Or(body.ID, id); body.ID != id {
-		return wire.AssociationResult{}, errcode.InvalidAssociation.Errorf(`The body's "resourceId" differs from the path's. Leave it out.`)
+		return api.AssociationResult{}, errcode.InvalidAssociation.Errorf(`The body's "resourceId" differs from the path's. Leave it out.`)
 	}
 	return saveAssociations(r, body, true)
 }
 
-func saveAssociations(r *request, body wire.AssociationRequest, update bool) (wire.AssociationResult, error) {
+func saveAssociations(r *request, sent api.AssociationRequest, update bool) (api.AssociationResult, error) {
+	body := associationRequest(sent)
 	if err := association.Validate(&body, r.flag("dryRun")); err != nil {
-		return wire.AssociationResult{}, err
+		return api.AssociationResult{}, err
 	}
 	saved, err := writeAssociations(r, func(tx *registry.Tx) ([]association.Saved, error) {
 		return association.Save(tx, body, association.SaveOptions{Update: update, Context: r.subjectContext()})
 	})
-	return wire.AssociationResult{Resource: body.Resource, Ties: mapped(saved, wireSaved)}, err
+	return api.AssociationResult{Resource: body.Resource, Ties: mapped(saved, wireSaved)}, err
 }
 
-func wireSaved(saved association.Saved) wire.TieWithSchema {
-	tie := wire.TieWithSchema{Tie: saved.Tie}
+func wireSaved(saved association.Saved) api.TieWithSchema {
+	tie := api.TieWithSchema{Tie: saved.Tie}
 	if saved.Version != nil {
 		tie.Schema = new(wireSchema(*saved.Version))
 		tie.Schema.Time, tie.Schema.Deleted = 0, nil
@@ -132,16 +133,16 @@ func deleteAssociations(r *request) (noContent, error) {
 }
 
 // batch answers each request with its own result or error.
-func batch[R any](body wire.Batch[R], answer func(R) (wire.AssociationResult, error)) (wire.BatchResults, error) {
+func batch[R any](body api.Batch[R], answer func(R) (api.AssociationResult, error)) (api.BatchResults, error) {
 	if len(body.Requests) == 0 || len(body.Requests) > pageCap {
-		return wire.BatchResults{}, errcode.InvalidAssociation.Errorf(`A batch needs 1 to %d entries in "requests".`, pageCap)
+		return api.BatchResults{}, errcode.InvalidAssociation.Errorf(`A batch needs 1 to %d entries in "requests".`, pageCap)
 	}
-	return wire.BatchResults{Results: mapped(body.Requests, func(request R) wire.BatchResult {
+	return api.BatchResults{Results: mapped(body.Requests, func(request R) api.BatchResult {
 		result, err := answer(request)
 		if err != nil {
-			return wire.BatchResult{Error: new(envelope(err))}
+			return api.BatchResult{Error: new(envelope(err))}
 		}
-		return wire.BatchResult{Result: &result}
+		return api.BatchResult{Result: &result}
 	})}, nil
 }
 
@@ -151,13 +152,13 @@ const batchAnswerBytes = 32 << 20
 
 var errBatchAnswer = errcode.InvalidAssociation.Errorf("The batch's answer is over the limit of %d bytes. Send this request in a smaller batch.", batchAnswerBytes)
 
-func batchGet(r *request, v *registry.View, body wire.Batch[wire.AssociationQuery]) (wire.BatchResults, error) {
+func batchGet(r *request, v *registry.View, body api.Batch[api.AssociationQuery]) (api.BatchResults, error) {
 	room := batchAnswerBytes
-	return batch(body, func(query wire.AssociationQuery) (result wire.AssociationResult, err error) {
+	return batch(body, func(query api.AssociationQuery) (result api.AssociationResult, err error) {
 		if err = r.ctx().Err(); room < 0 || err != nil {
 			return result, cmp.Or(err, errBatchAnswer)
 		}
-		result, err = association.Query(v, query)
+		result, err = queryAssociations(v, query)
 		for i, tie := range result.Ties {
 			if record, live := v.LatestRecord(registry.Subject(tie.Subject)); live && r.flag("includeSchemas") {
 				version, err := v.Load(record)
@@ -174,14 +175,15 @@ func batchGet(r *request, v *registry.View, body wire.Batch[wire.AssociationQuer
 	})
 }
 
-func batchMutate(r *request, body wire.Batch[wire.AssociationRequest]) (wire.BatchResults, error) {
-	return batch(body, func(request wire.AssociationRequest) (wire.AssociationResult, error) { return mutate(r, request) })
+func batchMutate(r *request, body api.Batch[api.AssociationRequest]) (api.BatchResults, error) {
+	return batch(body, func(request api.AssociationRequest) (api.AssociationResult, error) { return mutate(r, request) })
 }
 
 // mutate makes each item a write of its own, since those before a failure stay.
 // It answers with all the resource's associations.
-func mutate(r *request, body wire.AssociationRequest) (wire.AssociationResult, error) {
-	result, registered := wire.AssociationResult{}, map[string]*wire.Schema{}
+func mutate(r *request, sent api.AssociationRequest) (api.AssociationResult, error) {
+	body := associationRequest(sent)
+	result, registered := api.AssociationResult{}, map[string]*api.Schema{}
 	if err := association.Validate(&body, r.flag("dryRun")); err != nil {
 		return result, err
 	}
@@ -196,10 +198,47 @@ func mutate(r *request, body wire.AssociationRequest) (wire.AssociationResult, e
 			registered[s.Part] = wireSaved(s).Schema
 		}
 	}
-	return read(r, func(v *registry.View) (wire.AssociationResult, error) {
-		ties := mapped(association.OfResource(v, body.ID, association.Filter{}), func(a wire.Association) wire.TieWithSchema {
-			return wire.TieWithSchema{Tie: a.Tie, Schema: registered[a.Part]}
+	return read(r, func(v *registry.View) (api.AssociationResult, error) {
+		ties := mapped(association.OfResource(v, body.ID, association.Filter{}), func(a model.Association) api.TieWithSchema {
+			return api.TieWithSchema{Tie: a.Tie, Schema: registered[a.Part]}
 		})
-		return wire.AssociationResult{Resource: body.Resource, Ties: ties}, nil
+		return api.AssociationResult{Resource: body.Resource, Ties: ties}, nil
 	})
+}
+
+func pageOfAssociations(r *request, all []model.Association) []api.Association {
+	return presentAssociations(page(r, pageCap, slices.Values(all)))
+}
+
+func presentAssociations(stored []model.Association) []api.Association {
+	return mapped(stored, func(a model.Association) api.Association { return api.Association(a) })
+}
+
+func associationRequest(body api.AssociationRequest) association.Request {
+	items := mapped(body.Items, func(sent api.AssociationItem) association.Item {
+		item := association.Item{
+			Subject: sent.Subject, Part: sent.Part, Lifecycle: sent.Lifecycle, Frozen: sent.Frozen,
+			Operation: sent.Operation, Cascade: sent.Cascade,
+		}
+		if sent.Schema != nil {
+			item.Schema = new(sent.Schema.Registration(sent.Normalize))
+		}
+		return item
+	})
+	return association.Request{Resource: body.Resource, Items: items}
+}
+
+// queryAssociations answers one request of a batch of reads. It completes the
+// resource from the matches.
+func queryAssociations(v *registry.View, q api.AssociationQuery) (api.AssociationResult, error) {
+	found, err := association.Query(v, q.Resource, association.Filter{ResourceType: q.Type, Parts: q.Parts, Lifecycle: q.Lifecycle})
+	result := api.AssociationResult{Resource: q.Resource}
+	for _, a := range found {
+		result.Name = cmp.Or(result.Name, a.Name)
+		result.Namespace = cmp.Or(result.Namespace, a.Namespace)
+		result.ID = cmp.Or(result.ID, a.ID)
+		result.Type = a.Type
+		result.Ties = append(result.Ties, api.TieWithSchema{Tie: a.Tie})
+	}
+	return result, err
 }

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"os"
 
-	"github.com/schemaregistry/schema-registry/internal/admission"
-	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/server/internal/admission"
 )
 
 // answerWithBody reads a request's JSON body, if its route takes one, and holds

@@ -3,9 +3,8 @@ package server
 import (
 	"cmp"
 
-	"github.com/schemaregistry/schema-registry/internal/catalog"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/registry/catalog"
 )
 
 const defaultHits = 50
@@ -22,7 +21,7 @@ func catalogRoutes() []route {
 	}
 }
 
-func search(r *request, v *registry.View) (wire.SearchPage, error) {
+func search(r *request, v *registry.View) (catalog.SearchPage, error) {
 	q := catalog.Query{Text: r.text("query"), Deletion: r.deletion(), Limit: r.limit(defaultHits, pageCap)}
 	q.Aspects = mapped(r.texts("by"), func(text string) catalog.Aspect {
 		return choice(r, "aspect", text, catalog.BySubject, catalog.ByField, catalog.ByTag, catalog.ByID)
@@ -36,7 +35,7 @@ func search(r *request, v *registry.View) (wire.SearchPage, error) {
 	return catalog.Search(v, q)
 }
 
-func getSettings(r *request, v *registry.View) (wire.Settings, error) {
+func getSettings(r *request, v *registry.View) (catalog.SubjectSettings, error) {
 	return catalog.Settings(v, r.subject(v))
 }
 
@@ -45,18 +44,18 @@ func askedVersion(r *request, v *registry.View) (registry.Version, error) {
 	return v.Version(r.subject(v), r.versionIn(cmp.Or(r.text("version"), "latest")), true)
 }
 
-func getFields(r *request, v *registry.View) (wire.Fields, error) {
+func getFields(r *request, v *registry.View) (catalog.FieldList, error) {
 	version, err := askedVersion(r, v)
 	if err != nil {
-		return wire.Fields{}, err
+		return catalog.FieldList{}, err
 	}
 	return catalog.Fields(v, version)
 }
 
-func getGraph(r *request, v *registry.View) (wire.Graph, error) {
+func getGraph(r *request, v *registry.View) (catalog.ReferenceGraph, error) {
 	version, err := askedVersion(r, v)
 	if err != nil {
-		return wire.Graph{}, err
+		return catalog.ReferenceGraph{}, err
 	}
 	return catalog.Graph(v, version.VersionKey), nil
 }

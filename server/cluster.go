@@ -6,9 +6,9 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/schemaregistry/schema-registry/internal/cluster"
-	"github.com/schemaregistry/schema-registry/internal/errcode"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/internal/node/cluster"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -85,7 +85,7 @@ func (s *Server) answerAsNode(route *route, r *request) ([]byte, error) {
 func (r *request) confirm() (stale error) {
 	r.echo.SetRequest(r.echo.Request().WithContext(r.server.store.Confirm(r.ctx())))
 	if stale = storage.Stale(r.ctx()); stale != nil {
-		r.echo.Response().Header().Set(wire.StaleHeader, "true")
+		r.echo.Response().Header().Set(api.StaleHeader, "true")
 	}
 	return stale
 }

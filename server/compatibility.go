@@ -3,10 +3,11 @@ package server
 import (
 	"errors"
 
-	"github.com/schemaregistry/schema-registry/internal/errcode"
-	"github.com/schemaregistry/schema-registry/internal/explain"
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
+	"github.com/schemaregistry/schema-registry/server/internal/explain"
 )
 
 func compatibilityRoutes() []route {
@@ -18,18 +19,18 @@ func compatibilityRoutes() []route {
 	}
 }
 
-func checkCompatibility(r *request, body wire.SchemaRequest) (wire.Compatibility, error) {
-	verdict, err := read(r, func(v *registry.View) (*registry.Verdict, error) {
+func checkCompatibility(r *request, body api.SchemaRequest) (api.Compatibility, error) {
+	verdict, err := read(r, func(v *registry.View) (*check.Verdict, error) {
 		return v.Check(r.subject(v), body.Content, registry.CheckOptions{Against: r.version(), Normalize: r.flag("normalize")})
 	})
 	switch verbose := r.flag("verbose"); {
 	case verbose && errors.Is(err, errcode.InvalidSchema):
-		return wire.Compatibility{Messages: []string{err.Error()}}, nil
+		return api.Compatibility{Messages: []string{err.Error()}}, nil
 	case err != nil:
-		return wire.Compatibility{}, err
+		return api.Compatibility{}, err
 	case verbose:
-		return wire.Compatibility{Compatible: verdict.Compatible(), Messages: append(verdict.Messages(), explain.Short(r.ctx(), verdict)...)}, nil
+		return api.Compatibility{Compatible: verdict.Compatible(), Messages: append(registry.Messages(verdict), explain.Short(r.ctx(), verdict)...)}, nil
 	default:
-		return wire.Compatibility{Compatible: verdict.Compatible()}, nil
+		return api.Compatibility{Compatible: verdict.Compatible()}, nil
 	}
 }

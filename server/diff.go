@@ -3,19 +3,19 @@ package server
 import (
 	"cmp"
 
-	"github.com/schemaregistry/schema-registry/internal/diff"
+	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/schema/diff"
 )
 
 // diffVersions compares the latest version with the live one before it, unless
 // told otherwise. A version that is named may be soft-deleted.
-func diffVersions(r *request, v *registry.View) (wire.Diff, error) {
+func diffVersions(r *request, v *registry.View) (api.Diff, error) {
 	to, err := v.Version(r.subject(v), r.versionIn(cmp.Or(r.text("to"), "latest")), true)
 	if err != nil {
-		return wire.Diff{}, err
+		return api.Diff{}, err
 	}
-	answer := wire.Diff{To: wireSchema(to), Differences: []wire.Difference{}}
+	answer := api.Diff{To: wireSchema(to), Differences: []diff.Difference{}}
 	number := previousLive(v, to)
 	if text := r.text("from"); text != "" {
 		number = r.versionIn(text)

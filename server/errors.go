@@ -7,8 +7,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/schemaregistry/schema-registry/internal/errcode"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -28,7 +28,7 @@ func (s *Server) sendError(err error, c echo.Context) {
 		header.Set("Retry-After", "1")
 	}
 	contentType, _ := negotiate(c.Request().Header["Accept"])
-	body, _ := wire.Marshal(failure)
+	body, _ := api.Marshal(failure)
 	_ = send(c, failure.Code.Status(), contentType, body) // If it fails, the client has gone.
 }
 

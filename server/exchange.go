@@ -11,9 +11,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/schemaregistry/schema-registry/internal/admission"
-	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/server/internal/admission"
 )
 
 // unpacedBytes is how much of an answer is written without a deadline. It fits

@@ -4,12 +4,14 @@ import (
 	"errors"
 
 	"github.com/schemaregistry/schema-registry/compat"
-	"github.com/schemaregistry/schema-registry/internal/decode"
-	"github.com/schemaregistry/schema-registry/internal/errcode"
-	"github.com/schemaregistry/schema-registry/internal/explain"
-	"github.com/schemaregistry/schema-registry/internal/lakehouse"
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/registry/tables"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
+	"github.com/schemaregistry/schema-registry/internal/schema/message"
+	"github.com/schemaregistry/schema-registry/server/internal/explain"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -21,22 +23,22 @@ func explainRoutes() []route {
 	}
 }
 
-func previewRegistration(r *request, body wire.SchemaRequest) (wire.Report, error) {
+func previewRegistration(r *request, body api.SchemaRequest) (check.Report, error) {
 	var existing registry.Version
-	var verdict *registry.Verdict
+	var verdict *check.Verdict
 	_, err := r.server.registry.DryRun(r.ctx(), func(tx *registry.Tx) (err error) {
-		existing, verdict, err = tx.Preview(r.subject(tx.View), registry.NewRequest(body, r.flag("normalize")))
-		if err != nil || verdict == nil {
-			return err
-		}
-		return tx.Tighten(verdict, func(v *registry.View, verdict *registry.Verdict) error {
-			return lakehouse.Demand(v, verdict, r.tableFormats())
-		})
+		existing, verdict, err = tx.Preview(r.subject(tx.View), body.Registration(r.flag("normalize")), r.demandTables)
+		return err
 	})
 	if err != nil || verdict == nil {
-		return wire.Report{Compatible: true, Existing: existing.Number}, err
+		return check.Report{Compatible: true, Existing: existing.Number}, err
 	}
-	return explain.Verdict(r.ctx(), verdict, explain.Options{Steps: r.server.config.Limits.CheckSteps}), nil
+	return verdict.Report(r.ctx(), check.Options{Steps: r.server.config.Limits.CheckSteps}), nil
+}
+
+// demandTables holds a schema to the tables that the request names.
+func (r *request) demandTables(v *registry.View, subject registry.Subject, verdict *check.Verdict) error {
+	return tables.ApplyPolicy(v, subject, &verdict.Terms, model.Policy{Tables: r.tableFormats()})
 }
 
 // explained adds the short form to a refusal. Call it after the write has ended.
@@ -49,7 +51,7 @@ func (r *request) explained(err error) error {
 }
 
 // missed adds the nearest version to the error of a lookup that found none.
-func (r *request) missed(err error, body wire.SchemaRequest, o registry.LookupOptions) error {
+func (r *request) missed(err error, body api.SchemaRequest, o registry.LookupOptions) error {
 	if errcode.Of(err) != errcode.SchemaNotFound {
 		return err
 	}
@@ -60,21 +62,21 @@ func (r *request) missed(err error, body wire.SchemaRequest, o registry.LookupOp
 	return err
 }
 
-func decodeMessage(r *request, body wire.DecodeRequest) (wire.Decoded, error) {
-	data, err := decode.Bytes([]byte(body.Message), body.Encoding, body.Header != "")
+func decodeMessage(r *request, body api.DecodeRequest) (api.Decoded, error) {
+	data, err := message.Bytes([]byte(body.Message), body.Encoding, body.Header != "")
 	if err != nil {
-		return wire.Decoded{}, err
+		return api.Decoded{}, err
 	}
-	message, err := decode.Open(data, body.Header)
+	framed, err := message.Open(data, body.Header)
 	if err != nil {
-		return wire.Decoded{}, err
+		return api.Decoded{}, err
 	}
 	var version registry.Version
 	schema, err := read(r, func(v *registry.View) (_ compat.Schema, err error) {
-		if message.GUID != nil {
-			version, err = v.ByGUID(storage.GUID(*message.GUID))
+		if framed.GUID != nil {
+			version, err = v.ByGUID(storage.GUID(*framed.GUID))
 		} else {
-			version, err = v.ByID(message.ID, v.Resolve(r.qualified(body.Subject)))
+			version, err = v.ByID(framed.ID, v.Resolve(r.qualified(body.Subject)))
 		}
 		if err != nil {
 			return nil, err
@@ -82,7 +84,7 @@ func decodeMessage(r *request, body wire.DecodeRequest) (wire.Decoded, error) {
 		return v.Parse(version)
 	})
 	if err != nil {
-		return wire.Decoded{}, err
+		return api.Decoded{}, err
 	}
-	return message.Read(wireSchema(version), schema)
+	return api.Decode(framed, wireSchema(version), schema)
 }

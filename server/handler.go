@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"reflect"
 
-	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/wire"
 )
 
 // handler turns a request into the bytes of its answer. The functions below
@@ -36,7 +36,7 @@ func plain[A any](fn func(*request) (A, error)) handler {
 		case verbatim:
 			return []byte(answer), nil
 		}
-		return wire.Marshal(answer)
+		return api.Marshal(answer)
 	}}
 }
 
@@ -47,7 +47,7 @@ func plainBody[B, A any](fn func(*request, B) (A, error)) handler {
 			return answer, errcode.Unprocessable.Errorf("The request has no body. Send a JSON object.")
 		}
 		var body B
-		if err := wire.Unmarshal(bytes.TrimPrefix(r.body, []byte("\uFEFF")), &body); err != nil {
+		if err := api.Unmarshal(bytes.TrimPrefix(r.body, []byte("\uFEFF")), &body); err != nil {
 			return answer, errcode.BadRequest.Errorf("The request's body cannot be read: %v.", err)
 		}
 		return fn(r, body)

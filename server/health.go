@@ -1,6 +1,6 @@
 package server
 
-import "github.com/schemaregistry/schema-registry/internal/wire"
+import "github.com/schemaregistry/schema-registry/internal/api"
 
 func healthRoutes() []route {
 	return []route{
@@ -9,12 +9,12 @@ func healthRoutes() []route {
 	}
 }
 
-func live(*request) (wire.Health, error) { return wire.Health{Status: "live"}, nil }
+func live(*request) (api.Health, error) { return api.Health{Status: "live"}, nil }
 
-func ready(r *request) (wire.Health, error) {
-	answer := wire.Health{Status: "ready"}
+func ready(r *request) (api.Health, error) {
+	answer := api.Health{Status: "ready"}
 	if stale := r.confirm(); stale != nil {
-		answer = wire.Health{Status: "stale", Reason: stale.Error()}
+		answer = api.Health{Status: "stale", Reason: stale.Error()}
 	}
 	return answer, r.server.store.Failure()
 }

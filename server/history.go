@@ -9,10 +9,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/schemaregistry/schema-registry/internal/errcode"
-	"github.com/schemaregistry/schema-registry/internal/history"
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/registry/history"
 )
 
 const (
@@ -55,17 +55,17 @@ func (r *request) rewind(v *registry.View) (*registry.View, error) {
 	return v.AsOf(revision)
 }
 
-func listChanges(r *request) (wire.Changes, error) {
+func listChanges(r *request) (history.Page, error) {
 	patience, shutdown := r.patience(), r.server.shutdowns.of(r.ctx())
 	q, err := read(r, func(v *registry.View) (history.Query, error) { return changeQuery(r, v) })
 	if err = cmp.Or(r.fault, err); err != nil {
-		return wire.Changes{}, err
+		return history.Page{}, err
 	}
 	ctx, cancel := context.WithTimeout(r.ctx(), patience)
 	defer cancel()
 	defer context.AfterFunc(shutdown, cancel)()
 	for {
-		page, err := read(r, func(v *registry.View) (wire.Changes, error) { return history.List(v, q) })
+		page, err := read(r, func(v *registry.View) (history.Page, error) { return history.List(v, q) })
 		if err != nil || len(page.Changes) > 0 || page.More || patience == 0 || r.server.store.Wait(ctx, page.Cursor) != nil {
 			return page, err
 		}
@@ -125,14 +125,14 @@ func (r *request) revision() uint64 {
 	return revision
 }
 
-func getChange(r *request, v *registry.View) (wire.Change, error) {
+func getChange(r *request, v *registry.View) (history.Change, error) {
 	return history.Get(v, r.revision())
 }
 
-func undoChange(r *request) (wire.Change, error) {
+func undoChange(r *request) (history.Change, error) {
 	revision, dryRun := r.revision(), r.flag("dryRun")
 	if r.fault != nil {
-		return wire.Change{}, r.fault
+		return history.Change{}, r.fault
 	}
 	intent := registry.Intent{Action: history.UndoAction, Message: fmt.Sprintf("Undo revision %d", revision)}
 	if message := r.text("message"); message != "" {
@@ -143,7 +143,7 @@ func undoChange(r *request) (wire.Change, error) {
 	})
 }
 
-func listRefusals(r *request, v *registry.View) ([]wire.RefusedAttempt, error) {
+func listRefusals(r *request, v *registry.View) ([]history.RefusedAttempt, error) {
 	subject := r.subject(v)
 	return r.server.refusals.Of(subject), v.Require(registry.Read, subject)
 }
@@ -166,12 +166,12 @@ func (r route) keepingRefusals() route {
 func (r *request) keepRefusal(cause error) {
 	subject, err := read(r, func(v *registry.View) (registry.Subject, error) { return r.subject(v), nil })
 	caller := r.caller()
-	var body wire.SchemaRequest
-	if cmp.Or(err, registry.ValidateScope(subject), wire.Unmarshal(bytes.TrimPrefix(r.body, []byte("\uFEFF")), &body)) != nil ||
+	var body api.SchemaRequest
+	if cmp.Or(err, registry.ValidateScope(subject), api.Unmarshal(bytes.TrimPrefix(r.body, []byte("\uFEFF")), &body)) != nil ||
 		!caller.Allows(registry.Read, subject) && !caller.Allows(registry.Write, subject) {
 		return
 	}
-	r.server.refusals.Note(subject, wire.RefusedAttempt{
+	r.server.refusals.Note(subject, history.RefusedAttempt{
 		Time: time.Now().UTC().Truncate(time.Millisecond), Actor: caller.Name, Client: r.echo.Request().UserAgent(), Content: body.Canonical(),
 	}, cause)
 }

@@ -12,7 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/registry/history"
 )
 
 func registering(subject, text string, members ...string) string {
@@ -23,14 +24,14 @@ func undoing(revision int) string { return fmt.Sprintf("POST /ext/v1/changes/%d/
 
 func decoded[T any](t testing.TB, body string) (value T) {
 	t.Helper()
-	if err := wire.Unmarshal([]byte(body), &value); err != nil {
+	if err := api.Unmarshal([]byte(body), &value); err != nil {
 		t.Fatalf("%v: %s", err, body)
 	}
 	return value
 }
 
-func revisionsOf(page wire.Changes) []uint64 {
-	return mapped(page.Changes, func(c wire.Change) uint64 { return c.Revision })
+func revisionsOf(page history.Page) []uint64 {
+	return mapped(page.Changes, func(c history.Change) uint64 { return c.Revision })
 }
 
 func TestEveryAsOfReadEqualsTheAnswerGivenThen(t *testing.T) {
@@ -104,7 +105,7 @@ func randomWrite(random *rand.Rand, subjects []string, revision int) string {
 func TestAsOfATime(t *testing.T) {
 	c := caller{t: t, server: start(t, Config{})}
 	c.must(registering("s", `"int"`))
-	first := decoded[wire.Change](t, c.must("GET /ext/v1/changes/1")).Time
+	first := decoded[history.Change](t, c.must("GET /ext/v1/changes/1")).Time
 	const future = "GET /subjects/s/versions?asOf=2999-01-01T00:00:00Z"
 	c.expect(future, 200, "[1]")
 	for !time.Now().After(first.Add(time.Millisecond)) {
@@ -164,8 +165,8 @@ func TestPagesCoverTheHistoryOnce(t *testing.T) {
 		"actor=someone&order=oldest&subject=s0&after=": nil,
 	} {
 		var got []uint64
-		for page, cursor := (wire.Changes{More: true}), ""; page.More; cursor = fmt.Sprint(page.Cursor) {
-			page = decoded[wire.Changes](t, c.must("GET /ext/v1/changes?"+query+cursor))
+		for page, cursor := (history.Page{More: true}), ""; page.More; cursor = fmt.Sprint(page.Cursor) {
+			page = decoded[history.Page](t, c.must("GET /ext/v1/changes?"+query+cursor))
 			got = append(got, revisionsOf(page)...)
 		}
 		if !slices.Equal(got, want) {
@@ -200,14 +201,14 @@ func TestWaitingEndsWithAMatchingChangeOrAShutdown(t *testing.T) {
 	}
 	answer := follow("0")
 	c.must(registering("other", `"int"`), registering("wanted", `"int"`))
-	if got := revisionsOf(decoded[wire.Changes](t, <-answer)); !slices.Equal(got, []uint64{2}) {
+	if got := revisionsOf(decoded[history.Page](t, <-answer)); !slices.Equal(got, []uint64{2}) {
 		t.Errorf("the follower got %v, want revision 2", got)
 	}
 	answer = follow("2")
 	if err := web.Config.Shutdown(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	if page := decoded[wire.Changes](t, <-answer); len(page.Changes) > 0 || page.Cursor != 2 {
+	if page := decoded[history.Page](t, <-answer); len(page.Changes) > 0 || page.Cursor != 2 {
 		t.Errorf("at a shutdown the follower got %+v", page)
 	}
 }
@@ -269,7 +270,7 @@ func TestHistoryObeysGrants(t *testing.T) {
 	root, writer, owner := caller{t, s, "root"}, caller{t, s, "writer"}, caller{t, s, "owner"}
 	writer.must(registering("pay-a", `{"type":"fixed","name":"F","size":1}`))
 	root.must(registering("hr", `["F"]`, `"references":[{"name":"F","subject":"pay-a","version":1}]`), `PUT /config {"compatibility":"FULL"}`)
-	if got := revisionsOf(decoded[wire.Changes](t, writer.must("GET /ext/v1/changes"))); !slices.Equal(got, []uint64{3, 1}) {
+	if got := revisionsOf(decoded[history.Page](t, writer.must("GET /ext/v1/changes"))); !slices.Equal(got, []uint64{3, 1}) {
 		t.Errorf("the writer sees the revisions %v", got)
 	}
 	owner.expect(undoing(1), 409, "revision 2 changed something that only others may read")

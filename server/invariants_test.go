@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/wire"
 )
 
 // TestInvariantsHoldUnderRandomOperations checks, after each request, that an id
@@ -97,8 +97,8 @@ func (w *walk) step() {
 	w.held = held
 }
 
-func (w *walk) versions() (all []wire.Schema) {
-	if err := wire.Unmarshal([]byte(w.caller().must("GET /schemas?subjectPrefix=:*:&deleted=true")), &all); err != nil {
+func (w *walk) versions() (all []api.Schema) {
+	if err := api.Unmarshal([]byte(w.caller().must("GET /schemas?subjectPrefix=:*:&deleted=true")), &all); err != nil {
 		w.t.Fatal(err)
 	}
 	return all

@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/schemaregistry/schema-registry/internal/keys"
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/registry/keys"
 )
 
 func keyRoutes() []route {
@@ -41,16 +42,19 @@ func listKEKs(r *request, v *registry.View) ([]string, error) {
 	return page(r, uncapped, keys.KEKs(v, r.texts("subjectPrefix"), r.flag("deleted"))), nil
 }
 
-func createKEK(r *request, tx *registry.Tx, body wire.KEK) (wire.KEK, error) {
-	return keys.CreateKEK(tx, body, r.flag("testSharing"))
+func createKEK(r *request, tx *registry.Tx, body api.KEK) (api.KEK, error) {
+	kek, err := keys.CreateKEK(tx, model.KEK(body), r.flag("testSharing"))
+	return api.KEK(kek), err
 }
 
-func getKEK(r *request, v *registry.View) (wire.KEK, error) {
-	return keys.KEK(v, r.param("kek"), r.flag("deleted"))
+func getKEK(r *request, v *registry.View) (api.KEK, error) {
+	kek, err := keys.KEK(v, r.param("kek"), r.flag("deleted"))
+	return api.KEK(kek), err
 }
 
-func updateKEK(r *request, tx *registry.Tx, body wire.KEKPatch) (wire.KEK, error) {
-	return keys.UpdateKEK(tx, r.param("kek"), body, r.flag("testSharing"))
+func updateKEK(r *request, tx *registry.Tx, body keys.KEKPatch) (api.KEK, error) {
+	kek, err := keys.UpdateKEK(tx, r.param("kek"), body, r.flag("testSharing"))
+	return api.KEK(kek), err
 }
 
 func deleteKEK(r *request, tx *registry.Tx) (noContent, error) {
@@ -61,8 +65,8 @@ func undeleteKEK(r *request, tx *registry.Tx) (noContent, error) {
 	return noContent{}, keys.UndeleteKEK(tx, r.param("kek"))
 }
 
-func testKEK(r *request, v *registry.View) (wire.KEK, error) {
-	return wire.KEK{}, keys.TestKEK(v, r.param("kek"))
+func testKEK(r *request, v *registry.View) (api.KEK, error) {
+	return api.KEK{}, keys.TestKEK(v, r.param("kek"))
 }
 
 func listDEKSubjects(r *request, v *registry.View) ([]string, error) {
@@ -71,26 +75,28 @@ func listDEKSubjects(r *request, v *registry.View) ([]string, error) {
 }
 
 func (r *request) series(v *registry.View) keys.Series {
-	algorithm := choice(r, "algorithm", r.text("algorithm"), wire.Algorithms()...)
-	return keys.Series{KEK: r.param("kek"), Subject: keys.Resolve(v, r.scope()), Algorithm: cmp.Or(algorithm, wire.DefaultAlgorithm)}
+	algorithm := choice(r, "algorithm", r.text("algorithm"), model.Algorithms()...)
+	return keys.Series{KEK: r.param("kek"), Subject: keys.Resolve(v, r.scope()), Algorithm: cmp.Or(algorithm, model.DefaultAlgorithm)}
 }
 
-func createDEK(r *request, tx *registry.Tx, body wire.DEKRequest) (wire.DEK, error) {
+func createDEK(r *request, tx *registry.Tx, body api.DEKRequest) (api.DEK, error) {
 	series, rewrap := r.series(tx.View), r.flag("rewrap")
-	series.Algorithm = cmp.Or(body.Algorithm, wire.DefaultAlgorithm)
+	series.Algorithm = cmp.Or(body.Algorithm, model.DefaultAlgorithm)
 	if r.param("subject") == "" {
 		series.Subject, rewrap = registry.ParseSubject(body.Subject), false
 	}
-	return series.Create(tx, body, rewrap)
+	dek, err := series.Create(tx, keys.NewDEK{Version: body.Version, Material: body.Material, Deleted: body.Deleted}, rewrap)
+	return api.DEK(dek), err
 }
 
-func getDEK(r *request, v *registry.View) (wire.DEK, error) {
-	return r.series(v).Get(v, cmp.Or(r.version(), 1), r.flag("deleted"))
+func getDEK(r *request, v *registry.View) (api.DEK, error) {
+	dek, err := r.series(v).Get(v, cmp.Or(r.version(), 1), r.flag("deleted"))
+	return api.DEK(dek), err
 }
 
 func listDEKVersions(r *request, v *registry.View) ([]int32, error) {
 	deks, err := r.series(v).Versions(v, r.flag("deleted"))
-	return mapped(page(r, uncapped, slices.Values(deks)), func(dek wire.DEK) int32 { return dek.Version }), err
+	return mapped(page(r, uncapped, slices.Values(deks)), func(dek model.DEK) int32 { return dek.Version }), err
 }
 
 func deleteDEK(r *request, tx *registry.Tx) (noContent, error) {

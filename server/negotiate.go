@@ -5,11 +5,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/api"
 )
 
 // offered lists the content types of answers, the preferred one first.
-var offered = [...]string{wire.MediaType, "application/vnd.schemaregistry+json", "application/json"}
+var offered = [...]string{api.MediaType, "application/vnd.schemaregistry+json", "application/json"}
 
 // negotiate picks the offered type that an Accept header likes best. If it
 // likes none, it reports false with the preferred type.

@@ -5,9 +5,9 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/schemaregistry/schema-registry/internal/errcode"
-	"github.com/schemaregistry/schema-registry/internal/openapi"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/server/internal/openapi"
 )
 
 func descriptionRoutes() []route {
@@ -25,7 +25,7 @@ var (
 )
 
 func describeAPI(r *request) (verbatim, error) {
-	document, err := wire.Marshal(openapi.Describe(openapi.API{
+	document, err := api.Marshal(openapi.Describe(openapi.API{
 		Title:   "Schema registry",
 		Version: cmp.Or(r.server.config.Version, "unknown"),
 		Description: "The API of Confluent Schema Registry " + confluentVersion + ", and this registry's own under /ext/v1/. " +

@@ -13,9 +13,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/schemaregistry/schema-registry/internal/backup"
-	"github.com/schemaregistry/schema-registry/internal/metrics"
+	"github.com/schemaregistry/schema-registry/internal/node/backup"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/server/internal/metrics"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 

@@ -16,7 +16,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/schemaregistry/schema-registry/internal/admission"
+	"github.com/schemaregistry/schema-registry/server/internal/admission"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 

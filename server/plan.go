@@ -3,10 +3,9 @@ package server
 import (
 	"cmp"
 
-	"github.com/schemaregistry/schema-registry/internal/explain"
-	"github.com/schemaregistry/schema-registry/internal/plan"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/registry/plan"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -19,24 +18,24 @@ func planRoutes() []route {
 	}
 }
 
-func (r *request) job(manifest wire.Manifest) plan.Job {
+func (r *request) job(manifest plan.Manifest) plan.Job {
 	return plan.Job{
 		Manifest: manifest, Registry: r.server.registry, Context: cmp.Or(r.urlContext(), storage.DefaultContext),
-		Explain: explain.Options{Steps: r.server.config.Limits.CheckSteps},
+		Explain: check.Options{Steps: r.server.config.Limits.CheckSteps},
 	}
 }
 
-func makePlan(r *request, manifest wire.Manifest) (wire.Plan, error) {
+func makePlan(r *request, manifest plan.Manifest) (plan.Plan, error) {
 	return plan.Make(r.ctx(), r.job(manifest))
 }
 
-func applyManifest(r *request, manifest wire.Manifest) (wire.Plan, error) {
+func applyManifest(r *request, manifest plan.Manifest) (plan.Plan, error) {
 	return plan.Apply(r.ctx(), r.job(manifest))
 }
 
-func exportSubjects(r *request, v *registry.View) (wire.Export, error) {
+func exportSubjects(r *request, v *registry.View) (plan.ExportPage, error) {
 	prefix := r.prefix(registry.AnyContext)
-	export := wire.Export{Revision: v.Records.Revision(), Owns: []string{string(prefix) + "*"}}
+	export := plan.ExportPage{Revision: v.Records.Revision(), Owns: []string{string(prefix) + "*"}}
 	for _, subject := range page(r, pageCap, v.Subjects(prefix, registry.LiveOnly)) {
 		desired, err := plan.Export(v, subject, prefix)
 		if err != nil {

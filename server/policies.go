@@ -1,9 +1,9 @@
 package server
 
 import (
-	"github.com/schemaregistry/schema-registry/internal/policy"
+	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/registry/policy"
 )
 
 func policyRoutes() []route {
@@ -16,21 +16,21 @@ func policyRoutes() []route {
 	}
 }
 
-func listPolicies(r *request, v *registry.View) ([]wire.ScopedPolicy, error) {
+func listPolicies(r *request, v *registry.View) ([]policy.Scoped, error) {
 	return page(r, uncapped, policy.List(v)), nil
 }
 
-func getPolicy(r *request, v *registry.View) (wire.ScopedPolicy, error) {
+func getPolicy(r *request, v *registry.View) (policy.Scoped, error) {
 	if r.flag("effective") {
 		return policy.Get(v, r.subject(v), true)
 	}
 	return policy.Get(v, r.scope(), false)
 }
 
-func setPolicy(r *request, tx *registry.Tx, body wire.Policy) (wire.ScopedPolicy, error) {
+func setPolicy(r *request, tx *registry.Tx, body model.Policy) (policy.Scoped, error) {
 	return policy.Set(tx, r.scope(), body)
 }
 
-func deletePolicy(r *request, tx *registry.Tx) (wire.ScopedPolicy, error) {
+func deletePolicy(r *request, tx *registry.Tx) (policy.Scoped, error) {
 	return policy.Delete(tx, r.scope())
 }

@@ -5,35 +5,35 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/wire"
 )
 
 // wireSchema is a version with every key that a route may show of it.
-func wireSchema(version registry.Version) wire.Schema {
-	return wire.Schema{
+func wireSchema(version registry.Version) api.Schema {
+	return api.Schema{
 		Subject: string(version.Subject), Version: version.Number, ID: new(version.ID), GUID: uuid.UUID(version.GUID).String(),
 		Content: version.Content, Time: version.Time.UnixMilli(), Deleted: new(version.Deleted),
 	}
 }
 
 // present is a version with its text as the format parameter asks.
-func present(r *request, v *registry.View, version registry.Version) (schema wire.Schema, err error) {
+func present(r *request, v *registry.View, version registry.Version) (schema api.Schema, err error) {
 	schema = wireSchema(version)
 	schema.Text, err = v.Render(version, r.text("format"))
 	return schema, err
 }
 
 // presentRegistered is the answer to a registration, which names no subject.
-func presentRegistered(r *request, v *registry.View, version registry.Version) (wire.Schema, error) {
+func presentRegistered(r *request, v *registry.View, version registry.Version) (api.Schema, error) {
 	schema, err := present(r, v, version)
 	schema.Subject, schema.Time, schema.Deleted = "", 0, nil
 	return schema, err
 }
 
 // presentInFull also heeds the referenceFormat and findTags parameters.
-func presentInFull(r *request, v *registry.View, version registry.Version) (wire.Schema, error) {
+func presentInFull(r *request, v *registry.View, version registry.Version) (api.Schema, error) {
 	schema, err := present(r, v, version)
 	if err != nil {
 		return schema, err
@@ -47,6 +47,6 @@ func presentInFull(r *request, v *registry.View, version registry.Version) (wire
 		})
 	}
 	tags, err := v.FindTags(version, r.texts("findTags"))
-	schema.Tags = wire.NewTagEntries(tags)
+	schema.Tags = api.NewTagEntries(tags)
 	return schema, err
 }

@@ -4,7 +4,8 @@ import (
 	"strconv"
 
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/rulecheck"
+	"github.com/schemaregistry/schema-registry/internal/schema/cel"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
 )
 
 // warningHeader is repeated for each fault in the rules of a new version, since
@@ -16,10 +17,10 @@ const (
 
 // warnOfRules tells the caller and the log what a registration let through.
 // Call it after the write has ended.
-func (r *request) warnOfRules(verdict *registry.Verdict) {
-	warnings := rulecheck.Warnings(r.ctx(), verdict)
+func (r *request) warnOfRules(subject registry.Subject, verdict *check.Verdict) {
+	warnings := cel.Warnings(r.ctx(), verdict.RuleSet, verdict.Sent, verdict.History)
 	for _, w := range warnings[:min(len(warnings), warningHeaders)] {
 		r.echo.Response().Header().Add(warningHeader, w.ID+" "+strconv.QuoteToASCII(w.Message))
-		r.server.log.Warn("registered a faulty rule", "subject", string(verdict.Subject), "id", w.ID, "warning", w.Message)
+		r.server.log.Warn("registered a faulty rule", "subject", string(subject), "id", w.ID, "warning", w.Message)
 	}
 }

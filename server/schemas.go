@@ -3,9 +3,10 @@ package server
 import (
 	"github.com/google/uuid"
 
-	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/wire"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -28,12 +29,12 @@ func schemaRoutes() []route {
 	}
 }
 
-func listSchemas(r *request, v *registry.View) ([]wire.ListedSchema, error) {
+func listSchemas(r *request, v *registry.View) ([]api.ListedSchema, error) {
 	query := registry.SchemaQuery{
 		Prefix: r.prefix(""), Deleted: r.flag("deleted"), LatestOnly: r.flag("latestOnly"),
 		RuleType: r.text("ruleType"), Aliases: r.flag("aliases"),
 	}
-	associations := map[registry.Subject][]wire.Association{}
+	associations := map[registry.Subject][]model.Association{}
 	if selection := r.associationSelection(); selection != nil {
 		query.Keep = func(subject registry.Subject) (picked bool) {
 			associations[subject], picked = selection.Pick(v, subject)
@@ -41,13 +42,13 @@ func listSchemas(r *request, v *registry.View) ([]wire.ListedSchema, error) {
 		}
 	}
 	listed := page(r, pageCap, v.Schemas(query))
-	schemas := make([]wire.ListedSchema, len(listed))
+	schemas := make([]api.ListedSchema, len(listed))
 	for i, entry := range listed {
 		version, err := v.Load(entry.Version)
 		if err != nil {
 			return nil, err
 		}
-		schemas[i] = wire.ListedSchema{Schema: wireSchema(version), Aliases: entry.Aliases, Associations: associations[entry.Subject]}
+		schemas[i] = api.ListedSchema{Schema: wireSchema(version), Aliases: entry.Aliases, Associations: presentAssociations(associations[entry.Subject])}
 	}
 	return schemas, nil
 }
@@ -56,10 +57,10 @@ func listTypes(r *request) ([]string, error) {
 	return r.server.registry.Types(), nil
 }
 
-func getByID(r *request, v *registry.View) (wire.Schema, error) {
+func getByID(r *request, v *registry.View) (api.Schema, error) {
 	version, err := v.ByID(r.id(), r.hint(v))
 	if err != nil {
-		return wire.Schema{}, err
+		return api.Schema{}, err
 	}
 	schema, err := presentInFull(r, v, version)
 	if schema.ID = nil; r.flag("fetchMaxId") {
@@ -73,36 +74,36 @@ func getTextByID(r *request, v *registry.View) (verbatim, error) {
 	return verbatim(schema.Text), err
 }
 
-func listHolders(r *request, v *registry.View) ([]wire.SubjectVersion, error) {
+func listHolders(r *request, v *registry.View) ([]model.SubjectVersion, error) {
 	holders, err := v.Holders(r.id(), r.hint(v), r.flag("deleted"))
 	if err != nil {
 		return nil, err
 	}
-	return mapped(page(r, uncapped, holders), func(h storage.Holder) wire.SubjectVersion {
-		return wire.SubjectVersion{Subject: string(h.Subject), Version: h.Number}
+	return mapped(page(r, uncapped, holders), func(h storage.Holder) model.SubjectVersion {
+		return model.SubjectVersion{Subject: string(h.Subject), Version: h.Number}
 	}), nil
 }
 
 func listHoldingSubjects(r *request, v *registry.View) ([]string, error) {
 	holders, err := listHolders(r, v)
-	return mapped(holders, func(h wire.SubjectVersion) string { return h.Subject }), err
+	return mapped(holders, func(h model.SubjectVersion) string { return h.Subject }), err
 }
 
-func getByGUID(r *request, v *registry.View) (wire.Schema, error) {
+func getByGUID(r *request, v *registry.View) (api.Schema, error) {
 	guid, err := uuid.Parse(r.param("guid"))
 	if err != nil {
-		return wire.Schema{}, errcode.SchemaNotFound.Errorf("%.80q is not a GUID, which has 32 hexadecimal digits.", r.param("guid"))
+		return api.Schema{}, errcode.SchemaNotFound.Errorf("%.80q is not a GUID, which has 32 hexadecimal digits.", r.param("guid"))
 	}
 	version, err := v.ByGUID(storage.GUID(guid))
 	if err != nil {
-		return wire.Schema{}, err
+		return api.Schema{}, err
 	}
 	schema, err := present(r, v, version)
 	schema.Subject, schema.Version, schema.ID = "", 0, nil
 	return schema, err
 }
 
-func listIDs(r *request, v *registry.View) ([]wire.ContextID, error) {
+func listIDs(r *request, v *registry.View) ([]api.ContextID, error) {
 	var identities []storage.Identity
 	if guid, err := uuid.Parse(r.param("guid")); err == nil {
 		identities = v.Identities(storage.GUID(guid))
@@ -110,7 +111,7 @@ func listIDs(r *request, v *registry.View) ([]wire.ContextID, error) {
 	if stale := storage.Stale(r.ctx()); stale != nil && len(identities) == 0 {
 		return nil, stale
 	}
-	return mapped(identities, func(i storage.Identity) wire.ContextID {
-		return wire.ContextID{Context: i.Context, ID: i.ID}
+	return mapped(identities, func(i storage.Identity) api.ContextID {
+		return api.ContextID{Context: i.Context, ID: i.ID}
 	}), nil
 }

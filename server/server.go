@@ -19,18 +19,17 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/schemaregistry/schema-registry/internal/admission"
-	"github.com/schemaregistry/schema-registry/internal/association"
-	"github.com/schemaregistry/schema-registry/internal/backup"
-	"github.com/schemaregistry/schema-registry/internal/cluster"
-	"github.com/schemaregistry/schema-registry/internal/formats"
-	"github.com/schemaregistry/schema-registry/internal/history"
-	"github.com/schemaregistry/schema-registry/internal/lakehouse"
-	"github.com/schemaregistry/schema-registry/internal/metrics"
-	"github.com/schemaregistry/schema-registry/internal/migrate"
-	"github.com/schemaregistry/schema-registry/internal/policy"
+	"github.com/schemaregistry/schema-registry/internal/node/backup"
+	"github.com/schemaregistry/schema-registry/internal/node/cluster"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/rulecheck"
+	"github.com/schemaregistry/schema-registry/internal/registry/association"
+	"github.com/schemaregistry/schema-registry/internal/registry/history"
+	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
+	"github.com/schemaregistry/schema-registry/internal/registry/policy"
+	"github.com/schemaregistry/schema-registry/internal/registry/tables"
+	"github.com/schemaregistry/schema-registry/internal/schema/formats"
+	"github.com/schemaregistry/schema-registry/server/internal/admission"
+	"github.com/schemaregistry/schema-registry/server/internal/metrics"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -124,8 +123,10 @@ func New(c Config) (*Server, error) {
 		Formats: formats.All(),
 		Limits:  registry.Limits{SchemaBytes: c.Limits.SchemaBytes, References: c.Limits.References, Steps: c.Limits.CheckSteps},
 		Hooks: registry.Hooks{
-			Associated: association.Protects, Review: []registry.Reviewer{policy.Review, rulecheck.Review},
-			BeforePurge: lakehouse.BeforePurge, Admit: migrate.Admit,
+			Protections: []registry.Protection{association.Protects},
+			Demands:     []registry.Demand{policy.Demand},
+			BeforePurge: []registry.PurgeHook{tables.BeforePurge},
+			Admissions:  []registry.Admission{mirror.Admit},
 		},
 	})
 	s.router = s.newRouter()

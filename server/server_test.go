@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/api"
 )
 
 // start opens a registry that is closed with the test.
@@ -83,7 +83,7 @@ func (c caller) expect(line string, status int, part string) {
 
 // schemaBody is a request with a text, and with further members if given.
 func schemaBody(text string, members ...string) string {
-	quoted, _ := wire.Marshal(text)
+	quoted, _ := api.Marshal(text)
 	return "{" + strings.Join(append(members, `"schema":`+string(quoted)), ",") + "}"
 }
 
@@ -103,12 +103,12 @@ func TestSubjectsAreDecodedOnce(t *testing.T) {
 func TestAnswersHaveTheNegotiatedType(t *testing.T) {
 	s := start(t, Config{})
 	for accept, want := range map[string]string{
-		"":                                  wire.MediaType,
+		"":                                  api.MediaType,
 		"application/json":                  "application/json",
-		"application/json, text/plain, */*": wire.MediaType,
+		"application/json, text/plain, */*": api.MediaType,
 		"application/json, */*;q=0.5":       "application/json",
-		wire.MediaType + ";q=0, */*":        "application/vnd.schemaregistry+json",
-		"text/html, image/gif, image/jpeg, *; q=.2, */*; q=.2": wire.MediaType,
+		api.MediaType + ";q=0, */*":         "application/vnd.schemaregistry+json",
+		"text/html, image/gif, image/jpeg, *; q=.2, */*; q=.2": api.MediaType,
 	} {
 		for _, line := range []string{"GET /subjects", "HEAD /subjects", "GET /subjects/none/versions", "GET /nothing"} {
 			request, response := caller{}.newRequest(line), httptest.NewRecorder()

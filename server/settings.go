@@ -1,10 +1,10 @@
 package server
 
 import (
-	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/wire"
 )
 
 func settingRoutes() []route {
@@ -27,35 +27,35 @@ func getConfig(r *request, v *registry.View) (model.Config, error) {
 	return v.Config(r.scope(), r.flag("defaultToGlobal"))
 }
 
-func updateConfig(r *request, tx *registry.Tx, patch model.ConfigPatch) (wire.UpdatedConfig, error) {
+func updateConfig(r *request, tx *registry.Tx, patch model.ConfigPatch) (api.UpdatedConfig, error) {
 	config, err := tx.UpdateConfig(r.scope(), patch)
-	return wire.UpdatedConfig(config), err
+	return api.UpdatedConfig(config), err
 }
 
 func deleteConfig(r *request, tx *registry.Tx) (model.Config, error) {
 	return tx.DeleteConfig(r.scope())
 }
 
-func getMode(r *request, v *registry.View) (wire.Mode, error) {
+func getMode(r *request, v *registry.View) (api.Mode, error) {
 	mode, err := v.Mode(r.scope(), r.flag("defaultToGlobal"))
 	return wireMode(mode), err
 }
 
-func setMode(r *request, tx *registry.Tx, body wire.Mode) (wire.Mode, error) {
+func setMode(r *request, tx *registry.Tx, body api.Mode) (api.Mode, error) {
 	if !body.Mode.Given {
 		return body, errcode.InvalidMode.Errorf(`The body has no "mode". Send one, or null to remove the setting.`)
 	}
 	return body, tx.SetMode(r.scope(), body.Mode.Value, r.flag("force"))
 }
 
-func deleteMode(r *request, tx *registry.Tx) (wire.Mode, error) {
+func deleteMode(r *request, tx *registry.Tx) (api.Mode, error) {
 	mode, err := tx.DeleteMode(r.scope(), r.flag("recursive"))
 	return wireMode(mode), err
 }
 
-func wireMode(mode model.Mode) wire.Mode {
+func wireMode(mode model.Mode) api.Mode {
 	if mode == "" {
-		return wire.Mode{}
+		return api.Mode{}
 	}
-	return wire.Mode{Mode: model.Set(new(string(mode)))}
+	return api.Mode{Mode: model.Set(new(string(mode)))}
 }

@@ -3,8 +3,9 @@ package server
 import (
 	"slices"
 
+	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
 )
 
 func subjectRoutes() []route {
@@ -55,10 +56,10 @@ func listVersions(r *request, v *registry.View) ([]int32, error) {
 	}), nil
 }
 
-func getVersion(r *request, v *registry.View) (wire.Schema, error) {
+func getVersion(r *request, v *registry.View) (api.Schema, error) {
 	version, err := v.Version(r.subject(v), r.version(), r.flag("deleted"))
 	if err != nil {
-		return wire.Schema{}, err
+		return api.Schema{}, err
 	}
 	return presentInFull(r, v, version)
 }
@@ -68,7 +69,7 @@ func getVersionText(r *request, v *registry.View) (verbatim, error) {
 	return verbatim(schema.Text), err
 }
 
-func latestWithMetadata(r *request, v *registry.View) (wire.Schema, error) {
+func latestWithMetadata(r *request, v *registry.View) (api.Schema, error) {
 	names, values := r.texts("key"), r.texts("value")
 	properties := make([]registry.Property, min(len(names), len(values)))
 	for i := range properties {
@@ -76,7 +77,7 @@ func latestWithMetadata(r *request, v *registry.View) (wire.Schema, error) {
 	}
 	version, err := v.LatestWith(r.subject(v), properties, r.flag("deleted"))
 	if err != nil {
-		return wire.Schema{}, err
+		return api.Schema{}, err
 	}
 	return present(r, v, version)
 }
@@ -86,41 +87,43 @@ func listReferrers(r *request, v *registry.View) ([]int32, error) {
 	return page(r, pageCap, slices.Values(ids)), err
 }
 
-func lookUp(r *request, body wire.SchemaRequest) (wire.Schema, error) {
+func lookUp(r *request, body api.SchemaRequest) (api.Schema, error) {
 	options := registry.LookupOptions{Normalize: r.flag("normalize"), Deleted: r.flag("deleted")}
-	schema, err := read(r, func(v *registry.View) (wire.Schema, error) {
+	schema, err := read(r, func(v *registry.View) (api.Schema, error) {
 		version, err := v.Lookup(r.subject(v), body.Content, options)
 		if err != nil {
-			return wire.Schema{}, err
+			return api.Schema{}, err
 		}
 		return present(r, v, version)
 	})
 	return schema, r.missed(err, body, options)
 }
 
-func register(r *request, body wire.SchemaRequest) (wire.Schema, error) {
-	var verdict *registry.Verdict
-	answer, err := write(r, "register", func(tx *registry.Tx) (_ wire.Schema, err error) {
+func register(r *request, body api.SchemaRequest) (api.Schema, error) {
+	var subject registry.Subject
+	var verdict *check.Verdict
+	answer, err := write(r, "register", func(tx *registry.Tx) (_ api.Schema, err error) {
 		var version registry.Version
-		if version, verdict, err = tx.RegisterJudged(r.subject(tx.View), registry.NewRequest(body, r.flag("normalize"))); err != nil {
-			return wire.Schema{}, err
+		subject = r.subject(tx.View)
+		if version, verdict, err = tx.RegisterJudged(subject, body.Registration(r.flag("normalize"))); err != nil {
+			return api.Schema{}, err
 		}
 		return presentRegistered(r, tx.View, version)
 	})
 	if err == nil && verdict != nil {
-		r.warnOfRules(verdict)
+		r.warnOfRules(subject, verdict)
 	}
 	return answer, err
 }
 
-func editTags(r *request, tx *registry.Tx, body wire.TagsRequest) (wire.Schema, error) {
+func editTags(r *request, tx *registry.Tx, body api.TagsRequest) (api.Schema, error) {
 	r.note(registry.ValidateScope(r.scope())) // A bad name is reported before a bad version.
 	version, err := tx.EditTags(r.subject(tx.View), r.version(), registry.TagEdit{
 		Add: body.TagsToAdd.Tagged(), Remove: body.TagsToRemove.Tagged(), NewVersion: body.NewVersion,
 		Metadata: body.Metadata, RuleSet: body.RuleSet, MergeRules: body.RulesToMerge, RemoveRules: body.RulesToRemove,
 	})
 	if err != nil {
-		return wire.Schema{}, err
+		return api.Schema{}, err
 	}
 	return presentRegistered(r, tx.View, version)
 }

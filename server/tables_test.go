@@ -7,7 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/schema/table"
 )
 
 // withFields registers a record of optional fields, each given as "name:type".
@@ -25,11 +26,11 @@ func purge(target string) []string {
 
 func (c caller) expectColumns(want string) {
 	c.t.Helper()
-	var table wire.Table
-	if err := wire.Unmarshal([]byte(c.must("GET /ext/v1/subjects/s/table")), &table); err != nil {
+	var answer table.Table
+	if err := api.Unmarshal([]byte(c.must("GET /ext/v1/subjects/s/table")), &answer); err != nil {
 		c.t.Fatal(err)
 	}
-	got := mapped(table.Columns, func(c wire.Column) string { return fmt.Sprint(c.Path, "=", c.ID) })
+	got := mapped(answer.Columns, func(c table.Column) string { return fmt.Sprint(c.Path, "=", c.ID) })
 	if strings.Join(got, " ") != want {
 		c.t.Errorf("the columns are %v, want %s", got, want)
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/schemaregistry/schema-registry/internal/ui"
+	"github.com/schemaregistry/schema-registry/server/internal/ui"
 )
 
 func uiRoutes() []route {

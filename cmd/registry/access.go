@@ -9,7 +9,7 @@ import (
 	"log/slog"
 	"net"
 
-	"github.com/schemaregistry/schema-registry/internal/reload"
+	"github.com/schemaregistry/schema-registry/internal/node/reload"
 )
 
 type accessFlags struct {

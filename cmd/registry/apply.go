@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/schemaregistry/schema-registry/internal/errcode"
-	"github.com/schemaregistry/schema-registry/internal/plan"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 )
 
 type applyCommand struct {
@@ -27,14 +27,14 @@ func (c *applyCommand) Run(ctx context.Context, std streams) error {
 	loaded.Message = c.Message
 	done, err := c.Plan.send(ctx, "apply", loaded)
 	if err == nil {
-		return c.Plan.print(std.out, plan.Page{Plan: done, Applied: true}, loaded)
+		return c.Plan.print(std.out, render.PlanPage{Plan: done, Applied: true}, loaded)
 	}
 	if !errors.Is(err, errcode.Conflict) {
 		return err
 	}
 	// The refusal names one cause. A plan has them all, unless the registry has moved on.
 	if why, failure := c.Plan.send(ctx, "plan", loaded); failure == nil && c.Plan.fails(why) {
-		if err := c.Plan.print(std.out, plan.Page{Plan: why}, loaded); err != nil {
+		if err := c.Plan.print(std.out, render.PlanPage{Plan: why}, loaded); err != nil {
 			return err
 		}
 		fmt.Fprintln(std.err, "Nothing was applied.")

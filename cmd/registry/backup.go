@@ -9,8 +9,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/schemaregistry/schema-registry/internal/backup"
-	"github.com/schemaregistry/schema-registry/internal/terminal"
+	"github.com/schemaregistry/schema-registry/internal/node/backup"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 	"github.com/schemaregistry/schema-registry/server"
 	"github.com/schemaregistry/schema-registry/storage"
 )

@@ -10,17 +10,15 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/files"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/upstream"
 	"github.com/schemaregistry/schema-registry/compat"
-	"github.com/schemaregistry/schema-registry/internal/consult"
-	"github.com/schemaregistry/schema-registry/internal/explain"
-	"github.com/schemaregistry/schema-registry/internal/lakehouse"
 	"github.com/schemaregistry/schema-registry/internal/model"
-	"github.com/schemaregistry/schema-registry/internal/policy"
-	"github.com/schemaregistry/schema-registry/internal/review"
-	"github.com/schemaregistry/schema-registry/internal/rulecheck"
-	"github.com/schemaregistry/schema-registry/internal/sources"
-	"github.com/schemaregistry/schema-registry/internal/textfile"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/registry/policy"
+	"github.com/schemaregistry/schema-registry/internal/schema/cel"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
+	"github.com/schemaregistry/schema-registry/internal/schema/table"
+	"github.com/schemaregistry/schema-registry/internal/text/textfile"
 )
 
 type checkCommand struct {
@@ -100,7 +98,7 @@ func (c *checkCommand) checkFlags(line *kong.Context) error {
 	case c.Subject != "" && (c.Level != "" || c.Lenient || len(c.Refuse) > 0):
 		return errors.New("with --subject the registry's settings apply; leave out --level, --lenient and --refuse")
 	}
-	_, err := lakehouse.ParseFormats(c.Table...)
+	_, err := table.ParseFormats(c.Table...)
 	return err
 }
 
@@ -109,7 +107,7 @@ func given(line *kong.Context, flag string) bool {
 	return slices.ContainsFunc(line.Path, func(p *kong.Path) bool { return p.Flag != nil && p.Flag.Name == flag })
 }
 
-func (c *checkCommand) judge(ctx context.Context) (file *sources.File, report wire.Report, err error) {
+func (c *checkCommand) judge(ctx context.Context) (file *files.File, report check.Report, err error) {
 	if file, err = c.read(c.Files[len(c.Files)-1], nil); err != nil {
 		return nil, report, err
 	}
@@ -122,7 +120,7 @@ func (c *checkCommand) judge(ctx context.Context) (file *sources.File, report wi
 	} else {
 		report, err = c.judgeRemotely(ctx, file, rules)
 	}
-	explain.Locate(&report, file.Path)
+	report.Locate(file.Path)
 	return file, report, err
 }
 
@@ -134,59 +132,73 @@ func (c *checkCommand) readRules() (*model.RuleSet, error) {
 	if err != nil {
 		return nil, err
 	}
-	rules, err := rulecheck.Parse(text)
+	rules, err := cel.Parse(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", c.Rules, err)
 	}
 	return rules, nil
 }
 
-func (c *checkCommand) judgeFiles(ctx context.Context, file *sources.File, rules *model.RuleSet) (report wire.Report, err error) {
-	judged := review.Case{History: compat.History{Level: model.DefaultLevel, Lenient: c.Lenient}, Normalize: c.Normalize}
-	if c.Level != "" {
-		if judged.History.Level, err = compat.ParseLevel(strings.ReplaceAll(c.Level, "-", "_")); err != nil {
-			return report, err
-		}
-	}
-	demands, err := policy.Canonical(wire.Policy{Refuse: c.Refuse})
+func (c *checkCommand) judgeFiles(ctx context.Context, file *files.File, rules *model.RuleSet) (check.Report, error) {
+	history, err := c.settings()
 	if err != nil {
-		return report, err
+		return check.Report{}, err
 	}
-	judged.Refuse = demands.Refuse
-	if judged.Schema, err = c.parse(ctx, file, file, false); err != nil {
-		return report, err
+	if err := c.link(file, file); err != nil {
+		return check.Report{}, err
+	}
+	content := model.Content{Type: file.Format.Name(), Text: file.Text, RuleSet: rules}
+	proposal, err := check.Propose(ctx, file.Format, content, file.Source().Imports, check.ParsingFor(history.Settings, c.Normalize))
+	if err != nil {
+		return check.Report{}, file.Blame(err)
 	}
 	names := map[int]string{}
-	for i, path := range slices.Backward(c.Files[:len(c.Files)-1]) {
+	for i, path := range c.Files[:len(c.Files)-1] {
 		old, err := c.readOld(ctx, path, file)
 		if err != nil {
-			return report, err
+			return check.Report{}, err
 		}
-		judged.History.Versions = append(judged.History.Versions, compat.Version{Number: i + 1, Schema: old})
+		history.Old = append(history.Old, files.Old{Schema: old})
 		names[i+1] = fmt.Sprintf("version %d (%s)", i+1, filepath.ToSlash(path))
 	}
-	tables, err := lakehouse.Checks(c.Table, func() (lakehouse.History, error) { return lakehouse.HistoryOf(judged.History), nil })
+	verdict, err := check.Judge(ctx, history, proposal, 0)
 	if err != nil {
-		return report, err
+		return check.Report{}, err
 	}
-	judged.Checks = slices.Concat(tables, rulecheck.Checks(rules, judged.History))
-	if report, err = explain.Check(ctx, judged, explain.Options{Names: names}); len(names) == 0 {
+	report := verdict.Report(ctx, check.Options{Names: names})
+	if len(history.Old) == 0 {
 		report.Notes = append(report.Notes, "There is nothing to compare with. Name the old file first, or give --subject.")
 	}
-	return report, err
+	return report, ctx.Err()
 }
 
-func (c *checkCommand) judgeRemotely(ctx context.Context, file *sources.File, rules *model.RuleSet) (wire.Report, error) {
+// settings reads the flags that stand for a subject's config and policy.
+func (c *checkCommand) settings() (history files.History, err error) {
+	if c.Level != "" {
+		history.Settings.Level, err = compat.ParseLevel(strings.ReplaceAll(c.Level, "-", "_"))
+		if err != nil {
+			return history, err
+		}
+	}
+	if c.Lenient {
+		history.Settings.Policy = new("LENIENT")
+	}
+	history.Policy, err = policy.Canonical(model.Policy{Refuse: c.Refuse})
+	history.Policy.Tables = c.Table
+	return history, err
+}
+
+func (c *checkCommand) judgeRemotely(ctx context.Context, file *files.File, rules *model.RuleSet) (check.Report, error) {
 	references, err := parseReferences(c.Reference)
 	if err != nil {
-		return wire.Report{}, err
+		return check.Report{}, err
 	}
 	connection, err := c.Remote.connect()
 	if err != nil {
-		return wire.Report{}, err
+		return check.Report{}, err
 	}
-	return consult.New(connection).Check(ctx, consult.Proposal{
-		Subject: c.Subject, File: file, Search: sources.Search{Under: c.Include}, References: references, Normalize: c.Normalize,
+	return upstream.New(connection).Check(ctx, upstream.Proposal{
+		Subject: c.Subject, File: file, Search: files.Search{Under: c.Include}, References: references, Normalize: c.Normalize,
 		Tables: c.Table, Rules: rules,
 	})
 }

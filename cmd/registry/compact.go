@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/schemaregistry/schema-registry/internal/terminal"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 

@@ -6,8 +6,8 @@ import (
 	"io"
 	"strings"
 
-	"github.com/schemaregistry/schema-registry/internal/auth"
-	"github.com/schemaregistry/schema-registry/internal/textfile"
+	"github.com/schemaregistry/schema-registry/internal/node/auth"
+	"github.com/schemaregistry/schema-registry/internal/text/textfile"
 )
 
 type credentialsCommand struct {

@@ -8,11 +8,11 @@ import (
 	"io"
 	"os"
 
-	"github.com/schemaregistry/schema-registry/internal/consult"
-	"github.com/schemaregistry/schema-registry/internal/decode"
-	"github.com/schemaregistry/schema-registry/internal/errcode"
-	"github.com/schemaregistry/schema-registry/internal/terminal"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/upstream"
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/internal/schema/message"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
 // maxMessageBytes is more than any broker is set to take, even in hex.
@@ -40,17 +40,17 @@ func (*decodeCommand) Help() string {
 
 func (c *decodeCommand) Run(ctx context.Context, std streams) error {
 	// A wrong flag says nothing about the message, so it must not exit with 1.
-	if _, err := decode.Bytes(nil, c.Encoding, false); err != nil {
+	if _, err := message.Bytes(nil, c.Encoding, false); err != nil {
 		return err
 	}
-	if _, err := decode.Open(nil, c.Header); err != nil && c.Header != "" {
+	if _, err := message.Open(nil, c.Header); err != nil && c.Header != "" {
 		return err
 	}
 	given, err := c.input(std.in)
 	if err != nil {
 		return err
 	}
-	data, err := decode.Bytes(given, c.Encoding, c.Header != "")
+	data, err := message.Bytes(given, c.Encoding, c.Header != "")
 	if err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (c *decodeCommand) input(in io.Reader) ([]byte, error) {
 	if c.Message != "" && c.Message != "-" {
 		file, err := os.Open(c.Message)
 		if err != nil {
-			if data, _ := decode.Bytes([]byte(c.Message), c.Encoding, c.Header != ""); data == nil || string(data) == c.Message {
+			if data, _ := message.Bytes([]byte(c.Message), c.Encoding, c.Header != ""); data == nil || string(data) == c.Message {
 				return nil, fmt.Errorf("%.200q is neither a readable file nor a message in hex or base64", c.Message)
 			}
 			return []byte(c.Message), nil
@@ -89,23 +89,23 @@ func (c *decodeCommand) input(in io.Reader) ([]byte, error) {
 	return data, err
 }
 
-func (c *decodeCommand) decode(ctx context.Context, data []byte) (wire.Decoded, error) {
-	message, err := decode.Open(data, c.Header)
+func (c *decodeCommand) decode(ctx context.Context, data []byte) (api.Decoded, error) {
+	framed, err := message.Open(data, c.Header)
 	if err != nil {
-		return wire.Decoded{}, err
+		return api.Decoded{}, err
 	}
 	connection, err := c.Remote.connect()
 	if err != nil {
-		return wire.Decoded{}, err
+		return api.Decoded{}, err
 	}
-	found, schema, err := consult.New(connection).Writer(ctx, message, c.Subject)
+	found, schema, err := upstream.New(connection).Writer(ctx, framed, c.Subject)
 	if err != nil {
-		return wire.Decoded{}, err
+		return api.Decoded{}, err
 	}
-	return message.Read(found, schema)
+	return api.Decode(framed, found, schema)
 }
 
-func (c *decodeCommand) print(out io.Writer, decoded wire.Decoded) error {
+func (c *decodeCommand) print(out io.Writer, decoded api.Decoded) error {
 	if c.Format == "json" {
 		return printJSONLine(out, decoded)
 	}

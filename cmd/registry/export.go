@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/schemaregistry/schema-registry/internal/client"
-	"github.com/schemaregistry/schema-registry/internal/manifest"
-	"github.com/schemaregistry/schema-registry/internal/terminal"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/manifest"
+	"github.com/schemaregistry/schema-registry/internal/registry/plan"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
 type exportCommand struct {
@@ -30,9 +30,9 @@ func (c *exportCommand) Run(ctx context.Context, std streams) error {
 	if err != nil {
 		return err
 	}
-	var m wire.Manifest
+	var m plan.Manifest
 	for asOf, more := "", true; more; {
-		page, err := client.Get[wire.Export](ctx, server,
+		page, err := client.Get[plan.ExportPage](ctx, server,
 			withQuery("/ext/v1/export", "subjectPrefix", c.Prefix, "offset", strconv.Itoa(len(m.Subjects)), "asOf", asOf))
 		if err != nil {
 			return err

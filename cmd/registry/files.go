@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/files"
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/sources"
 )
 
 // schemaFiles is the flags of every command that reads schema files.
@@ -21,33 +21,38 @@ type schemaFiles struct {
 }
 
 // read takes a file's format from --type, else its extension, else the fallback.
-func (s schemaFiles) read(path string, fallback compat.Format) (_ *sources.File, err error) {
-	format := sources.FormatOf(path)
+func (s schemaFiles) read(path string, fallback compat.Format) (_ *files.File, err error) {
+	format := files.FormatOf(path)
 	if s.Type != "" {
-		if format, err = sources.Named(s.Type); err != nil {
+		if format, err = files.Named(s.Type); err != nil {
 			return nil, err
 		}
 	} else if format == nil {
 		format = fallback
 	}
-	file, err := sources.Read(path, format)
-	if errors.Is(err, sources.ErrUnknownFormat) {
+	file, err := files.Read(path, format)
+	if errors.Is(err, files.ErrUnknownFormat) {
 		err = fmt.Errorf("%w; add --type", err)
 	}
 	return file, err
 }
 
-// parse links and parses a file. An old version that was copied out of its
-// folder finds its imports beside the newest.
-func (s schemaFiles) parse(ctx context.Context, file, newest *sources.File, lenient bool) (compat.Schema, error) {
-	if err := sources.Link(file, sources.Search{Under: s.Include, Beside: []string{filepath.Dir(newest.Path)}}); err != nil {
+// link finds a file's imports. An old version that was copied out of its folder
+// finds them beside the newest.
+func (s schemaFiles) link(file, newest *files.File) error {
+	return files.Link(file, files.Search{Under: s.Include, Beside: []string{filepath.Dir(newest.Path)}})
+}
+
+// parse links and parses a file.
+func (s schemaFiles) parse(ctx context.Context, file, newest *files.File, lenient bool) (compat.Schema, error) {
+	if err := s.link(file, newest); err != nil {
 		return nil, err
 	}
 	return file.Parse(ctx, lenient)
 }
 
 // readOld reads an earlier version of a file, as leniently as a registry does.
-func (s schemaFiles) readOld(ctx context.Context, path string, newest *sources.File) (compat.Schema, error) {
+func (s schemaFiles) readOld(ctx context.Context, path string, newest *files.File) (compat.Schema, error) {
 	file, err := s.read(path, newest.Format)
 	if err != nil {
 		return nil, err

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/schemaregistry/schema-registry/internal/client"
-	"github.com/schemaregistry/schema-registry/internal/formats"
-	"github.com/schemaregistry/schema-registry/internal/terminal"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/schema/formats"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
 type getCommand struct {
@@ -31,7 +31,7 @@ func (c *getCommand) Run(ctx context.Context, std streams) error {
 	if err != nil {
 		return err
 	}
-	schema, err := client.Get[wire.Schema](ctx, registry,
+	schema, err := client.Get[api.Schema](ctx, registry,
 		withQuery(client.Path("subjects", c.Subject, "versions", c.Version), "deleted", whenSet(c.Deleted), "asOf", c.Past.AsOf))
 	if err != nil {
 		return err

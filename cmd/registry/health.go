@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/schemaregistry/schema-registry/internal/client"
-	"github.com/schemaregistry/schema-registry/internal/terminal"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
 type healthCommand struct {
@@ -26,10 +26,10 @@ func (*healthCommand) Help() string {
 // Run exits with 1 for any registry that is not ready, also one that does not
 // answer, because Docker reserves the status 2 in a health check.
 func (c *healthCommand) Run(ctx context.Context, std streams) error {
-	var answer wire.Health
+	var answer api.Health
 	registry, err := client.New(c.Remote.options(c.Remote.address()))
 	if err == nil {
-		answer, err = client.Get[wire.Health](ctx, registry, "/health/ready")
+		answer, err = client.Get[api.Health](ctx, registry, "/health/ready")
 	}
 	if err != nil {
 		fmt.Fprintln(std.err, "not ready:", terminal.Line(err.Error()))

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/schemaregistry/schema-registry/internal/client"
-	"github.com/schemaregistry/schema-registry/internal/terminal"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
+	"github.com/schemaregistry/schema-registry/internal/registry/history"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
 const changesPath = "/ext/v1/changes"
@@ -56,8 +56,8 @@ func (c *historyCommand) Run(ctx context.Context, std streams) error {
 }
 
 func (c *historyCommand) list(ctx context.Context, registry *client.Client, std streams) (err error) {
-	all, printed := []wire.Change{}, false
-	for page, left := (wire.Changes{More: true}), c.Limit; page.More && (c.Limit == 0 || left > 0); left -= uint(len(page.Changes)) {
+	all, printed := []history.Change{}, false
+	for page, left := (history.Page{More: true}), c.Limit; page.More && (c.Limit == 0 || left > 0); left -= uint(len(page.Changes)) {
 		if page, err = c.page(ctx, registry, "before", c.Before, "limit", fmt.Sprint(min(left, 1000))); err != nil {
 			return err
 		}
@@ -80,9 +80,9 @@ func (c *historyCommand) list(ctx context.Context, registry *client.Client, std 
 	return nil
 }
 
-func (c *historyCommand) page(ctx context.Context, registry *client.Client, more ...string) (wire.Changes, error) {
+func (c *historyCommand) page(ctx context.Context, registry *client.Client, more ...string) (history.Page, error) {
 	filters := []string{"subject", c.Subject, "subjectPrefix", c.Prefix, "actor", c.Actor, "action", c.Action, "after", c.After}
-	return client.Get[wire.Changes](ctx, registry, withQuery(changesPath, slices.Concat(filters, more)...))
+	return client.Get[history.Page](ctx, registry, withQuery(changesPath, slices.Concat(filters, more)...))
 }
 
 // follow prints JSON as one object a line, since an array would never end.
@@ -109,7 +109,7 @@ func (c *historyCommand) follow(ctx context.Context, registry *client.Client, ou
 	}
 }
 
-func printChange(out io.Writer, change wire.Change) {
+func printChange(out io.Writer, change history.Change) {
 	fmt.Fprintln(out, terminal.Line(fmt.Sprintf("revision %d  %s  %s  %s", change.Revision, change.Time.Format(time.RFC3339), change.Actor, change.Action)))
 	for line := range strings.Lines(change.Message) {
 		fmt.Fprintln(out, "  >", terminal.Line(strings.TrimRight(line, "\r\n")))
@@ -117,7 +117,7 @@ func printChange(out io.Writer, change wire.Change) {
 	printEdits(out, change)
 }
 
-func printEdits(out io.Writer, change wire.Change) {
+func printEdits(out io.Writer, change history.Change) {
 	for _, edit := range change.Edits {
 		fmt.Fprintln(out, " ", terminal.Line(edit.Summary))
 	}
@@ -130,7 +130,7 @@ func (c *historyCommand) printRefusals(ctx context.Context, registry *client.Cli
 	if c.Subject == "" {
 		return errors.New("refusals are kept per subject; name one, as in: registry history orders-value --refused")
 	}
-	attempts, err := client.Get[[]wire.RefusedAttempt](ctx, registry, client.Path("ext", "v1", "subjects", c.Subject, "refusals"))
+	attempts, err := client.Get[[]history.RefusedAttempt](ctx, registry, client.Path("ext", "v1", "subjects", c.Subject, "refusals"))
 	if err != nil {
 		return err
 	}

@@ -15,8 +15,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/schemaregistry/schema-registry/internal/errcode"
-	"github.com/schemaregistry/schema-registry/internal/terminal"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
 // commands is the command line. Each flag is declared once, in its command's

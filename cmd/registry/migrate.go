@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/schemaregistry/schema-registry/internal/client"
-	"github.com/schemaregistry/schema-registry/internal/migrate"
-	"github.com/schemaregistry/schema-registry/internal/terminal"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/migrate"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
 // maxMismatches is how many clashes or differences are printed.

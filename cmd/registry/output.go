@@ -8,9 +8,9 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/schemaregistry/schema-registry/internal/errcode"
-	"github.com/schemaregistry/schema-registry/internal/terminal"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
 // textOrJSON is the flag of the commands that print for people or for programs.
@@ -27,7 +27,7 @@ type pastFlag struct {
 
 // printIndented prints a value as JSON.
 func printIndented[T any](out io.Writer, value T) error {
-	encoded, err := wire.Marshal(value)
+	encoded, err := api.Marshal(value)
 	if err != nil {
 		return err
 	}

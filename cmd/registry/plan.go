@@ -7,12 +7,11 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/schemaregistry/schema-registry/internal/client"
-	"github.com/schemaregistry/schema-registry/internal/errcode"
-	"github.com/schemaregistry/schema-registry/internal/explain"
-	"github.com/schemaregistry/schema-registry/internal/manifest"
-	"github.com/schemaregistry/schema-registry/internal/plan"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/manifest"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/internal/registry/plan"
 )
 
 type planCommand struct {
@@ -42,7 +41,7 @@ func (c *planCommand) Run(ctx context.Context, std streams) error {
 	}
 	answer, err := c.send(ctx, "plan", loaded)
 	if err == nil {
-		err = c.print(std.out, plan.Page{Plan: answer}, loaded)
+		err = c.print(std.out, render.PlanPage{Plan: answer}, loaded)
 	}
 	if err == nil && c.fails(answer) {
 		return errRefused
@@ -50,7 +49,7 @@ func (c *planCommand) Run(ctx context.Context, std streams) error {
 	return err
 }
 
-func (c *planCommand) fails(p wire.Plan) bool { return p.Refused || p.Drifted && c.FailOnDrift }
+func (c *planCommand) fails(p plan.Plan) bool { return p.Refused || p.Drifted && c.FailOnDrift }
 
 func (c *planCommand) load(out io.Writer) (manifest.Loaded, error) {
 	loaded, err := manifest.Load(c.File)
@@ -65,19 +64,19 @@ func (c *planCommand) load(out io.Writer) (manifest.Loaded, error) {
 	return loaded, err
 }
 
-func (c *planCommand) send(ctx context.Context, verb string, loaded manifest.Loaded) (wire.Plan, error) {
+func (c *planCommand) send(ctx context.Context, verb string, loaded manifest.Loaded) (plan.Plan, error) {
 	registry, err := c.Remote.connect()
 	if err != nil {
-		return wire.Plan{}, err
+		return plan.Plan{}, err
 	}
-	answer, err := client.Send[wire.Plan](ctx, registry, http.MethodPost, client.Path("ext", "v1", verb), loaded.Manifest)
+	answer, err := client.Send[plan.Plan](ctx, registry, http.MethodPost, client.Path("ext", "v1", verb), loaded.Manifest)
 	if errors.Is(err, errcode.NoRoute) {
 		err = fmt.Errorf("the registry at %s cannot %s; check the URL, or use `registry check`, which works with any registry", registry.URL(), verb)
 	}
 	return answer, err
 }
 
-func (c *planCommand) print(out io.Writer, page plan.Page, loaded manifest.Loaded) (err error) {
+func (c *planCommand) print(out io.Writer, page render.PlanPage, loaded manifest.Loaded) (err error) {
 	page.Sources = map[string]string{}
 	for _, s := range loaded.Subjects {
 		page.Sources[s.Name] = s.Text
@@ -85,7 +84,7 @@ func (c *planCommand) print(out io.Writer, page plan.Page, loaded manifest.Loade
 	for i := range page.Subjects {
 		s := &page.Subjects[i]
 		if s.File = loaded.Files[s.Name]; s.Report != nil {
-			explain.Locate(s.Report, s.File)
+			s.Report.Locate(s.File)
 		}
 	}
 	switch c.Format {

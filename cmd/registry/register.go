@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/schemaregistry/schema-registry/internal/client"
-	"github.com/schemaregistry/schema-registry/internal/consult"
-	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/files"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/upstream"
+	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/model"
-	"github.com/schemaregistry/schema-registry/internal/sources"
-	"github.com/schemaregistry/schema-registry/internal/terminal"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
 type registerCommand struct {
@@ -39,8 +39,8 @@ func (c *registerCommand) Run(ctx context.Context, std streams) error {
 	if err != nil {
 		return err
 	}
-	schema, err := client.Send[wire.Schema](ctx, server, http.MethodPost,
-		withQuery(client.Path("subjects", c.Subject, "versions"), "normalize", whenSet(c.Normalize)), wire.SchemaRequest{Content: content})
+	schema, err := client.Send[api.Schema](ctx, server, http.MethodPost,
+		withQuery(client.Path("subjects", c.Subject, "versions"), "normalize", whenSet(c.Normalize)), api.SchemaRequest{Content: content})
 	switch {
 	case errors.Is(err, errcode.InvalidSchema): // A faulty file, whichever side notices.
 		return fmt.Errorf("%s: %w", c.File, err)
@@ -67,7 +67,7 @@ func (c *registerCommand) content(ctx context.Context, server *client.Client) (m
 	if err != nil {
 		return model.Content{}, err
 	}
-	return consult.New(server).Content(ctx, consult.Proposal{
-		Subject: c.Subject, File: file, Search: sources.Search{Under: c.Files.Include}, References: references, Normalize: c.Normalize,
+	return upstream.New(server).Content(ctx, upstream.Proposal{
+		Subject: c.Subject, File: file, Search: files.Search{Under: c.Files.Include}, References: references, Normalize: c.Normalize,
 	})
 }

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/schemaregistry/schema-registry/internal/client"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 )
 
 const defaultURL = "http://127.0.0.1:8081"

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/server"
 )
 
@@ -19,7 +19,7 @@ func TestStaleAnswersGiveOneWarning(t *testing.T) {
 	}
 	defer registry.Close()
 	stale := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set(wire.StaleHeader, "true")
+		w.Header().Set(api.StaleHeader, "true")
 		registry.ServeHTTP(w, r)
 	}))
 	defer stale.Close()

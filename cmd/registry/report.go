@@ -6,11 +6,12 @@ import (
 	"io"
 	"os"
 
-	"github.com/schemaregistry/schema-registry/internal/explain"
-	"github.com/schemaregistry/schema-registry/internal/manifest"
-	"github.com/schemaregistry/schema-registry/internal/sources"
-	"github.com/schemaregistry/schema-registry/internal/terminal"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/files"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/manifest"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
 // reportPrinter prints the outcome of a check as text, json or github.
@@ -19,21 +20,21 @@ type reportPrinter struct {
 	format string
 }
 
-func (p reportPrinter) print(report wire.Report, source string) error {
-	text := explain.Text(report, source, coloured(p.out))
+func (p reportPrinter) print(report check.Report, source string) error {
+	text := render.Text(report, source, coloured(p.out))
 	switch p.format {
 	case "json":
 		return printJSONLine(p.out, report)
 	case "github":
-		text = explain.GitHub(report, source)
+		text = render.GitHub(report, source)
 	}
-	_, err := fmt.Fprintln(p.out, text+terminal.Line(explain.Summary(report)))
+	_, err := fmt.Fprintln(p.out, text+terminal.Line(report.Summary()))
 	return err
 }
 
 // fixed prints a refusal and what became of the file. JSON has room for only
 // one report, and that is the one with the fix.
-func (p reportPrinter) fixed(before wire.Report, source string, after wire.Report, file *sources.File) error {
+func (p reportPrinter) fixed(before check.Report, source string, after check.Report, file *files.File) error {
 	rewritten := fmt.Sprintf("Rewrote %s with the fix.", file.Path)
 	switch p.format {
 	case "json":
@@ -41,7 +42,7 @@ func (p reportPrinter) fixed(before wire.Report, source string, after wire.Repor
 		return p.print(before, source)
 	case "text":
 		before.Warnings, before.Notes = nil, nil
-		fmt.Fprint(p.out, explain.Text(before, source, coloured(p.out)))
+		fmt.Fprint(p.out, render.Text(before, source, coloured(p.out)))
 	}
 	after.Notes = append(after.Notes, rewritten)
 	return p.print(after, file.Text)
@@ -57,11 +58,11 @@ func (p reportPrinter) failure(err error) error {
 
 // annotate tells GitHub of the line that an error lies on, if it has one.
 func annotate(out io.Writer, err error) {
-	if fault, ok := errors.AsType[*sources.Fault](err); ok {
-		at := wire.Remark{File: fault.Path, Line: fault.Position.Line, Column: fault.Position.Column}
-		fmt.Fprint(out, explain.Annotation("error", "Invalid schema", at, fault.Message))
+	if fault, ok := errors.AsType[*files.Fault](err); ok {
+		at := check.Remark{File: fault.Path, Line: fault.Position.Line, Column: fault.Position.Column}
+		fmt.Fprint(out, render.Annotation("error", "Invalid schema", at, fault.Message))
 	} else if fault, ok := errors.AsType[*manifest.Fault](err); ok {
-		fmt.Fprint(out, explain.Annotation("error", "Invalid manifest", wire.Remark{File: fault.Path, Line: fault.Line}, fault.Cause.Error()))
+		fmt.Fprint(out, render.Annotation("error", "Invalid manifest", check.Remark{File: fault.Path, Line: fault.Line}, fault.Cause.Error()))
 	}
 }
 
@@ -70,7 +71,7 @@ func coloured(out io.Writer) bool {
 }
 
 func printJSONLine[T any](out io.Writer, value T) error {
-	text, err := wire.Marshal(value)
+	text, err := api.Marshal(value)
 	if err == nil {
 		_, err = fmt.Fprintln(out, terminal.JSON(string(text)))
 	}

@@ -8,7 +8,7 @@ import (
 	"os"
 	"os/user"
 
-	"github.com/schemaregistry/schema-registry/internal/terminal"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 

@@ -7,8 +7,8 @@ import (
 	"io/fs"
 	"time"
 
-	"github.com/schemaregistry/schema-registry/internal/cluster"
-	"github.com/schemaregistry/schema-registry/internal/terminal"
+	"github.com/schemaregistry/schema-registry/internal/node/cluster"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 

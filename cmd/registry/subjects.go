@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/schemaregistry/schema-registry/internal/client"
-	"github.com/schemaregistry/schema-registry/internal/terminal"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
 type subjectsCommand struct {

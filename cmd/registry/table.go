@@ -12,12 +12,11 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/compat"
-	"github.com/schemaregistry/schema-registry/internal/client"
-	"github.com/schemaregistry/schema-registry/internal/lakehouse"
-	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/terminal"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
+	"github.com/schemaregistry/schema-registry/internal/schema/table"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
 type tableCommand struct {
@@ -55,16 +54,16 @@ func (c *tableCommand) Run(ctx context.Context, std streams, line *kong.Context)
 	case c.Subject != "":
 		return errors.New("with --subject the registry has the versions; name no files")
 	}
-	table, err := derive(ctx)
+	derived, err := derive(ctx)
 	switch {
 	case err != nil:
 		return err
 	case c.Output.json():
-		err = printIndented(std.out, table)
+		err = printIndented(std.out, derived)
 	default:
-		err = printTable(std, table)
+		err = printTable(std, derived)
 	}
-	if err == nil && len(table.Findings) > 0 {
+	if err == nil && len(derived.Findings) > 0 {
 		return errRefused
 	}
 	return err
@@ -72,57 +71,57 @@ func (c *tableCommand) Run(ctx context.Context, std streams, line *kong.Context)
 
 // printTable keeps all but the schema or script off the standard output, which
 // an engine may be reading.
-func printTable(std streams, table wire.Table) error {
-	list := func(severity string, findings []wire.TableFinding) {
+func printTable(std streams, derived table.Table) error {
+	list := func(severity string, findings []table.Finding) {
 		for _, f := range findings {
 			fmt.Fprintf(std.err, "%s %s in version %d: %s\n  advice: %s\n",
 				severity, terminal.Line(f.ErrorType), f.Version, terminal.Line(f.Message), terminal.Line(f.Advice))
 		}
 	}
-	list("warning", table.Warnings)
-	list("error", table.Findings)
-	for _, note := range table.Notes {
+	list("warning", derived.Warnings)
+	list("error", derived.Findings)
+	for _, note := range derived.Notes {
 		fmt.Fprintln(std.err, "note:", terminal.Line(note))
 	}
-	if table.Text == "" && len(table.Findings) == 0 {
-		fmt.Fprintf(std.err, "note: No column changes from version %d to version %d.\n", table.Since, table.Version)
+	if derived.Text == "" && len(derived.Findings) == 0 {
+		fmt.Fprintf(std.err, "note: No column changes from version %d to version %d.\n", derived.Since, derived.Version)
 	}
 	if terminal.Is(std.out) {
-		table.Text = terminal.Lines(table.Text)
+		derived.Text = terminal.Lines(derived.Text)
 	}
-	_, err := io.WriteString(std.out, table.Text)
+	_, err := io.WriteString(std.out, derived.Text)
 	return err
 }
 
-func (c *tableCommand) fromRegistry(ctx context.Context) (wire.Table, error) {
+func (c *tableCommand) fromRegistry(ctx context.Context) (table.Table, error) {
 	connection, err := c.Remote.connect()
 	if err != nil {
-		return wire.Table{}, err
+		return table.Table{}, err
 	}
-	return client.Get[wire.Table](ctx, connection, withQuery(client.Path("ext", "v1", "subjects", c.Subject, "table"),
+	return client.Get[table.Table](ctx, connection, withQuery(client.Path("ext", "v1", "subjects", c.Subject, "table"),
 		"version", c.Version, "as", c.As, "since", c.Since, "table", c.Table, "name", c.Name))
 }
 
-func (c *tableCommand) fromFiles(ctx context.Context) (table wire.Table, err error) {
+func (c *tableCommand) fromFiles(ctx context.Context) (_ table.Table, err error) {
 	last, badVersion := c.number("--version", cmp.Or(c.Version, "latest"))
 	since, badSince := c.number("--since", c.Since)
 	if err := cmp.Or(badVersion, badSince); err != nil {
-		return table, err
+		return table.Table{}, err
 	}
 	newest, err := c.read(c.Files[len(c.Files)-1], nil)
 	if err != nil {
-		return table, err
+		return table.Table{}, err
 	}
-	history := make(lakehouse.History, last)
+	history := make(table.History, last)
 	for i := range history {
 		history[i].Number = i + 1
 		if history[i].Schema, err = c.readOld(ctx, c.Files[i], newest); err != nil {
-			return table, err
+			return table.Table{}, err
 		}
 	}
-	name := cmp.Or(c.Name, lakehouse.DefaultName(strings.TrimSuffix(filepath.Base(newest.Path), filepath.Ext(newest.Path))))
-	request := lakehouse.Request{As: c.As, Format: c.Table, Since: since, Name: name}
-	return lakehouse.Describe(history, request, compat.NewBudget(ctx, registry.DefaultSteps))
+	name := cmp.Or(c.Name, table.DefaultName(strings.TrimSuffix(filepath.Base(newest.Path), filepath.Ext(newest.Path))))
+	request := table.Request{As: c.As, Format: c.Table, Since: since, Name: name}
+	return table.Describe(history, request, compat.NewBudget(ctx, check.DefaultSteps))
 }
 
 // number reads a flag that counts the files, and gives 0 for an empty one.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/schemaregistry/schema-registry/internal/client"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
+	"github.com/schemaregistry/schema-registry/internal/registry/history"
 )
 
 type undoCommand struct {
@@ -28,7 +28,7 @@ func (c *undoCommand) Run(ctx context.Context, std streams) error {
 		return err
 	}
 	path := withQuery(fmt.Sprintf("%s/%d/undo", changesPath, c.Revision), "message", c.Message, "dryRun", whenSet(c.DryRun))
-	change, err := client.Send[wire.Change](ctx, registry, http.MethodPost, path, struct{}{})
+	change, err := client.Send[history.Change](ctx, registry, http.MethodPost, path, struct{}{})
 	switch {
 	case err != nil:
 		return asRefusal(std, err)

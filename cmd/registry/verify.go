@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"time"
 
-	"github.com/schemaregistry/schema-registry/internal/terminal"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 

@@ -124,3 +124,24 @@ func sortedKeys[M ~map[string]V, V any](m M) []string {
 func sortedSet(texts []string) []string {
 	return slices.Compact(slices.SortedFunc(slices.Values(texts), CompareText))
 }
+
+// SubjectVersion names a version.
+type SubjectVersion struct {
+	Subject string `json:"subject"`
+	Version int32  `json:"version"`
+}
+
+// Inherit completes a contract as a registration does: a part that is left out
+// comes from the previous version, which may be nil, and the config's defaults
+// and overrides are laid under and over it.
+func (c Content) Inherit(previous *Content, config Config) Content {
+	if previous != nil && c.Metadata == nil {
+		c.Metadata = previous.Metadata
+	}
+	if previous != nil && c.RuleSet == nil {
+		c.RuleSet = previous.RuleSet
+	}
+	c.Metadata = config.DefaultMetadata.Merge(c.Metadata).Merge(config.OverrideMetadata)
+	c.RuleSet = config.DefaultRuleSet.Merge(c.RuleSet).Merge(config.OverrideRuleSet)
+	return c
+}

@@ -10,7 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 )
 
 // RuleSet is the part of a data contract that clients run. Its methods take nil

@@ -3,7 +3,7 @@ package registry
 import (
 	"context"
 
-	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 )
 
 // Permission is something that a caller may be granted on subjects.

@@ -3,8 +3,8 @@ package registry
 import (
 	"time"
 
-	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -64,4 +64,12 @@ func (v *View) Load(record storage.Version) (Version, error) {
 		},
 		record: record,
 	}, nil
+}
+
+// content is nil for a nil version.
+func (v *Version) content() *model.Content {
+	if v == nil {
+		return nil
+	}
+	return &v.Content
 }

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -114,7 +114,7 @@ func (v *View) doomedVersions(subject Subject) ([]storage.Version, error) {
 }
 
 func (v *View) associated(subject Subject) bool {
-	return v.registry.hooks.Associated != nil && v.registry.hooks.Associated(v, subject)
+	return slices.ContainsFunc(v.registry.hooks.Protections, func(protects Protection) bool { return protects(v, subject) })
 }
 
 func (v *View) checkDeletable(subject Subject) error {
@@ -147,7 +147,10 @@ func (v *View) checkUnreferenced(key storage.VersionKey, forEver, withSubject bo
 // Purge erases versions of one subject without any check. It is for mirroring a
 // registry that has already made those checks.
 func (tx *Tx) Purge(subject Subject, keys []storage.VersionKey) error {
-	if hook := tx.registry.hooks.BeforePurge; hook != nil && len(keys) > 0 {
+	if len(keys) == 0 {
+		return nil
+	}
+	for _, hook := range tx.registry.hooks.BeforePurge {
 		if err := hook(tx, subject, keys); err != nil {
 			return err
 		}

@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -26,7 +27,7 @@ func (v *View) Lookup(subject Subject, content model.Content, o LookupOptions) (
 		return Version{}, err
 	}
 	content = content.Canonical()
-	how := parsingFor(v.EffectiveConfig(subject), o.Normalize).lenient()
+	how := check.ParsingFor(v.EffectiveConfig(subject), o.Normalize).Lenient()
 	for candidate := range v.namesakes(subject) {
 		found, err := v.lookupIn(candidate, content, how, o.Deleted)
 		switch {
@@ -37,8 +38,8 @@ func (v *View) Lookup(subject Subject, content model.Content, o LookupOptions) (
 		}
 	}
 	// What was imported unchecked is found, but a miss may not hide an invalid text.
-	if how.unvalidated = true; !blank(content.Text) && !v.EffectiveMode(subject).Imports() {
-		if _, err := v.draft(subject.Context(), content, how); err != nil {
+	if how.Unvalidated = true; !blank(content.Text) && !v.EffectiveMode(subject).Imports() {
+		if _, err := v.propose(subject.Context(), content, how); err != nil {
 			return Version{}, err
 		}
 	}
@@ -47,11 +48,11 @@ func (v *View) Lookup(subject Subject, content model.Content, o LookupOptions) (
 }
 
 // lookupIn matches content as it was sent, then as registering would complete it.
-func (v *View) lookupIn(subject Subject, content model.Content, how parsing, deleted bool) (*Version, error) {
+func (v *View) lookupIn(subject Subject, content model.Content, how check.Parsing, deleted bool) (*Version, error) {
 	if blank(content.Text) {
 		return nil, nil
 	}
-	d, err := v.draft(subject.Context(), content, how)
+	d, err := v.propose(subject.Context(), content, how)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +63,7 @@ func (v *View) lookupIn(subject Subject, content model.Content, how parsing, del
 	if previous == nil {
 		return nil, err
 	}
-	d.Content = inherit(d.Content, previous, v.EffectiveConfig(subject))
+	d.Content = d.Content.Inherit(previous.content(), v.EffectiveConfig(subject))
 	return v.match(subject, d, deleted)
 }
 
@@ -82,9 +83,9 @@ func found(version Version, err error) (*Version, error) {
 	return &version, nil
 }
 
-// match finds the version with a draft's very identity, else the highest that
+// match finds the version with a proposal's very identity, else the highest that
 // is loosely the same.
-func (v *View) match(subject Subject, d draft, deleted bool) (*Version, error) {
+func (v *View) match(subject Subject, d check.Proposal, deleted bool) (*Version, error) {
 	if id, ok := v.idOf(subject.Context(), d.GUID(), contentBlob(d.Content).Digest()); ok {
 		if h, ok := v.holderIn(subject, id); ok && (deleted || !h.Deleted) {
 			return found(v.loadHolder(h))
@@ -95,8 +96,8 @@ func (v *View) match(subject Subject, d draft, deleted bool) (*Version, error) {
 
 // matchLoosely finds the first candidate that its format takes for the same
 // schema, with the same references and contract.
-func (v *View) matchLoosely(d draft, candidates iter.Seq[storage.Version]) (*Version, error) {
-	wanted := likeness(d.schema)
+func (v *View) matchLoosely(d check.Proposal, candidates iter.Seq[storage.Version]) (*Version, error) {
+	wanted := likeness(d.Schema)
 	for record := range candidates {
 		if record.Likeness != wanted && record.Likeness != 0 {
 			continue
@@ -113,7 +114,7 @@ func (v *View) matchLoosely(d draft, candidates iter.Seq[storage.Version]) (*Ver
 		case errors.Is(err, errcode.InvalidSchema): // It equals no text that parses.
 		case err != nil:
 			return nil, err
-		case schema.Fingerprint() == d.schema.Fingerprint():
+		case schema.Fingerprint() == d.Schema.Fingerprint():
 			return &version, nil
 		}
 	}
@@ -139,17 +140,4 @@ func sameMetadata(request *model.Metadata, stored Version) bool {
 		return false
 	}
 	return request.Unstamped().Equal(stored.Metadata.Unstamped())
-}
-
-// inherit completes a contract from the previous version and the config.
-func inherit(content model.Content, previous *Version, config model.Config) model.Content {
-	if previous != nil && content.Metadata == nil {
-		content.Metadata = previous.Metadata
-	}
-	if previous != nil && content.RuleSet == nil {
-		content.RuleSet = previous.RuleSet
-	}
-	content.Metadata = config.DefaultMetadata.Merge(content.Metadata).Merge(config.OverrideMetadata)
-	content.RuleSet = config.DefaultRuleSet.Merge(content.RuleSet).Merge(config.OverrideRuleSet)
-	return content
 }

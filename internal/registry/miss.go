@@ -3,6 +3,7 @@ package registry
 import (
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
 )
 
 // Some clients look up before every registration, so a miss looks only this far.
@@ -12,7 +13,7 @@ const (
 )
 
 // Miss is a lookup that found nothing, with the versions that it may have
-// meant. Like a [Verdict], it holds no snapshot.
+// meant. Like a verdict, it holds no snapshot.
 type Miss struct {
 	Sent       model.Content
 	Schema     compat.Schema
@@ -32,11 +33,11 @@ func (v *View) Miss(subject Subject, content model.Content, o LookupOptions) (Mi
 	if err := v.Require(Read, subject); err != nil || len(content.Text) > missBytes {
 		return Miss{}, err
 	}
-	d, err := v.draft(subject.Context(), content.Canonical(), parsingFor(v.EffectiveConfig(subject), o.Normalize).lenient())
+	d, err := v.propose(subject.Context(), content.Canonical(), check.ParsingFor(v.EffectiveConfig(subject), o.Normalize).Lenient())
 	if err != nil {
 		return Miss{}, err
 	}
-	miss, versions, bytes := Miss{Sent: d.Content, Schema: d.schema, Normalized: d.normalized}, 0, 0
+	miss, versions, bytes := Miss{Sent: d.Content, Schema: d.Schema, Normalized: d.Normalized}, 0, 0
 	for record := range v.newestFirst(subject, true) {
 		version, err := v.Load(record)
 		if versions, bytes = versions+1, bytes+len(version.Text); err != nil || versions > missVersions || bytes > missBytes {

@@ -5,8 +5,8 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 

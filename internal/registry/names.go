@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -78,11 +78,27 @@ func (v *View) Follow(subject Subject, alias string) Subject {
 	return subject
 }
 
+func nameTooLong(subject Subject) error {
+	return errcode.InvalidSubject.Errorf("The subject's name has %d bytes, over the limit of %d. Shorten it.", len(subject), maxNameBytes)
+}
+
+// RequireLength refuses a name that is too long for a new subject, on a route that
+// answers about subjects yet to come. A migration may have brought a longer one.
+func (v *View) RequireLength(subject Subject) error {
+	if len(subject) <= maxNameBytes {
+		return nil
+	}
+	if exists, _ := v.Records.Subject(subject); exists {
+		return nil
+	}
+	return nameTooLong(subject)
+}
+
 // ValidateScope refuses a name that no setting may be stored under.
 func ValidateScope(scope Subject) error {
 	switch name := scope.Name(); {
 	case len(scope) > maxNameBytes:
-		return errcode.InvalidSubject.Errorf("The subject's name has %d bytes, over the limit of %d. Shorten it.", len(scope), maxNameBytes)
+		return nameTooLong(scope)
 	case strings.ContainsFunc(string(scope), unicode.IsControl):
 		return errcode.InvalidSubject.Errorf("The name %.300q holds a control character. Remove it.", scope)
 	case name == "__GLOBAL" || name == "__EMPTY":

@@ -7,8 +7,9 @@ import (
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
-	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -41,10 +42,10 @@ func sourceKey(formatName string, src compat.Source) storage.Digest {
 	return parts.Digest()
 }
 
-func (v *View) parseSource(formatName string, src compat.Source) (compat.Schema, storage.Digest, error) {
+func (v *View) parseSource(formatName string, src compat.Source) (compat.Schema, check.Key, error) {
 	key := sourceKey(formatName, src)
 	schema, err := v.cachedParse(key, func() (string, compat.Source, error) { return formatName, src, nil })
-	return schema, key, err
+	return schema, check.Key(key), err
 }
 
 // ParseRecord parses a stored version. It checks no permission.
@@ -58,9 +59,8 @@ func (v *View) parseStored(record storage.Version, signature storage.Digest) (co
 		if err != nil {
 			return "", compat.Source{}, err
 		}
-		c := closure{view: v}
-		err = c.add(version.Subject.Context(), version.References)
-		return version.Type, compat.Source{Text: version.Text, Imports: c.imports, Lenient: true}, err
+		imports, err := (&closure{view: v}).of(version.Subject.Context(), version.References)
+		return version.Type, compat.Source{Text: version.Text, Imports: imports, Lenient: true}, err
 	})
 	if errors.Is(err, errcode.InvalidSchema) {
 		return nil, errcode.InvalidSchema.Errorf("Version %d of %s was migrated as it was found and cannot be read; soft-delete it to go on. %v",
@@ -99,37 +99,6 @@ func (v *View) Render(version Version, form string) (string, error) {
 	})
 }
 
-// parsing says how a request's text is read.
-type parsing struct {
-	strict, validateFields, normalize bool
-	// unvalidated is [compat.Source.Unvalidated].
-	unvalidated bool
-}
-
-// parsingFor is how a config reads a new schema.
-func parsingFor(config model.Config, normalize bool) parsing {
-	strict := model.Or(config.ValidateNewSchemas, true)
-	return parsing{
-		strict:         strict,
-		unvalidated:    !strict,
-		validateFields: model.Or(config.ValidateFields, false),
-		normalize:      normalize || model.Or(config.Normalize, false),
-	}
-}
-
-func (p parsing) lenient() parsing { return parsing{normalize: p.normalize} }
-
-// draft is a request's schema as it would be stored.
-type draft struct {
-	model.Content
-	// sent is the parse of the text as it came, and schema that of the text to
-	// store. They differ only by normalizing.
-	sent, schema compat.Schema
-	normalized   bool
-	// key covers all that schema was parsed from.
-	key storage.Digest
-}
-
 // likeness is the part of a fingerprint that a version's record keeps. It is never 0.
 func likeness(schema compat.Schema) uint64 {
 	fingerprint := schema.Fingerprint()
@@ -140,8 +109,8 @@ func blank(text string) bool { return strings.TrimSpace(text) == "" }
 
 var errEmptySchema = errcode.InvalidSchema.Errorf(`The schema is empty. Send its text as a string in "schema".`)
 
-// draft parses canonical content for a subject in a context.
-func (v *View) draft(context string, content model.Content, how parsing) (d draft, err error) {
+// propose parses canonical content for a subject in a context.
+func (v *View) propose(context string, content model.Content, how check.Parsing) (d check.Proposal, err error) {
 	if blank(content.Text) {
 		return d, errEmptySchema
 	}
@@ -151,26 +120,27 @@ func (v *View) draft(context string, content model.Content, how parsing) (d draf
 	if content.References, err = v.pin(context, content.References); err != nil {
 		return d, err
 	}
-	c := closure{view: v, liveOnly: how.strict, guarded: true}
-	if err := c.add(context, content.References); err != nil {
+	c := closure{view: v, liveOnly: how.Strict, guarded: true}
+	imports, err := c.of(context, content.References)
+	if err != nil {
 		return d, err
 	}
-	src := compat.Source{Text: content.Text, Imports: c.imports, Lenient: !how.strict, Unvalidated: how.unvalidated, ValidateFields: how.validateFields}
+	src := how.Source(content.Text, imports)
 	d.Content = content
-	if d.sent, d.key, err = v.parseSource(content.Type, src); err != nil {
+	if d.Sent, d.Key, err = v.parseSource(content.Type, src); err != nil {
 		return d, err
 	}
-	d.schema, d.Text = d.sent, d.sent.Text()
-	if how.normalize {
+	d.Schema, d.Text = d.Sent, d.Sent.Text()
+	if how.Normalize {
 		return v.normalize(d)
 	}
 	return d, nil
 }
 
-func (v *View) normalize(d draft) (_ draft, err error) {
-	d.References, d.normalized = model.NormalizeReferences(d.References), true
-	d.Text, err = Remember(v, storage.Blob{"normalized", string(d.key[:])}.Digest(), func() (string, error) {
-		text, err := d.sent.Normalized()
+func (v *View) normalize(d check.Proposal) (_ check.Proposal, err error) {
+	d.References, d.Normalized = model.NormalizeReferences(d.References), true
+	d.Text, err = Remember(v, storage.Blob{"normalized", string(d.Key[:])}.Digest(), func() (string, error) {
+		text, err := d.Sent.Normalized()
 		if err != nil {
 			return "", v.invalid(d.Type, err)
 		}
@@ -179,7 +149,7 @@ func (v *View) normalize(d draft) (_ draft, err error) {
 	if err != nil {
 		return d, err
 	}
-	d.schema, d.key, err = v.parseSource(d.Type, compat.Source{Text: d.Text, Imports: d.sent.Source().Imports, Lenient: true})
+	d.Schema, d.Key, err = v.parseSource(d.Type, compat.Source{Text: d.Text, Imports: d.Sent.Source().Imports, Lenient: true})
 	return d, err
 }
 

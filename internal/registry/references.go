@@ -5,8 +5,9 @@ import (
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/compat"
-	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/internal/schema/refs"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -58,43 +59,46 @@ func unresolved(r model.Reference, key storage.VersionKey, fault string) error {
 	return errcode.InvalidSchema.Errorf("The reference %.200q names version %d of %s, which %s.", r.Name, key.Number, Describe(key.Subject), fault)
 }
 
-// closure gathers the texts behind references: depth first, dependencies before
-// their users, each name once.
+// closure reads the texts behind references, within the registry's limits.
 type closure struct {
 	view *View
 	// liveOnly refuses soft-deleted targets, and guarded those that the caller
 	// may not read.
 	liveOnly, guarded bool
 
-	imports []compat.Import
-	named   map[string]bool
-	bytes   int
+	// fetched and bytes count the targets read so far, and their texts.
+	fetched, bytes int
 }
 
-func (c *closure) add(context string, references []model.Reference) error {
-	for _, r := range references {
-		if c.named[r.Name] {
-			continue
-		}
-		if c.named == nil {
-			c.named = map[string]bool{}
-		}
-		c.named[r.Name] = true
-		version, err := c.fetch(r, target(context, r))
-		if err != nil {
-			return err
-		}
-		if err := c.add(version.Subject.Context(), version.References); err != nil {
-			return err
-		}
-		c.imports = append(c.imports, compat.Import{Name: r.Name, Text: version.Text})
+// of lists the imports of a schema in a context.
+func (c *closure) of(context string, references []model.Reference) ([]compat.Import, error) {
+	if len(references) == 0 {
+		return nil, nil
 	}
-	return nil
+	var root Version
+	root.Subject = storage.NewSubject(context, "")
+	root.References = references
+	versions, err := refs.Closure(root, c.links)
+	imports := make([]compat.Import, len(versions))
+	for i, imported := range versions {
+		imports[i] = compat.Import{Name: imported.Name, Text: imported.Target.Text}
+	}
+	return imports, err
+}
+
+func (c *closure) links(user Version) []refs.Link[Version] {
+	links := make([]refs.Link[Version], len(user.References))
+	for i, r := range user.References {
+		fetch := func() (Version, error) { return c.fetch(r, target(user.Subject.Context(), r)) }
+		links[i] = refs.Link[Version]{Name: r.Name, Fetch: fetch}
+	}
+	return links
 }
 
 func (c *closure) fetch(r model.Reference, key storage.VersionKey) (Version, error) {
 	limits := c.view.registry.limits
-	if len(c.named) > limits.References {
+	c.fetched++
+	if c.fetched > limits.References {
 		return Version{}, c.view.tooManyReferences()
 	}
 	if c.guarded && !c.view.Allows(Read, key.Subject) {

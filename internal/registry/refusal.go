@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
 )
 
 // maxQuotedSchema is how many characters of the old schema a message quotes.
@@ -13,7 +14,8 @@ const maxQuotedSchema = 10240
 
 // Refusal is the error for a schema whose verdict is not compatible.
 type Refusal struct {
-	*Verdict
+	Subject Subject
+	*check.Verdict
 	// Explanation holds further entries, to follow the verdict's messages.
 	Explanation []string
 }
@@ -21,7 +23,7 @@ type Refusal struct {
 // Error names the subject and lists the verdict's messages.
 func (r *Refusal) Error() string {
 	return fmt.Sprintf("The schema is incompatible with an earlier version of %s: [%s]",
-		Describe(r.Subject), strings.Join(append(r.Messages(), r.Explanation...), ", "))
+		Describe(r.Subject), strings.Join(append(Messages(r.Verdict), r.Explanation...), ", "))
 }
 
 // Unwrap is the code.
@@ -29,7 +31,7 @@ func (r *Refusal) Unwrap() error { return errcode.Incompatible }
 
 // Messages renders a verdict in the layout that tools expect of Confluent: one
 // entry to a problem, then the old version, then the settings.
-func (v *Verdict) Messages() []string {
+func Messages(v *check.Verdict) []string {
 	messages := []string{}
 	for _, f := range v.Objections {
 		messages = append(messages, Untokenized(f.Message))
@@ -42,7 +44,7 @@ func (v *Verdict) Messages() []string {
 		messages = append(messages, fmt.Sprintf("{errorType:'%s', description:'%s', additionalInfo:'%s'}", f.ErrorType, f.Message, f.Detail))
 	}
 	for _, old := range v.History.Versions {
-		if v.quotesOld() && old.Number == v.Findings[0].Version {
+		if quotesOld(v) && old.Number == v.Findings[0].Version {
 			messages = append(messages,
 				fmt.Sprintf("{oldSchemaVersion: %d}", old.Number),
 				fmt.Sprintf("{oldSchema: '%.*s'}", maxQuotedSchema, old.Schema.Text()))
@@ -56,7 +58,7 @@ func (v *Verdict) Messages() []string {
 
 // quotesOld keeps an oddity of Confluent's layout: the old version is left out
 // where the last direction that the level tries, backward for FULL, has passed.
-func (v *Verdict) quotesOld() bool {
+func quotesOld(v *check.Verdict) bool {
 	if len(v.Findings) == 0 {
 		return false
 	}

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/compat"
-	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/internal/model"
-	"github.com/schemaregistry/schema-registry/internal/wire"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -26,14 +26,6 @@ type Request struct {
 	PropagateTags bool
 }
 
-// NewRequest reads a registration's body.
-func NewRequest(body wire.SchemaRequest, normalize bool) Request {
-	return Request{
-		Content: body.Content, ID: body.ID, Version: body.Version, Normalize: normalize,
-		AddTags: body.TagsToAdd.Tagged(), RemoveTags: body.TagsToRemove.Tagged(), PropagateTags: body.PropagateTags,
-	}
-}
-
 func (r Request) editsTags() bool { return len(r.AddTags)+len(r.RemoveTags) > 0 }
 
 // registration is a request on its way through the steps.
@@ -43,7 +35,7 @@ type registration struct {
 	subject Subject
 	config  model.Config
 	mode    model.Mode
-	how     parsing
+	how     check.Parsing
 
 	// next is the subject's highest number, soft-deleted or not, plus one.
 	next int64
@@ -51,12 +43,14 @@ type registration struct {
 	// previous version.
 	inherited *model.Metadata
 	// absent is content that no live version was found to match.
-	absent  *model.Content
-	draft   draft
-	record  storage.Version
-	verdict *Verdict
+	absent   *model.Content
+	proposal check.Proposal
+	record   storage.Version
+	verdict  *check.Verdict
 	// previewing ends the registration at its verdict.
 	previewing bool
+	// further is what a preview demands beyond the registry's hooks.
+	further []Demand
 
 	// answer ends the registration.
 	answer *Version
@@ -93,7 +87,7 @@ func (tx *Tx) Register(subject Subject, request Request) (Version, error) {
 
 // RegisterJudged is [Tx.Register] that also gives the verdict, whichever way it
 // went. An import and a schema that is already there have none.
-func (tx *Tx) RegisterJudged(subject Subject, request Request) (Version, *Verdict, error) {
+func (tx *Tx) RegisterJudged(subject Subject, request Request) (Version, *check.Verdict, error) {
 	r := tx.begin(subject, request)
 	version, err := r.run(registrationSteps)
 	return version, r.verdict, err
@@ -101,13 +95,15 @@ func (tx *Tx) RegisterJudged(subject Subject, request Request) (Version, *Verdic
 
 // Preview takes a registration as far as its verdict, and needs only the
 // permission to read. For a schema that is already there it gives the version
-// in place of a verdict, and for an import neither.
-func (tx *Tx) Preview(subject Subject, request Request) (Version, *Verdict, error) {
+// in place of a verdict, and for an import neither. Further demands may be
+// tried beside those of the hooks.
+func (tx *Tx) Preview(subject Subject, request Request, further ...Demand) (Version, *check.Verdict, error) {
 	if err := tx.Require(Read, subject); err != nil {
 		return Version{}, nil, err
 	}
 	r := tx.begin(subject, request)
 	r.previewing = true
+	r.further = further
 	version, err := r.run(registrationSteps)
 	return version, r.verdict, err
 }
@@ -119,8 +115,8 @@ func (tx *Tx) begin(subject Subject, request Request) *registration {
 		request.ID = nil
 	}
 	r := &registration{Request: request, tx: tx, subject: subject, config: tx.EffectiveConfig(subject), next: 1}
-	if r.how = parsingFor(r.config, request.Normalize); r.ID != nil {
-		r.how = r.how.lenient()
+	if r.how = check.ParsingFor(r.config, request.Normalize); r.ID != nil {
+		r.how = r.how.Lenient()
 	}
 	for highest := range tx.Records.NewestFirst(subject) {
 		r.next = int64(highest.Number) + 1
@@ -161,9 +157,9 @@ func (r *registration) answerIfPresent() error {
 		return nil
 	}
 	// The strict parse is needed later anyway, and reads a text as a lenient one does.
-	d, err := r.tx.draft(r.subject.Context(), r.Content, r.how)
+	d, err := r.tx.propose(r.subject.Context(), r.Content, r.how)
 	if errcode.Of(err) == errcode.InvalidSchema {
-		d, err = r.tx.draft(r.subject.Context(), r.Content, r.how.lenient())
+		d, err = r.tx.propose(r.subject.Context(), r.Content, r.how.Lenient())
 	}
 	if err != nil {
 		return err
@@ -183,7 +179,7 @@ func (r *registration) answerIfPresent() error {
 	return err
 }
 
-func (r *registration) findPresent(d draft) (*Version, error) {
+func (r *registration) findPresent(d check.Proposal) (*Version, error) {
 	if r.Version != Latest {
 		return r.tx.match(r.subject, d, false)
 	}
@@ -237,7 +233,7 @@ func (r *registration) fillIn() error {
 		}
 	}
 	ownMetadata := r.Metadata != nil
-	r.Content = inherit(r.Content, previous, r.config)
+	r.Content = r.Content.Inherit(previous.content(), r.config)
 	if _, stamped := r.Metadata.Stamp(); stamped || r.Version != 0 {
 		if !ownMetadata {
 			r.inherited = r.Metadata
@@ -248,16 +244,16 @@ func (r *registration) fillIn() error {
 }
 
 func (r *registration) parse() (err error) {
-	if r.draft, err = r.tx.draft(r.subject.Context(), r.Content, r.how); err != nil {
+	if r.proposal, err = r.tx.propose(r.subject.Context(), r.Content, r.how); err != nil {
 		return err
 	}
-	blob, size := contentBlob(r.draft.Content), 0
+	blob, size := contentBlob(r.proposal.Content), 0
 	for _, part := range blob[textPart:] {
 		size += len(part)
 	}
 	r.record = storage.Version{
-		Time: r.tx.Records.Now(), GUID: r.draft.GUID(), Content: r.tx.Records.PutBlob(blob),
-		Likeness: likeness(r.draft.schema), References: targets(r.subject.Context(), r.draft.References),
+		Time: r.tx.Records.Now(), GUID: r.proposal.GUID(), Content: r.tx.Records.PutBlob(blob),
+		Likeness: likeness(r.proposal.Schema), References: targets(r.subject.Context(), r.proposal.References),
 	}
 	return r.tx.checkSize(size)
 }
@@ -276,7 +272,7 @@ func (r *registration) answerKnownIdentity() (err error) {
 }
 
 func (r *registration) answerLooseMatch() (err error) {
-	if r.Version != 0 || r.absent != nil && r.absent.Equal(r.draft.Content) {
+	if r.Version != 0 || r.absent != nil && r.absent.Equal(r.proposal.Content) {
 		return nil
 	}
 	candidates := func(yield func(storage.Version) bool) {
@@ -286,11 +282,11 @@ func (r *registration) answerLooseMatch() (err error) {
 			}
 		}
 	}
-	if r.answer, err = r.tx.matchLoosely(r.draft, candidates); r.answer != nil || err != nil || r.inherited == nil {
+	if r.answer, err = r.tx.matchLoosely(r.proposal, candidates); r.answer != nil || err != nil || r.inherited == nil {
 		return err
 	}
 	// A stamp that was only inherited and moved on is no reason for a version.
-	unmoved := r.draft
+	unmoved := r.proposal
 	unmoved.Metadata = r.inherited
 	r.answer, err = r.tx.matchLoosely(unmoved, candidates)
 	return err
@@ -310,7 +306,9 @@ func (r *registration) authorize() error {
 
 func (r *registration) checkCompatibility() (err error) {
 	if !r.mode.Imports() {
-		r.verdict, err = r.tx.judge(r.subject, r.draft, r.config, r.tx.newestFirst(r.subject, false), r.tx.registry.hooks.Review)
+		source := r.tx.source(r.subject)
+		source.demands = slices.Concat(source.demands, r.further)
+		r.verdict, err = source.judge(r.proposal)
 	}
 	switch {
 	case err != nil:
@@ -318,7 +316,7 @@ func (r *registration) checkCompatibility() (err error) {
 	case r.previewing:
 		r.answer = &Version{}
 	case r.verdict != nil && !r.verdict.Compatible():
-		return &Refusal{Verdict: r.verdict}
+		return &Refusal{Subject: r.subject, Verdict: r.verdict}
 	}
 	return nil
 }
@@ -362,7 +360,7 @@ func (r *registration) store() error {
 	r.tx.put(r.record)
 	r.answer = &Version{
 		VersionKey: r.record.VersionKey, ID: r.record.ID, GUID: r.record.GUID, Time: r.record.Time,
-		Content: r.draft.Content, record: r.record,
+		Content: r.proposal.Content, record: r.record,
 	}
 	return r.tx.Purge(r.subject, revived)
 }

@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
-	"github.com/schemaregistry/schema-registry/internal/errcode"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -32,25 +33,33 @@ type Limits struct {
 const (
 	DefaultSchemaBytes = 4 << 20
 	DefaultReferences  = 1000
-	DefaultSteps       = 5_000_000
 )
 
 // Hooks lets capabilities that keep their own records take part in the rules.
-// Each may be nil.
+// The functions of each list are called in order.
 type Hooks struct {
-	// Associated reports whether an association protects a subject from deletion.
-	Associated func(v *View, subject Subject) bool
-	// Review has no say over an import or a schema that is already there.
-	Review []Reviewer
+	// Protections report whether an association keeps a subject from being deleted.
+	Protections []Protection
+	// Demands have no say over an import or a schema that is already there.
+	Demands []Demand
 	// BeforePurge sees versions of a subject while they still have their text.
-	BeforePurge func(tx *Tx, subject Subject, doomed []storage.VersionKey) error
-	// Admit has the last word on every write, once its edits are made.
-	Admit func(tx *Tx, intent Intent) error
+	BeforePurge []PurgeHook
+	// Admissions have the last word on every write, once its edits are made.
+	Admissions []Admission
 }
 
-// Reviewer may add to a verdict's Terms, which the registry then applies. It
-// runs in the writer too, so it leaves all expensive work to the terms' checks.
-type Reviewer func(v *View, verdict *Verdict) error
+// Protection reports whether a subject must keep a live version.
+type Protection func(v *View, subject Subject) bool
+
+// Demand may add to a verdict's Terms, which are then applied. It runs in the
+// writer too, so it leaves all expensive work to the terms' checks.
+type Demand func(v *View, subject Subject, verdict *check.Verdict) error
+
+// PurgeHook is told of versions that are about to be erased.
+type PurgeHook func(tx *Tx, subject Subject, doomed []storage.VersionKey) error
+
+// Admission refuses a write by returning an error.
+type Admission func(tx *Tx, intent Intent) error
 
 // Registry applies the rules to a store. It is safe for concurrent use.
 type Registry struct {
@@ -68,7 +77,7 @@ func New(c Config) *Registry {
 		limits: Limits{
 			SchemaBytes: cmp.Or(c.Limits.SchemaBytes, DefaultSchemaBytes),
 			References:  cmp.Or(c.Limits.References, DefaultReferences),
-			Steps:       cmp.Or(c.Limits.Steps, DefaultSteps),
+			Steps:       cmp.Or(c.Limits.Steps, check.DefaultSteps),
 		},
 	}
 }
@@ -156,10 +165,15 @@ func (r *Registry) Write(ctx context.Context, intent Intent, fn func(*Tx) error)
 		Intent: storage.Intent{Actor: CallerOf(ctx).Name, Action: intent.Action, Message: intent.Message},
 		Lane:   intent.Lane,
 	}, r.withTx(ctx, func(tx *Tx) error {
-		if err := fn(tx); err != nil || r.hooks.Admit == nil {
+		if err := fn(tx); err != nil {
 			return err
 		}
-		return r.hooks.Admit(tx, intent)
+		for _, admit := range r.hooks.Admissions {
+			if err := admit(tx, intent); err != nil {
+				return err
+			}
+		}
+		return nil
 	}))
 }
 

@@ -5,8 +5,9 @@ import (
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/compat"
-	"github.com/schemaregistry/schema-registry/internal/errcode"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -33,15 +34,15 @@ func (v *View) FindTags(version Version, names []string) ([]compat.Tagged, error
 
 // retag returns the text of some content with its inline tags edited.
 func (v *View) retag(subject Subject, content model.Content, add, remove []compat.Tagged) (string, error) {
-	d, err := v.draft(subject.Context(), content, parsing{})
+	d, err := v.propose(subject.Context(), content, check.Parsing{})
 	if err != nil || len(add)+len(remove) == 0 {
 		return content.Text, err
 	}
-	tagger, ok := d.schema.(compat.Tagger)
+	tagger, ok := d.Schema.(compat.Tagger)
 	if !ok {
 		return "", errcode.InvalidSchema.Errorf("A %s schema cannot hold inline tags. Use the tags of its metadata.", content.Type)
 	}
-	return Remember(v, storage.Blob{"tags", string(d.key[:]), model.Encode(add), model.Encode(remove)}.Digest(), func() (string, error) {
+	return Remember(v, storage.Blob{"tags", string(d.Key[:]), model.Encode(add), model.Encode(remove)}.Digest(), func() (string, error) {
 		text, err := tagger.EditTags(add, remove)
 		if err != nil {
 			return "", errcode.InvalidSchema.Errorf("The tags cannot be edited: %v", err)
@@ -96,7 +97,7 @@ func (tx *Tx) EditTags(subject Subject, number int32, edit TagEdit) (Version, er
 	}
 	content.Metadata = cmp.Or(edit.Metadata, old.Metadata, &model.Metadata{})
 	r := tx.begin(subject, Request{Content: content, Version: cmp.Or(edit.NewVersion, Latest)})
-	r.how.normalize = false
+	r.how.Normalize = false
 	return r.run(writingSteps)
 }
 

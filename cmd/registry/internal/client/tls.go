@@ -1,0 +1,48 @@
+package client
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"time"
+
+	"github.com/schemaregistry/schema-registry/internal/text/textfile"
+)
+
+var dialer = net.Dialer{Timeout: 10 * time.Second}
+
+func loadTLS(o Options) (*tls.Config, error) {
+	config := &tls.Config{MinVersion: tls.VersionTLS12}
+	if o.CAFile != "" {
+		pem, _, err := textfile.Read(o.CAFile)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the CA file: %w", err)
+		}
+		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM([]byte(pem)) {
+			return nil, fmt.Errorf("%s holds no certificate; give a PEM file", o.CAFile)
+		}
+	}
+	if o.CertFile == "" && o.KeyFile != "" {
+		return nil, errors.New("a client key needs its certificate; name that too")
+	}
+	if o.CertFile != "" {
+		certificate, err := loadKeyPair(o.CertFile, cmp.Or(o.KeyFile, o.CertFile))
+		if err != nil {
+			return nil, fmt.Errorf("cannot load the client certificate: %w; give PEM files of a certificate and its key", err)
+		}
+		config.Certificates = []tls.Certificate{certificate}
+	}
+	return config, nil
+}
+
+func loadKeyPair(certFile, keyFile string) (tls.Certificate, error) {
+	certificate, _, badCertificate := textfile.Read(certFile)
+	key, _, badKey := textfile.Read(keyFile)
+	if err := cmp.Or(badCertificate, badKey); err != nil {
+		return tls.Certificate{}, err
+	}
+	return tls.X509KeyPair([]byte(certificate), []byte(key))
+}

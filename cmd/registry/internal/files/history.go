@@ -1,0 +1,61 @@
+package files
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
+	"github.com/schemaregistry/schema-registry/internal/schema/table"
+)
+
+// History is the [check.Source] of a check without a registry: files stand for
+// a subject's versions, and flags for its settings.
+type History struct {
+	Settings model.Config
+	Policy   model.Policy
+	// Old holds the earlier versions, oldest first. They count from 1.
+	Old []Old
+}
+
+// Old is an earlier version of a schema.
+type Old struct {
+	Schema   compat.Schema
+	Metadata *model.Metadata
+}
+
+// Config implements [check.Source].
+func (h History) Config() model.Config { return h.Settings }
+
+// Versions implements [check.Source].
+func (h History) Versions() iter.Seq2[check.Earlier, error] {
+	return func(yield func(check.Earlier, error) bool) {
+		for i, old := range slices.Backward(h.Old) {
+			if !yield(numbered{old: old, number: int32(i + 1)}, nil) {
+				return
+			}
+		}
+	}
+}
+
+// Demand implements [check.Source].
+func (h History) Demand(verdict *check.Verdict) error {
+	return table.ApplyPolicy(&verdict.Terms, h.Policy, func() (table.History, error) {
+		versions := make(table.History, len(h.Old))
+		for i, old := range h.Old {
+			versions[i] = table.Version{Number: i + 1, Schema: old.Schema}
+		}
+		return versions, nil
+	})
+}
+
+// numbered is a file's [check.Earlier].
+type numbered struct {
+	old    Old
+	number int32
+}
+
+func (n numbered) Number() int32                      { return n.number }
+func (n numbered) Metadata() (*model.Metadata, error) { return n.old.Metadata, nil }
+func (n numbered) Parse() (compat.Schema, error)      { return n.old.Schema, nil }

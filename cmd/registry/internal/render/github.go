@@ -1,0 +1,67 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
+	"github.com/schemaregistry/schema-registry/internal/text/phrase"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
+)
+
+// GitHub renders a report as annotations for GitHub Actions, one to a line.
+// source is the text that was judged. The fix is part of the first error.
+func GitHub(report check.Report, source string) string {
+	var out strings.Builder
+	for i, f := range report.Findings {
+		lines := told(strings.TrimSpace(f.Message+" "+f.Breaks), f.Details(report.Fix))
+		if i == 0 && report.Fix != nil {
+			lines = append(lines, "fix: "+report.Fix.Description)
+			for _, l := range Diff(source, report.Fix.Schema) {
+				lines = append(lines, fmt.Sprintf("%c %s", cmp.Or(l.Mark, ' '), l.Text))
+			}
+		}
+		out.WriteString(Annotation("error", cmp.Or(f.ErrorType, "Incompatible schema"), f.Remark, lines...))
+	}
+	for _, w := range report.Warnings {
+		out.WriteString(Annotation("warning", w.ID, w.Remark, told(w.Message, w.Details())...))
+	}
+	for _, note := range report.Notes {
+		out.WriteString(Annotation("notice", "Schema check", check.Remark{}, note))
+	}
+	return out.String()
+}
+
+func told(message string, details []check.Detail) []string {
+	lines := []string{message}
+	for _, d := range details {
+		lines = append(lines, d.String())
+	}
+	return lines
+}
+
+// Annotation is one workflow command with its line break. The severity is
+// "error", "warning" or "notice", and of the remark only the place is used.
+func Annotation(severity, title string, at check.Remark, lines ...string) string {
+	var properties []string
+	if at.File != "" {
+		properties = append(properties, "file="+property(filepath.ToSlash(at.File)), fmt.Sprint("line=", max(at.Line, 1)))
+		if at.Column > 0 {
+			properties = append(properties, fmt.Sprint("col=", at.Column))
+		}
+	}
+	properties = append(properties, "title="+property(title))
+	escaped := make([]string, len(lines))
+	for i, line := range lines {
+		escaped[i] = data(phrase.Clip(line, maxDetail))
+	}
+	return fmt.Sprintf("::%s %s::%s\n", severity, strings.Join(properties, ","), strings.Join(escaped, "%0A"))
+}
+
+func data(text string) string { return strings.ReplaceAll(terminal.Line(text), "%", "%25") }
+
+func property(text string) string {
+	return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(data(text))
+}

@@ -1,0 +1,34 @@
+package upstream
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/registry"
+)
+
+// Content is what to register for a proposal. It has the references that
+// [Registry.Check] judges it with, so the two agree.
+func (r *Registry) Content(ctx context.Context, p Proposal) (model.Content, error) {
+	if len(p.File.Outline.Needs) == 0 {
+		return model.Content{Type: p.File.Format.Name(), Text: p.File.Text, References: p.References}, nil
+	}
+	c, content, err := r.begin(ctx, p)
+	if err == nil && len(c.unregistered) > 0 {
+		err = fmt.Errorf("%s is not registered as it is; register it first, name its version with --reference, or list both in a registry.yaml", c.unregistered[0])
+	}
+	return content, err
+}
+
+// Latest fetches and parses a subject's latest version.
+func (r *Registry) Latest(ctx context.Context, subject string) (api.Schema, compat.Schema, error) {
+	latest, err := r.version(ctx, subject, registry.Latest)
+	if err != nil {
+		return latest, nil, err
+	}
+	schema, err := r.parse(ctx, subject, latest.Content)
+	return latest, schema, err
+}

@@ -1,0 +1,144 @@
+package upstream
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"net/http"
+	"slices"
+
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/internal/registry/policy"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
+	"github.com/schemaregistry/schema-registry/internal/schema/table"
+)
+
+// remoteSubject is the [check.Source] of a subject in another process, read
+// through Confluent's routes.
+type remoteSubject struct {
+	registry *Registry
+	ctx      context.Context // A source lives for one check.
+	subject  string
+	config   model.Config
+	// latest is empty for a subject without live versions.
+	latest api.Schema
+	// tables names formats that must take the schema, beyond the policy's.
+	tables []string
+}
+
+// config reads the config that applies to a subject. It falls back to the global
+// one for registries that ignore defaultToGlobal.
+func (r *Registry) config(ctx context.Context, subject string) (model.Config, error) {
+	config, err := client.Get[model.Config](ctx, r.client, client.Path("config", subject)+"?defaultToGlobal=true")
+	notSet := errcode.Of(err).Status() == http.StatusNotFound || err == nil && config.Level == ""
+	if notSet {
+		config, err = client.Get[model.Config](ctx, r.client, "/config")
+	}
+	if err != nil {
+		return config, err
+	}
+	config.Level, err = compat.ParseLevel(string(cmp.Or(config.Level, model.DefaultLevel)))
+	return config.InForce(), err
+}
+
+func (s *remoteSubject) Config() model.Config { return s.config }
+
+// Versions lists the subject's versions only when more than the latest is asked for.
+func (s *remoteSubject) Versions() iter.Seq2[check.Earlier, error] {
+	return func(yield func(check.Earlier, error) bool) {
+		if s.latest.Text == "" || !yield(remoteVersion{source: s, number: s.latest.Version}, nil) {
+			return
+		}
+		numbers, err := s.numbers("")
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		for _, number := range slices.Backward(numbers) {
+			if number < s.latest.Version && !yield(remoteVersion{source: s, number: number}, nil) {
+				return
+			}
+		}
+	}
+}
+
+// numbers lists the subject's versions in order.
+func (s *remoteSubject) numbers(query string) ([]int32, error) {
+	numbers, err := client.Get[[]int32](s.ctx, s.registry.client, client.Path("subjects", s.subject, "versions")+query)
+	if absent(err) {
+		return nil, nil
+	}
+	slices.Sort(numbers)
+	return numbers, err
+}
+
+// Demand applies the subject's policy, if the registry is ours and so has policies.
+func (s *remoteSubject) Demand(verdict *check.Verdict) error {
+	path := "/ext/v1" + client.Path("policies", s.subject) + "?effective=true"
+	found, err := client.Get[policy.Scoped](s.ctx, s.registry.client, path)
+	if err != nil && !unsupported(err) {
+		return err
+	}
+	found.Policy.Tables = slices.Concat(s.tables, found.Policy.Tables)
+	return table.ApplyPolicy(&verdict.Terms, found.Policy, s.tableHistory)
+}
+
+// tableHistory fetches every version that a table has followed and that still exists.
+func (s *remoteSubject) tableHistory() (table.History, error) {
+	live, err := s.numbers("")
+	if err != nil {
+		return nil, err
+	}
+	all, err := s.numbers("?deleted=true")
+	if err != nil {
+		return nil, err
+	}
+	var history table.History
+	for _, number := range all {
+		schema, err := remoteVersion{source: s, number: number}.Parse()
+		if err != nil {
+			return nil, err
+		}
+		history = append(history, table.Version{Number: int(number), Schema: schema, Deleted: !slices.Contains(live, number)})
+	}
+	return history, nil
+}
+
+// remoteVersion is a remote subject's [check.Earlier].
+type remoteVersion struct {
+	source *remoteSubject
+	number int32
+}
+
+func (v remoteVersion) Number() int32 { return v.number }
+
+func (v remoteVersion) fetch() (api.Schema, error) {
+	s := v.source
+	if v.number == s.latest.Version {
+		return s.latest, nil
+	}
+	return s.registry.version(s.ctx, s.subject, v.number)
+}
+
+func (v remoteVersion) Metadata() (*model.Metadata, error) {
+	version, err := v.fetch()
+	return version.Metadata, err
+}
+
+func (v remoteVersion) Parse() (compat.Schema, error) {
+	s := v.source
+	version, err := v.fetch()
+	if err != nil {
+		return nil, err
+	}
+	schema, err := s.registry.parse(s.ctx, s.subject, version.Content)
+	if err != nil {
+		return nil, fmt.Errorf("version %d of %.300q cannot be read: %w", v.number, s.subject, err)
+	}
+	return schema, nil
+}

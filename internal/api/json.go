@@ -1,0 +1,156 @@
+// Package api holds the shapes of requests and answers, and reads and writes
+// them as JSON. The server and the clients share it, so the two cannot drift.
+//
+// Shapes of Confluent's routes carry Confluent's keys and no others, because
+// strict clients fail on a key that they do not know.
+package api
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/schemaregistry/schema-registry/internal/model"
+)
+
+// MediaType is the preferred content type of Confluent's API.
+const MediaType = "application/vnd.schemaregistry.v1+json"
+
+var writing = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+
+// Marshal writes a value as compact JSON, with the keys of maps sorted.
+func Marshal[T any](value T) ([]byte, error) {
+	return json.Marshal(&value, writing)
+}
+
+var reading = json.JoinOptions(
+	jsontext.AllowDuplicateNames(true),
+	jsontext.AllowInvalidUTF8(true),
+	json.WithUnmarshalers(json.JoinUnmarshalers(
+		json.UnmarshalFromFunc(coerceString),
+		json.UnmarshalFromFunc(coerceInt),
+		json.UnmarshalFromFunc(coerceBool),
+		json.UnmarshalFromFunc(readProperties),
+		json.UnmarshalFromFunc(readSchemaRequest),
+		json.UnmarshalFromFunc(readPolicy),
+		json.UnmarshalFromFunc(forget[model.Metadata]),
+		json.UnmarshalFromFunc(forget[model.RuleSet]),
+		json.UnmarshalFromFunc(forget[map[string][]string]),
+	)),
+)
+
+// Unmarshal reads JSON as Confluent does: keys are case-sensitive, unknown ones
+// are ignored, a repeated one keeps its last value, and scalars are coerced.
+func Unmarshal[T any](data []byte, target *T) error {
+	err := json.Unmarshal(data, target, reading)
+	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
+		place := fmt.Sprintf("the value at %.200q", semantic.JSONPointer)
+		if semantic.JSONPointer == "" {
+			place = "the whole value"
+		}
+		if semantic.Err != nil {
+			return fmt.Errorf("%s does not fit: %w", place, semantic.Err)
+		}
+		return fmt.Errorf("%s is of the wrong kind", place)
+	}
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return fmt.Errorf("the JSON is malformed at byte %d: %w", syntax.ByteOffset, syntax.Err)
+	}
+	return err
+}
+
+// scalar consumes the next value if it is of one of the kinds, and gives its
+// text. For any other it returns the error that selects the default behaviour.
+func scalar(decoder *jsontext.Decoder, kinds string) (string, error) {
+	if !strings.ContainsRune(kinds, rune(decoder.PeekKind())) {
+		return "", errors.ErrUnsupported
+	}
+	token, err := decoder.ReadToken()
+	if err != nil {
+		return "", err
+	}
+	return token.String(), nil
+}
+
+func coerceString(decoder *jsontext.Decoder, target *string) (err error) {
+	*target, err = scalar(decoder, "0tf")
+	return err
+}
+
+func coerceInt(decoder *jsontext.Decoder, target *int32) error {
+	text, err := scalar(decoder, `0"`)
+	if err != nil {
+		return err
+	}
+	number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || !(math.MinInt32 <= number && number <= math.MaxInt32) {
+		return fmt.Errorf("%.80q is not a 32-bit integer", text)
+	}
+	*target = int32(number)
+	return nil
+}
+
+func coerceBool(decoder *jsontext.Decoder, target *bool) error {
+	text, err := scalar(decoder, `0"`)
+	if err != nil {
+		return err
+	}
+	if *target, err = strconv.ParseBool(strings.TrimSpace(text)); err != nil {
+		return fmt.Errorf("%.80q is neither true nor false", text)
+	}
+	return nil
+}
+
+// forget has the object of a repeated key replace the earlier one, into which
+// it would otherwise be merged.
+func forget[T any](_ *jsontext.Decoder, target *T) error {
+	var none T
+	*target = none
+	return errors.ErrUnsupported
+}
+
+func readProperties(decoder *jsontext.Decoder, target *model.Properties) error {
+	var given map[string]*string
+	if err := json.UnmarshalDecode(decoder, &given); err != nil {
+		return err
+	}
+	*target = make(model.Properties, len(given))
+	for name, value := range given {
+		if value == nil {
+			return fmt.Errorf("the property %.80q is null; give it a text or leave it out", name)
+		}
+		(*target)[name] = *value
+	}
+	return nil
+}
+
+// readSchemaRequest tells an empty schemaType, which is invalid, from an absent
+// one, which means Avro. The former becomes a blank that names no format.
+func readSchemaRequest(decoder *jsontext.Decoder, target *SchemaRequest) error {
+	var request struct {
+		SchemaRequest
+		Type *string `json:"schemaType"`
+	}
+	err := json.UnmarshalDecode(decoder, &request)
+	if *target = request.SchemaRequest; request.Type != nil {
+		target.Type = cmp.Or(*request.Type, " ")
+	}
+	return err
+}
+
+// readPolicy refuses an unknown key, which would leave a policy empty that its
+// author believes in.
+func readPolicy(decoder *jsontext.Decoder, target *model.Policy) error {
+	type members model.Policy
+	err := json.UnmarshalDecode(decoder, (*members)(target), json.RejectUnknownMembers(true))
+	if errors.Is(err, json.ErrUnknownName) {
+		return fmt.Errorf("a policy has no key %.80q", decoder.StackPointer().LastToken())
+	}
+	return err
+}

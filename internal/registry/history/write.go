@@ -1,0 +1,50 @@
+package history
+
+import (
+	"context"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+const maxMessageBytes = 16 << 10
+
+// CheckMessage refuses a message that is too long to keep for ever.
+func CheckMessage(message string) error {
+	if len(message) > maxMessageBytes {
+		return errcode.Unprocessable.Errorf("The message has %d bytes, over the limit of %d. Shorten it.", len(message), maxMessageBytes)
+	}
+	return nil
+}
+
+// Commit makes a write and describes its change. With dryRun nothing is written,
+// and the change has no revision.
+func Commit(ctx context.Context, r *registry.Registry, intent registry.Intent, dryRun bool, fn func(*registry.Tx) error) (shown Change, err error) {
+	intent.Message = strings.TrimSpace(intent.Message)
+	if err := CheckMessage(intent.Message); err != nil {
+		return shown, err
+	}
+	if dryRun {
+		_, err = r.DryRun(ctx, func(tx *registry.Tx) error {
+			err := fn(tx)
+			shown = Describe(tx.View, storage.Change{
+				Intent: storage.Intent{Actor: registry.CallerOf(ctx).Name, Action: intent.Action, Message: intent.Message},
+				Edits:  tx.Records.Edits(),
+			})
+			return err
+		})
+		return shown, err
+	}
+	revision, err := r.Write(ctx, intent, fn)
+	if err != nil {
+		return shown, err
+	}
+	err = r.Read(ctx, func(v *registry.View) error {
+		change, _ := v.Records.Change(revision)
+		shown = Describe(v, change)
+		return nil
+	})
+	return shown, err
+}

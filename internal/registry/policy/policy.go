@@ -1,0 +1,209 @@
+// Package policy stores what subjects demand beyond their compatibility level,
+// and puts it into the terms of their verdicts.
+//
+// A policy's scope is a subject, a prefix that ends in "*", a context, or
+// everywhere. As with configs, the narrowest one applies whole, so an empty
+// policy exempts a subject from a wider one. Unlike a config, a policy outlives
+// its subject: deleting a subject is no way around it.
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/registry/tables"
+	"github.com/schemaregistry/schema-registry/internal/schema/cel"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
+	"github.com/schemaregistry/schema-registry/internal/schema/formats"
+	"github.com/schemaregistry/schema-registry/internal/schema/table"
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+const wildcard = "*"
+
+// Scoped is a policy with the subject, prefix or context that has it.
+type Scoped struct {
+	Scope  string       `json:"scope"`
+	Policy model.Policy `json:"policy"`
+}
+
+// Warnings lists the ids that a policy may refuse, sorted.
+func Warnings() []string {
+	rules := cel.Rules()
+	for _, format := range formats.All() {
+		rules = append(rules, format.Rules()...)
+	}
+	var ids []string
+	for _, rule := range rules {
+		if rule.Warning {
+			ids = append(ids, rule.ID)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// Canonical validates a policy and sorts its sets, so that policies that mean
+// the same are equal.
+func Canonical(p model.Policy) (model.Policy, error) {
+	known := Warnings()
+	for _, id := range p.Refuse {
+		if !slices.Contains(known, id) {
+			return p, errcode.Unprocessable.Errorf("%.80q is not the id of a warning. Use any of %s.", id, strings.Join(known, ", "))
+		}
+	}
+	p.Refuse = slices.Compact(slices.Sorted(slices.Values(p.Refuse)))
+	tables, err := table.ParseFormats(p.Tables...)
+	p.Tables = table.Names(tables)
+	return p, err
+}
+
+// Key is the key of a scope's policy, a [model.Policy] in JSON.
+func Key(scope registry.Subject) storage.Key { return storage.KindPolicy.Key(spelt(scope)) }
+
+// ScopeOf undoes [Key].
+func ScopeOf(key storage.Key) registry.Subject { return widened(registry.Subject(key.Parts()[0])) }
+
+// widened reads the prefix that is only a wildcard as its context.
+func widened(scope registry.Subject) registry.Subject {
+	if scope.Name() == wildcard {
+		return registry.ContextScope(scope)
+	}
+	return scope
+}
+
+// spelt is the one spelling of a scope, which can stand in a URL.
+func spelt(scope registry.Subject) string {
+	if scope = widened(scope); scope.Name() == "" && scope != registry.Everywhere {
+		return string(scope) + wildcard
+	}
+	return string(scope)
+}
+
+// Describe names a policy's scope in a message.
+func Describe(scope registry.Subject) string {
+	if strings.HasSuffix(string(scope), wildcard) {
+		return fmt.Sprintf("subjects %.300q", scope)
+	}
+	return registry.Describe(scope)
+}
+
+// Own is the policy of exactly one scope. It checks no permission.
+func Own(v *registry.View, scope registry.Subject) (Scoped, bool) {
+	record, ok := v.Records.Get(Key(scope))
+	return Scoped{Scope: spelt(scope), Policy: model.Decode[model.Policy](record.Value)}, ok
+}
+
+// Effective is the policy that applies to a subject. It checks no permission.
+func Effective(v *registry.View, subject registry.Subject) (Scoped, bool) {
+	for _, scope := range slices.Backward(scopes(v, subject)) {
+		if found, ok := Own(v, scope); ok {
+			return found, true
+		}
+	}
+	return Scoped{}, false
+}
+
+// scopes lists where a subject's policy may be set, widest first. It stops at the
+// first prefix that no policy's scope starts with, so a long name costs no more
+// than a short one.
+func scopes(v *registry.View, subject registry.Subject) []registry.Subject {
+	scopes := []registry.Subject{registry.Everywhere}
+	context, name := subject.Split()
+	for end := 0; end <= len(name); end++ {
+		start := storage.NewSubject(context, name[:end])
+		if !anyUnder(v, storage.KindPolicy.Key().Starting(string(start))) {
+			return scopes
+		}
+		scopes = append(scopes, storage.NewSubject(context, name[:end]+wildcard))
+	}
+	return append(scopes, subject)
+}
+
+func anyUnder(v *registry.View, prefix storage.Key) bool {
+	for range v.Records.Scan(prefix) {
+		return true
+	}
+	return false
+}
+
+// Demand is the registry's hook: it holds a new schema to its subject's policy.
+func Demand(v *registry.View, subject registry.Subject, verdict *check.Verdict) error {
+	found, _ := Effective(v, subject)
+	return tables.ApplyPolicy(v, subject, &verdict.Terms, found.Policy)
+}
+
+// Get reads a scope's own policy, or with effective the one that applies.
+func Get(v *registry.View, scope registry.Subject, effective bool) (Scoped, error) {
+	if err := cmp.Or(v.RequireSettings(widened(scope)), registry.ValidateScope(scope)); err != nil {
+		return Scoped{}, err
+	}
+	find := Own
+	if effective {
+		find = Effective
+	}
+	found, ok := find(v, scope)
+	if !ok {
+		return found, notSet(scope)
+	}
+	return found, nil
+}
+
+func notSet(scope registry.Subject) error {
+	return errcode.PolicyNotSet.Errorf("No policy is set for %.300q. GET /ext/v1/policies lists those that are.", spelt(scope))
+}
+
+// List lists the policies that the caller may read, sorted by scope.
+func List(v *registry.View) iter.Seq[Scoped] {
+	return func(yield func(Scoped) bool) {
+		for key, record := range v.Records.Scan(storage.KindPolicy.Key()) {
+			scope := key.Parts()[0]
+			if v.RequireSettings(widened(registry.Subject(scope))) == nil &&
+				!yield(Scoped{Scope: scope, Policy: model.Decode[model.Policy](record.Value)}) {
+				return
+			}
+		}
+	}
+}
+
+// Set replaces a scope's policy.
+func Set(tx *registry.Tx, scope registry.Subject, p model.Policy) (Scoped, error) {
+	p, invalid := Canonical(p)
+	if err := cmp.Or(mayChange(tx, scope), invalid); err != nil {
+		return Scoped{}, err
+	}
+	tx.Records.Put(Key(scope), storage.Record{Value: model.Encode(p)})
+	return Scoped{Scope: spelt(scope), Policy: p}, nil
+}
+
+// Delete removes a scope's policy and returns what it was.
+func Delete(tx *registry.Tx, scope registry.Subject) (Scoped, error) {
+	if err := mayChange(tx, scope); err != nil {
+		return Scoped{}, err
+	}
+	found, ok := Own(tx.View, scope)
+	if !ok {
+		return found, notSet(scope)
+	}
+	tx.Records.Delete(Key(scope))
+	return found, nil
+}
+
+// mayChange asks about a prefix with its wildcard, which only a grant on the
+// same or a shorter prefix covers.
+func mayChange(tx *registry.Tx, scope registry.Subject) error {
+	scope = widened(scope)
+	if err := cmp.Or(tx.Require(registry.Configure, scope), registry.ValidateScope(scope)); err != nil {
+		return err
+	}
+	if scope != registry.Everywhere && registry.ContextScope(scope) == registry.Everywhere {
+		return errcode.InvalidSubject.Errorf("The context %q has no subjects. Use %q for a policy on all contexts.", scope.Context(), registry.Everywhere)
+	}
+	return tx.RequireWritable(scope)
+}

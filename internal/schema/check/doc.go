@@ -1,0 +1,17 @@
+// Package check judges a new schema, and explains the verdict.
+//
+// [Judge] is the only code that reaches a verdict. It applies a subject's
+// settings to a [Proposal]: it picks the earlier versions that the level covers,
+// asks the format about each, and then applies the [Terms], which are what a
+// schema must pass beyond its format's rules. It learns about the subject from a
+// [Source], of which there are three: the store, a remote registry, and files.
+//
+// A [Report] adds what is too costly for every registration: causes, proven
+// examples, warnings and a fix. A verdict holds nothing of its source, so its
+// report is made after the registry's view has ended, each part within a work
+// budget of its own. A part that runs out is left out with a note; a report
+// never changes its verdict.
+//
+// Schemas are full of users' text. A report holds it as it is, and whoever shows
+// a report makes it safe for that medium.
+package check

@@ -1,0 +1,168 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+	"strconv"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+)
+
+// DefaultSteps is the work budget of a check, and of each part of a report.
+const DefaultSteps = 5_000_000
+
+// Comparison is what comparing a schema with earlier versions found.
+type Comparison struct {
+	// History has the versions that the level covers, or the latest at level NONE.
+	// Its budget is unset.
+	History  compat.History
+	Findings []compat.Finding
+}
+
+// Verdict is the judgement of a new schema.
+type Verdict struct {
+	Proposal
+	Config model.Config
+	// Comparison's findings are the format's reasons to refuse.
+	Comparison
+	// Terms are what the schema must pass beyond its format's rules, and
+	// Objections are their reasons to refuse.
+	Terms      Terms
+	Objections []compat.Finding
+}
+
+// Compatible reports whether nothing speaks against the schema.
+func (v *Verdict) Compatible() bool { return len(v.Findings)+len(v.Objections) == 0 }
+
+// Case is all that the verdict rests on, with a fresh work budget.
+func (v *Verdict) Case(ctx context.Context, steps int) Case {
+	history := v.History
+	history.Budget = newBudget(ctx, steps)
+	return Case{Schema: v.Sent, History: history, Normalize: v.Normalized, Terms: v.Terms}
+}
+
+func newBudget(ctx context.Context, steps int) *compat.Budget {
+	return compat.NewBudget(ctx, cmp.Or(steps, DefaultSteps))
+}
+
+// Judge gives the verdict on a proposal for a subject. It fails only if there is
+// no verdict, with [compat.ErrBudget] if the work exceeds steps. With 0 steps the
+// budget is [DefaultSteps].
+func Judge(ctx context.Context, source Source, proposal Proposal, steps int) (*Verdict, error) {
+	verdict := &Verdict{Proposal: proposal, Config: source.Config().InForce()}
+	covered, err := Covered(verdict.Config, proposal.Metadata, source.Versions())
+	if err != nil {
+		return nil, err
+	}
+
+	key := verdict.key(source, covered)
+	verdict.Comparison, err = remember(source, key, func() (Comparison, error) {
+		return compare(proposal.Schema, covered, verdict.Config, newBudget(ctx, steps))
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	if err := verdict.gatherTerms(source); err != nil {
+		return nil, err
+	}
+	if !verdict.Terms.Binding() {
+		return verdict, nil
+	}
+	objections, err := remember(source, slices.Concat(key, verdict.Terms.Key()), func() (Comparison, error) {
+		result, err := verdict.Case(ctx, steps).Objections(ctx)
+		return Comparison{Findings: result.Findings}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	verdict.Objections = objections.Findings
+	return verdict, nil
+}
+
+// Covered picks the versions that a config compares a schema with: those in the
+// schema's compatibility group, or only the newest of them unless the level is
+// transitive.
+func Covered(config model.Config, metadata *model.Metadata, newestFirst iter.Seq2[Earlier, error]) ([]Earlier, error) {
+	var covered []Earlier
+	for version, err := range newestFirst {
+		if err != nil {
+			return nil, err
+		}
+		if config.Group != nil {
+			theirs, err := version.Metadata()
+			if err != nil {
+				return nil, err
+			}
+			if !config.SameGroup(metadata, theirs) {
+				continue
+			}
+		}
+		covered = append(covered, version)
+		if !config.Level.Transitive() {
+			break
+		}
+	}
+	return covered, nil
+}
+
+// compare is the expensive part of a verdict.
+func compare(schema compat.Schema, covered []Earlier, config model.Config, budget *compat.Budget) (Comparison, error) {
+	history := compat.History{Level: config.Level, Lenient: config.Lenient()}
+	for _, version := range covered {
+		old, err := version.Parse()
+		if errcode.Of(err) != 0 && config.Level == compat.None {
+			continue // It was wanted only for warnings, and NONE must get past any version.
+		}
+		if err != nil {
+			return Comparison{}, err
+		}
+		history.Versions = append(history.Versions, compat.Version{Number: int(version.Number()), Schema: old})
+	}
+	budgeted := history
+	budgeted.Budget = budget
+	findings, err := compat.Check(schema, budgeted)
+	return Comparison{History: history, Findings: findings}, err
+}
+
+// gatherTerms collects the demands of the config, the policy and the contract.
+func (v *Verdict) gatherTerms(source Source) error {
+	if model.Or(v.Config.ValidateFields, false) {
+		reserved, err := reservedNames(v.Metadata, source.Versions())
+		if err != nil {
+			return err
+		}
+		v.Terms.Checks = append(v.Terms.Checks, reserved)
+	}
+	if err := source.Demand(v); err != nil {
+		return err
+	}
+	v.Terms.Checks = append(v.Terms.Checks, ruleChecks(v.RuleSet, v.History)...)
+	return nil
+}
+
+// key lists all that the verdict's comparison depends on, for a source that is
+// a [Memo].
+func (v *Verdict) key(source Source, covered []Earlier) []string {
+	memo, ok := source.(Memo)
+	if !ok {
+		return nil
+	}
+	parts := []string{string(v.Key[:]), string(v.Config.Level), strconv.FormatBool(v.Config.Lenient()), strconv.Itoa(len(covered))}
+	for _, version := range covered {
+		key := memo.KeyOf(version)
+		parts = append(parts, strconv.Itoa(int(version.Number())), string(key[:]))
+	}
+	return parts
+}
+
+func remember(source Source, key []string, compute func() (Comparison, error)) (Comparison, error) {
+	if memo, ok := source.(Memo); ok {
+		return memo.Remember(keyOf(key), compute)
+	}
+	return compute()
+}

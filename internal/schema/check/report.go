@@ -1,0 +1,79 @@
+package check
+
+import (
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/schemaregistry/schema-registry/compat"
+)
+
+// Report is an explained verdict: the answer of the check route, and what
+// `registry check --format json` prints.
+type Report struct {
+	Compatible bool         `json:"compatible"`
+	Level      compat.Level `json:"level,omitempty"`
+	// Existing is the version that already has the schema, which is then not judged.
+	Existing int32     `json:"existingVersion,omitzero"`
+	Findings []Finding `json:"findings"`
+	Warnings []Warning `json:"warnings"`
+	Fix      *Fix      `json:"fix,omitzero"`
+	// Notes say what the report leaves out, and why.
+	Notes []string `json:"notes,omitempty"`
+}
+
+// Finding is one reason to refuse a schema.
+type Finding struct {
+	// ErrorType is Confluent's, or the id of a warning that a policy refuses.
+	ErrorType string `json:"errorType"`
+	// Path locates the fault as Confluent does, and Field by name.
+	Path  string `json:"path"`
+	Field string `json:"field,omitempty"`
+	Remark
+	// Breaks says who is harmed.
+	Breaks string `json:"breaks,omitempty"`
+	// Precaution is set when no record can show the fault.
+	Precaution bool `json:"precaution,omitzero"`
+}
+
+// Warning is harm that the verdict lets through.
+type Warning struct {
+	ID   string `json:"id"`
+	Path string `json:"path"`
+	Remark
+}
+
+// Remark is what findings and warnings share.
+type Remark struct {
+	// Direction and Version are absent from a remark about a schema on its own.
+	Direction compat.Direction `json:"direction,omitempty"`
+	Version   int              `json:"version,omitzero"`
+	// File is empty where the text came from none. Line and Column count from 1
+	// in the new schema, and are 0 where unknown.
+	File    string   `json:"file"`
+	Line    int      `json:"line"`
+	Column  int      `json:"column,omitzero"`
+	Message string   `json:"message"`
+	Example *Example `json:"example,omitzero"`
+	// Advice is what the rule recommends in general.
+	Advice string `json:"advice,omitempty"`
+}
+
+// Example is a record that a real codec was seen to reject or misread.
+type Example struct {
+	JSON jsontext.Value `json:"json"`
+	// Bytes is the record in the writer's encoding, without Confluent's framing.
+	Bytes []byte `json:"base64"`
+	// Type names the record's message, where a schema defines several.
+	Type string `json:"type,omitempty"`
+	// Seen is what the reader makes of the record, unless it has a Rejection.
+	Seen      jsontext.Value `json:"seen,omitzero"`
+	Rejection string         `json:"rejection,omitempty"`
+}
+
+// Fix is a text that has passed all that the refused one failed.
+type Fix struct {
+	Description string `json:"description"`
+	// Schema is the whole repaired text.
+	Schema string `json:"schema"`
+	// Revert is set when some spot was only put back as it was.
+	Revert bool `json:"revert,omitzero"`
+}

@@ -1,0 +1,72 @@
+package diff
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/internal/model"
+)
+
+// Contracts lists how the references, metadata and rules of two schemas differ.
+func Contracts(before, after model.Content) []Difference {
+	var w walk
+	w.entries("reference", references(before), references(after))
+	w.entries("metadata", metadata(before.Metadata), metadata(after.Metadata))
+	w.entries("rule", rules(before.RuleSet), rules(after.RuleSet))
+	return w.found
+}
+
+func (w *walk) entries(aspect string, before, after map[string]string) {
+	for b, a := range match(slices.Sorted(maps.Keys(before)), slices.Sorted(maps.Keys(after)), by(func(name string) string { return "." + name })) {
+		switch {
+		case b == nil:
+			w.note(Added, new(place).field(*a), aspect, "", after[*a])
+		case a == nil:
+			w.note(Removed, new(place).field(*b), aspect, before[*b], "")
+		default:
+			w.compare(new(place).field(*a), aspect, before[*b], after[*a])
+		}
+	}
+}
+
+func references(c model.Content) map[string]string {
+	entries := map[string]string{}
+	for _, r := range c.References {
+		entries[r.Name] = fmt.Sprintf("%s version %d", r.Subject, r.Version)
+	}
+	return entries
+}
+
+// metadata hides the values of the properties that are marked as sensitive,
+// since a diff ends up in pull requests and CI logs.
+func metadata(m *model.Metadata) map[string]string {
+	entries := map[string]string{}
+	if m == nil {
+		return entries
+	}
+	for name, value := range m.Properties {
+		if _, hidden := slices.BinarySearchFunc(m.Sensitive, name, model.CompareText); hidden {
+			value = "(sensitive)"
+		}
+		entries["properties."+name] = value
+	}
+	for path, tags := range m.Tags {
+		entries["tags."+path] = strings.Join(tags, ", ")
+	}
+	return entries
+}
+
+func rules(set *model.RuleSet) map[string]string {
+	entries := map[string]string{}
+	for _, rule := range set.All() {
+		name := rule.Name
+		rule.Name = ""
+		entries[name] = model.Encode(rule)
+	}
+	if set != nil && set.EnableAt != "" {
+		entries["(enableAt)"] = string(set.EnableAt)
+	}
+	return entries
+}

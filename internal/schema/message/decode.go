@@ -1,0 +1,126 @@
+// Package message turns a Kafka message into JSON.
+//
+// A serializer names the writer's schema in a frame: the byte 0 and a 32-bit
+// id, or the byte 1 and a 16-byte GUID. The frame either starts the message or
+// is the value of a header. Protobuf's message indexes follow the frame in both
+// cases, so a header may hold more than its frame.
+//
+// [Open] finds the frame, the caller finds the schema, and [Message.Read] lets
+// the schema's format do the rest. Every failure is an errcode.Unprocessable.
+package message
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/uuid"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+)
+
+// The first bytes of the two frames, and their lengths.
+const (
+	idMagic, idFrame     = 0, 5
+	guidMagic, guidFrame = 1, 17
+)
+
+// Message is a Kafka message whose frame has been read.
+type Message struct {
+	// ID names the schema, unless GUID is set.
+	ID   int32
+	GUID *uuid.UUID
+
+	payload []byte
+	// start is where the payload begins in the message. It is negative if its
+	// first bytes came from the header.
+	start int
+	// bare is set where the GUID came without the rest of its header.
+	bare bool
+}
+
+// Open reads the frame of a message, which is in the header unless that is
+// empty. A header is hex, base64 or a GUID.
+func Open(message []byte, header string) (Message, error) {
+	if header == "" {
+		m, err := unframe(message, "message")
+		m.start = len(message) - len(m.payload)
+		return m, err
+	}
+	if guid, err := uuid.Parse(header); err == nil {
+		return Message{GUID: &guid, payload: message, bare: true}, nil
+	}
+	frame, ok := guess(header, true)
+	if !ok {
+		return Message{}, errcode.Unprocessable.Errorf("The header %.80q is neither a GUID nor hex nor base64. Give the value of __value_schema_id or __key_schema_id.", header)
+	}
+	m, err := unframe(frame, "header")
+	m.start, m.payload = -len(m.payload), slices.Concat(m.payload, message)
+	return m, err
+}
+
+func unframe(data []byte, what string) (Message, error) {
+	switch {
+	case len(data) == 0:
+		return Message{}, errcode.Unprocessable.Errorf("The %s is empty. A tombstone has no schema and nothing to decode.", what)
+	case data[0] == idMagic && len(data) >= idFrame:
+		return Message{ID: int32(binary.BigEndian.Uint32(data[1:])), payload: data[idFrame:]}, nil
+	case data[0] == guidMagic && len(data) >= guidFrame:
+		return Message{GUID: new(uuid.UUID(data[1:guidFrame])), payload: data[guidFrame:]}, nil
+	case framed(data):
+		return Message{}, errcode.Unprocessable.Errorf("The %s ends at byte %d, inside its schema's id. Copy all of it.", what, len(data))
+	case data[0] == '{' || data[0] == '[':
+		return Message{}, errcode.Unprocessable.Errorf("At byte 0 the %s starts with %q, not with the magic byte 0 or 1, so it looks like plain JSON. If a header names its schema, give that too.", what, data[0])
+	default:
+		return Message{}, errcode.Unprocessable.Errorf("At byte 0 the %s starts with 0x%02x, not with the magic byte 0 or 1, so no registry's serializer framed it. If a header names its schema, give that too.", what, data[0])
+	}
+}
+
+func framed(data []byte) bool { return len(data) > 0 && data[0] <= guidMagic }
+
+// String names the message's schema.
+func (m Message) String() string {
+	if m.GUID != nil {
+		return "schema " + m.GUID.String()
+	}
+	return fmt.Sprint("schema ", m.ID)
+}
+
+// Read decodes the record with the schema that the frame names.
+func (m Message) Read(schema compat.Schema) (jsontext.Value, error) {
+	format := schema.Format().Name()
+	decoder, ok := schema.(compat.Decoder)
+	if !ok {
+		return nil, errcode.Unprocessable.Errorf("Records in %s cannot be decoded.", format)
+	}
+	if indexed, ok := schema.(compat.Indexed); ok && m.bare {
+		// The indexes were left behind with the rest of the header.
+		indexes := indexed.FirstIndexes()
+		m.start = -len(indexes)
+		m.payload = slices.Concat(indexes, m.payload)
+	}
+	text, err := decoder.Decode(m.payload)
+	if err == nil && !jsontext.Value(text).IsValid() {
+		err = errors.New("it has a repeated key or text that is not Unicode")
+	}
+	if err != nil {
+		return nil, errcode.Unprocessable.Errorf("The message is no record of %s (%s): %v. Check that it is whole and was written with this registry.", m, format, m.locate(err))
+	}
+	return jsontext.Value(text), nil
+}
+
+// locate counts an error's offset from the start of the message.
+func (m Message) locate(err error) error {
+	fault, ok := errors.AsType[*compat.DecodeError](err)
+	switch {
+	case !ok:
+		return err
+	case fault.Offset+m.start < 0:
+		return errors.New("in the header: " + fault.Message)
+	default:
+		return &compat.DecodeError{Offset: fault.Offset + m.start, Field: fault.Field, Message: fault.Message}
+	}
+}
