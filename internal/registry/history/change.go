@@ -5,24 +5,15 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/registry/kinds"
+	"github.com/schemaregistry/schema-registry/storage"
 )
-
-// Page is one page of the history.
-type Page struct {
-	Changes []Change `json:"changes"`
-	// Cursor is where the next page starts: its "before" when the newest come
-	// first, and its "after" when the oldest do.
-	Cursor uint64 `json:"cursor"`
-	// More is set if revisions remain to be searched. The page may be short or
-	// empty even so, since one request searches only so many.
-	More bool `json:"more"`
-}
 
 // Change is one write, as far as the caller may see it.
 type Change struct {
-	// Revision is 0 for a change that was only rehearsed.
+	// Revision is 0 in a dry run.
 	Revision uint64    `json:"revision"`
 	Time     time.Time `json:"time,omitzero"`
 	Actor    string    `json:"actor"`
@@ -35,10 +26,9 @@ type Change struct {
 
 // Edit is what a change did to one record.
 type Edit struct {
-	// Kind is version, config, mode, policy, context, columns, association, kek,
-	// dek or migration.
-	Kind      string    `json:"kind"`
-	Operation Operation `json:"operation"`
+	// Kind is the name of the record's [registry.Kind], such as "version" or "config".
+	Kind      string             `json:"kind"`
+	Operation registry.Operation `json:"operation"`
 	// Subject is a subject, or the scope of a setting. The default context's is empty.
 	Subject string `json:"subject"`
 	Version int32  `json:"version,omitzero"`
@@ -52,28 +42,72 @@ type Edit struct {
 	Summary string `json:"summary"`
 }
 
-// Operation is what happened to a record.
-type Operation string
+// Get describes one change, with all the edits that the caller may read.
+func Get(v *registry.View, revision uint64) (Change, error) {
+	change, err := find(v, revision)
+	if err != nil {
+		return Change{}, err
+	}
+	return describe(v, change), nil
+}
 
-// The operations. Only versions are soft-deleted and restored.
-const (
-	Created     Operation = "created"
-	Updated     Operation = "updated"
-	Removed     Operation = "removed"
-	SoftDeleted Operation = "softDeleted"
-	Restored    Operation = "restored"
-)
+// find reads a change, provided that the caller may read at least one of its edits.
+func find(v *registry.View, revision uint64) (storage.Change, error) {
+	change, found := v.Records.Change(revision)
+	if !found {
+		return change, errcode.RevisionNotFound.Errorf(
+			"There is no revision %d; the latest is %d. The history lists them.", revision, v.Records.Revision())
+	}
+	for edit := range kinds.Edits(change) {
+		if edit.Readable(v) {
+			return change, nil
+		}
+	}
+	return change, errcode.Forbidden.Errorf(
+		"User is denied operation %s on revision %d. It needs that grant on something that the revision changed.",
+		registry.Read, revision)
+}
 
-// RefusedAttempt is a registration that was turned down, once or several times.
-type RefusedAttempt struct {
-	Time      time.Time    `json:"time"`
-	FirstTime time.Time    `json:"firstTime"`
-	Count     int          `json:"count"`
-	Actor     string       `json:"actor"`
-	Client    string       `json:"client"`
-	Code      errcode.Code `json:"errorCode"`
-	Message   string       `json:"message"`
-	model.Content
-	// Truncated is set if only the start of the schema's text was kept.
-	Truncated bool `json:"truncated,omitzero"`
+// describe shows a change with all the edits that the caller may read.
+func describe(v *registry.View, change storage.Change) Change {
+	return describeSelected(v, change, Query{}, len(change.Edits))
+}
+
+// describeSelected shows a change with the first maxEdits of the edits that the query
+// selects and the caller may read, and counts the rest.
+func describeSelected(v *registry.View, change storage.Change, q Query, maxEdits int) Change {
+	shown := Change{
+		Revision: change.Revision,
+		Time:     change.Time,
+		Actor:    change.Actor,
+		Action:   change.Action,
+		Message:  change.Message,
+		Edits:    []Edit{},
+	}
+	for edit := range kinds.Edits(change) {
+		if !q.selectsScope(edit.Scope()) || !edit.Readable(v) {
+			continue
+		}
+		if len(shown.Edits) < maxEdits {
+			shown.Edits = append(shown.Edits, describeEdit(v, edit))
+		} else {
+			shown.Omitted++
+		}
+	}
+	return shown
+}
+
+func describeEdit(v *registry.View, edit registry.Edit) Edit {
+	description := edit.Kind.Describe(v, edit)
+	return Edit{
+		Kind:      edit.Kind.Name,
+		Operation: edit.Operation(),
+		Subject:   string(edit.Scope()),
+		Version:   description.Version,
+		ID:        description.ID,
+		Erased:    description.Erased,
+		Before:    description.Before,
+		After:     description.After,
+		Summary:   description.Summary,
+	}
 }

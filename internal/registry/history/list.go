@@ -9,12 +9,13 @@ import (
 
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/registry/kinds"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
 const (
-	// maxSearched bounds the changes and edits that one page looks at, which
-	// keeps its snapshot short whatever the filter.
+	// maxSearched bounds the changes and edits that one page looks at, so that its
+	// snapshot is held only briefly, however little the filters select.
 	maxSearched = 20_000
 	// maxListedEdits bounds the edits that a list shows of one change.
 	maxListedEdits = 100
@@ -29,20 +30,34 @@ type Query struct {
 	Prefix        registry.Prefix
 	Actor, Action string
 	OldestFirst   bool
-	Limit         int
+	// Limit is the most changes that a page holds.
+	Limit int
 }
 
-// RevisionAt reads a revision, or an RFC 3339 time as the revision that was the
-// latest then. A time yet to come gives the view's own, so the result depends on
-// the view alone, never on the clock, and may be cached by revision.
+// Page is one page of the history.
+type Page struct {
+	Changes []Change `json:"changes"`
+	// Cursor is where the next page starts: its "before" when the newest come
+	// first, and its "after" when the oldest do.
+	Cursor uint64 `json:"cursor"`
+	// More is set if revisions remain to be searched. The page may be short or
+	// empty even so, since one request searches only so many.
+	More bool `json:"more"`
+}
+
+// RevisionAt parses a revision number, or an RFC 3339 time, which stands for the revision
+// that was the latest then. A future time gives the view's revision, so the result never
+// depends on the clock and may be cached.
 func RevisionAt(v *registry.View, text string) (uint64, error) {
 	if revision, err := strconv.ParseUint(text, 10, 63); err == nil {
 		return revision, nil
 	}
 	// The + of a time zone arrives as a space unless the client escaped it.
-	moment, err := time.Parse(time.RFC3339, strings.ToUpper(strings.ReplaceAll(text, " ", "+")))
+	timestamp := strings.ToUpper(strings.ReplaceAll(text, " ", "+"))
+	moment, err := time.Parse(time.RFC3339, timestamp)
 	if err != nil {
-		return 0, errcode.BadRequest.Errorf("%.80q is neither a revision, such as 42, nor an RFC 3339 time, such as 2026-01-31T09:00:00Z.", text)
+		return 0, errcode.BadRequest.Errorf(
+			"%.80q is neither a revision, such as 42, nor an RFC 3339 time, such as 2026-01-31T09:00:00Z.", text)
 	}
 	return v.Records.RevisionAt(moment), nil
 }
@@ -51,13 +66,14 @@ func RevisionAt(v *registry.View, text string) (uint64, error) {
 // changes made at that very moment.
 func RevisionBefore(v *registry.View, text string) (uint64, error) {
 	revision, err := RevisionAt(v, text)
-	if strings.Contains(text, ":") {
+	isTime := strings.Contains(text, ":")
+	if isTime {
 		revision++
 	}
-	return max(revision, 1), err
+	return max(revision, 1), err // A Before of 0 would select everything.
 }
 
-// List gives one page of the changes that a query selects.
+// List returns one page of the changes that a query selects.
 func List(v *registry.View, q Query) (Page, error) {
 	if q.Subject != nil {
 		if err := v.RequireSettings(*q.Subject); err != nil {
@@ -67,92 +83,81 @@ func List(v *registry.View, q Query) (Page, error) {
 	if end := v.Records.Revision() + 1; q.Before == 0 || q.Before > end {
 		q.Before = end
 	}
-	page, searched := Page{Changes: []Change{}}, 0
+
+	page := Page{Changes: []Change{}}
+	searched := 0
 	for revision := range q.candidates(v) {
-		if page.More = len(page.Changes) == q.Limit || searched >= maxSearched; page.More {
+		if len(page.Changes) == q.Limit || searched >= maxSearched {
+			page.More = true
 			return page, nil
 		}
 		change, _ := v.Records.Change(revision)
-		page.Cursor, searched = revision, searched+1+len(change.Edits)
-		if q.Actor != "" && q.Actor != change.Actor || q.Action != "" && q.Action != change.Action {
+		page.Cursor = revision
+		searched += 1 + len(change.Edits)
+		if !q.selectsIntent(change.Intent) {
 			continue
 		}
-		if shown := present(v, change, q.selects, maxListedEdits); len(shown.Edits) > 0 {
+		if shown := describeSelected(v, change, q, maxListedEdits); len(shown.Edits) > 0 {
 			page.Changes = append(page.Changes, shown)
 		}
 	}
-	if page.Cursor = q.After + 1; q.OldestFirst {
+
+	// The whole range has been searched, so the cursor moves to its far end.
+	if q.OldestFirst {
 		page.Cursor = max(q.After, q.Before-1)
+	} else {
+		page.Cursor = q.After + 1
 	}
 	return page, nil
 }
 
 // candidates lists the revisions that may hold a selected edit, in the query's order.
 func (q Query) candidates(v *registry.View) iter.Seq[uint64] {
-	if q.Subject != nil {
-		revisions := slices.DeleteFunc(v.Records.Touched(keysOf(*q.Subject)...), func(r uint64) bool { return r <= q.After || r >= q.Before })
-		if !q.OldestFirst {
-			slices.Reverse(revisions)
+	if q.Subject == nil {
+		return q.allRevisions
+	}
+	revisions := v.Records.Touched(prefixesOf(*q.Subject)...)
+	revisions = slices.DeleteFunc(revisions, func(revision uint64) bool {
+		return revision <= q.After || revision >= q.Before
+	})
+	if !q.OldestFirst {
+		slices.Reverse(revisions)
+	}
+	return slices.Values(revisions)
+}
+
+// allRevisions lists the revisions between After and Before, in the query's order.
+func (q Query) allRevisions(yield func(uint64) bool) {
+	for step := uint64(1); q.After+step < q.Before; step++ {
+		revision := q.Before - step
+		if q.OldestFirst {
+			revision = q.After + step
 		}
-		return slices.Values(revisions)
-	}
-	return func(yield func(uint64) bool) {
-		for step := uint64(1); q.After+step < q.Before; step++ {
-			revision := q.Before - step
-			if q.OldestFirst {
-				revision = q.After + step
-			}
-			if !yield(revision) {
-				return
-			}
-		}
-	}
-}
-
-func (q Query) selects(scope registry.Subject) bool {
-	return (q.Subject == nil || *q.Subject == scope) && (q.Prefix == "" || q.Prefix.Matches(scope))
-}
-
-// Get describes one change with all the edits that the caller may read.
-func Get(v *registry.View, revision uint64) (Change, error) {
-	change, err := find(v, revision)
-	if err != nil {
-		return Change{}, err
-	}
-	return Describe(v, change), nil
-}
-
-// Describe is [Get] for a change at hand, which may be only rehearsed.
-func Describe(v *registry.View, change storage.Change) Change {
-	return present(v, change, Query{}.selects, len(change.Edits))
-}
-
-// find reads a change of which the caller may read something.
-func find(v *registry.View, revision uint64) (storage.Change, error) {
-	change, ok := v.Records.Change(revision)
-	if !ok {
-		return change, errcode.RevisionNotFound.Errorf("There is no revision %d; the latest is %d. The history lists them.", revision, v.Records.Revision())
-	}
-	if !slices.ContainsFunc(change.Edits, func(e storage.Edit) bool { return !routine(e) && readable(v, e) }) {
-		return change, errcode.Forbidden.Errorf("User is denied operation %s on revision %d. It needs that grant on something that the revision changed.",
-			registry.Read, revision)
-	}
-	return change, nil
-}
-
-func present(v *registry.View, change storage.Change, selects func(registry.Subject) bool, most int) Change {
-	shown := Change{
-		Revision: change.Revision, Time: change.Time,
-		Actor: change.Actor, Action: change.Action, Message: change.Message, Edits: []Edit{},
-	}
-	for _, e := range change.Edits {
-		switch {
-		case routine(e) || !selects(scopeOf(e)) || !readable(v, e):
-		case len(shown.Edits) == most:
-			shown.Omitted++
-		default:
-			shown.Edits = append(shown.Edits, describe(v, change.Revision, e))
+		if !yield(revision) {
+			return
 		}
 	}
-	return shown
+}
+
+// prefixesOf lists the key prefixes of a subject's own records.
+func prefixesOf(subject registry.Subject) []storage.Key {
+	var prefixes []storage.Key
+	for kind := range kinds.All() {
+		if kind.Prefix != nil {
+			prefixes = append(prefixes, kind.Prefix(subject))
+		}
+	}
+	return prefixes
+}
+
+func (q Query) selectsIntent(intent storage.Intent) bool {
+	actorMatches := q.Actor == "" || q.Actor == intent.Actor
+	actionMatches := q.Action == "" || q.Action == intent.Action
+	return actorMatches && actionMatches
+}
+
+func (q Query) selectsScope(scope registry.Subject) bool {
+	subjectMatches := q.Subject == nil || *q.Subject == scope
+	prefixMatches := q.Prefix == "" || q.Prefix.Matches(scope)
+	return subjectMatches && prefixMatches
 }

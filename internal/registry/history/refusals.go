@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
@@ -13,22 +14,39 @@ import (
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
-// What is kept of refusals. A connector that retries for ever takes one entry.
+// Bounds on what is kept of refusals. All but the first are in bytes.
 const (
 	refusalsPerSubject = 10
-	refusalBytes       = 8 << 20
-	refusalOverhead    = 512
+	refusalBytes       = 8 << 20 // all refusals together
+	refusalOverhead    = 512     // an estimate of one refusal's fixed cost
 	maxRefusedContent  = 256 << 10
 	maxRefusalMessage  = 4 << 10
 	maxClientName      = 200
 )
 
+// RefusedAttempt is a registration that was turned down. Repeats are counted in one
+// attempt, so a connector that retries for ever does not push out the others.
+type RefusedAttempt struct {
+	// Time is that of the latest repeat.
+	Time      time.Time    `json:"time"`
+	FirstTime time.Time    `json:"firstTime"`
+	Count     int          `json:"count"`
+	Actor     string       `json:"actor"`
+	Client    string       `json:"client"`
+	Code      errcode.Code `json:"errorCode"`
+	Message   string       `json:"message"`
+	model.Content
+	// Truncated is set if only the start of the schema's text was kept.
+	Truncated bool `json:"truncated,omitzero"`
+}
+
 // Refusals keeps the latest refused registrations of each subject, and drops the
-// oldest of all when they outgrow its bound. The zero value is ready, and safe
+// oldest of all when they take too much memory. The zero value is ready, and safe
 // for concurrent use.
 type Refusals struct {
 	mu sync.Mutex
-	// all holds each *refusal, and bySubject its elements; both the oldest first.
+	// all holds every *refusal, and bySubject points at its elements. Both have the
+	// oldest first.
 	all       list.List
 	bySubject map[registry.Subject][]*list.Element
 	bytes     int
@@ -37,52 +55,72 @@ type Refusals struct {
 type refusal struct {
 	RefusedAttempt
 	subject registry.Subject
-	// key is equal for attempts that differ only in their time.
-	key   storage.Digest
-	bytes int
+	// fingerprint is equal for repeats: the same content, actor and message.
+	fingerprint storage.Digest
+	bytes       int
 }
 
-// Note keeps an attempt whose time, actor, client and content are filled in,
-// with the error that ended it.
+// Note keeps an attempt with the error that ended it. The caller fills in the attempt's
+// time, actor, client and content.
 func (r *Refusals) Note(subject registry.Subject, attempt RefusedAttempt, cause error) {
-	attempt.Code, attempt.Message = errcode.Of(cause), cut(Reason(cause), maxRefusalMessage)
-	attempt.Client, attempt.FirstTime, attempt.Count = cut(attempt.Client, maxClientName), attempt.Time, 1
+	attempt.Code = errcode.Of(cause)
+	attempt.Message = truncate(Reason(cause), maxRefusalMessage)
+	attempt.Client = truncate(attempt.Client, maxClientName)
+	attempt.FirstTime = attempt.Time
+	attempt.Count = 1
+
 	content := model.Encode(attempt.Content)
-	key := storage.Blob{content, attempt.Actor, attempt.Message}.Digest()
-	if attempt.Truncated = len(content) > maxRefusedContent; attempt.Truncated {
-		attempt.Content = model.Content{Type: cut(attempt.Type, maxClientName), Text: cut(attempt.Text, maxRefusedContent)}
+	attempt.Truncated = len(content) > maxRefusedContent
+	if attempt.Truncated {
+		attempt.Content = model.Content{
+			Type: truncate(attempt.Type, maxClientName),
+			Text: truncate(attempt.Text, maxRefusedContent),
+		}
 	}
-	size := refusalOverhead + len(subject) + len(attempt.Message) + min(len(content), maxRefusedContent)
-	r.keep(&refusal{RefusedAttempt: attempt, subject: subject, key: key, bytes: size})
+	r.keep(&refusal{
+		RefusedAttempt: attempt,
+		subject:        subject,
+		fingerprint:    storage.Blob{content, attempt.Actor, attempt.Message}.Digest(),
+		bytes:          refusalOverhead + len(subject) + len(attempt.Message) + min(len(content), maxRefusedContent),
+	})
 }
 
+// keep adds a refusal, in place of the one that it repeats, and then enforces the bounds.
 func (r *Refusals) keep(next *refusal) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	kept := r.bySubject[next.subject]
-	if i := slices.IndexFunc(kept, func(e *list.Element) bool { return refusalIn(e).key == next.key }); i >= 0 {
-		repeated := refusalIn(kept[i])
-		next.FirstTime, next.Count = repeated.FirstTime, repeated.Count+1
-		r.drop(kept[i])
-	} else if len(kept) == refusalsPerSubject {
+	repeat := slices.IndexFunc(kept, func(e *list.Element) bool { return refusalIn(e).fingerprint == next.fingerprint })
+	switch {
+	case repeat >= 0:
+		earlier := refusalIn(kept[repeat])
+		next.FirstTime = earlier.FirstTime
+		next.Count = earlier.Count + 1
+		r.drop(kept[repeat])
+	case len(kept) == refusalsPerSubject:
 		r.drop(kept[0])
 	}
+
 	if r.bySubject == nil {
 		r.bySubject = map[registry.Subject][]*list.Element{}
 	}
-	r.bySubject[next.subject] = append(r.bySubject[next.subject], r.all.PushBack(next))
-	for r.bytes += next.bytes; r.bytes > refusalBytes; {
+	element := r.all.PushBack(next)
+	r.bySubject[next.subject] = append(r.bySubject[next.subject], element)
+	r.bytes += next.bytes
+	for r.bytes > refusalBytes {
 		r.drop(r.all.Front())
 	}
 }
 
-func (r *Refusals) drop(e *list.Element) {
-	gone := refusalIn(e)
-	r.all.Remove(e)
-	r.bytes -= gone.bytes
-	r.bySubject[gone.subject] = slices.DeleteFunc(r.bySubject[gone.subject], func(kept *list.Element) bool { return kept == e })
-	if len(r.bySubject[gone.subject]) == 0 {
-		delete(r.bySubject, gone.subject)
+func (r *Refusals) drop(element *list.Element) {
+	dropped := refusalIn(element)
+	r.all.Remove(element)
+	r.bytes -= dropped.bytes
+	rest := slices.DeleteFunc(r.bySubject[dropped.subject], func(e *list.Element) bool { return e == element })
+	if len(rest) == 0 {
+		delete(r.bySubject, dropped.subject)
+	} else {
+		r.bySubject[dropped.subject] = rest
 	}
 }
 
@@ -99,8 +137,8 @@ func (r *Refusals) Of(subject registry.Subject) []RefusedAttempt {
 	return attempts
 }
 
-// Reason is a refusal's message without the old schema that an incompatibility
-// quotes, which is long and may be erased later.
+// Reason is the message of a refusal. For an incompatible schema it leaves out the old
+// schema that the full message quotes, which is long and may have to be erased later.
 func Reason(cause error) string {
 	incompatible, ok := errors.AsType[*registry.Refusal](cause)
 	if !ok {
@@ -113,7 +151,8 @@ func Reason(cause error) string {
 	return strings.Join(reasons, "\n")
 }
 
-// cut copies the start of a text, so that the rest can be freed.
-func cut(text string, most int) string {
-	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), most)], ""))
+// truncate copies the first maxBytes of a text, so that the rest can be freed.
+func truncate(text string, maxBytes int) string {
+	start := text[:min(len(text), maxBytes)]
+	return strings.Clone(strings.ToValidUTF8(start, ""))
 }

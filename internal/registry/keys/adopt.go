@@ -9,23 +9,16 @@ import (
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
-// The functions in this file mirror another registry, which has applied the
-// rules. They check no permission.
-
-// AdoptKEK stores a KEK as it was found. A zero time means now.
-func AdoptKEK(tx *registry.Tx, kek model.KEK) {
-	kek.Time = cmp.Or(kek.Time, tx.Records.Now().UnixMilli())
-	tx.Records.Put(storage.KindKEK.Key(kek.Name), storage.Record{Value: model.Encode(kek)})
-}
-
-// AdoptDEK stores a DEK as it was found. A zero time means now.
+// AdoptDEK stores a DEK without applying any rule or permission. A zero time means now.
+// The key material goes into a blob, which a permanent delete erases from the history.
 func AdoptDEK(tx *registry.Tx, dek model.DEK) {
 	material := tx.Records.PutBlob(storage.Blob{dek.Material})
-	dek.Material, dek.Time = "", cmp.Or(dek.Time, tx.Records.Now().UnixMilli())
+	dek.Material = ""
+	dek.Time = cmp.Or(dek.Time, tx.Records.Now().UnixMilli())
 	tx.Records.Put(DEKKey(dek), storage.Record{Value: model.Encode(dek), Blob: material})
 }
 
-// LoadDEK is [DEKOf] with the material.
+// LoadDEK reads the DEK in a record, with its key material. It checks no permission.
 func LoadDEK(v *registry.View, record storage.Record) model.DEK {
 	dek := DEKOf(record)
 	blob, _ := v.Records.Blob(record.Blob)

@@ -4,118 +4,115 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
+// change turns an item of the target into the source's. Nil stands for an absent item.
+type change struct {
+	before, after registry.Item
+}
+
+func (c change) isAddition() bool { return c.before == nil }
+
+func (c change) isRemoval() bool { return c.after == nil }
+
+// item is the item that the change writes, or else the one that it removes.
+func (c change) item() registry.Item { return cmp.Or(c.after, c.before) }
+
+// erases reports whether the change destroys something that no history keeps.
+func (c change) erases() bool {
+	erasable, ok := c.before.(registry.ErasableItem)
+	return ok && erasable.ErasedBy(c.after)
+}
+
+// difference describes a change that has not been made, as a sentence.
+func (c change) difference() string {
+	name := c.item().Describe()
+	switch {
+	case c.isAddition():
+		return "The target lacks " + name + "."
+	case c.isRemoval():
+		return "The source lacks " + name + "."
+	case c.before.Outline() == c.after.Outline():
+		return "The two sides disagree on the content of " + name + "."
+	default:
+		return fmt.Sprintf("For %s the target has %s and the source %s.", name, c.before.Outline(), c.after.Outline())
+	}
+}
+
 // compare lists the changes that would make the target equal to the source:
-// removals first, then the rest in the order of copying. A counter that is ahead
-// in the target is no difference.
-func compare(source, target *inventory) (changes []change) {
-	for _, key := range slices.Backward(target.sorted()) {
-		if _, ok := source.get(key); !ok && key.Kind() != storage.KindContext && !slices.Contains(source.unseen, key.Kind()) {
-			changes = append(changes, change{Before: new(target.entries[key].item)})
+// removals first, then the rest in the order of copying.
+func compare(source, target *inventory) []change {
+	var changes []change
+	for _, have := range slices.Backward(target.sorted()) {
+		key := have.Key()
+		_, inSource := source.get(key)
+		// An id counter is never removed, and nor is what the source could not list.
+		removable := !isCounter(have) && !slices.Contains(source.unlisted, key.Kind())
+		if !inSource && removable {
+			changes = append(changes, change{before: have})
 		}
 	}
-	for _, key := range source.sorted() {
-		want := source.entries[key].item
-		switch have, ok := target.get(key); {
-		case !ok:
-			changes = append(changes, change{After: &want})
-		case !satisfies(have, want):
-			changes = append(changes, change{Before: &have, After: &want})
+	for _, want := range source.sorted() {
+		have, inTarget := target.get(want.Key())
+		if !inTarget || !satisfies(have, want) {
+			changes = append(changes, change{before: have, after: want})
 		}
 	}
 	return changes
 }
 
-func satisfies(have, want item) bool {
-	if want.Context != nil {
-		return have.Context.LastID >= want.Context.LastID && (have.Context.Listed || !want.Context.Listed)
-	}
-	return mirror.Same(have, want)
+func isCounter(item registry.Item) bool {
+	_, ok := item.(*registry.ContextItem)
+	return ok
 }
 
-// difference puts a change that is still due into words.
-func difference(c change) string {
-	switch {
-	case c.Before == nil:
-		return "The target lacks " + mirror.Describe(*c.After) + "."
-	case c.After == nil:
-		return "The source lacks " + mirror.Describe(*c.Before) + "."
-	case mirror.Outline(*c.Before) == mirror.Outline(*c.After):
-		return "The two sides disagree on the content of " + mirror.Describe(*c.After) + "."
-	default:
-		return fmt.Sprintf("For %s the target has %s and the source %s.", mirror.Describe(*c.After), mirror.Outline(*c.Before), mirror.Outline(*c.After))
+// satisfies reports whether the target's item will do for the source's. An id counter
+// may be ahead in the target.
+func satisfies(have, want registry.Item) bool {
+	wanted, ok := want.(*registry.ContextItem)
+	if !ok {
+		return have.Same(want)
 	}
+	present := have.(*registry.ContextItem)
+	lacksListing := wanted.Listed && !present.Listed
+	return present.LastID >= wanted.LastID && !lacksListing
 }
 
-// idClashes lists the ids that the changes would give a second meaning. Not even
-// a copy gives way here, since records in Kafka carry the id.
-func idClashes(changes []change, target *inventory) (clashes []string) {
-	holders := map[contextID]item{}
-	for _, key := range target.sorted() {
-		if it := target.entries[key].item; it.Version != nil {
-			holders[idOf(it.Version)] = it
+// contextID is a schema id with the context that it counts in.
+type contextID struct {
+	context string
+	id      int32
+}
+
+func idOf(v *registry.VersionItem) contextID { return contextID{context: contextOf(v), id: v.ID} }
+
+func contextOf(v *registry.VersionItem) string { return v.Owner().Context() }
+
+func describeContext(name string) string { return registry.Describe(storage.NewSubject(name, "")) }
+
+// idClashes lists the ids that the changes would give a second meaning. Not even a copy
+// may be overwritten in this way, because messages in Kafka carry the id.
+func idClashes(changes []change, target *inventory) []string {
+	holders := map[contextID]*registry.VersionItem{}
+	for _, item := range target.sorted() {
+		if v, ok := item.(*registry.VersionItem); ok {
+			holders[idOf(v)] = v
 		}
 	}
+	var clashes []string
 	for _, c := range changes {
-		if c.After == nil || c.After.Version == nil {
+		v, ok := c.after.(*registry.VersionItem)
+		if !ok {
 			continue
 		}
-		v := c.After.Version
-		if holder, ok := holders[idOf(v)]; ok && !mirror.SameSchema(holder.Version, v) {
+		if holder, taken := holders[idOf(v)]; taken && !holder.SameSchema(v) {
 			clashes = append(clashes, fmt.Sprintf("The id %d of %s is %s in the source, but another schema in the target: %s.",
-				v.ID, registry.Describe(storage.NewSubject(contextOf(v), "")), mirror.Describe(*c.After), mirror.Describe(holder)))
-			delete(holders, idOf(v))
+				v.ID, describeContext(contextOf(v)), v.Describe(), holder.Describe()))
+			delete(holders, idOf(v)) // Each id is reported once.
 		}
 	}
 	return clashes
-}
-
-// erases reports whether a change destroys something that no history keeps.
-func erases(c change) bool {
-	switch {
-	case c.Before == nil:
-		return false
-	case c.Before.Version != nil:
-		return c.After == nil || !mirror.SameSchema(c.Before.Version, c.After.Version)
-	case c.Before.DEK != nil:
-		return c.After == nil || c.Before.DEK.Material != c.After.DEK.Material
-	default:
-		return c.Before.KEK != nil && c.After == nil
-	}
-}
-
-// Tally counts items by their kind.
-type Tally map[storage.Kind]int
-
-func (inv *inventory) tally() Tally {
-	t := Tally{}
-	for key := range inv.entries {
-		t[key.Kind()]++
-	}
-	return t
-}
-
-// String is like "2 versions, 1 config", or "nothing".
-func (t Tally) String() string {
-	var parts []string
-	for _, kind := range []struct {
-		storage.Kind
-		noun string
-	}{
-		{storage.KindVersion, "version"}, {storage.KindContext, "context"}, {storage.KindConfig, "config"}, {storage.KindMode, "mode"},
-		{storage.KindAssociation, "association"}, {storage.KindKEK, "KEK"}, {storage.KindDEK, "DEK"},
-	} {
-		if n := t[kind.Kind]; n == 1 {
-			parts = append(parts, "1 "+kind.noun)
-		} else if n > 1 {
-			parts = append(parts, fmt.Sprintf("%d %ss", n, kind.noun))
-		}
-	}
-	return cmp.Or(strings.Join(parts, ", "), "nothing")
 }

@@ -1,14 +1,16 @@
-// Package migrate copies one Confluent-compatible registry into another.
+// Package migrate copies one Confluent-compatible registry into another. It is the
+// client's half of a migration, and package mirror is the server's.
 //
-// Whatever a registry holds is an item with a key: a version, a context with
+// Whatever a registry holds is a [registry.Item] with a key: a version, a context with
 // its id counter, a setting, an association or an encryption key. An inventory
 // of items is read from a running registry or replayed from a dump of the
 // _schemas topic. A migration reads both sides, compares them, and sends the
 // difference, until a fresh comparison finds none. It keeps no state of its own,
 // so resuming is running it again, and following is running it for ever.
 //
-// A target of ours takes batches of changes through [Receive], which stores them
-// unparsed. Any other gets one request after another in IMPORT mode.
+// A native target, which is one that runs this product, takes batches of changes
+// through [mirror.Receive] and stores them unparsed. Any other target gets one request
+// after another on Confluent's routes, in IMPORT mode.
 //
 // # What may be overwritten
 //
@@ -22,5 +24,5 @@
 // Confluent's routes can answer for another subject than the one asked for,
 // through an alias or by falling through to another context, so every answer's
 // subject is checked. Pages are taken by offset from a list that moves, so one
-// reading may miss an item: nothing is removed on the word of one.
+// reading may miss an item, and an item is removed only if two readings lack it.
 package migrate

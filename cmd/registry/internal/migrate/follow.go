@@ -12,14 +12,14 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 )
 
-const followerPath = statePath + "/follower"
+const followerPath = migrationPath + "/follower"
 
 // ErrNotFollowing means that there is no migration to cut over.
 var ErrNotFollowing = errors.New("the target follows no registry")
 
-// Follow makes the target refuse all other writes, and copies the source again
-// and again, deletes included. It calls observe after every pass, also after one
-// that failed, which it repeats.
+// Follow makes the target refuse all other writes, and copies the source again and
+// again, deletes included. It calls observe after every pass, and goes on after one
+// that failed.
 //
 // It returns when another run cuts over or takes over, with the report of a
 // clash, or with the context's error. In the last two cases the target goes on
@@ -29,50 +29,70 @@ func Follow(ctx context.Context, o Options, interval time.Duration, observe func
 	if err != nil {
 		return Report{}, err
 	}
-	if !m.ours {
-		return Report{}, errors.New("this target cannot be made to refuse other writes, so it cannot follow; make the source read-only and migrate once")
+	if !m.native {
+		return Report{}, errors.New("this target cannot be made to refuse other writes, so it cannot follow; " +
+			"make the source read-only and migrate once")
 	}
-	m.mirrors = true
-	report := newReport()
-	if _, p, err := m.survey(ctx, &report); err != nil || len(p.clashes) > 0 {
-		report.Clashes = p.clashes
-		return report, err
+	m.following = true
+
+	// Look for clashes before the target is locked, so that it is not locked in vain.
+	first := newReport()
+	p, err := m.readAndPlan(ctx, &first)
+	if err != nil || len(p.clashes) > 0 {
+		first.Clashes = p.clashes
+		return first, err
 	}
 	run, err := m.takeOver(ctx)
-	for ; err == nil; err = pause(ctx, interval) {
-		report, failure := m.pass(ctx)
+	if err != nil {
+		return first, err
+	}
+
+	for {
+		report, failure := m.copyOnce(ctx)
 		if ctx.Err() != nil {
 			return report, ctx.Err()
 		}
-		// Whatever a pass met after its run ended is no longer its business.
-		if state, ours, _ := stateOf(ctx, m.Target); ours && (state.Follower == nil || state.Follower.Run != run) {
+		// Once another run has taken over or cut over, this pass's outcome means nothing.
+		if m.superseded(ctx, run) {
 			return newReport(), nil
 		}
 		if len(report.Clashes) > 0 {
 			return report, nil
 		}
 		observe(report, failure)
+		if err := pause(ctx, interval); err != nil {
+			return first, err
+		}
 	}
-	return report, err
 }
 
-// takeOver makes this run the target's follower, and gives its name.
-func (m *migration) takeOver(ctx context.Context) (run string, err error) {
-	run = rand.Text()
-	if err := send(ctx, m.Target, http.MethodPut, followerPath, mirror.Follower{Source: m.Source.name, Run: run}); err != nil {
+// superseded reports whether the target says that a run is no longer its follower. A
+// target that cannot be reached says nothing.
+func (m *migration) superseded(ctx context.Context, run string) bool {
+	status, answered, _ := migrationStatus(ctx, m.Target)
+	return answered && (status.Follower == nil || status.Follower.Run != run)
+}
+
+// takeOver makes this run the target's follower, and returns the run's name.
+func (m *migration) takeOver(ctx context.Context) (string, error) {
+	follower := mirror.Follower{Source: m.Source.name, Run: rand.Text()}
+	if err := send(ctx, m.Target, http.MethodPut, followerPath, follower); err != nil {
 		return "", fmt.Errorf("cannot make the target follow: %w", err)
 	}
-	m.mirrors, m.target = true, &ourTarget{client: m.Target, source: m.Source.name, run: run, progress: m.Progress}
-	return run, nil
+	m.following = true
+	m.target = &nativeTarget{client: m.Target, source: follower.Source, run: follower.Run, progress: m.Progress}
+	return follower.Run, nil
 }
 
-// pass copies once.
-func (m *migration) pass(ctx context.Context) (Report, error) {
+// copyOnce makes one pass, and does not compare afterwards.
+func (m *migration) copyOnce(ctx context.Context) (Report, error) {
 	report := newReport()
-	s, p, err := m.survey(ctx, &report)
-	if report.Clashes = p.clashes; err == nil && report.OK() {
-		_, err = m.carryOut(ctx, p, s, &report)
+	p, err := m.readAndPlan(ctx, &report)
+	report.Clashes = p.clashes
+	if err != nil || !report.OK() {
+		return report, err
 	}
+	_, err = m.apply(ctx, p, &report)
 	return report, err
 }
 
@@ -91,21 +111,28 @@ func CutOver(ctx context.Context, o Options) (Report, error) {
 		return Report{}, err
 	}
 	report, err := m.converge(ctx)
-	if err == nil && report.OK() {
-		_, err = client.Delete[struct{}](ctx, m.Target, followerPath+"?run="+run)
+	if err != nil || !report.OK() {
+		return report, err
 	}
+	_, err = client.Delete[struct{}](ctx, m.Target, followerPath+"?run="+run)
 	return report, err
 }
 
-// Release makes a target take writes again without a last look at its source.
+// Release makes a target take writes again without comparing it with its source.
 func Release(ctx context.Context, target *client.Client) error {
-	state, ours, err := stateOf(ctx, target)
-	if err == nil && ours {
-		// Only an administrator is shown the follower; anybody else is refused here.
-		_, err = client.Delete[struct{}](ctx, target, followerPath)
+	status, native, err := migrationStatus(ctx, target)
+	if err != nil {
+		return err
 	}
-	if err == nil && state.Follower == nil {
+	// The delete is sent even if no follower is shown. Only an administrator is shown
+	// one, and anybody else should be refused, not told that there is none.
+	if native {
+		if _, err := client.Delete[struct{}](ctx, target, followerPath); err != nil {
+			return err
+		}
+	}
+	if status.Follower == nil {
 		return ErrNotFollowing
 	}
-	return err
+	return nil
 }

@@ -9,149 +9,168 @@ import (
 
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/registry/kinds"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
-// kinds is the order in which items are copied. Counters come first, so that a
-// target in use never hands out an id that is still on its way.
-var kinds = []storage.Kind{
-	storage.KindContext, storage.KindKEK, storage.KindVersion, storage.KindDEK,
-	storage.KindAssociation, storage.KindConfig, storage.KindMode,
-}
-
 // inventory is all that one reading of a registry found.
 type inventory struct {
 	entries map[storage.Key]entry
-	added   int
+	// puts counts the calls of put.
+	puts int
 	// notes say what the reading could not see.
 	notes []string
-	// unseen lists the kinds that it could not list, so whose absence says nothing.
-	unseen []storage.Kind
+	// unlisted are the kinds that the registry would not list. It may hold items of these.
+	unlisted []storage.Kind
 }
 
 type entry struct {
-	item
-	// order counts writes. Where imports gave a schema several ids, the one that
-	// was written last is used, so the order is part of the state.
-	order int
+	item registry.Item
+	// rank is the position of the item's kind in the order of copying.
+	rank int
+	// sequence orders the items of one kind as they were written. Where imports gave a
+	// schema several ids, a registry uses the last, so a copy must keep this order.
+	sequence int
 }
 
 func newInventory() *inventory { return &inventory{entries: map[storage.Key]entry{}} }
 
-// add checks an item and puts it in place of any other with its key.
-func (inv *inventory) add(it item) error {
-	if err := mirror.Canonical(it); err != nil {
+// add validates an item and puts it in place of any other with its key.
+func (inv *inventory) add(item registry.Item) error {
+	if err := mirror.Canonicalize(item); err != nil {
 		return err
 	}
-	inv.put(it)
+	inv.put(item)
 	return nil
 }
 
-func (inv *inventory) put(it item) {
-	inv.added++
-	inv.entries[mirror.KeyOf(it)] = entry{it, inv.added}
+// put is add for an item that is canonical already.
+func (inv *inventory) put(item registry.Item) {
+	key := item.Key()
+	inv.puts++
+	inv.entries[key] = entry{item: item, rank: kinds.Rank(key.Kind()), sequence: inv.puts}
 }
 
-func (inv *inventory) get(key storage.Key) (item, bool) {
+func (inv *inventory) get(key storage.Key) (registry.Item, bool) {
 	e, ok := inv.entries[key]
 	return e.item, ok
 }
+
+func (inv *inventory) remove(key storage.Key) { delete(inv.entries, key) }
 
 func (inv *inventory) note(format string, args ...any) {
 	inv.notes = append(inv.notes, fmt.Sprintf(format, args...))
 }
 
-// sorted lists the keys in the order of copying.
-func (inv *inventory) sorted() []storage.Key {
-	type ranked struct {
-		key         storage.Key
-		kind, order int
+// sorted lists the items in the order of copying.
+func (inv *inventory) sorted() []registry.Item {
+	entries := slices.SortedFunc(maps.Values(inv.entries), func(a, b entry) int {
+		return cmp.Or(a.rank-b.rank, a.sequence-b.sequence)
+	})
+	items := make([]registry.Item, len(entries))
+	for i, e := range entries {
+		items[i] = e.item
 	}
-	all := make([]ranked, 0, len(inv.entries))
-	for key, e := range inv.entries {
-		all = append(all, ranked{key, slices.Index(kinds, key.Kind()), e.order})
-	}
-	slices.SortFunc(all, func(a, b ranked) int { return cmp.Or(a.kind-b.kind, a.order-b.order) })
-	sorted := make([]storage.Key, len(all))
-	for i, r := range all {
-		sorted[i] = r.key
-	}
-	return sorted
+	return items
 }
 
-// versions lists the versions in no order.
-func (inv *inventory) versions() iter.Seq[*mirror.Version] {
-	return func(yield func(*mirror.Version) bool) {
+// itemsOf lists the items of one type, in no particular order.
+func itemsOf[T registry.Item](inv *inventory) iter.Seq[T] {
+	return func(yield func(T) bool) {
 		for _, e := range inv.entries {
-			if e.Version != nil && !yield(e.Version) {
+			if item, ok := e.item.(T); ok && !yield(item) {
 				return
 			}
 		}
 	}
 }
 
-// scopes is every subject that an item belongs to, and its context. It takes nil.
+func (inv *inventory) tally() Tally {
+	tally := Tally{}
+	for key := range inv.entries {
+		tally[key.Kind()]++
+	}
+	return tally
+}
+
+// scopes is the set of all subjects that own an item, and of their contexts. A nil
+// inventory has none.
 func (inv *inventory) scopes() map[registry.Subject]bool {
 	scopes := map[registry.Subject]bool{}
-	if inv != nil {
-		for _, e := range inv.entries {
-			subject := mirror.SubjectOf(e.item)
-			scopes[subject], scopes[registry.ContextScope(subject)] = true, true
-		}
+	if inv == nil {
+		return scopes
+	}
+	for _, e := range inv.entries {
+		owner := e.item.Owner()
+		scopes[owner] = true
+		scopes[registry.ContextScope(owner)] = true
 	}
 	return scopes
 }
 
-// highestIDs gives each context that has a version the highest id among them.
+// mode is a scope's own mode, or empty if it has none.
+func (inv *inventory) mode(scope registry.Subject) model.Mode {
+	if item, ok := inv.get(registry.ModeKey(scope)); ok {
+		return item.(*registry.ModeItem).Mode
+	}
+	return ""
+}
+
+// highestIDs maps each context that has a version to the highest id among its versions.
 func (inv *inventory) highestIDs() map[string]int32 {
 	highest := map[string]int32{}
-	for v := range inv.versions() {
-		highest[contextOf(v)] = max(highest[contextOf(v)], v.ID)
+	for v := range itemsOf[*registry.VersionItem](inv) {
+		context := contextOf(v)
+		highest[context] = max(highest[context], v.ID)
 	}
 	return highest
 }
 
-func contextOf(v *mirror.Version) string { return registry.Subject(v.Subject).Context() }
-
 // context is a context's item, which is added if it is missing.
-func (inv *inventory) context(name string) *mirror.Context {
-	it, ok := inv.get(storage.KindContext.Key(name))
-	if !ok {
-		it = item{Context: &mirror.Context{Name: name}}
-		inv.put(it)
+func (inv *inventory) context(name string) *registry.ContextItem {
+	context := &registry.ContextItem{Name: name}
+	if item, ok := inv.get(context.Key()); ok {
+		return item.(*registry.ContextItem)
 	}
-	return it.Context
+	inv.put(context)
+	return context
 }
 
-// settle ends a reading. It completes the contexts from the versions, and drops
-// what only repeats a default, since Confluent's routes cannot tell that from
-// nothing.
-func (inv *inventory) settle() {
+// normalize ends a reading, so that equal registries have equal inventories however they
+// were read. It derives the contexts from the versions, and drops what only repeats a
+// default, which Confluent's routes cannot tell from something unset.
+func (inv *inventory) normalize() {
 	highest := inv.highestIDs()
 	for _, name := range slices.Sorted(maps.Keys(highest)) {
-		c := inv.context(name)
-		c.Listed, c.LastID = true, max(c.LastID, highest[name])
+		context := inv.context(name)
+		context.Listed = true
+		context.LastID = max(context.LastID, highest[name])
 	}
-	if c := inv.context(storage.DefaultContext); c.LastID > 0 {
-		c.Listed = true
+	if context := inv.context(storage.DefaultContext); context.LastID > 0 {
+		context.Listed = true
 	} else {
-		delete(inv.entries, storage.KindContext.Key(c.Name))
+		inv.remove(context.Key())
 	}
-	for _, keyFor := range []func(registry.Subject) storage.Key{registry.ConfigKey, registry.ModeKey} {
-		for _, scope := range []registry.Subject{registry.Everywhere, ""} {
-			if it, ok := inv.get(keyFor(scope)); ok && !isDefault(it) {
-				break
-			}
-			delete(inv.entries, keyFor(scope))
+	inv.dropDefaults(registry.ConfigKey)
+	inv.dropDefaults(registry.ModeKey)
+}
+
+// dropDefaults removes a global setting that equals the default. The default context's
+// stays if the setting for all contexts differs, because it then overrides that one.
+func (inv *inventory) dropDefaults(keyOf func(registry.Subject) storage.Key) {
+	for _, scope := range []registry.Subject{registry.Everywhere, ""} {
+		if setting, ok := inv.get(keyOf(scope)); ok && !isDefault(setting) {
+			return
 		}
+		inv.remove(keyOf(scope))
 	}
 }
 
-// isDefault reports whether a setting is the one that applies where none is set.
-func isDefault(setting item) bool {
-	if setting.Mode != nil {
-		return setting.Mode.Mode == model.ReadWrite
+// isDefault reports whether a mode or a config is the one that applies where none is set.
+func isDefault(setting registry.Item) bool {
+	if mode, ok := setting.(*registry.ModeItem); ok {
+		return mode.Mode == model.ReadWrite
 	}
-	return setting.Config.InForce() == model.Config{}.InForce()
+	return setting.(*registry.ConfigItem).InForce() == model.Config{}.InForce()
 }

@@ -8,11 +8,11 @@ import (
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/registry/keys"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
-	"github.com/schemaregistry/schema-registry/storage"
 )
 
-// maxPasses bounds how often a migration copies again because the source moved.
+// maxPasses bounds how often a migration copies again because the source has changed.
 const maxPasses = 3
 
 // Options says what is copied where.
@@ -23,68 +23,8 @@ type Options struct {
 	Progress Progress
 }
 
-// Report is the outcome of a migration that could read both sides.
-type Report struct {
-	// Source is what the source holds, and Extra what only the target does.
-	Source, Extra Tally
-	// Added, Changed and Removed are what was done, or in a dry run would be.
-	Added, Changed, Removed Tally
-	// Clashes stopped the migration before it wrote.
-	Clashes []string
-	// Differences are what the last comparison found.
-	Differences []string
-	Notes       []string
-}
-
-// OK reports whether there is neither a clash nor a difference.
-func (r Report) OK() bool { return len(r.Clashes)+len(r.Differences) == 0 }
-
-func newReport() Report { return Report{Added: Tally{}, Changed: Tally{}, Removed: Tally{}} }
-
-func (r *Report) count(changes []change) {
-	for _, c := range changes {
-		switch kind := mirror.KeyOf(mirror.Either(c)).Kind(); {
-		case c.Before == nil:
-			r.Added[kind]++
-		case c.After == nil:
-			r.Removed[kind]++
-		default:
-			r.Changed[kind]++
-		}
-	}
-}
-
-// migration is one run.
-type migration struct {
-	Options
-	target target
-	// ours is set if the target has the routes of [Receive], and follower if it
-	// was following when the run began.
-	ours     bool
-	follower *mirror.Follower
-	// mirrors is set while the target follows, and so loses what the source does.
-	mirrors bool
-	// previous is the source as it was at the last pass.
-	previous *inventory
-}
-
-func begin(ctx context.Context, o Options) (*migration, error) {
-	if o.Progress == nil {
-		o.Progress = func(string, int64, int64) {}
-	}
-	if o.Source.name == o.Target.URL() {
-		return nil, fmt.Errorf("%s is both the source and the target; give the new registry as --url", o.Target.URL())
-	}
-	state, ours, err := stateOf(ctx, o.Target)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the target: %w", err)
-	}
-	m := &migration{Options: o, ours: ours, follower: state.Follower, previous: newInventory(), target: &otherTarget{o.Target, o.Progress}}
-	if ours {
-		m.target = &ourTarget{client: o.Target, source: o.Source.name, progress: o.Progress}
-	}
-	return m, nil
-}
+// Progress is told how much of something is done. A total of 0 means unknown.
+type Progress func(what string, done, total int64)
 
 // Run copies the source to the target and compares the two.
 func Run(ctx context.Context, o Options) (Report, error) {
@@ -105,13 +45,59 @@ func DryRun(ctx context.Context, o Options) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	m.mirrors = m.follower != nil
+	m.following = m.follower != nil
 	report := newReport()
-	_, p, err := m.survey(ctx, &report)
-	if report.Clashes = p.clashes; report.OK() {
+	p, err := m.readAndPlan(ctx, &report)
+	report.Clashes = p.clashes
+	if report.OK() {
 		report.count(p.changes)
 	}
 	return report, err
+}
+
+// target writes to the target registry. There is one implementation for a native target
+// and one for any other.
+type target interface {
+	// copies reports which of the target's items a migration from this source wrote.
+	copies(ctx context.Context, items []registry.Item, s sides) ([]bool, error)
+	// apply makes the changes. It may go on after one is refused, and lists those.
+	apply(ctx context.Context, changes []change, s sides) (refusals []string, err error)
+}
+
+// migration is the state of one run.
+type migration struct {
+	Options
+	target target
+	// native is set if the target runs this product.
+	native bool
+	// follower is the target's follower when the run began, or nil.
+	follower *mirror.Follower
+	// following is set while the target follows the source, and so also loses what
+	// the source erases.
+	following bool
+	// previous is the source as it was at the last pass.
+	previous *inventory
+}
+
+// begin finds out what kind of target it is dealing with.
+func begin(ctx context.Context, o Options) (*migration, error) {
+	if o.Progress == nil {
+		o.Progress = func(string, int64, int64) {}
+	}
+	if o.Source.name == o.Target.URL() {
+		return nil, fmt.Errorf("%s is both the source and the target; give the new registry as --url", o.Target.URL())
+	}
+	status, native, err := migrationStatus(ctx, o.Target)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the target: %w", err)
+	}
+	m := &migration{Options: o, native: native, follower: status.Follower, previous: newInventory()}
+	if native {
+		m.target = &nativeTarget{client: o.Target, source: o.Source.name, progress: o.Progress}
+	} else {
+		m.target = &confluentTarget{client: o.Target, progress: o.Progress}
+	}
+	return m, nil
 }
 
 // converge copies until a comparison of fresh readings finds nothing to copy.
@@ -119,7 +105,7 @@ func (m *migration) converge(ctx context.Context) (Report, error) {
 	report := newReport()
 	var sent []change
 	for pass := 0; ; pass++ {
-		s, p, err := m.survey(ctx, &report)
+		p, err := m.readAndPlan(ctx, &report)
 		if err != nil {
 			return report, err
 		}
@@ -127,36 +113,53 @@ func (m *migration) converge(ctx context.Context) (Report, error) {
 			report.Clashes = p.clashes
 			return report, nil
 		}
-		report.Differences = append(append(report.Differences, p.clashes...), m.wrongTimes(sent, s.target)...)
+		// A clash that appears once something has been written counts as a difference.
+		report.Differences = slices.Concat(report.Differences, p.clashes, m.wrongTimes(sent, p.target))
 		if len(p.changes) == 0 || !report.OK() || pass == maxPasses {
 			for _, c := range p.changes {
-				report.Differences = append(report.Differences, difference(c))
+				report.Differences = append(report.Differences, c.difference())
 			}
 			return report, nil
 		}
-		if sent, err = m.carryOut(ctx, p, s, &report); err != nil {
+		sent, err = m.apply(ctx, p, &report)
+		if err != nil {
 			return report, err
 		}
 	}
 }
 
-// survey reads both sides and plans. The side that can list all its settings is
-// read first, so that the other is asked for them by name.
-func (m *migration) survey(ctx context.Context, report *Report) (s sides, p plan, err error) {
-	if m.ours {
-		if s.target, err = read(ctx, m.Target, "target", nil, m.Progress); err == nil {
-			s.source, err = m.readSource(ctx, s.target)
-		}
-	} else if s.source, err = m.readSource(ctx, nil); err == nil {
-		s.source = carriable(s.source)
-		s.target, err = read(ctx, m.Target, "target", s.source, m.Progress)
-	}
+// readAndPlan reads both sides, plans the changes, and notes what it found in the report.
+func (m *migration) readAndPlan(ctx context.Context, report *Report) (plan, error) {
+	s, err := m.readSides(ctx)
 	if err != nil {
-		return s, p, err
+		return plan{}, err
 	}
-	p, err = m.plan(ctx, s)
-	report.Source, report.Extra, report.Notes = s.source.tally(), p.extra, m.notes(s.source)
-	return s, p, err
+	p, err := m.plan(ctx, s)
+	report.Source = s.source.tally()
+	report.Extra = p.extra
+	report.Notes = m.notes(s.source)
+	return p, err
+}
+
+// readSides reads both registries. Confluent's routes answer for a setting only by name,
+// so the side that is read first supplies names to ask the other for. A native target can
+// list all its settings, and so goes first.
+func (m *migration) readSides(ctx context.Context) (sides, error) {
+	if m.native {
+		target, err := read(ctx, m.Target, "target", nil, m.Progress)
+		if err != nil {
+			return sides{}, err
+		}
+		source, err := m.readSource(ctx, target)
+		return sides{source: source, target: target}, err
+	}
+	source, err := m.readSource(ctx, nil)
+	if err != nil {
+		return sides{}, err
+	}
+	source = withoutEmptyContexts(source)
+	target, err := read(ctx, m.Target, "target", source, m.Progress)
+	return sides{source: source, target: target}, err
 }
 
 func (m *migration) readSource(ctx context.Context, known *inventory) (*inventory, error) {
@@ -166,56 +169,65 @@ func (m *migration) readSource(ctx context.Context, known *inventory) (*inventor
 	return read(ctx, m.Source.client, "source", known, m.Progress)
 }
 
-// carryOut makes a plan's changes and gives them.
-func (m *migration) carryOut(ctx context.Context, p plan, s sides, report *Report) ([]change, error) {
-	changes, err := m.confirmRemovals(ctx, p.changes, s)
+// apply makes a plan's changes, and returns those that it sent.
+func (m *migration) apply(ctx context.Context, p plan, report *Report) ([]change, error) {
+	changes, err := m.confirmRemovals(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	refusals, err := m.target.apply(ctx, changes, s)
+	refusals, err := m.target.apply(ctx, changes, p.sides)
 	if errors.Is(err, context.Canceled) {
 		return nil, err
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("cannot write to the target (what was copied stays, and running again resumes): %w", err)
 	}
-	m.previous = s.source
+	m.previous = p.source
 	report.Differences = append(report.Differences, refusals...)
 	report.count(changes)
 	return changes, nil
 }
 
-// wrongTimes checks the timestamps of what was just added. They are no part of
-// a comparison, since an item that was there before keeps its own.
-func (m *migration) wrongTimes(sent []change, target *inventory) (differences []string) {
+// wrongTimes checks the timestamps of the items that were just added to a native target.
+// A comparison ignores timestamps, since an item that was there before keeps its own.
+func (m *migration) wrongTimes(sent []change, target *inventory) []string {
+	if !m.native {
+		return nil
+	}
+	var differences []string
 	for _, c := range sent {
-		if !m.ours || c.Before != nil || mirror.TimeOf(*c.After) == 0 {
+		want, timed := c.after.(registry.TimedItem)
+		if !c.isAddition() || !timed || want.WrittenAt() == 0 {
 			continue
 		}
-		if have, ok := target.get(mirror.KeyOf(*c.After)); ok && mirror.TimeOf(have) != mirror.TimeOf(*c.After) {
-			differences = append(differences, "The two sides disagree on the time of "+mirror.Describe(have)+".")
+		have, found := target.get(c.after.Key())
+		if found && have.(registry.TimedItem).WrittenAt() != want.WrittenAt() {
+			differences = append(differences, "The two sides disagree on the time of "+have.Describe()+".")
 		}
 	}
 	return differences
 }
 
-// notes tells what the source's reading missed, and what will surprise later.
+// notes tells what the reading of the source missed, and what may surprise users later.
 func (m *migration) notes(source *inventory) []string {
 	notes := slices.Clone(source.notes)
 	for _, scope := range []registry.Subject{"", registry.Everywhere} {
-		if mode := modeIn(source, scope); mode.Frozen() || mode.Imports() {
-			notes = append(notes, fmt.Sprintf("The mode of %s is %s, and is copied. Set it to READWRITE on the target when producers should register there.",
-				registry.Describe(scope), mode))
+		if mode := source.mode(scope); mode.Frozen() || mode.Imports() {
+			notes = append(notes, fmt.Sprintf("The mode of %s is %s, and is copied. "+
+				"Set it to READWRITE on the target when producers should register there.", registry.Describe(scope), mode))
 		}
 	}
-	for key, e := range source.entries {
-		if m.ours && key.Kind() == storage.KindKEK && e.KEK.Shared {
-			return append(notes, "A KEK is shared, but the target contacts no KMS. Clients that use it need access to the KMS themselves.")
-		}
+	if m.native && hasSharedKEK(source) {
+		notes = append(notes, "A KEK is shared, but the target contacts no KMS. Clients that use it need access to the KMS themselves.")
 	}
 	return notes
 }
 
-type (
-	item   = mirror.Item
-	change = mirror.Change
-)
+func hasSharedKEK(inv *inventory) bool {
+	for kek := range itemsOf[*keys.KEKItem](inv) {
+		if kek.Shared {
+			return true
+		}
+	}
+	return false
+}

@@ -5,23 +5,25 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
+	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
-// So many live versions may vanish from a source between two readings before that
-// looks like an accident: if they are most of it, and if it has no version left,
-// as when it has started on a lost topic.
+// If many live versions vanish from a source between two readings, it has probably
+// started on a lost topic, and a migration refuses to erase them from the target.
 const (
-	massErasure  = 100
-	totalErasure = 10
+	// maxVanishedOfMost applies when they are most of the target's versions.
+	maxVanishedOfMost = 100
+	// maxVanishedOfAll applies when the source has no version left.
+	maxVanishedOfAll = 10
 )
 
 // sides is one reading of each registry.
 type sides struct{ source, target *inventory }
 
-// plan is what a comparison calls for.
+// plan is what a migration will do about the differences between two sides.
 type plan struct {
+	sides
 	changes []change
 	clashes []string
 	// extra counts what only the target has, and keeps.
@@ -36,68 +38,86 @@ func (m *migration) plan(ctx context.Context, s sides) (plan, error) {
 	if err != nil {
 		return plan{}, fmt.Errorf("cannot read the target: %w", err)
 	}
-	p := plan{clashes: idClashes(differences, s.target), extra: Tally{}}
+	p := plan{sides: s, clashes: idClashes(differences, s.target), extra: Tally{}}
 	for _, c := range differences {
-		it := mirror.Either(c)
-		mayErase := m.mirrors || !m.ours && mirror.SubjectOf(it).Name() == counterSubject
+		item := c.item()
+		isLeftover := !m.native && item.Owner().Name() == counterSubject
+		mayErase := m.following || isLeftover
+		mayReplace := replaceable[item.Key()] && (mayErase || !c.erases())
 		switch {
-		case c.Before == nil, it.Context != nil, replaceable[mirror.KeyOf(it)] && (mayErase || !erases(c)):
+		case c.isAddition(), isCounter(item), mayReplace:
 			p.changes = append(p.changes, c)
-		case c.After == nil:
-			p.extra[mirror.KeyOf(it).Kind()]++
-		case it.Version == nil || it.Version.ID != c.Before.Version.ID || !erases(c): // Else its id is listed.
-			p.clashes = append(p.clashes, difference(c))
+		case c.isRemoval():
+			p.extra[item.Key().Kind()]++
+		case !redefinesID(c): // idClashes has reported those that do.
+			p.clashes = append(p.clashes, c.difference())
 		}
 	}
 	return p, nil
 }
 
-// replaceable finds the copies among the target's items that differ. While
-// following, an item that the source had at the last reading is one too, whoever
-// wrote it.
+// redefinesID reports whether a replacement keeps a version's id but not its schema.
+func redefinesID(c change) bool {
+	after, ok := c.after.(*registry.VersionItem)
+	return ok && after.ID == c.before.(*registry.VersionItem).ID && c.erases()
+}
+
+// replaceable tells, for each item of the target that differs, whether it is a copy. While
+// following, so is an item that the source had at the last pass, whoever wrote it.
 func (m *migration) replaceable(ctx context.Context, differences []change, s sides) (map[storage.Key]bool, error) {
-	var contested []item
+	var differing []registry.Item
 	for _, c := range differences {
-		if c.Before != nil && c.Before.Context == nil {
-			contested = append(contested, *c.Before)
+		if !c.isAddition() && !isCounter(c.before) {
+			differing = append(differing, c.before)
 		}
 	}
-	copies, err := m.target.copies(ctx, contested, s)
+	copies, err := m.target.copies(ctx, differing, s)
 	if err != nil {
 		return nil, err
 	}
 	replaceable := map[storage.Key]bool{}
-	for i, it := range contested {
-		was, known := m.previous.get(mirror.KeyOf(it))
-		replaceable[mirror.KeyOf(it)] = copies[i] || m.mirrors && known && mirror.Same(was, it)
+	for i, item := range differing {
+		previous, found := m.previous.get(item.Key())
+		wasInSource := m.following && found && previous.Same(item)
+		replaceable[item.Key()] = copies[i] || wasInSource
 	}
 	return replaceable, nil
 }
 
-func isRemoval(c change) bool { return c.After == nil }
-
-// confirmRemovals reads the source again, and keeps only the removals of items
-// that are missing both times.
-func (m *migration) confirmRemovals(ctx context.Context, changes []change, s sides) ([]change, error) {
-	if !slices.ContainsFunc(changes, isRemoval) {
-		return changes, nil
+// confirmRemovals returns the changes to make. If there are removals, it reads the source
+// again, and keeps only those of items that are missing both times.
+func (m *migration) confirmRemovals(ctx context.Context, p plan) ([]change, error) {
+	if !slices.ContainsFunc(p.changes, change.isRemoval) {
+		return p.changes, nil
 	}
-	again, err := m.readSource(ctx, s.target)
+	again, err := m.readSource(ctx, p.target)
 	if err != nil {
 		return nil, err
 	}
-	live := 0
-	changes = slices.DeleteFunc(changes, func(c change) bool {
-		_, back := again.get(mirror.KeyOf(mirror.Either(c)))
-		if isRemoval(c) && !back && c.Before.Version != nil && !c.Before.Version.Deleted {
-			live++
+	var confirmed []change
+	vanished := 0
+	for _, c := range p.changes {
+		if c.isRemoval() {
+			if _, reappeared := again.get(c.before.Key()); reappeared {
+				continue
+			}
+			if isLiveVersion(c.before) {
+				vanished++
+			}
 		}
-		return isRemoval(c) && back
-	})
-	most, all := 2*live > s.target.tally()[storage.KindVersion], again.tally()[storage.KindVersion] == 0
-	if most && live > massErasure || all && live > totalErasure {
-		return nil, fmt.Errorf("%d live versions have vanished from the source, which is most of them, so nothing is erased; "+
-			"check the source and its login, or migrate into an empty target", live)
+		confirmed = append(confirmed, c)
 	}
-	return changes, nil
+
+	mostVanished := vanished > maxVanishedOfMost && 2*vanished > p.target.tally()[storage.KindVersion]
+	allVanished := vanished > maxVanishedOfAll && again.tally()[storage.KindVersion] == 0
+	if mostVanished || allVanished {
+		return nil, fmt.Errorf("%d live versions have vanished from the source, which is most of them, so nothing is erased; "+
+			"check the source and its login, or migrate into an empty target", vanished)
+	}
+	return confirmed, nil
+}
+
+func isLiveVersion(item registry.Item) bool {
+	v, ok := item.(*registry.VersionItem)
+	return ok && !v.Deleted
 }

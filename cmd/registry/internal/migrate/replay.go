@@ -11,66 +11,67 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/registry/association"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 )
 
 // replay is the state of a Confluent registry part of the way through its topic.
 type replay struct {
 	*inventory
+	// line is the number of the dump's current line, and records counts those applied.
 	line, records int
 
-	subjects map[registry.Subject]map[int32]*mirror.Version
-	ids      map[contextID]holders
-	// associations has the topic's keys, which lack the resource id that ours have.
-	associations map[topicKey]model.Association
-	encrypted    int
+	subjects map[registry.Subject]map[int32]*registry.VersionItem
+	ids      map[contextID]idUse
+	// associations has them by the topic's keys, which lack the resource id that an
+	// item's key has.
+	associations map[topicKey]association.MigrationItem
+	// encrypted counts the schema records whose sensitive properties are encrypted.
+	encrypted int
 }
 
-// contextID is an id with the context that it counts in.
-type contextID struct {
-	context string
-	id      int32
-}
-
-func idOf(v *mirror.Version) contextID { return contextID{contextOf(v), v.ID} }
-
-// holders counts the versions that have an id.
-type holders struct {
-	schema      *mirror.Version
-	count, line int
+// idUse tells which schema an id stands for, and how many versions have it.
+type idUse struct {
+	schema *registry.VersionItem
+	// line is where the dump first gave the id to that schema.
+	line     int
+	versions int
 }
 
 func newReplay() *replay {
 	return &replay{
-		inventory: newInventory(), ids: map[contextID]holders{},
-		subjects: map[registry.Subject]map[int32]*mirror.Version{}, associations: map[topicKey]model.Association{},
+		inventory:    newInventory(),
+		subjects:     map[registry.Subject]map[int32]*registry.VersionItem{},
+		ids:          map[contextID]idUse{},
+		associations: map[topicKey]association.MigrationItem{},
 	}
 }
 
+// apply changes the state as Confluent does when it reads the record.
 func (p *replay) apply(r record) error {
 	p.records++
 	subject := registry.ParseSubject(r.key.Subject)
 	switch r.key.Type {
 	case "SCHEMA":
-		return p.schema(subject, r)
+		return p.applySchema(subject, r)
 	case "DELETE_SUBJECT":
-		return p.deleteSubject(subject, r)
+		return p.applyDeleteSubject(subject, r)
 	case "CLEAR_SUBJECT":
-		return p.clear(subject, r)
+		return p.applyClearSubject(subject, r)
 	case "CONFIG":
 		config, err := valueOf[model.Config](r)
-		return cmp.Or(err, p.set(item{Config: &mirror.Config{Scope: string(subject), Config: config}}, r))
+		return cmp.Or(err, p.applySetting(&registry.ConfigItem{Scope: string(subject), Config: config}, r))
 	case "MODE":
-		mode, err := valueOf[mirror.Mode](r)
+		mode, err := valueOf[registry.ModeItem](r)
 		mode.Scope = string(subject)
-		return cmp.Or(err, p.set(item{Mode: &mode}, r))
+		return cmp.Or(err, p.applySetting(&mode, r))
 	case "CONTEXT":
 		_, err := valueOf[struct{}](r)
 		context := p.context(r.key.Context)
-		context.Listed = r.value != ""
-		return cmp.Or(err, mirror.Canonical(item{Context: context}))
+		context.Listed = !r.isTombstone()
+		return cmp.Or(err, mirror.Canonicalize(context))
 	case "ASSOC":
-		return p.association(r)
+		return p.applyAssociation(r)
 	case "NOOP":
 		return nil
 	default:
@@ -78,30 +79,35 @@ func (p *replay) apply(r record) error {
 	}
 }
 
+// isTombstone reports whether the record has no value, which deletes its key.
+func (r record) isTombstone() bool { return r.value == "" }
+
 // valueOf reads a record's value, which for a tombstone is the zero value.
-func valueOf[V any](r record) (value V, err error) {
-	if r.value != "" {
-		if err = api.Unmarshal([]byte(r.value), &value); err != nil {
-			err = fmt.Errorf("in the value, %w", err)
-		}
+func valueOf[V any](r record) (V, error) {
+	var value V
+	if r.isTombstone() {
+		return value, nil
 	}
-	return value, err
+	if err := api.Unmarshal([]byte(r.value), &value); err != nil {
+		return value, fmt.Errorf("in the value, %w", err)
+	}
+	return value, nil
 }
 
-func (p *replay) set(setting item, r record) error {
-	if r.value == "" {
-		delete(p.entries, mirror.KeyOf(setting))
+func (p *replay) applySetting(setting registry.Item, r record) error {
+	if r.isTombstone() {
+		p.remove(setting.Key())
 		return nil
 	}
 	return p.add(setting)
 }
 
-func (p *replay) schema(subject registry.Subject, r record) error {
+func (p *replay) applySchema(subject registry.Subject, r record) error {
 	if r.key.Version < 1 {
 		return errors.New(`the key needs a "version" from 1`)
 	}
 	old := p.subjects[subject][r.key.Version]
-	if r.value == "" {
+	if r.isTombstone() {
 		p.purge(old)
 		return nil
 	}
@@ -111,126 +117,145 @@ func (p *replay) schema(subject registry.Subject, r record) error {
 	}
 	context := p.context(contextOf(v))
 	context.LastID = max(context.LastID, v.ID)
-	if held := p.ids[idOf(v)]; held.count > 0 && held.schema.Text != v.Text {
-		p.note("Line %d is skipped, as Confluent skips it: the id %d already has another text, from line %d.", p.line, v.ID, held.line)
+	if use := p.ids[idOf(v)]; use.versions > 0 && use.schema.Text != v.Text {
+		p.note("Line %d is skipped, as Confluent skips it: the id %d already has another text, from line %d.", p.line, v.ID, use.line)
 		return nil
 	}
-	p.purge(old)
-	held := p.ids[idOf(v)]
-	if held.count == 0 {
-		held.schema, held.line = v, p.line
-	} else if !mirror.SameSchema(held.schema, v) {
-		return fmt.Errorf("line %d gave the id %d to the same text with another type, references, metadata or rules; make the two agree", held.line, v.ID)
+
+	p.purge(old) // This may free the id.
+	use := p.ids[idOf(v)]
+	if use.versions == 0 {
+		use = idUse{schema: v, line: p.line}
+	} else if !use.schema.SameSchema(v) {
+		return fmt.Errorf("line %d gave the id %d to the same text with another type, references, metadata or rules; "+
+			"make the two agree", use.line, v.ID)
 	}
-	held.count++
-	p.ids[idOf(v)] = held
+	use.versions++
+	p.ids[idOf(v)] = use
+
 	if p.subjects[subject] == nil {
-		p.subjects[subject] = map[int32]*mirror.Version{}
+		p.subjects[subject] = map[int32]*registry.VersionItem{}
 	}
 	p.subjects[subject][v.Version] = v
-	p.put(item{Version: v})
+	p.put(v)
 	return nil
 }
 
-func (p *replay) readVersion(r record) (*mirror.Version, error) {
-	value, err := valueOf[struct {
-		api.Schema
-		MD5 string `json:"md5"`
-	}](r)
+// schemaValue is the value of a SCHEMA record.
+type schemaValue struct {
+	api.Schema
+	// MD5 is the GUID in base64.
+	MD5 string `json:"md5"`
+}
+
+func (p *replay) readVersion(r record) (*registry.VersionItem, error) {
+	value, err := valueOf[schemaValue](r)
 	if err != nil {
 		return nil, err
 	}
 	if value.ID == nil || value.Text == "" {
 		return nil, errors.New(`the value needs an "id" and a "schema"`)
 	}
-	value.Subject, value.Version, value.Time, value.GUID = r.key.Subject, r.key.Version, cmp.Or(r.time, value.Time), ""
+	v := versionOf(value.Schema)
+	v.SubjectVersion = model.SubjectVersion{Subject: r.key.Subject, Version: r.key.Version}
+	v.Time = cmp.Or(r.time, value.Time)
+	v.GUID = "" // Canonicalize computes it from the content.
 	if _, encrypted := value.Metadata.Property("__enc__"); encrypted {
-		// The GUID is that of the clear values, so it cannot be computed.
+		// The GUID is that of the decrypted properties, so here it has to be read.
 		digest, _ := base64.StdEncoding.DecodeString(value.MD5)
 		if guid, err := uuid.FromBytes(digest); err == nil {
-			value.GUID = guid.String()
+			v.GUID = guid.String()
 		}
 		p.encrypted++
 	}
-	v := versionOf(value.Schema)
-	return v, mirror.Canonical(item{Version: v})
+	return v, mirror.Canonicalize(v)
 }
 
-// purge takes nil for a version that is not there.
-func (p *replay) purge(v *mirror.Version) {
+// purge removes a version for good. It does nothing with nil.
+func (p *replay) purge(v *registry.VersionItem) {
 	if v == nil {
 		return
 	}
-	held := p.ids[idOf(v)]
-	held.count--
-	p.ids[idOf(v)] = held
-	delete(p.subjects[registry.Subject(v.Subject)], v.Version)
-	delete(p.entries, mirror.VersionKey(v).Key())
+	use := p.ids[idOf(v)]
+	use.versions--
+	p.ids[idOf(v)] = use
+	delete(p.subjects[v.Owner()], v.Version)
+	p.remove(v.Key())
 }
 
-func (p *replay) deleteSubject(subject registry.Subject, r record) error {
+// applyDeleteSubject soft-deletes a subject's versions up to the one that the value names.
+func (p *replay) applyDeleteSubject(subject registry.Subject, r record) error {
 	upTo, err := valueOf[model.SubjectVersion](r)
-	if err == nil && r.value != "" && upTo.Version < 1 {
+	if err != nil || r.isTombstone() {
+		return err
+	}
+	if upTo.Version < 1 {
 		return errors.New(`the value needs the "version" up to which the subject is deleted`)
 	}
 	for number, v := range p.subjects[subject] {
-		v.Deleted = v.Deleted || number <= upTo.Version
-	}
-	return err
-}
-
-// clear purges the soft-deleted versions in a scope.
-func (p *replay) clear(scope registry.Subject, r record) error {
-	if _, err := valueOf[struct{}](r); err != nil || r.value == "" {
-		return err
-	}
-	purgeDeleted := func(subject registry.Subject) {
-		for _, v := range p.subjects[subject] {
-			if v.Deleted {
-				p.purge(v)
-			}
-		}
-	}
-	if scope.Name() != "" {
-		purgeDeleted(scope)
-		return nil
-	}
-	for subject := range p.subjects {
-		if scope == "" || scope == registry.Everywhere || scope == registry.ContextScope(subject) {
-			purgeDeleted(subject)
+		if number <= upTo.Version {
+			v.Deleted = true
 		}
 	}
 	return nil
 }
 
-func (p *replay) association(r record) error {
-	a, err := valueOf[model.Association](r)
+// applyClearSubject purges the soft-deleted versions of a subject or a context. As when
+// entering IMPORT mode, the default context's scope spans every context.
+func (p *replay) applyClearSubject(scope registry.Subject, r record) error {
+	if _, err := valueOf[struct{}](r); err != nil || r.isTombstone() {
+		return err
+	}
+	if scope.Name() != "" {
+		p.purgeDeleted(scope)
+		return nil
+	}
+	everyContext := scope == "" || scope == registry.Everywhere
+	for subject := range p.subjects {
+		if everyContext || scope == registry.ContextScope(subject) {
+			p.purgeDeleted(subject)
+		}
+	}
+	return nil
+}
+
+func (p *replay) purgeDeleted(subject registry.Subject) {
+	for _, v := range p.subjects[subject] {
+		if v.Deleted {
+			p.purge(v)
+		}
+	}
+}
+
+func (p *replay) applyAssociation(r record) error {
+	a, err := valueOf[association.MigrationItem](r)
 	if err != nil {
 		return err
 	}
-	// A resource that moves to another subject gets another key, and the old
-	// key's tombstone may come second.
 	if old, ok := p.associations[r.key]; ok {
-		key := mirror.KeyOf(item{Association: &old})
-		if present, ok := p.get(key); ok && *present.Association == old {
-			delete(p.entries, key)
+		// A resource that moves to another subject gets another key in the topic, and the
+		// old key's tombstone may come second. It must not remove the new association.
+		if present, ok := p.get(old.Key()); ok && *present.(*association.MigrationItem) == old {
+			p.remove(old.Key())
 		}
 		delete(p.associations, r.key)
 	}
-	if r.value == "" {
+	if r.isTombstone() {
 		return nil
 	}
 	a.Updated = cmp.Or(a.Updated, r.time)
 	a.Created = cmp.Or(a.Created, a.Updated)
-	err = p.add(item{Association: &a})
+	err = p.add(&a)
 	p.associations[r.key] = a
 	return err
 }
 
+// finish returns what the registry held at the end of the topic.
 func (p *replay) finish() *inventory {
 	if p.encrypted > 0 {
-		p.note("%d records have sensitive properties that Confluent encrypted. They stay unreadable; only a running source can give them in clear.", p.encrypted)
+		p.note("%d records have sensitive properties that Confluent encrypted. "+
+			"They stay unreadable; only a running source can give them in clear.", p.encrypted)
 	}
-	p.settle()
+	p.normalize()
 	return p.inventory
 }

@@ -3,46 +3,48 @@ package migrate
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"net/url"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/association"
+	"github.com/schemaregistry/schema-registry/internal/registry/keys"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
-const keksPath = "/dek-registry/v1/keks"
-
-// withheld reports whether a registry lacks a feature, or forbids it, as a
-// hosted one may on a plan that does not include it.
-func (r *reading) withheld(err error, feature string, kinds ...storage.Kind) bool {
-	if status(err) == http.StatusForbidden {
-		r.note("The %s forbids reading %s, so they are left out. If it has any, use a login that may read them.", r.side, feature)
-	} else if !unserved(err) {
+// skipUnavailable reports whether an error means that the registry lacks a feature or
+// forbids it, as a hosted one may on a cheaper plan. If so, it marks the feature's kinds
+// as unlisted.
+func (r *reader) skipUnavailable(err error, feature string, kinds ...storage.Kind) bool {
+	if !isForbidden(err) && !isAbsent(err) {
 		return false
 	}
-	r.unseen = append(r.unseen, kinds...)
+	if isForbidden(err) {
+		r.note("The %s forbids reading %s, so they are left out. If it has any, use a login that may read them.", r.side, feature)
+	}
+	r.unlisted = append(r.unlisted, kinds...)
 	return true
 }
 
-func (r *reading) readAssociations(ctx context.Context) error {
+func (r *reader) readAssociations(ctx context.Context) error {
 	path := client.Path("associations", "resources", association.Wildcard, association.Wildcard)
-	all, _, err := list(ctx, r, path, url.Values{}, association.Key)
-	if r.withheld(err, "associations", storage.KindAssociation) {
+	identify := func(a association.MigrationItem) storage.Key { return a.Key() }
+	all, _, err := readPages(ctx, r, path, url.Values{}, identify)
+	if r.skipUnavailable(err, "associations", storage.KindAssociation) {
 		return nil
 	}
 	for _, a := range all {
-		if err := r.add(item{Association: &a}); err != nil {
+		if err := r.add(&a); err != nil {
 			return err
 		}
 	}
 	return err
 }
 
-func (r *reading) readKeys(ctx context.Context) error {
-	names, err := r.names(ctx, keksPath)
-	if r.withheld(err, "encryption keys", storage.KindKEK, storage.KindDEK) {
+func (r *reader) readKeys(ctx context.Context) error {
+	names, err := r.readNames(ctx, keksPath)
+	if r.skipUnavailable(err, "encryption keys", storage.KindKEK, storage.KindDEK) {
 		return nil
 	}
 	if err != nil {
@@ -56,21 +58,22 @@ func (r *reading) readKeys(ctx context.Context) error {
 	return nil
 }
 
-func (r *reading) readKEK(ctx context.Context, name string) error {
+// readKEK reads a KEK and all the DEKs under it.
+func (r *reader) readKEK(ctx context.Context, name string) error {
 	path := keksPath + client.Path(name)
-	kek, ok, err := optional(get[model.KEK](ctx, r.client, path+"?deleted=true"))
-	if !ok {
+	kek, found, err := optional(get[keys.KEKItem](ctx, r.client, path+"?deleted=true"))
+	if !found {
 		return err
 	}
-	if err := r.add(item{KEK: &kek}); err != nil {
+	if err := r.add(&kek); err != nil {
 		return err
 	}
-	subjects, _, err := optional(r.names(ctx, path+"/deks"))
+	subjects, _, err := optional(r.readNames(ctx, path+"/deks"))
 	if err != nil {
 		return err
 	}
-	return each(ctx, r, "DEKs", subjects, func(ctx context.Context, subject string) error {
-		var deks []item
+	return forEach(ctx, r, "DEKs", subjects, func(ctx context.Context, subject string) error {
+		var deks []registry.Item
 		for _, algorithm := range model.Algorithms() {
 			series, err := r.readDEKs(ctx, path, subject, algorithm)
 			if err != nil {
@@ -80,30 +83,35 @@ func (r *reading) readKEK(ctx context.Context, name string) error {
 		}
 		if len(deks) == 0 {
 			r.mu.Lock()
-			r.note("The %s lists DEKs of %.300q under the KEK %q but shows none of its own. An alias hides them, and they are left out.", r.side, subject, name)
+			r.note("The %s lists DEKs of %.300q under the KEK %q but shows none of its own. "+
+				"An alias hides them, and they are left out.", r.side, subject, name)
 			r.mu.Unlock()
 		}
-		return r.keep(deks...)
+		return r.addLocked(deks...)
 	})
 }
 
-// readDEKs keeps the wrapped material only. A shared KEK's DEKs also come in clear.
-func (r *reading) readDEKs(ctx context.Context, kekPath, subject string, algorithm model.Algorithm) (deks []item, err error) {
-	path, query := kekPath+client.Path("deks", subject, "versions"), "?deleted=true&algorithm="+string(algorithm)
+// readDEKs reads the versions of a subject's DEK for one algorithm. Under a shared KEK an
+// answer also holds the key in clear, which an item has no field for and so never keeps.
+func (r *reader) readDEKs(ctx context.Context, kekPath, subject string, algorithm model.Algorithm) ([]registry.Item, error) {
+	path := kekPath + client.Path("deks", subject, "versions")
+	query := "?deleted=true&algorithm=" + string(algorithm)
 	numbers, _, err := optional(get[[]int32](ctx, r.client, path+query))
 	if err != nil {
 		return nil, err
 	}
+	var deks []registry.Item
 	for _, number := range numbers {
-		if number < 1 { // Confluent takes a version 0 but never serves it.
-			continue
+		if number < 1 {
+			continue // Confluent takes a version 0 but never serves it.
 		}
-		dek, ok, err := optional(get[model.DEK](ctx, r.client, fmt.Sprintf("%s/%d%s", path, number, query)))
+		dek, found, err := optional(get[keys.DEKItem](ctx, r.client, fmt.Sprintf("%s/%d%s", path, number, query)))
 		if err != nil {
 			return nil, err
 		}
-		if ok && dek.Subject == subject {
-			deks = append(deks, item{DEK: &dek})
+		// Through an alias, the answer is another subject's DEK.
+		if found && dek.Subject == subject {
+			deks = append(deks, &dek)
 		}
 	}
 	return deks, nil

@@ -6,51 +6,46 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 )
 
-// settingPath is the route of a scope's "config" or "mode".
-func settingPath(route string, scope registry.Subject) string {
-	if scope == "" {
-		return client.Path(route)
-	}
-	return client.Path(route, string(scope))
-}
-
-func (r *reading) readSettings(ctx context.Context, scopes map[registry.Subject]bool) error {
-	scopes[""], scopes[registry.Everywhere] = true, true
-	return each(ctx, r, "settings", slices.Sorted(maps.Keys(scopes)), func(ctx context.Context, scope registry.Subject) error {
-		err := readSetting(ctx, r, "config", scope, func(c model.Config) item {
-			return item{Config: &mirror.Config{Scope: string(scope), Config: c}}
+// readSettings asks for the config and the mode of each scope, and of the two global ones.
+func (r *reader) readSettings(ctx context.Context, scopes map[registry.Subject]bool) error {
+	scopes[""] = true
+	scopes[registry.Everywhere] = true
+	sorted := slices.Sorted(maps.Keys(scopes))
+	return forEach(ctx, r, "settings", sorted, func(ctx context.Context, scope registry.Subject) error {
+		err := readSetting(ctx, r, "config", scope, func(config model.Config) registry.Item {
+			return &registry.ConfigItem{Scope: string(scope), Config: config}
 		})
 		if err != nil {
 			return err
 		}
-		return readSetting(ctx, r, "mode", scope, func(m mirror.Mode) item {
-			return item{Mode: &mirror.Mode{Scope: string(scope), Mode: m.Mode}}
+		return readSetting(ctx, r, "mode", scope, func(answer registry.ModeItem) registry.Item {
+			return &registry.ModeItem{Scope: string(scope), Mode: answer.Mode}
 		})
 	})
 }
 
-func readSetting[S any](ctx context.Context, r *reading, route string, scope registry.Subject, wrap func(S) item) error {
+// readSetting adds a scope's own config or mode, if it has one. A is the route's answer.
+func readSetting[A any](ctx context.Context, r *reader, route string, scope registry.Subject, toItem func(A) registry.Item) error {
 	path := settingPath(route, scope)
-	own, ok, err := optional(get[S](ctx, r.client, path))
-	if status(err) == http.StatusUnprocessableEntity { // An older server refuses a name that it can have no setting for.
-		return nil
+	own, found, err := optional(get[A](ctx, r.client, path))
+	if httpStatus(err) == http.StatusUnprocessableEntity {
+		return nil // An older server refuses a name that it can have no setting for.
 	}
-	if !ok {
+	if !found {
 		return err
 	}
-	if scope == "" && isDefault(wrap(own)) {
-		// That is also the answer if it is unset, and then the setting of all
-		// contexts shows through in the effective one.
-		effective, err := get[S](ctx, r.client, path+"?defaultToGlobal=true")
-		if err != nil || !isDefault(wrap(effective)) {
+	setting := toItem(own)
+	if scope == "" && isDefault(setting) {
+		// The default context also answers with the default if its setting is unset. It
+		// is unset if the effective setting differs, which then is that of all contexts.
+		effective, err := get[A](ctx, r.client, path+"?defaultToGlobal=true")
+		if err != nil || !isDefault(toItem(effective)) {
 			return err
 		}
 	}
-	return r.keep(wrap(own))
+	return r.addLocked(setting)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 
@@ -12,14 +11,17 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
-func versionOf(s api.Schema) *mirror.Version {
-	return &mirror.Version{
-		SubjectVersion: nameOf(s), ID: model.Or(s.ID, -1), GUID: s.GUID,
-		Content: s.Content, Time: s.Time, Deleted: model.Or(s.Deleted, false),
+func versionOf(s api.Schema) *registry.VersionItem {
+	return &registry.VersionItem{
+		SubjectVersion: nameOf(s),
+		ID:             model.Or(s.ID, -1), // Canonicalize refuses a version without an id.
+		GUID:           s.GUID,
+		Content:        s.Content,
+		Time:           s.Time,
+		Deleted:        model.Or(s.Deleted, false),
 	}
 }
 
@@ -27,10 +29,10 @@ func nameOf(s api.Schema) model.SubjectVersion {
 	return model.SubjectVersion{Subject: s.Subject, Version: s.Version}
 }
 
-// readVersions reads /schemas, then one by one the subjects that it left out.
-// It gives the aliases that it met.
-func (r *reading) readVersions(ctx context.Context, hasContexts bool) (aliases []string, err error) {
-	subjects, err := r.names(ctx, "/subjects")
+// readVersions reads /schemas, and then one by one the subjects that it left out.
+// It returns the aliases that /schemas named.
+func (r *reader) readVersions(ctx context.Context, hasContexts bool) (aliases []string, err error) {
+	subjects, err := r.readNames(ctx, "/subjects")
 	if err != nil {
 		return nil, err
 	}
@@ -38,20 +40,23 @@ func (r *reading) readVersions(ctx context.Context, hasContexts bool) (aliases [
 	if err != nil {
 		return nil, err
 	}
-	var found []*mirror.Version
-	covered := map[string]bool{}
+	var found []*registry.VersionItem
+	isListed := map[string]bool{}
 	for _, s := range listed {
-		if !covered[s.Subject] {
-			covered[s.Subject], aliases = true, append(aliases, s.Aliases...)
+		if !isListed[s.Subject] {
+			isListed[s.Subject] = true
+			aliases = append(aliases, s.Aliases...)
 		}
 		found = append(found, versionOf(s.Schema))
 	}
-	subjects = slices.DeleteFunc(subjects, func(subject string) bool { return covered[subject] })
-	if len(subjects) > 0 && len(listed) > 0 { // The list may have been cut off in mid-subject.
-		subjects = append(subjects, listed[len(listed)-1].Subject)
+
+	missing := slices.DeleteFunc(subjects, func(subject string) bool { return isListed[subject] })
+	if len(missing) > 0 && len(listed) > 0 {
+		// The list may have been cut off in the middle of its last subject.
+		missing = append(missing, listed[len(listed)-1].Subject)
 	}
-	err = each(ctx, r, "subjects", subjects, func(ctx context.Context, subject string) error {
-		versions, err := r.walk(ctx, subject)
+	err = forEach(ctx, r, "subjects", missing, func(ctx context.Context, subject string) error {
+		versions, err := r.readSubject(ctx, subject)
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		found = append(found, versions...)
@@ -60,34 +65,39 @@ func (r *reading) readVersions(ctx context.Context, hasContexts bool) (aliases [
 	if err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(found, func(a, b *mirror.Version) int {
+
+	// The inventory must have the versions in the order in which they were written.
+	slices.SortStableFunc(found, func(a, b *registry.VersionItem) int {
 		return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.ID, b.ID))
 	})
 	for _, v := range found {
-		if err := r.add(item{Version: v}); err != nil {
+		if err := r.add(v); err != nil {
 			return nil, err
 		}
 	}
 	return aliases, nil
 }
 
-// listSchemas gives nothing where /schemas is missing, forbidden or cannot be paged.
-func (r *reading) listSchemas(ctx context.Context, hasContexts bool) ([]api.ListedSchema, error) {
+// listSchemas reads /schemas. It returns nothing if that is missing, forbidden or cannot
+// be paged.
+func (r *reader) listSchemas(ctx context.Context, hasContexts bool) ([]api.ListedSchema, error) {
 	query := url.Values{"deleted": {"true"}, "aliases": {"true"}}
-	if hasContexts { // A server without them would take this for a plain prefix.
+	if hasContexts { // A server without contexts would take this for a plain prefix.
 		query.Set("subjectPrefix", registry.AnyContext)
 	}
 	identify := func(s api.ListedSchema) model.SubjectVersion { return nameOf(s.Schema) }
-	all, paged, err := list(ctx, r, "/schemas", query, identify)
-	if unserved(err) || status(err) == http.StatusForbidden || !paged {
+	all, paged, err := readPages(ctx, r, "/schemas", query, identify)
+	if isAbsent(err) || isForbidden(err) || !paged {
 		return nil, nil
 	}
-	if err != nil || !slices.ContainsFunc(all, func(s api.ListedSchema) bool { return s.Deleted == nil }) {
+	lacksDeleted := slices.ContainsFunc(all, func(s api.ListedSchema) bool { return s.Deleted == nil })
+	if err != nil || !lacksDeleted {
 		return all, err
 	}
-	// Older servers do not say which are soft-deleted.
+
+	// Older servers do not say which versions are soft-deleted, so list the live ones too.
 	query.Del("deleted")
-	live, _, err := list(ctx, r, "/schemas", query, identify)
+	live, _, err := readPages(ctx, r, "/schemas", query, identify)
 	isLive := map[model.SubjectVersion]bool{}
 	for _, s := range live {
 		isLive[identify(s)] = true
@@ -98,15 +108,10 @@ func (r *reading) listSchemas(ctx context.Context, hasContexts bool) ([]api.List
 	return all, err
 }
 
-// walk reads a subject version by version. What is purged meanwhile is left out.
-func (r *reading) walk(ctx context.Context, subject string) (versions []*mirror.Version, err error) {
-	config, _, err := optional(get[model.Config](ctx, r.client, client.Path("config", subject)))
-	if err != nil {
+// readSubject reads a subject version by version. What is purged meanwhile is left out.
+func (r *reader) readSubject(ctx context.Context, subject string) ([]*registry.VersionItem, error) {
+	if err := r.checkNotAliased(ctx, registry.Subject(subject)); err != nil {
 		return nil, err
-	}
-	if alias := model.Or(config.Alias, ""); alias != "" && registry.Qualify(registry.Subject(subject).Context(), alias) != registry.Subject(subject) {
-		return nil, fmt.Errorf("the subject %.300q is hidden by its alias to %.300q, and GET /schemas does not show it; "+
-			"remove the alias for the migration, or use a dump", subject, alias)
 	}
 	path := client.Path("subjects", subject, "versions")
 	numbers, _, err := optional(get[[]int32](ctx, r.client, path+"?deleted=true"))
@@ -117,28 +122,47 @@ func (r *reading) walk(ctx context.Context, subject string) (versions []*mirror.
 	if err != nil {
 		return nil, err
 	}
+	var versions []*registry.VersionItem
 	for _, number := range numbers {
-		s, ok, err := optional(get[api.Schema](ctx, r.client, fmt.Sprintf("%s/%d?deleted=true", path, number)))
+		s, found, err := optional(get[api.Schema](ctx, r.client, fmt.Sprintf("%s/%d?deleted=true", path, number)))
 		if err != nil {
 			return nil, err
 		}
-		if ok && s.Subject == subject { // Else it fell through to another context.
-			s.Deleted = cmp.Or(s.Deleted, new(!slices.Contains(live, number)))
-			versions = append(versions, versionOf(s))
+		// A read that misses falls through to a subject of that name in another context.
+		if !found || s.Subject != subject {
+			continue
 		}
+		if s.Deleted == nil {
+			s.Deleted = new(!slices.Contains(live, number))
+		}
+		versions = append(versions, versionOf(s))
 	}
 	return versions, nil
 }
 
-// readContexts adds the listed contexts and asks for the counters, which are
-// told only along with a schema.
-func (r *reading) readContexts(ctx context.Context, listed []string) error {
+// checkNotAliased refuses a subject whose routes would answer with another's versions.
+func (r *reader) checkNotAliased(ctx context.Context, subject registry.Subject) error {
+	config, _, err := optional(get[model.Config](ctx, r.client, client.Path("config", string(subject))))
+	if err != nil {
+		return err
+	}
+	alias := model.Or(config.Alias, "")
+	if alias == "" || registry.Qualify(subject.Context(), alias) == subject {
+		return nil
+	}
+	return fmt.Errorf("the subject %.300q is hidden by its alias to %.300q, and GET /schemas does not show it; "+
+		"remove the alias for the migration, or use a dump", subject, alias)
+}
+
+// readContexts adds the listed contexts and reads their id counters. Confluent's routes
+// tell a counter only along with a schema of that context.
+func (r *reader) readContexts(ctx context.Context, listed []string) error {
 	highest := r.highestIDs()
 	for _, name := range listed {
-		if err := r.add(item{Context: &mirror.Context{Name: name, Listed: true}}); err != nil {
+		if err := r.add(&registry.ContextItem{Name: name, Listed: true}); err != nil {
 			return err
 		}
-		if _, ok := highest[name]; !ok && name != storage.DefaultContext {
+		if _, hasVersions := highest[name]; !hasVersions && name != storage.DefaultContext {
 			r.note("The context %.300q is empty, so the %s does not tell its id counter.", name, r.side)
 		}
 	}
@@ -153,10 +177,10 @@ func (r *reading) readContexts(ctx context.Context, listed []string) error {
 		}
 		if s.MaxID == nil {
 			r.note("The %s does not tell the id counter of %s, so ids go on from the highest in use, %d.",
-				r.side, registry.Describe(storage.NewSubject(name, "")), id)
+				r.side, describeContext(name), id)
 		}
 		r.context(name).LastID = model.Or(s.MaxID, id)
 	}
-	slices.Sort(r.notes)
+	slices.Sort(r.notes) // They were added in a map's random order.
 	return nil
 }

@@ -1,0 +1,76 @@
+package registry
+
+import (
+	"fmt"
+
+	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+// ConfigKind declares the records of configs.
+var ConfigKind = &Kind{
+	ID:        storage.KindConfig,
+	Name:      "config",
+	Scope:     ScopeInKey,
+	MayRead:   MayReadSettings,
+	Describe:  func(_ *View, e Edit) Description { return DescribeSetting(e, Describe(e.Scope())) },
+	Undo:      Always(UndoReverts),
+	Prefix:    ConfigKey,
+	Migration: &Migration{Noun: "config", Export: exportConfig, InStatus: true},
+}
+
+// ConfigItem is the config of a subject or a context as an [Item].
+type ConfigItem struct {
+	Scope string `json:"scope"`
+	model.Config
+}
+
+func exportConfig(_ *View, key storage.Key, record storage.Record) (Item, error) {
+	return &ConfigItem{Scope: key.Parts()[0], Config: model.Decode[model.Config](record.Value)}, nil
+}
+
+// Key implements [Item].
+func (it *ConfigItem) Key() storage.Key { return ConfigKey(it.Owner()) }
+
+// Owner implements [Item].
+func (it *ConfigItem) Owner() Subject { return Subject(it.Scope) }
+
+// Describe implements [Item].
+func (it *ConfigItem) Describe() string { return "the config of " + Describe(it.Owner()) }
+
+// Outline implements [Item].
+func (it *ConfigItem) Outline() string { return fmt.Sprintf("%.200s", model.Encode(it.Config)) }
+
+// Canonicalize implements [Item].
+func (it *ConfigItem) Canonicalize() error {
+	it.Scope = string(ParseSubject(it.Scope))
+	// Setting the level and the policy to themselves validates them as an update would.
+	patch := model.ConfigPatch{Policy: model.Set(it.Policy)}
+	if it.Level != "" {
+		patch.Level = model.Set(new(string(it.Level)))
+	}
+	config, err := patch.Apply(it.Config)
+	if err != nil {
+		return err
+	}
+	it.Config = config
+	return nil
+}
+
+// Same implements [Item]. It compares the configs as they act, since Confluent's routes
+// report the default level for a config that has none.
+func (it *ConfigItem) Same(other Item) bool {
+	return model.Encode(it.InForce()) == model.Encode(other.(*ConfigItem).InForce())
+}
+
+// Import implements [Item].
+func (it *ConfigItem) Import(tx *Tx) error {
+	tx.Records.Put(it.Key(), storage.Record{Value: model.Encode(it.Config)})
+	return nil
+}
+
+// Remove implements [Item].
+func (it *ConfigItem) Remove(tx *Tx) error {
+	tx.Records.Delete(it.Key())
+	return nil
+}
