@@ -15,22 +15,27 @@ func Contracts(before, after model.Content) []Difference {
 	w.entries("reference", references(before), references(after))
 	w.entries("metadata", metadata(before.Metadata), metadata(after.Metadata))
 	w.entries("rule", rules(before.RuleSet), rules(after.RuleSet))
-	return w.found
+	return w.differences
 }
 
+// entries compares two sets of named values, in the order of their names.
 func (w *walk) entries(aspect string, before, after map[string]string) {
-	for b, a := range match(slices.Sorted(maps.Keys(before)), slices.Sorted(maps.Keys(after)), by(func(name string) string { return "." + name })) {
+	var root *path
+	// The dot lets an empty name match too, which an empty key would not.
+	byName := by(func(name string) string { return "." + name })
+	for b, a := range Match(slices.Sorted(maps.Keys(before)), slices.Sorted(maps.Keys(after)), byName) {
 		switch {
 		case b == nil:
-			w.note(Added, new(place).field(*a), aspect, "", after[*a])
+			w.report(Added, root.field(*a), aspect, "", after[*a])
 		case a == nil:
-			w.note(Removed, new(place).field(*b), aspect, before[*b], "")
+			w.report(Removed, root.field(*b), aspect, before[*b], "")
 		default:
-			w.compare(new(place).field(*a), aspect, before[*b], after[*a])
+			w.compare(root.field(*a), aspect, before[*b], after[*a])
 		}
 	}
 }
 
+// references gives the target of each reference by its name.
 func references(c model.Content) map[string]string {
 	entries := map[string]string{}
 	for _, r := range c.References {
@@ -39,8 +44,8 @@ func references(c model.Content) map[string]string {
 	return entries
 }
 
-// metadata hides the values of the properties that are marked as sensitive,
-// since a diff ends up in pull requests and CI logs.
+// metadata gives the properties and tags by name. It hides the values of sensitive
+// properties, since a diff ends up in pull requests and CI logs.
 func metadata(m *model.Metadata) map[string]string {
 	entries := map[string]string{}
 	if m == nil {
@@ -58,6 +63,7 @@ func metadata(m *model.Metadata) map[string]string {
 	return entries
 }
 
+// rules gives the JSON of each rule by its name.
 func rules(set *model.RuleSet) map[string]string {
 	entries := map[string]string{}
 	for _, rule := range set.All() {

@@ -3,8 +3,8 @@ package diff
 // Difference is one way in which two schemas, or their contracts, differ.
 type Difference struct {
 	Kind Kind `json:"kind"`
-	// Path leads to a field, as in "lines[].price". It is empty for the root, and
-	// is the name of a reference, a property or a rule for those aspects.
+	// Path leads to a field, as in "lines[].price". It is empty for the root. In a
+	// contract it is the name of the reference, the property or the rule.
 	Path string `json:"path"`
 	// Aspect is what differs there: field, message, name, type, symbol, branch,
 	// default, optional, number, aliases, doc, tags, open, format, reference,
@@ -14,7 +14,7 @@ type Difference struct {
 	After  string `json:"after,omitempty"`
 }
 
-// Kind says on which sides something exists.
+// Kind says whether something was added, removed or changed.
 type Kind string
 
 // The kinds of difference. Truncated ends a list that would be too long.

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// Line says a difference in one line that starts with +, - or ~. It quotes users'
-// text as it is.
+// Line prints a difference as one line that starts with +, - or ~. Users' text is
+// not escaped, so the caller must make the line safe to show.
 func Line(d Difference) string {
 	name := cmp.Or(d.Path, "(root)")
 	aspect := d.Aspect
@@ -15,7 +15,8 @@ func Line(d Difference) string {
 	case "field":
 		aspect = ""
 	case "message", "reference", "metadata", "rule":
-		name, aspect = d.Aspect+" "+d.Path, ""
+		name = d.Aspect + " " + d.Path
+		aspect = ""
 	}
 	line := func(sign, value string) string {
 		if detail := strings.TrimSpace(aspect + " " + value); detail != "" {

@@ -10,92 +10,120 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
 )
 
-// ApplyPolicy adds a policy's demands to the terms of a verdict: its refused
-// warnings, and that its tables can take the schema.
+// ApplyPolicy adds what a policy demands to the terms of a verdict: the warnings
+// that it refuses, and the check that its tables can take the schema.
 func ApplyPolicy(terms *check.Terms, policy model.Policy, history func() (History, error)) error {
-	checks, err := Checks(policy.Tables, history)
+	checks, err := checksFor(policy.Tables, history)
 	terms.Refuse = append(terms.Refuse, policy.Refuse...)
 	terms.Checks = append(terms.Checks, checks...)
 	return err
 }
 
-// Checks gives the check that a table of each named format, having followed a
-// history, can take the new schema. It gives none, and does not ask for the
-// history, without a name. The check's key leaves the history out.
-func Checks(names []string, history func() (History, error)) ([]check.Check, error) {
+// checksFor gives the check that a table of each named format, having followed the
+// history, can take a new schema. Without names there is no check, and the history
+// is not read. The check's key does not cover the history; the caller's must.
+func checksFor(names []string, history func() (History, error)) ([]check.Check, error) {
 	formats, err := ParseFormats(names...)
 	if len(formats) == 0 {
 		return nil, err
 	}
 	h, err := history()
-	c := checker{formats, h}
-	return []check.Check{{Key: "tables " + strings.Join(Names(formats), " "), Rules: Rules(), Run: c.run}}, err
+	tables := check.Check{
+		Key:   "tables " + strings.Join(Names(formats), " "),
+		Rules: Rules(),
+		Run:   checker{formats: formats, history: h}.run,
+	}
+	return []check.Check{tables}, err
 }
 
+// checker judges new schemas for the tables of one subject.
 type checker struct {
 	formats []Format
 	history History
 }
 
-func (c checker) run(_ context.Context, schema compat.Schema, budget *compat.Budget) (result check.Result, err error) {
-	type fault struct{ rule, path string }
-	seen := map[fault]bool{}
+// run reports each rule once per column, however many formats it is broken in.
+// The fix is that of the first format that has one.
+func (c checker) run(_ context.Context, schema compat.Schema, budget *compat.Budget) (check.Result, error) {
+	type findingKey struct{ rule, path string }
+	seen := map[findingKey]bool{}
+	var result check.Result
 	for _, f := range c.formats {
-		var followed compat.Schema
-		t, err := f.replay(c.history, budget, func(s step) bool {
-			takes := s.after.root != nil && !c.history.withdrawn(s)
-			if takes {
-				followed = c.history[s.at].Schema
-			}
-			return takes
-		})
+		current, currentSchema, err := c.currentTable(f, budget)
 		if err != nil {
 			return check.Result{}, err
 		}
-		s := f.advance(t, Version{Schema: schema}, budget)
-		for _, found := range s.findings {
-			if key := (fault{found.ErrorType, found.Path}); !seen[key] {
+		next := f.advance(current, Version{Schema: schema}, budget)
+		for _, found := range next.findings {
+			key := findingKey{rule: found.ErrorType, path: found.Path}
+			if !seen[key] {
 				seen[key] = true
 				result.Findings = append(result.Findings, found)
 			}
 		}
 		if len(result.Repairs) == 0 {
-			result.Repairs = repairs(schema, followed, s.refused)
+			result.Repairs = fixes(schema, currentSchema, next.refused)
 		}
 	}
 	return result, budget.Err()
 }
 
-// repairs proposes the text in which no refused change is left that an edit to
-// one field can remove.
-func repairs(schema, old compat.Schema, refused []change) []compat.Repair {
+// currentTable replays the history. It returns the table at the end, and the schema
+// of the last version that the table followed.
+func (c checker) currentTable(f Format, budget *compat.Budget) (state, compat.Schema, error) {
+	var followed compat.Schema
+	current, err := f.replay(c.history, budget, func(s step) bool {
+		if !s.after.exists() || c.history.deletedAndBlocked(s) {
+			return false
+		}
+		followed = c.history[s.index].Schema
+		return true
+	})
+	return current, followed, err
+}
+
+// fixes proposes one text that removes every refused change which an edit to a
+// single field can remove.
+func fixes(schema, old compat.Schema, refused []change) []compat.Repair {
 	var revision check.Revision
 	for _, c := range refused {
-		if edit, description := remedy(c); description != "" {
-			revision.Add(edit, description, c.kind != added && c.kind != returned)
+		edit, description := editFor(c)
+		if description == "" {
+			continue
 		}
+		reverts := c.kind != changeAdd && c.kind != changeNameReuse
+		revision.Add(edit, description, reverts)
 	}
 	return revision.Repairs(schema, old)
 }
 
-// remedy has no description for a change that it cannot help.
-func remedy(c change) (edit compat.FieldEdit, description string) {
+// editFor gives the edit that removes a refused change. The description is empty
+// if there is no such edit.
+func editFor(c change) (edit compat.FieldEdit, description string) {
 	switch c.kind {
-	case added:
-		return compat.FieldEdit{At: c.after.position, Optional: true}, fmt.Sprintf("make %.200s optional", c.after.path)
-	case tightened:
-		if edit = (compat.FieldEdit{At: c.after.position, Optional: true}); c.parent.collection() {
-			edit.Optional, edit.TypeFrom = false, c.before.position // An element is declared in its field's type.
+	case changeAdd:
+		edit.Optional = true
+		description = fmt.Sprintf("make %.200s optional", c.after.path)
+	case changeRequired:
+		if c.parent.isCollection() {
+			// Whether an element may be null is declared in the type of its field.
+			edit.TypeFrom = c.before.position
+		} else {
+			edit.Optional = true
 		}
-		return edit, fmt.Sprintf("keep %.200s optional", c.after.path)
-	case retyped, recounted:
-		return compat.FieldEdit{At: c.after.position, TypeFrom: c.before.position},
-			fmt.Sprintf("keep the type of %.200s; a new type needs a new field", c.after.path)
-	case renamed:
-		return compat.FieldEdit{At: c.after.position, Name: c.before.Name}, fmt.Sprintf("keep the name %.200s", c.before.path)
-	case returned:
-		name := c.after.Name + "_" + string(c.after.Type.Kind)
-		return compat.FieldEdit{At: c.after.position, Name: name}, fmt.Sprintf("give %.200s a name of its own, such as %.200s", c.after.path, name)
+		description = fmt.Sprintf("keep %.200s optional", c.after.path)
+	case changeType, changeUnit:
+		edit.TypeFrom = c.before.position
+		description = fmt.Sprintf("keep the type of %.200s; a new type needs a new field", c.after.path)
+	case changeRename:
+		edit.Name = c.before.Name
+		description = fmt.Sprintf("keep the name %.200s", c.before.path)
+	case changeNameReuse:
+		edit.Name = c.after.Name + "_" + string(c.after.Type.Kind)
+		description = fmt.Sprintf("give %.200s a name of its own, such as %.200s", c.after.path, edit.Name)
+	default:
+		return compat.FieldEdit{}, ""
 	}
-	return edit, ""
+	edit.At = c.after.position
+	return edit, description
 }

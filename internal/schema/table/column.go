@@ -1,83 +1,37 @@
 package table
 
 import (
-	"fmt"
 	"iter"
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
 )
 
-// kind is what a column holds. The texts are Iceberg's, and are stored.
-type kind string
-
-const (
-	boolean     kind = "boolean"
-	integer     kind = "int"
-	long        kind = "long"
-	float       kind = "float"
-	double      kind = "double"
-	decimal     kind = "decimal"
-	text        kind = "string"
-	binary      kind = "binary"
-	fixed       kind = "fixed"
-	uuid        kind = "uuid"
-	date        kind = "date"
-	timeOfDay   kind = "time"
-	timestamp   kind = "timestamp"
-	timestampTZ kind = "timestamptz"
-	// variant is any JSON value. Most formats keep it as text, but in quotes, so
-	// it is never the same column as a string.
-	variant kind = "variant"
-	record  kind = "struct"
-	list    kind = "list"
-	mapping kind = "map"
-)
-
-// columnType is a type without its children.
-type columnType struct {
-	Kind      kind `json:"kind"`
-	Precision int  `json:"precision,omitzero"`
-	Scale     int  `json:"scale,omitzero"`
-	Length    int  `json:"length,omitzero"`
-	Nanos     bool `json:"nanos,omitzero"`
-}
-
-// String is the type as Iceberg v3 spells it.
-func (t columnType) String() string {
-	switch {
-	case t.Kind == decimal:
-		return fmt.Sprintf("decimal(%d,%d)", t.Precision, t.Scale)
-	case t.Kind == fixed:
-		return fmt.Sprintf("fixed[%d]", t.Length)
-	case t.Nanos:
-		return string(t.Kind) + "_ns"
-	}
-	return string(t.Kind)
-}
-
-// column is a struct's field, a list's element, or a map's key or value. The
-// root of a table is a struct with its type's name. The exported fields are
-// the outline that outlives a purge.
+// column is a struct's field, a list's element, or a map's key or value. The root of
+// a table is a struct that has the name of its type.
+//
+// The JSON of the exported fields is stored when a version is purged, so it must not change.
 type column struct {
 	Name string     `json:"name,omitempty"`
 	Type columnType `json:"type"`
-	// Required is what the field demands; see [Format.requires] for the column.
+	// Required is what the field declares. [Format.requires] says what the table's column is.
 	Required bool `json:"required,omitzero"`
-	// Digits is how finely a time is counted, in places after the second.
+	// Digits is the unit of a time, in decimal places of a second: 3, 6 or 9, or 0 for none.
 	Digits int `json:"digits,omitzero"`
-	// Default is that of a required field, as Iceberg writes it in JSON.
-	Default  string    `json:"default,omitempty"`
+	// Default is the default of a required field, as Iceberg writes it in JSON.
+	Default string `json:"default,omitempty"`
+	// Number and Aliases identify the field across a rename.
 	Number   int       `json:"number,omitzero"`
 	Aliases  []string  `json:"aliases,omitempty"`
 	Children []*column `json:"children,omitempty"`
 
 	// path is the names from the root down, joined by dots.
-	path     string
-	doc      string
+	path string
+	doc  string
+	// position is where the schema's text declares the field, or the nearest field around it.
 	position compat.Position
-	// passedOver names, at the root, the schema's other top-level types.
-	passedOver []string
+	// otherRoots, in the root only, names the schema's other top-level types.
+	otherRoots []string
 
 	lineage `json:"-"`
 }
@@ -85,18 +39,18 @@ type column struct {
 // lineage is what a replay adds to a column, and hands on from version to version.
 type lineage struct {
 	id int
-	// loose is set once rows may lack a value, whatever the field demands now.
-	loose bool
-	// initial is the value of a required column in rows that are older than it.
-	initial string
-	// earlier lists the types that the column was widened from, oldest first.
-	earlier []columnType
-	// retired holds a struct's last column of each name that it no longer has,
-	// by folded name. Versions share the map, so it is copied to be changed.
-	retired map[string]*column
+	// mayHoldNulls is set once rows may lack a value, even if the field is required now.
+	mayHoldNulls bool
+	// initialDefault is the value of a required column in rows that are older than it.
+	initialDefault string
+	// earlierTypes lists the types that the column was widened from, oldest first.
+	earlierTypes []columnType
+	// formerColumns holds, for each folded name that a struct no longer has, the last
+	// column of that name. Versions share the map, so it is copied before a change.
+	formerColumns map[string]*column
 }
 
-func (c *column) collection() bool { return c.Type.Kind == list || c.Type.Kind == mapping }
+func (c *column) isCollection() bool { return c.Type.Kind == list || c.Type.Kind == mapping }
 
 // descendants lists all columns below c, each before its children.
 func (c *column) descendants() iter.Seq[*column] {
@@ -112,8 +66,8 @@ func (c *column) visit(yield func(*column) bool) bool {
 	return true
 }
 
-// index finds a column's children by a key.
-func index[K comparable](c *column, key func(*column) K) map[K]*column {
+// childrenBy maps a column's children by a key. Of children with one key, it keeps the last.
+func childrenBy[K comparable](c *column, key func(*column) K) map[K]*column {
 	children := make(map[K]*column, len(c.Children))
 	for _, child := range c.Children {
 		children[key(child)] = child
@@ -126,10 +80,10 @@ func byFoldedName(c *column) string { return fold(c.Name) }
 func byNumber(c *column) int        { return c.Number }
 func byID(c *column) int            { return c.id }
 
-// fold makes names equal that engines cannot tell apart.
+// fold removes the letter case from a name, since engines ignore it.
 func fold(name string) string { return strings.ToLower(strings.ToUpper(name)) }
 
-func join(path, name string) string {
+func joinPath(path, name string) string {
 	if path == "" {
 		return name
 	}

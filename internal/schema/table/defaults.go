@@ -12,84 +12,107 @@ import (
 	guid "github.com/google/uuid"
 )
 
-// icebergDefault turns a field's default, in JSON, into Iceberg's JSON for the
-// same value. It is empty where Iceberg has none or the value is in doubt.
+// icebergDefault turns a field's default, in JSON, into Iceberg's JSON for the same
+// value. It is empty if Iceberg cannot express the value or its meaning is unclear.
 func icebergDefault(c *column, value string) string {
-	var s string
-	isString := strings.HasPrefix(value, `"`) && json.Unmarshal([]byte(value), &s) == nil
-	whole, notWhole := strconv.ParseInt(value, 10, 64)
-	_, notNumber := strconv.ParseFloat(value, 64)
-	switch k := c.Type.Kind; {
-	case k == boolean && (value == "true" || value == "false"),
-		k == integer && notWhole == nil && whole == int64(int32(whole)),
-		k == long && notWhole == nil,
-		(k == float || k == double) && notNumber == nil,
-		k == text && isString,
-		k == list && value == "[]":
+	var str string
+	isString := strings.HasPrefix(value, `"`) && json.Unmarshal([]byte(value), &str) == nil
+	n, err := strconv.ParseInt(value, 10, 64)
+	isLong := err == nil
+	isInt := isLong && n == int64(int32(n))
+	_, err = strconv.ParseFloat(value, 64)
+	isNumber := err == nil
+
+	kind := c.Type.Kind
+	_, isTime := timeLayouts[kind]
+	switch {
+	case kind == boolean && (value == "true" || value == "false"),
+		kind == integer && isInt,
+		kind == long && isLong,
+		(kind == float || kind == double) && isNumber,
+		kind == text && isString,
+		kind == list && value == "[]":
 		return value
-	case k == mapping && value == "{}":
+	case kind == mapping && value == "{}":
 		return `{"keys":[],"values":[]}`
-	case k == uuid && isString:
-		return uuidDefault(s)
-	case k == fixed && isString, k == binary && isString && !mayBeBase64(s):
-		return strconv.Quote(hex.EncodeToString(octets(s)))
-	case k == decimal && isString:
-		return decimalDefault(c.Type, unscaled(octets(s), c.Type.Scale))
-	case k == decimal && notNumber == nil && !strings.ContainsAny(value, "eE"):
+	case kind == uuid && isString:
+		return uuidDefault(str)
+	case kind == fixed && isString,
+		kind == binary && isString && !mayBeBase64(str):
+		return strconv.Quote(hex.EncodeToString(latin1Bytes(str)))
+	case kind == decimal && isString:
+		return decimalDefault(c.Type, decodeDecimal(latin1Bytes(str), c.Type.Scale))
+	case kind == decimal && isNumber && !strings.ContainsAny(value, "eE"):
 		number, _ := new(big.Rat).SetString(value)
 		return decimalDefault(c.Type, number)
-	case timeLayouts[k] != "" && notWhole == nil:
-		return timeDefault(c, counted(c, whole))
-	case timeLayouts[k] != "" && isString:
-		if at, err := time.Parse(strings.Replace(timeLayouts[k], "-07:00", "Z07:00", 1), s); err == nil {
+	case isTime && isLong:
+		return timeDefault(c, sinceEpoch(c, n))
+	case isTime && isString:
+		// Iceberg writes UTC as +00:00, but a schema may write it as Z.
+		layout := strings.Replace(timeLayouts[kind], "-07:00", "Z07:00", 1)
+		if at, err := time.Parse(layout, str); err == nil {
 			return timeDefault(c, at)
 		}
 	}
 	return ""
 }
 
-// octets reads a string that has one character for each byte.
-func octets(s string) (bytes []byte) {
+// latin1Bytes reads a string that has one character for each byte, as Avro's defaults do.
+func latin1Bytes(s string) []byte {
+	var bytes []byte
 	for _, r := range s {
 		bytes = append(bytes, byte(r))
 	}
 	return bytes
 }
 
-// mayBeBase64 marks the doubt that a shape leaves about how bytes are spelt.
+// mayBeBase64 reports whether a default for bytes has two readings. A shape does not
+// say whether its format writes bytes in base64 or as one character each.
 func mayBeBase64(s string) bool {
 	_, err := base64.StdEncoding.DecodeString(s)
 	return s != "" && err == nil
 }
 
+// uuidDefault reads a UUID as text, or else as its 16 bytes.
 func uuidDefault(s string) string {
 	id, err := guid.Parse(s)
 	if err != nil {
-		if id, err = guid.FromBytes(octets(s)); err != nil {
-			return ""
-		}
+		id, err = guid.FromBytes(latin1Bytes(s))
+	}
+	if err != nil {
+		return ""
 	}
 	return strconv.Quote(id.String())
 }
 
-// unscaled reads big-endian two's complement.
-func unscaled(bytes []byte, scale int) *big.Rat {
+// decodeDecimal reads an unscaled integer in big-endian two's complement, and scales it.
+func decodeDecimal(bytes []byte, scale int) *big.Rat {
 	n := new(big.Int).SetBytes(bytes)
-	if len(bytes) > 0 && bytes[0] >= 0x80 {
-		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), 8*uint(len(bytes))))
+	negative := len(bytes) > 0 && bytes[0] >= 0x80
+	if negative {
+		modulus := new(big.Int).Lsh(big.NewInt(1), 8*uint(len(bytes)))
+		n.Sub(n, modulus)
 	}
 	return new(big.Rat).SetFrac(n, powerOfTen(scale))
 }
 
-func powerOfTen(n int) *big.Int { return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n)), nil) }
+func powerOfTen(n int) *big.Int {
+	return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(n)), nil)
+}
 
+// decimalDefault is empty for a value with more digits than the type holds.
 func decimalDefault(t columnType, value *big.Rat) string {
-	if value == nil || new(big.Rat).Abs(value).Cmp(new(big.Rat).SetInt(powerOfTen(t.Precision-t.Scale))) >= 0 {
+	if value == nil {
+		return ""
+	}
+	limit := new(big.Rat).SetInt(powerOfTen(wholeDigits(t)))
+	if new(big.Rat).Abs(value).Cmp(limit) >= 0 {
 		return ""
 	}
 	return strconv.Quote(value.FloatString(t.Scale))
 }
 
+// timeLayouts says how Iceberg writes each kind of time in JSON.
 var timeLayouts = map[kind]string{
 	date:        time.DateOnly,
 	timeOfDay:   "15:04:05.999999",
@@ -97,8 +120,8 @@ var timeLayouts = map[kind]string{
 	timestampTZ: "2006-01-02T15:04:05.999999999-07:00",
 }
 
-// counted is the time that lies n of a column's units after the epoch.
-func counted(c *column, n int64) time.Time {
+// sinceEpoch is the time that lies n of a column's units after the Unix epoch.
+func sinceEpoch(c *column, n int64) time.Time {
 	switch {
 	case c.Type.Kind == date:
 		return time.Unix(int64(int32(n))*24*60*60, 0)
@@ -110,8 +133,10 @@ func counted(c *column, n int64) time.Time {
 	return time.UnixMicro(n)
 }
 
+// timeDefault is empty for a year that does not have four digits.
 func timeDefault(c *column, at time.Time) string {
-	if at = at.UTC(); at.Year() < 0 || at.Year() > 9999 {
+	at = at.UTC()
+	if at.Year() < 0 || at.Year() > 9999 {
 		return ""
 	}
 	return strconv.Quote(at.Format(timeLayouts[c.Type.Kind]))

@@ -101,7 +101,7 @@ ALTER TABLE "t" ALTER COLUMN "s"."x" SET DATA TYPE DOUBLE;
 		table := describe(t, c.request, history(t, c.versions...))
 		got := table.Text
 		if json.Valid([]byte(got)) {
-			got = string(raw(json.RawMessage(got)))
+			got = string(mustJSON(json.RawMessage(got)))
 		}
 		if got != c.want || (got == "") != (len(table.Findings) > 0) {
 			t.Errorf("%s:\n got %s\nwant %s\n%v", c.name, got, c.want, table.Findings)
@@ -121,7 +121,7 @@ func TestDefaultsAreIcebergs(t *testing.T) {
 		{`{"type":"map","values":"int"}`, "{}", `{"keys":[],"values":[]}`},
 		{rec("S", "x int"), `{"x":1}`, ""},
 	} {
-		root, _ := unfold(history(t, row("a "+c[0]+`,"default":`+c[1]))[0].Schema)
+		root, _ := buildOutline(history(t, row("a "+c[0]+`,"default":`+c[1]))[0].Schema)
 		if got := root.Children[0].Default; got != c[2] {
 			t.Errorf("%s %s gives %s, want %s", c[0], c[1], got, c[2])
 		}
@@ -181,7 +181,7 @@ func TestIDsAreNeverReusedAndOutliveTheText(t *testing.T) {
 				}
 				ids = append(ids, c.ID)
 			}
-			root, _ := unfold(v.Schema)
+			root, _ := buildOutline(v.Schema)
 			previous, lastID = ids, table.LastColumnID
 			erased = append(erased, Version{Number: n, Deleted: true, Outline: model.Encode(root)})
 		}

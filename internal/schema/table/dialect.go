@@ -7,52 +7,101 @@ import (
 	"unicode/utf16"
 )
 
-// dialect is how one engine spells SQL. The patterns are for fmt.
+// dialect is how one engine writes SQL.
 type dialect struct {
 	// quote surrounds a name, and is doubled inside it.
 	quote string
 	// unsafe is text that the engine acts on even inside a quoted name.
-	unsafe  string
+	unsafe string
+	// literal quotes a text as a string.
 	literal func(string) string
+
 	// types has the names of types, and deltaTypes those that differ for Delta.
 	types, deltaTypes map[kind]string
-	// nanos has the names of timestamps that count nanoseconds.
-	nanos map[kind]string
+	// nanoTypes has the names of timestamps that count nanoseconds, if the engine has them.
+	nanoTypes map[kind]string
 
-	record, field, list, mapping string
-	add, widen                   string
-	// nested is set if fields inside a column can have NOT NULL and a comment.
-	nested bool
+	// The patterns are for [fmt.Sprintf]. The first four write types, the others clauses of ALTER TABLE.
+	structPattern, fieldPattern, listPattern, mapPattern string
+	addPattern, widenPattern                             string
+
+	// annotatesNested is set if a field inside a column can have NOT NULL and a comment.
+	annotatesNested bool
 	// widensDelta is set if the engine can change a type in a Delta table.
 	widensDelta bool
-	// options ends a CREATE TABLE statement.
+	// options gives the end of a CREATE TABLE statement.
 	options func(Format) string
 }
 
 var spark = dialect{
-	quote: "`", unsafe: "${", literal: sparkLiteral,
+	quote:   "`",
+	unsafe:  "${",
+	literal: sparkLiteral,
 	types: map[kind]string{
-		boolean: "BOOLEAN", integer: "INT", long: "BIGINT", float: "FLOAT", double: "DOUBLE", text: "STRING", uuid: "STRING",
-		binary: "BINARY", fixed: "BINARY", date: "DATE", timestamp: "TIMESTAMP_NTZ", timestampTZ: "TIMESTAMP", variant: "VARIANT",
+		boolean:     "BOOLEAN",
+		integer:     "INT",
+		long:        "BIGINT",
+		float:       "FLOAT",
+		double:      "DOUBLE",
+		text:        "STRING",
+		uuid:        "STRING",
+		binary:      "BINARY",
+		fixed:       "BINARY",
+		date:        "DATE",
+		timestamp:   "TIMESTAMP_NTZ",
+		timestampTZ: "TIMESTAMP",
+		variant:     "VARIANT",
 	},
-	deltaTypes: map[kind]string{timeOfDay: "BIGINT"},
-	record:     "STRUCT<%s>", field: "%s: %s", list: "ARRAY<%s>", mapping: "MAP<%s, %s>",
-	add: "ADD COLUMNS (%s)", widen: "ALTER COLUMN %s TYPE %s",
-	nested: true, widensDelta: true, options: sparkOptions,
+	deltaTypes:      map[kind]string{timeOfDay: "BIGINT"},
+	structPattern:   "STRUCT<%s>",
+	fieldPattern:    "%s: %s",
+	listPattern:     "ARRAY<%s>",
+	mapPattern:      "MAP<%s, %s>",
+	addPattern:      "ADD COLUMNS (%s)",
+	widenPattern:    "ALTER COLUMN %s TYPE %s",
+	annotatesNested: true,
+	widensDelta:     true,
+	options:         sparkOptions,
 }
 
 var trino = dialect{
-	quote: `"`, literal: trinoLiteral,
+	quote:   `"`,
+	literal: trinoLiteral,
 	types: map[kind]string{
-		boolean: "BOOLEAN", integer: "INTEGER", long: "BIGINT", float: "REAL", double: "DOUBLE", text: "VARCHAR", uuid: "UUID",
-		binary: "VARBINARY", fixed: "VARBINARY", date: "DATE", timeOfDay: "TIME(6)", timestamp: "TIMESTAMP(6)",
-		timestampTZ: "TIMESTAMP(6) WITH TIME ZONE", variant: "VARIANT",
+		boolean:     "BOOLEAN",
+		integer:     "INTEGER",
+		long:        "BIGINT",
+		float:       "REAL",
+		double:      "DOUBLE",
+		text:        "VARCHAR",
+		uuid:        "UUID",
+		binary:      "VARBINARY",
+		fixed:       "VARBINARY",
+		date:        "DATE",
+		timeOfDay:   "TIME(6)",
+		timestamp:   "TIMESTAMP(6)",
+		timestampTZ: "TIMESTAMP(6) WITH TIME ZONE",
+		variant:     "VARIANT",
 	},
-	deltaTypes: map[kind]string{timeOfDay: "BIGINT", timestampTZ: "TIMESTAMP(3) WITH TIME ZONE"},
-	nanos:      map[kind]string{timestamp: "TIMESTAMP(9)", timestampTZ: "TIMESTAMP(9) WITH TIME ZONE"},
-	record:     "ROW(%s)", field: "%s %s", list: "ARRAY(%s)", mapping: "MAP(%s, %s)",
-	add: "ADD COLUMN %s", widen: "ALTER COLUMN %s SET DATA TYPE %s",
-	options: trinoOptions,
+	deltaTypes:    map[kind]string{timeOfDay: "BIGINT", timestampTZ: "TIMESTAMP(3) WITH TIME ZONE"},
+	nanoTypes:     map[kind]string{timestamp: "TIMESTAMP(9)", timestampTZ: "TIMESTAMP(9) WITH TIME ZONE"},
+	structPattern: "ROW(%s)",
+	fieldPattern:  "%s %s",
+	listPattern:   "ARRAY(%s)",
+	mapPattern:    "MAP(%s, %s)",
+	addPattern:    "ADD COLUMN %s",
+	widenPattern:  "ALTER COLUMN %s SET DATA TYPE %s",
+	options:       trinoOptions,
+}
+
+func (d *dialect) quoted(name string) string {
+	return d.quote + strings.ReplaceAll(name, d.quote, d.quote+d.quote) + d.quote
+}
+
+// canQuote reports whether the engine reads a quoted name as plain text.
+func (d *dialect) canQuote(name string) bool {
+	hasUnsafe := d.unsafe != "" && strings.Contains(name, d.unsafe)
+	return !hasUnsafe && !strings.Contains(name, "\x00")
 }
 
 func (f Format) icebergVersion() int {
@@ -89,17 +138,18 @@ func trinoOptions(f Format) string {
 	return ""
 }
 
-// sparkLiteral keeps a text on one line. Spark puts variables in place of ${...}
-// before it parses, so the brace of one is escaped too.
+// sparkLiteral quotes a text on one line. Spark substitutes variables for ${...}
+// before it parses, so a brace after a dollar sign is escaped too.
 func sparkLiteral(s string) string {
 	var b strings.Builder
 	for i, r := range s {
+		opensVariable := r == '{' && strings.HasSuffix(s[:i], "$")
 		switch {
 		case r == '\'' || r == '\\':
 			b.WriteString(`\` + string(r))
 		case r == '\n':
 			b.WriteString(`\n`)
-		case !unicode.IsGraphic(r) || r == '{' && strings.HasSuffix(s[:i], "$"):
+		case !unicode.IsGraphic(r) || opensVariable:
 			for _, unit := range utf16.AppendRune(nil, r) {
 				fmt.Fprintf(&b, `\u%04X`, unit)
 			}
@@ -110,7 +160,8 @@ func sparkLiteral(s string) string {
 	return "'" + b.String() + "'"
 }
 
-// trinoLiteral keeps a text on one line, as a Unicode literal if need be.
+// trinoLiteral quotes a text on one line. Only a Unicode literal, U&'...', has escapes,
+// so that form is used for a text with control characters.
 func trinoLiteral(s string) string {
 	s = strings.ReplaceAll(s, "'", "''")
 	if !strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsGraphic(r) }) {

@@ -1,13 +1,13 @@
 // Package table derives Iceberg and Delta tables from a subject's versions,
 // and judges whether a table can follow a new one.
 //
-// Each version's shape unfolds into an outline: a tree of columns without ids.
-// Replaying the outlines in order numbers the columns and yields the changes
-// between versions, which a [Format] takes or refuses. Nothing here knows a
-// schema language.
+// Each version's shape is expanded into an outline: a tree of columns without ids.
+// A replay goes through the outlines in order. It numbers the columns and finds the
+// changes between versions, which a [Format] accepts or refuses. Schemas are seen
+// only through [compat.Shaper], so all schema languages are treated alike.
 //
 // Ids are never stored. They are a function of the outlines and their order, so
 // deleted versions stay in the replay, and a purge leaves its version's outline
-// behind. It follows that a change to how shapes unfold or fields are matched
-// renumbers users' tables.
+// behind. It follows that a change to how outlines are built or how fields are
+// matched renumbers the columns of users' tables.
 package table

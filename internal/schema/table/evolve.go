@@ -6,58 +6,33 @@ import (
 	"strings"
 )
 
-// table is a numbered outline. The zero value is no table yet.
-type table struct {
-	root    *column
+// state is a table at one version: an outline whose columns have ids. The zero
+// value stands for no table.
+type state struct {
+	root *column
+	// lastID is the highest column id used so far, by this version or an earlier one.
 	lastID  int
 	version int
 }
 
-type changeKind int
+func (t state) exists() bool { return t.root != nil }
 
-const (
-	added changeKind = iota
-	dropped
-	renamed
-	retyped
-	// recounted is a time in another unit, and tightened a field that is no
-	// longer optional.
-	recounted
-	tightened
-	// returned is a name that an earlier column had.
-	returned
-	// moved is a column that is dropped here and added there.
-	moved
-)
-
-// change is a difference between two versions that some format refuses.
-type change struct {
-	kind changeKind
-	// before is nil for an added column, and after for a dropped one.
-	before, after *column
-	// parent is the column in the new version that the change happens in.
-	parent *column
-}
-
-// key reports whether the change is to the key of a map.
-func (c change) key() bool { return isKey(c.parent, c.after) }
-
-func isKey(parent, c *column) bool { return parent.Type.Kind == mapping && parent.Children[0] == c }
-
-// evolve numbers an outline in place, as the next version of a table that
-// itself stays as it is.
-func (t table) evolve(outline *column, version int, family []Format) (table, []change) {
+// evolve makes an outline the next version of the table, and lists what changes.
+// It writes the ids into the outline, and leaves t as it is.
+func (t state) evolve(outline *column, version int, family []Format) (state, []change) {
 	e := evolution{family: family, lastID: t.lastID}
-	if t.root == nil {
-		e.number(outline)
-	} else {
-		e.keep(t.root, outline)
+	if t.exists() {
+		e.inherit(t.root, outline)
 		e.findMoves()
+	} else {
+		e.numberChildren(outline)
 	}
-	return table{root: outline, lastID: e.lastID, version: version}, e.changes
+	return state{root: outline, lastID: e.lastID, version: version}, e.changes
 }
 
+// evolution is the work of one call of [state.evolve].
 type evolution struct {
+	// family lists the formats that must all end up with the same ids.
 	family  []Format
 	lastID  int
 	changes []change
@@ -68,174 +43,172 @@ func (e *evolution) nextID() int {
 	return e.lastID
 }
 
-func (e *evolution) note(kind changeKind, parent, before, after *column) {
+func (e *evolution) addChange(kind changeKind, parent, before, after *column) {
 	e.changes = append(e.changes, change{kind: kind, parent: parent, before: before, after: after})
 }
 
-// number gives ids to all below a new column in Iceberg's order: its children
-// first, then what is below each.
-func (e *evolution) number(c *column) {
+// numberChildren gives ids to everything inside a new column, in Iceberg's order:
+// first its children, then what is inside each of them.
+func (e *evolution) numberChildren(c *column) {
 	for _, child := range c.Children {
 		child.id = e.nextID()
 	}
 	for _, child := range c.Children {
-		e.number(child)
+		e.numberChildren(child)
 	}
 }
 
-// keep makes after the same column as before.
-func (e *evolution) keep(before, after *column) {
+// inherit gives a column the id and the past of the column that it continues, and
+// then evolves its children.
+func (e *evolution) inherit(before, after *column) {
 	after.lineage = before.lineage
-	after.loose = before.loose || !before.Required
+	after.mayHoldNulls = before.mayHoldNulls || !before.Required
 	if before.Type != after.Type {
-		after.earlier = append(slices.Clip(before.earlier), before.Type)
+		after.earlierTypes = append(slices.Clip(before.earlierTypes), before.Type)
 	}
-	if before.Type.Kind == date && after.Type.Kind == timestamp && before.initial != "" {
-		after.initial = strings.TrimSuffix(before.initial, `"`) + `T00:00:00"`
+	dateToTimestamp := before.Type.Kind == date && after.Type.Kind == timestamp
+	if dateToTimestamp && before.initialDefault != "" {
+		after.initialDefault = strings.TrimSuffix(before.initialDefault, `"`) + `T00:00:00"`
 	}
 	if after.Type.Kind == record {
-		e.fields(before, after)
+		e.evolveStruct(before, after)
 		return
 	}
 	for i, child := range after.Children {
-		e.follow(after, before.Children[i], child)
+		e.evolveColumn(after, before.Children[i], child)
 	}
 }
 
-// follow notes how a kept column differs, and goes on below it.
-func (e *evolution) follow(parent, before, after *column) {
+// evolveColumn records how a column that keeps its id has changed.
+func (e *evolution) evolveColumn(parent, before, after *column) {
 	if before.Name != after.Name {
-		e.note(renamed, parent, before, after)
+		e.addChange(changeRename, parent, before, after)
 	}
 	if before.Type != after.Type {
-		e.note(retyped, parent, before, after)
+		e.addChange(changeType, parent, before, after)
 	}
-	if before.Digits != after.Digits && before.Digits != 0 && after.Digits != 0 {
-		e.note(recounted, parent, before, after)
+	bothHaveUnits := before.Digits != 0 && after.Digits != 0
+	if bothHaveUnits && before.Digits != after.Digits {
+		e.addChange(changeUnit, parent, before, after)
 	}
 	if after.Required && !before.Required {
-		e.note(tightened, parent, before, after)
+		e.addChange(changeRequired, parent, before, after)
 	}
-	e.keep(before, after)
+	e.inherit(before, after)
 }
 
-// fields evolves a struct. Its new columns take their ids before any below its
-// kept ones do, which is the order that the ALTER statements have too.
-func (e *evolution) fields(before, after *column) {
-	retire(before, after)
-	origins, survives, names := match(before, after), map[*column]bool{}, index(before, byFoldedName)
+// evolveStruct evolves the fields of a struct. New fields get their ids before
+// anything inside the kept fields does, as they would from the ALTER statements.
+func (e *evolution) evolveStruct(before, after *column) {
+	rememberFormerNames(before, after)
+	origins := matchColumns(before, after)
+	earlierNames := childrenBy(before, byFoldedName)
+	matched := map[*column]bool{}
 	for _, c := range after.Children {
-		origin, holder := origins[c], names[fold(c.Name)]
-		if holder == nil {
-			holder = before.retired[fold(c.Name)]
+		origin := origins[c]
+		matched[origin] = true
+
+		namesake := earlierNames[fold(c.Name)]
+		if namesake == nil {
+			namesake = before.formerColumns[fold(c.Name)]
 		}
-		if holder != nil && holder != origin && (origin == nil || holder.id != origin.id) {
-			e.note(returned, after, holder, c)
+		if namesake != nil && (origin == nil || namesake.id != origin.id) {
+			e.addChange(changeNameReuse, after, namesake, c)
 		}
-		if survives[origin] = true; origin == nil {
-			e.note(added, after, nil, c)
+
+		if origin == nil {
+			e.addChange(changeAdd, after, nil, c)
 			e.add(c)
-		} else if e.misfits(after, origin, c) {
+		} else if retyped, found := e.impossibleTypeChange(after, origin, c); found {
+			// The field gets a new column, so that no id ever stands for both types.
+			e.changes = append(e.changes, retyped)
 			delete(origins, c)
 			e.add(c)
 		}
 	}
 	for _, c := range before.Children {
-		if !survives[c] {
-			e.note(dropped, after, c, nil)
+		if !matched[c] {
+			e.addChange(changeDrop, after, c, nil)
 		}
 	}
 	for _, c := range after.Children {
 		if origin := origins[c]; origin != nil {
-			e.follow(after, origin, c)
+			e.evolveColumn(after, origin, c)
 		}
 	}
 }
 
-// add numbers a column that the rows so far have no value for.
+// add numbers a new column. The rows written so far read as its default, or as null.
 func (e *evolution) add(c *column) {
-	c.id, c.initial = e.nextID(), c.Default
-	c.loose = c.Default == ""
-	e.number(c)
+	c.id = e.nextID()
+	c.initialDefault = c.Default
+	c.mayHoldNulls = c.Default == ""
+	e.numberChildren(c)
 }
 
-// misfits notes a change of type that no format of the family can make. The
-// field then gets a new column, so that no id ever stands for both types.
-func (e *evolution) misfits(parent, before, after *column) bool {
-	key := isKey(parent, after)
-	if !slices.ContainsFunc(e.family, func(f Format) bool { return f.converts(before.Type, after.Type, key) }) {
-		e.note(retyped, parent, before, after)
-		return true
+// impossibleTypeChange finds the first change of type, in a column or in its elements,
+// keys and values, that no format of the family can make.
+func (e *evolution) impossibleTypeChange(parent, before, after *column) (change, bool) {
+	converts := func(f Format) bool { return f.converts(before.Type, after.Type, isMapKey(parent, after)) }
+	if !slices.ContainsFunc(e.family, converts) {
+		return change{kind: changeType, parent: parent, before: before, after: after}, true
 	}
-	for i, child := range after.Children {
-		if after.collection() && e.misfits(after, before.Children[i], child) {
-			return true
+	if after.isCollection() {
+		for i, child := range after.Children {
+			if retyped, found := e.impossibleTypeChange(after, before.Children[i], child); found {
+				return retyped, true
+			}
 		}
 	}
-	return false
+	return change{}, false
 }
 
-// match finds the earlier column of each field: by number where both have one,
-// else by name, else by an alias of a name that no other field has claimed.
-func match(before, after *column) map[*column]*column {
-	origins, claimed := make(map[*column]*column, len(after.Children)), map[*column]bool{}
-	claim := func(c, origin *column) {
-		if origin != nil && !claimed[origin] && origins[c] == nil {
-			origins[c], claimed[origin] = origin, true
-		}
-	}
-	numbers, names := index(before, byNumber), index(before, byName)
-	for _, c := range after.Children {
-		if c.Number != 0 && numbers[0] == nil {
-			claim(c, numbers[c.Number])
-		} else {
-			claim(c, names[c.Name])
-		}
-	}
-	for _, c := range after.Children {
-		for _, alias := range c.Aliases {
-			claim(c, names[alias])
-		}
-	}
-	return origins
-}
-
-// retire remembers the names that a struct gives up.
-func retire(before, after *column) {
-	present, gone := index(after, byFoldedName), index(before, byFoldedName)
+// rememberFormerNames notes the columns whose names a struct no longer has, so that a
+// later version that reuses one of those names can be told.
+func rememberFormerNames(before, after *column) {
+	present := childrenBy(after, byFoldedName)
+	gone := childrenBy(before, byFoldedName)
 	maps.DeleteFunc(gone, func(name string, _ *column) bool { return present[name] != nil })
-	if len(gone) > 0 {
-		after.retired = make(map[string]*column, len(before.retired)+len(gone))
-		maps.Copy(after.retired, before.retired)
-		maps.Copy(after.retired, gone)
+	if len(gone) == 0 {
+		return
 	}
+	after.formerColumns = make(map[string]*column, len(before.formerColumns)+len(gone))
+	maps.Copy(after.formerColumns, before.formerColumns)
+	maps.Copy(after.formerColumns, gone)
 }
 
-// findMoves pairs a dropped field with a new one of its name and type in
-// another struct.
+// findMoves records a move wherever a dropped field has the name and the type of a
+// new field in another struct.
 func (e *evolution) findMoves() {
-	type likeness struct {
+	type nameAndType struct {
 		name string
-		columnType
+		typ  columnType
 	}
-	gone := map[likeness]change{}
+	keyOf := func(c *column) nameAndType { return nameAndType{name: c.Name, typ: c.Type} }
+	drops := map[nameAndType]change{}
 	for _, c := range e.changes {
-		if c.kind == dropped {
-			gone[likeness{c.before.Name, c.before.Type}] = c
+		if c.kind == changeDrop {
+			drops[keyOf(c.before)] = c
 		}
 	}
-	var look func(parent, c *column)
-	look = func(parent, c *column) {
-		if drop, ok := gone[likeness{c.Name, c.Type}]; ok && drop.parent != parent && parent.Type.Kind == record {
-			e.note(moved, parent, drop.before, c)
+	if len(drops) == 0 {
+		return
+	}
+
+	// The field may have moved into a struct that is itself new.
+	var search func(parent, c *column)
+	search = func(parent, c *column) {
+		drop, found := drops[keyOf(c)]
+		if found && drop.parent != parent && parent.Type.Kind == record {
+			e.addChange(changeMove, parent, drop.before, c)
 		}
 		for _, child := range c.Children {
-			look(c, child)
+			search(c, child)
 		}
 	}
 	for _, c := range e.changes {
-		if c.kind == added && len(gone) > 0 {
-			look(c.parent, c.after)
+		if c.kind == changeAdd {
+			search(c.parent, c.after)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 // Format is a table format with the features that are switched on in it.
 type Format struct {
+	// name is what users call the format, and title starts a sentence about it.
 	name, title string
 	features    feature
 }
@@ -24,103 +25,83 @@ const (
 	columnIDs
 	// promotion allows the lossless changes of type that Iceberg has always had.
 	promotion
+	// version3 is Iceberg's format version 3: defaults, variants and nanoseconds.
 	version3
+	// typeWidening is Delta's table feature of that name.
 	typeWidening
 )
 
 var (
-	icebergV2 = Format{"iceberg-v2", "An Iceberg v2 table", iceberg | columnIDs | promotion}
-	icebergV3 = Format{"iceberg-v3", "An Iceberg v3 table", iceberg | columnIDs | promotion | version3}
-	bareDelta = Format{"delta", "A Delta table without column mapping or type widening", delta}
+	icebergV2 = Format{name: "iceberg-v2", title: "An Iceberg v2 table", features: iceberg | columnIDs | promotion}
+	icebergV3 = Format{name: "iceberg-v3", title: "An Iceberg v3 table", features: iceberg | columnIDs | promotion | version3}
+	bareDelta = Format{name: "delta", title: "A Delta table without column mapping or type widening", features: delta}
 
+	// formats lists each family from the fewest features to the most.
 	formats = []Format{
-		icebergV2, icebergV3, bareDelta,
-		{"delta-mapping", "A Delta table without type widening", delta | columnIDs},
-		{"delta-widening", "A Delta table without column mapping", delta | promotion | typeWidening},
-		{"delta-mapping-widening", "A Delta table", delta | columnIDs | promotion | typeWidening},
+		icebergV2,
+		icebergV3,
+		bareDelta,
+		{name: "delta-mapping", title: "A Delta table without type widening", features: delta | columnIDs},
+		{name: "delta-widening", title: "A Delta table without column mapping", features: delta | promotion | typeWidening},
+		{name: "delta-mapping-widening", title: "A Delta table", features: delta | columnIDs | promotion | typeWidening},
 	}
 )
 
 // ParseFormats reads the names of formats, in any letter case, and gives each
 // format once and in a fixed order.
 func ParseFormats(names ...string) ([]Format, error) {
+	known := Names(formats)
 	wanted := map[string]bool{}
 	for _, given := range names {
 		name := strings.ToLower(strings.TrimSpace(given))
 		if name == "iceberg" {
 			name = icebergV2.name
 		}
-		if wanted[name] = true; !slices.Contains(Names(formats), name) {
-			return nil, errcode.Unprocessable.Errorf("%.80q is not a table format. Use any of iceberg, %s.", given, strings.Join(Names(formats), ", "))
+		if !slices.Contains(known, name) {
+			return nil, errcode.Unprocessable.Errorf(
+				"%.80q is not a table format. Use any of iceberg, %s.", given, strings.Join(known, ", "))
 		}
+		wanted[name] = true
 	}
 	return slices.DeleteFunc(slices.Clone(formats), func(f Format) bool { return !wanted[f.name] }), nil
 }
 
-// Names undoes [ParseFormats].
-func Names(formats []Format) (names []string) {
+// Names gives the names of formats, as [ParseFormats] reads them.
+func Names(formats []Format) []string {
+	var names []string
 	for _, f := range formats {
 		names = append(names, f.name)
 	}
 	return names
 }
 
+// has reports whether the format has at least one of some features.
 func (f Format) has(oneOf feature) bool { return f.features&oneOf != 0 }
 
-// family lists the formats that a table can move between. They share their ids.
+// sameFamily reports whether two formats are both Iceberg or both Delta.
+func (f Format) sameFamily(other Format) bool { return f.has(delta) == other.has(delta) }
+
+// family lists the formats that a table can move between. They share their column ids.
 func (f Format) family() []Format {
-	return slices.DeleteFunc(slices.Clone(formats), func(other Format) bool { return other.has(delta) != f.has(delta) })
+	return slices.DeleteFunc(slices.Clone(formats), func(other Format) bool { return !f.sameFamily(other) })
 }
 
-// stored is the type that the format keeps for one.
+// stored replaces a type that the format lacks with the one that it stores instead.
 func (f Format) stored(t columnType) columnType {
-	switch t.Nanos = t.Nanos && f.has(version3); {
+	switch {
 	case f.has(delta) && t.Kind == uuid:
 		return columnType{Kind: text}
 	case f.has(delta) && t.Kind == fixed:
 		return columnType{Kind: binary}
 	}
+	t.Nanos = t.Nanos && f.has(version3)
 	return t
 }
 
-// requires reports whether a table that has followed the subject has the column
-// as required.
+// requires reports whether a column is required in a table that has followed the
+// subject. For that, every row written so far must have a value for it.
 func (f Format) requires(c *column) bool {
-	return c.Required && !c.loose && (c.initial == "" || f.has(version3))
-}
-
-// widening is a change of type that old files survive.
-type widening struct {
-	from, to kind
-	// needs lists the features of which a format must have one.
-	needs feature
-	when  func(from, to columnType) bool
-}
-
-var widenings = []widening{
-	{from: integer, to: long, needs: promotion},
-	{from: float, to: double, needs: promotion},
-	{from: decimal, to: decimal, needs: promotion, when: func(from, to columnType) bool {
-		return to.Scale == from.Scale && to.Precision > from.Precision
-	}},
-	{from: date, to: timestamp, needs: version3 | typeWidening},
-	{from: integer, to: double, needs: typeWidening},
-	{from: integer, to: decimal, needs: typeWidening, when: func(_, to columnType) bool { return wholeDigits(to) >= 10 }},
-	{from: long, to: decimal, needs: typeWidening, when: func(_, to columnType) bool { return wholeDigits(to) >= 20 }},
-	{from: decimal, to: decimal, needs: typeWidening, when: func(from, to columnType) bool {
-		return to.Scale > from.Scale && wholeDigits(to) >= wholeDigits(from)
-	}},
-}
-
-func wholeDigits(t columnType) int { return t.Precision - t.Scale }
-
-// converts reports whether a column, or with key a map's key, can go from one
-// type to another.
-func (f Format) converts(from, to columnType, key bool) bool {
-	if f.stored(from) == f.stored(to) {
-		return true
-	}
-	return (!key || f.has(typeWidening)) && slices.ContainsFunc(widenings, func(w widening) bool {
-		return w.from == from.Kind && w.to == to.Kind && f.has(w.needs) && (w.when == nil || w.when(from, to))
-	})
+	// Only Iceberg v3 can give older rows the default of a column that was added later.
+	lacksDefault := c.initialDefault != "" && !f.has(version3)
+	return c.Required && !c.mayHoldNulls && !lacksDefault
 }

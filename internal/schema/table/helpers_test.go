@@ -51,7 +51,7 @@ func msg(body string) string {
 
 // obj is a closed JSON Schema object.
 func obj(properties string, required ...string) string {
-	return fmt.Sprintf(`{"type":"object","additionalProperties":false,"properties":{%s},"required":%s}`, properties, raw(append([]string{}, required...)))
+	return fmt.Sprintf(`{"type":"object","additionalProperties":false,"properties":{%s},"required":%s}`, properties, mustJSON(append([]string{}, required...)))
 }
 
 func formatOf(text string) compat.Format {

@@ -1,15 +1,8 @@
 package table
 
-import (
-	"cmp"
-	"fmt"
-	"slices"
-	"strings"
+import "github.com/schemaregistry/schema-registry/compat"
 
-	"github.com/schemaregistry/schema-registry/compat"
-)
-
-// What no table can hold.
+// The rules about a single schema: what no table can hold.
 var (
 	recursive = compat.Rule{
 		ID:  "TABLE_RECURSIVE_TYPE",
@@ -38,7 +31,7 @@ var (
 	}
 )
 
-// What a table cannot follow.
+// The rules about changes: what an existing table cannot follow.
 var (
 	typeChanged = compat.Rule{
 		ID:  "TABLE_TYPE_CHANGED",
@@ -105,100 +98,12 @@ func Rules() []compat.Rule {
 	}
 }
 
-// blocks reports whether a finding leaves no statements that lead to the new
-// version. After the others a table can go on, if with less than was meant.
+// blocks reports whether a finding means that no statements lead to the new version.
+// After the other findings a table can go on, though not quite as the schema intends.
 func blocks(f compat.Finding) bool {
-	return !slices.Contains([]string{unitChanged.ID, requiredAdded.ID, madeRequired.ID, nameReused.ID, columnMoved.ID}, f.ErrorType)
-}
-
-// finding makes a sentence that starts with the column.
-func finding(rule compat.Rule, at *column, format string, args ...any) compat.Finding {
-	subject := "The table "
-	if at.path != "" {
-		subject = fmt.Sprintf("The column %.200q ", at.path)
+	switch f.ErrorType {
+	case unitChanged.ID, requiredAdded.ID, madeRequired.ID, nameReused.ID, columnMoved.ID:
+		return false
 	}
-	return compat.Finding{
-		ErrorType: rule.ID, Path: at.path, Field: at.path, Position: at.position,
-		Message: subject + fmt.Sprintf(format, args...),
-	}
-}
-
-// badNames lists the columns that the format cannot name.
-func (f Format) badNames(outline *column) (findings []compat.Finding) {
-	if f.has(columnIDs) {
-		return nil
-	}
-	for c := range outline.descendants() {
-		if i := strings.IndexAny(c.Name, " \t\n,;{}()="); i >= 0 && len(findings) < maxFindings {
-			findings = append(findings, finding(badName, c, "has %q in its name, which Delta allows only with column mapping.", c.Name[i]))
-		}
-	}
-	return findings
-}
-
-// refuses gives the zero finding for a change that the format takes.
-func (f Format) refuses(c change) compat.Finding {
-	before, after := c.before, c.after
-	switch {
-	// A numbered field is absent from old records whatever it declares, and a
-	// repeated one cannot be declared optional. Its column just is.
-	case c.kind == added && after.Required && after.Number == 0 && !f.requires(after):
-		return finding(requiredAdded, after, "is new and required, but older rows have no value for it. %s cannot add it.", f.title)
-	case c.kind == dropped && !f.has(columnIDs):
-		gone := &column{path: before.path, position: c.parent.position}
-		return finding(columnDropped, gone, "is gone. %s cannot drop it.", f.title)
-	case c.kind == renamed && !f.has(columnIDs):
-		return finding(columnRenamed, after, "was called %.80q. %s cannot rename it.", before.Name, f.title)
-	case c.kind == retyped && !f.converts(before.Type, after.Type, c.key()):
-		return finding(typeChanged, after, "changes from %s to %s. %s cannot read its old files that way%s.",
-			f.words(before.Type), f.words(after.Type), f.title, f.alternative(c))
-	case c.kind == recounted && f.stored(before.Type) == f.stored(after.Type):
-		return finding(unitChanged, after, "keeps its type, but its numbers change from %s to %s.", units[before.Digits], units[after.Digits])
-	case c.kind == tightened:
-		return finding(madeRequired, after, "becomes required, but older rows may hold nulls. %s cannot rule them out.", f.title)
-	case c.kind == moved:
-		return finding(columnMoved, after, "takes the place of %.200q, whose values cannot move to another struct.", before.path)
-	case c.kind == returned:
-		if was, is := f.difference(before, after); was != nil {
-			return finding(nameReused, is, "is %s, but an earlier column of that name was %s.", f.words(is.Type), f.words(was.Type))
-		}
-	}
-	return compat.Finding{}
-}
-
-var units = map[int]string{3: "milliseconds", 6: "microseconds", 9: "nanoseconds"}
-
-// words names a type in a message.
-func (f Format) words(t columnType) string {
-	if t.Kind == variant && !f.has(version3) {
-		return "JSON text"
-	}
-	return f.stored(t).String()
-}
-
-// alternative names the first format of the family that has all that f has and
-// can make a change of type.
-func (f Format) alternative(c change) string {
-	for _, other := range f.family() {
-		if other.features&f.features == f.features && other.converts(c.before.Type, c.after.Type, c.key()) {
-			return "; the format " + other.name + " can"
-		}
-	}
-	return ""
-}
-
-// difference finds the first columns of one name, at or below two, that differ in type.
-func (f Format) difference(before, after *column) (was, is *column) {
-	if f.stored(before.Type) != f.stored(after.Type) {
-		return before, after
-	}
-	earlier := index(before, byFoldedName)
-	for _, child := range after.Children {
-		if namesake := cmp.Or(earlier[fold(child.Name)], before.retired[fold(child.Name)]); namesake != nil {
-			if was, is = f.difference(namesake, child); was != nil {
-				break
-			}
-		}
-	}
-	return was, is
+	return true
 }

@@ -149,7 +149,7 @@ var passesBackward = []evolutionCase{
 // caseOf sets the last version against the others.
 func caseOf(t *testing.T, h History, level compat.Level, format string) check.Case {
 	last := len(h) - 1
-	checks, err := Checks([]string{format}, func() (History, error) { return h[:last], nil })
+	checks, err := checksFor([]string{format}, func() (History, error) { return h[:last], nil })
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,36 +2,63 @@ package table
 
 import (
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 )
 
 // script collects the statements for one table in one dialect.
 type script struct {
 	dialect
 	format Format
-	// table is the quoted name.
+	// table is the table's name, already quoted.
 	table      string
 	statements []string
-	// findings say why the statements must not be used, and notes where they
-	// give less than the format's own schema.
+	// findings say why the statements must not be used.
 	findings []compat.Finding
-	notes    []string
+	// notes say where the statements express less than the format's own schema.
+	notes []string
 }
 
-func (s *script) quoted(name string) string {
-	return s.quote + strings.ReplaceAll(name, s.quote, s.quote+s.quote) + s.quote
+// newScript starts the script for a request that has been resolved.
+func newScript(f Format, r Request) (*script, error) {
+	s := &script{dialect: *outputs[r.As].dialect, format: f}
+	parts := strings.Split(r.Name, ".")
+	for i, part := range parts {
+		if part == "" || !s.canQuote(part) {
+			return nil, errcode.BadRequest.Errorf(
+				"%.80q cannot name a table. Use a name like orders or lake.sales.orders.", r.Name)
+		}
+		parts[i] = s.quoted(part)
+	}
+	s.table = strings.Join(parts, ".")
+	return s, nil
 }
 
-func (s *script) spells(name string) bool {
-	return !strings.Contains(name, "\x00") && (s.unsafe == "" || !strings.Contains(name, s.unsafe))
+// text is all statements, each ended by a semicolon.
+func (s *script) text() string {
+	var b strings.Builder
+	for _, statement := range s.statements {
+		b.WriteString(statement)
+		b.WriteString(";\n")
+	}
+	return b.String()
 }
 
+// create writes the CREATE TABLE statement.
+func (s *script) create(t state) {
+	columns := make([]string, len(t.root.Children))
+	for i, c := range t.root.Children {
+		columns[i] = "  " + s.name(c) + " " + s.typeOf(c, false) + s.notNull(c, false) + s.comment(c)
+	}
+	statement := fmt.Sprintf("CREATE TABLE %s (\n%s\n)%s", s.table, strings.Join(columns, ",\n"), s.options(s.format))
+	s.statements = append(s.statements, statement)
+}
+
+// name quotes a column's name, and adds a finding if that does not make it safe.
 func (s *script) name(c *column) string {
-	if !s.spells(c.Name) {
+	if !s.canQuote(c.Name) {
 		s.findings = append(s.findings, finding(badName, c, "has a name that no quoting keeps as text in this dialect."))
 	}
 	return s.quoted(c.Name)
@@ -39,53 +66,58 @@ func (s *script) name(c *column) string {
 
 func (s *script) note(c *column, format string, args ...any) {
 	if len(s.notes) < maxFindings {
-		s.notes = append(s.notes, finding(compat.Rule{}, c, format, args...).Message)
+		s.notes = append(s.notes, sentenceAbout(c, format, args...))
 	}
 }
 
-// typeOf spells a column's type. enclosed is set inside a list or map.
-func (s *script) typeOf(c *column, enclosed bool) string {
+// typeOf writes a column's type. inCollection is set anywhere inside a list or map.
+func (s *script) typeOf(c *column, inCollection bool) string {
 	switch c.Type.Kind {
 	case list:
-		return fmt.Sprintf(s.list, s.typeOf(c.Children[0], true))
+		return fmt.Sprintf(s.listPattern, s.typeOf(c.Children[0], true))
 	case mapping:
-		return fmt.Sprintf(s.mapping, s.typeOf(c.Children[0], true), s.typeOf(c.Children[1], true))
+		return fmt.Sprintf(s.mapPattern, s.typeOf(c.Children[0], true), s.typeOf(c.Children[1], true))
 	case record:
 		fields := make([]string, len(c.Children))
 		for i, child := range c.Children {
-			fields[i] = fmt.Sprintf(s.field, s.name(child), s.typeOf(child, enclosed))
-			if s.nested {
-				fields[i] += s.notNull(child, enclosed) + s.comment(child)
+			fields[i] = fmt.Sprintf(s.fieldPattern, s.name(child), s.typeOf(child, inCollection))
+			if s.annotatesNested {
+				fields[i] += s.notNull(child, inCollection) + s.comment(child)
 			}
 		}
-		return fmt.Sprintf(s.record, strings.Join(fields, ", "))
+		return fmt.Sprintf(s.structPattern, strings.Join(fields, ", "))
 	}
-	name, exact := s.plainType(c.Type)
+	name, exact := s.primitiveType(c.Type)
 	if !exact {
-		s.note(c, "is %s, which this engine lacks. It is declared as %s.", s.format.words(c.Type), name)
+		s.note(c, "is %s, which this engine lacks. It is declared as %s.", s.format.displayName(c.Type), name)
 	}
 	return name
 }
 
-func (s *script) plainType(t columnType) (name string, exact bool) {
-	switch t = s.format.stored(t); {
+// primitiveType names a type without children. exact is false if the engine lacks
+// the type, and the name is then that of the closest one.
+func (s *script) primitiveType(t columnType) (name string, exact bool) {
+	t = s.format.stored(t)
+	switch {
 	case t.Kind == decimal:
 		return strings.ToUpper(t.String()), true
 	case t.Kind == variant && !s.format.has(version3):
 		return s.types[text], true
 	case s.format.has(delta) && s.deltaTypes[t.Kind] != "":
 		return s.deltaTypes[t.Kind], true
-	case t.Nanos && s.nanos != nil:
-		return s.nanos[t.Kind], true
+	case t.Nanos && s.nanoTypes != nil:
+		return s.nanoTypes[t.Kind], true
 	case s.types[t.Kind] == "":
 		return s.types[long], false
 	}
 	return s.types[t.Kind], !t.Nanos
 }
 
-// notNull leaves out what Delta refuses inside a list or map.
-func (s *script) notNull(c *column, enclosed bool) string {
-	if !s.format.requires(c) || enclosed && s.format.has(delta) {
+// notNull gives the constraint of a required column. Delta refuses one inside a
+// list or map, so it is left out there.
+func (s *script) notNull(c *column, inCollection bool) string {
+	refused := inCollection && s.format.has(delta)
+	if !s.format.requires(c) || refused {
 		return ""
 	}
 	return " NOT NULL"
@@ -96,109 +128,4 @@ func (s *script) comment(c *column) string {
 		return ""
 	}
 	return " COMMENT " + s.literal(c.doc)
-}
-
-func (s *script) create(t table) {
-	columns := make([]string, len(t.root.Children))
-	for i, c := range t.root.Children {
-		columns[i] = "  " + s.name(c) + " " + s.typeOf(c, false) + s.notNull(c, false) + s.comment(c)
-	}
-	s.statements = append(s.statements, "CREATE TABLE "+s.table+" (\n"+strings.Join(columns, ",\n")+"\n)"+s.options(s.format))
-}
-
-func (s *script) alter(format string, args ...any) {
-	s.statements = append(s.statements, "ALTER TABLE "+s.table+" "+fmt.Sprintf(format, args...))
-}
-
-// place is a struct or collection that statements reach into.
-type place struct {
-	// prefix is its quoted path with a dot, or empty for the table itself.
-	prefix   string
-	enclosed bool
-}
-
-// evolve writes the statements that turn one column's children into another's.
-// It adds before it drops, since a struct may never be empty.
-func (s *script) evolve(at place, before, after *column) {
-	earlier, later := index(before, byID), index(after, byID)
-	names := s.makeRoom(at, before, after)
-	for _, c := range after.Children {
-		if origin := earlier[c.id]; origin != nil && origin.Name != c.Name {
-			s.alter("RENAME COLUMN %s TO %s", at.prefix+names(origin), s.name(c))
-		}
-	}
-	for _, c := range after.Children {
-		if earlier[c.id] == nil {
-			s.addColumn(at, c)
-		}
-	}
-	for _, c := range before.Children {
-		if later[c.id] == nil {
-			s.alter("DROP COLUMN %s", at.prefix+names(c))
-		}
-	}
-	for _, c := range after.Children {
-		if origin := earlier[c.id]; origin != nil {
-			s.change(at, origin, c)
-		}
-	}
-}
-
-// makeRoom renames the columns whose names others are about to take, and tells
-// what each earlier column is called then.
-func (s *script) makeRoom(at place, before, after *column) func(*column) string {
-	had, wanted, parked := index(before, byFoldedName), index(after, byFoldedName), map[*column]string{}
-	for _, c := range before.Children {
-		if taker := wanted[fold(c.Name)]; taker == nil || taker.id == c.id && taker.Name == c.Name {
-			continue
-		}
-		spare := "_old_" + strconv.Itoa(c.id)
-		for had[fold(spare)] != nil || wanted[fold(spare)] != nil {
-			spare += "_"
-		}
-		parked[c] = s.quoted(spare)
-		s.alter("RENAME COLUMN %s TO %s", at.prefix+s.name(c), parked[c])
-	}
-	return func(c *column) string {
-		if spare, ok := parked[c]; ok {
-			return spare
-		}
-		return s.name(c)
-	}
-}
-
-func (s *script) addColumn(at place, c *column) {
-	definition := at.prefix + s.name(c) + " " + s.typeOf(c, at.enclosed)
-	if s.nested || at.prefix == "" {
-		definition += s.comment(c)
-	}
-	s.alter(s.add, definition)
-	if s.format.requires(c) {
-		s.note(c, "is added as optional and without its default. Commit the Iceberg schema itself to get both.")
-	}
-}
-
-// change writes the statements for a column that stays.
-func (s *script) change(at place, before, after *column) {
-	path := func() string { return at.prefix + s.name(after) }
-	if s.format.stored(before.Type) != s.format.stored(after.Type) {
-		if s.format.has(delta) && !s.widensDelta {
-			s.findings = append(s.findings, finding(noStatement, after, "is widened, which this engine cannot do to a Delta table."))
-		}
-		s.alter(s.widen, path(), s.typeOf(after, at.enclosed))
-	}
-	switch {
-	case !s.format.requires(before) || s.format.requires(after):
-	case at.prefix == "" || s.nested && s.notNull(before, at.enclosed) != "":
-		s.alter("ALTER COLUMN %s DROP NOT NULL", path())
-	default:
-		s.note(after, "becomes optional. It already is in a table that this dialect created; any other needs the change made in another way.")
-	}
-	if len(after.Children) > 0 {
-		s.evolve(place{path() + ".", at.enclosed || after.collection()}, before, after)
-	}
-}
-
-func (s *script) text() string {
-	return strings.Join(append(slices.Clip(s.statements), ""), ";\n")
 }

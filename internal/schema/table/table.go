@@ -1,14 +1,15 @@
 package table
 
-// Table is the lakehouse table of a subject at one version.
+// Table describes the Iceberg or Delta table of a subject at one version. It is the
+// answer to a [Request], and its JSON is part of the API.
 type Table struct {
 	// Subject is empty for a table that is derived from files.
 	Subject string `json:"subject,omitempty"`
 	Version int    `json:"version"`
-	// Format is the table's, such as "iceberg-v2", and As the form of Text.
+	// Format is the table's format, such as "iceberg-v2", and As says what Text is written in.
 	Format string `json:"format"`
 	As     string `json:"as"`
-	// Since is the version that the statements lead on from, if they do.
+	// Since is the version that the statements start from, or 0 if they create the table.
 	Since int `json:"since,omitzero"`
 	// Columns is empty if the version has no table.
 	Columns []Column `json:"columns"`
@@ -19,14 +20,14 @@ type Table struct {
 	Statements []string `json:"statements,omitempty"`
 	// Findings say why there is no Text.
 	Findings []Finding `json:"findings"`
-	// Warnings are changes on the way here that a policy would have refused.
+	// Warnings are changes up to this version that a policy would have refused.
 	Warnings []Finding `json:"warnings"`
-	// Notes say where the statements give less than the format's own schema.
+	// Notes say where the statements express less than the format's own schema.
 	Notes []string `json:"notes,omitempty"`
 }
 
 // Column is a field of a struct, the element of a list, or the key or value of
-// a map. In a list of columns, those inside one follow it.
+// a map. In a list of columns, each is followed by those nested inside it.
 type Column struct {
 	ID   int    `json:"id"`
 	Name string `json:"name"`
@@ -43,7 +44,7 @@ type Column struct {
 type Finding struct {
 	ErrorType string `json:"errorType"`
 	Version   int    `json:"version"`
-	// Path is the column's, or empty for the table as a whole.
+	// Path is the column's path, or empty for the table as a whole.
 	Path    string `json:"path"`
 	Message string `json:"message"`
 	Advice  string `json:"advice"`

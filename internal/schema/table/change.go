@@ -1,0 +1,34 @@
+package table
+
+type changeKind int
+
+const (
+	changeAdd changeKind = iota
+	changeDrop
+	changeRename
+	changeType
+	// changeUnit is a time that is now counted in another unit.
+	changeUnit
+	// changeRequired is an optional field that has become required.
+	changeRequired
+	// changeNameReuse is a field with the name that another column has or had.
+	changeNameReuse
+	// changeMove is a column that is dropped from one struct and added to another.
+	changeMove
+)
+
+// change is a difference between two versions that some format may refuse.
+type change struct {
+	kind changeKind
+	// before is nil for an added column, and after is nil for a dropped one.
+	before, after *column
+	// parent is the column of the new version that the change happens in.
+	parent *column
+}
+
+// ofMapKey reports whether the change is to the key of a map.
+func (c change) ofMapKey() bool { return isMapKey(c.parent, c.after) }
+
+func isMapKey(parent, c *column) bool {
+	return parent.Type.Kind == mapping && parent.Children[0] == c
+}

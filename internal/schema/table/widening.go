@@ -1,0 +1,54 @@
+package table
+
+// widening is a change of type after which a table can still read its old files.
+type widening struct {
+	from, to kind
+	// needs lists the features of which a format must have one.
+	needs feature
+	// when, if set, is a further condition on the two types.
+	when func(from, to columnType) bool
+}
+
+var widenings = []widening{
+	{from: integer, to: long, needs: promotion},
+	{from: float, to: double, needs: promotion},
+	{from: decimal, to: decimal, needs: promotion, when: precisionGrows},
+	{from: date, to: timestamp, needs: version3 | typeWidening},
+	{from: integer, to: double, needs: typeWidening},
+	{from: integer, to: decimal, needs: typeWidening, when: holdsWholeDigits(10)},
+	{from: long, to: decimal, needs: typeWidening, when: holdsWholeDigits(20)},
+	{from: decimal, to: decimal, needs: typeWidening, when: scaleGrows},
+}
+
+func precisionGrows(from, to columnType) bool {
+	return to.Scale == from.Scale && to.Precision > from.Precision
+}
+
+func scaleGrows(from, to columnType) bool {
+	return to.Scale > from.Scale && wholeDigits(to) >= wholeDigits(from)
+}
+
+func holdsWholeDigits(n int) func(from, to columnType) bool {
+	return func(_, to columnType) bool { return wholeDigits(to) >= n }
+}
+
+// wholeDigits is how many digits a decimal has before its point.
+func wholeDigits(t columnType) int { return t.Precision - t.Scale }
+
+// converts reports whether the format lets a column go from one type to another.
+// Only Delta's type widening can change the key of a map.
+func (f Format) converts(from, to columnType, isMapKey bool) bool {
+	if f.stored(from) == f.stored(to) {
+		return true
+	}
+	if isMapKey && !f.has(typeWidening) {
+		return false
+	}
+	for _, w := range widenings {
+		applies := w.from == from.Kind && w.to == to.Kind && f.has(w.needs)
+		if applies && (w.when == nil || w.when(from, to)) {
+			return true
+		}
+	}
+	return false
+}
