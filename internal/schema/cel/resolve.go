@@ -31,52 +31,57 @@ var (
 	}
 )
 
-// resolver follows the names in one rule through one schema.
+// resolver looks up the names of one rule in one schema.
 type resolver struct {
-	world
+	env    environment
 	budget *compat.Budget
 	// scope has the variables, the innermost last.
 	scope []variable
 
-	// unknown lists variables and functions, in words.
-	unknown []string
-	misses  []miss
-	// hits holds the places that name a field of the schema.
-	hits map[ast.Expr]bool
-	// tested holds the fields whose presence the rule asks about.
+	// unknownNames lists what no client provides, in words such as `the function "f"`.
+	unknownNames  []string
+	missingFields []missingField
+	// declared holds the expressions that name a field of the schema.
+	declared map[ast.Expr]bool
+	// tested holds the fields whose presence the rule asks about, with has() or "in".
 	tested map[string]bool
 }
 
 type variable struct {
 	name  string
-	types types
+	types typeSet
 }
 
-// miss is a place that names a field that the schema does not have.
-type miss struct {
-	at             ast.Expr
-	field, instead string
-	// open is set where a record may hold the field all the same, and harmless
-	// where the rule runs without it.
-	open, harmless bool
+// missingField is an expression that names a field which the schema does not have.
+type missingField struct {
+	expr ast.Expr
+	name string
+	// hint ends the warning; see [typeSet.fieldsHint].
+	hint string
+	// inOpenRecord is set if a record may hold the field without declaring it.
+	inOpenRecord bool
+	// onlyCompared is set if the rule compares the name as a string, and so runs without the field.
+	onlyCompared bool
 }
 
-func (w world) resolve(rule model.Rule, parts []ast.Expr, budget *compat.Budget) *resolver {
-	r := &resolver{world: w, budget: budget, hits: map[ast.Expr]bool{}, tested: map[string]bool{}}
-	r.scope = []variable{{"message", w.roots}}
+// resolve looks up every name in the expressions of a rule.
+func (env environment) resolve(rule model.Rule, exprs []ast.Expr, budget *compat.Budget) *resolver {
+	r := &resolver{env: env, budget: budget, declared: map[ast.Expr]bool{}, tested: map[string]bool{}}
 	if strings.EqualFold(rule.Type, fieldRule) {
-		r.scope[0].types = w.records
+		// In a field rule, message is the record that holds the field.
+		r.scope = []variable{{name: "message", types: env.records}}
 		for _, name := range fieldVariables {
 			r.scope = append(r.scope, variable{name: name})
 		}
+	} else {
+		r.scope = []variable{{name: "message", types: env.roots}}
 	}
-	for _, part := range parts {
-		r.typeOf(part)
-	}
+	r.visit(exprs...)
 	return r
 }
 
-func (r *resolver) typeOf(e ast.Expr) types {
+// typeOf looks up the names in an expression, and gives the types that it may have.
+func (r *resolver) typeOf(e ast.Expr) typeSet {
 	if !r.budget.Spend(1) {
 		return nil
 	}
@@ -85,8 +90,10 @@ func (r *resolver) typeOf(e ast.Expr) types {
 		return r.identifier(e.AsIdent())
 	case ast.SelectKind:
 		s := e.AsSelect()
-		r.tested[s.FieldName()] = r.tested[s.FieldName()] || s.IsTestOnly()
-		return r.selected(e, r.typeOf(s.Operand()), s.FieldName())
+		if s.IsTestOnly() {
+			r.tested[s.FieldName()] = true
+		}
+		return r.selectField(e, r.typeOf(s.Operand()), s.FieldName())
 	case ast.CallKind:
 		return r.call(e)
 	case ast.ComprehensionKind:
@@ -105,14 +112,15 @@ func (r *resolver) typeOf(e ast.Expr) types {
 	return nil
 }
 
+// visit is typeOf for expressions whose types do not matter.
 func (r *resolver) visit(all ...ast.Expr) {
 	for _, e := range all {
 		r.typeOf(e)
 	}
 }
 
-// find is the index of a variable in the scope, or -1.
-func (r *resolver) find(name string) int {
+// scopeIndex finds the innermost variable of a name, or gives -1.
+func (r *resolver) scopeIndex(name string) int {
 	for i, v := range slices.Backward(r.scope) {
 		if v.name == name {
 			return i
@@ -121,101 +129,135 @@ func (r *resolver) find(name string) int {
 	return -1
 }
 
-func (r *resolver) identifier(name string) types {
+func (r *resolver) identifier(name string) typeSet {
 	name = strings.TrimPrefix(name, ".")
-	if i := r.find(name); i >= 0 {
+	if i := r.scopeIndex(name); i >= 0 {
 		return r.scope[i].types
 	}
-	if !r.prefixes[name] && !slices.Contains(typeNames, name) && !slices.Contains(namespaces, name) {
-		r.unknown = append(r.unknown, fmt.Sprintf("the variable %.80q", name))
+	known := r.env.prefixes[name] || slices.Contains(typeNames, name) || slices.Contains(namespaces, name)
+	if !known {
+		r.unknownNames = append(r.unknownNames, fmt.Sprintf("the variable %.80q", name))
 	}
 	return nil
 }
 
-func (r *resolver) selected(at ast.Expr, from types, name string) types {
-	s := from.field(name, r.budget)
-	if r.hits[at] = s.declared; !s.possible {
-		open := slices.ContainsFunc(s.among, func(t *compat.Type) bool { return t.Open })
-		r.misses = append(r.misses, miss{at: at, field: name, instead: s.among.instead(), open: open})
+// selectField looks up the field that e reads, as operand.name or as operand["name"].
+func (r *resolver) selectField(e ast.Expr, operand typeSet, name string) typeSet {
+	s := operand.field(name, r.budget)
+	r.declared[e] = s.declared
+	if !s.possible {
+		r.missingFields = append(r.missingFields, missingField{
+			expr:         e,
+			name:         name,
+			hint:         s.operand.fieldsHint(),
+			inOpenRecord: slices.ContainsFunc(s.operand, func(t *compat.Type) bool { return t.Open }),
+		})
 	}
-	return s.types
+	return s.result
 }
 
-func (r *resolver) call(e ast.Expr) types {
+// call handles functions and operators, which CEL's syntax tree does not tell apart.
+func (r *resolver) call(e ast.Expr) typeSet {
 	call := e.AsCall()
-	name, args := strings.TrimPrefix(call.FunctionName(), "."), call.Args()
+	name := strings.TrimPrefix(call.FunctionName(), ".")
+	args := call.Args()
 	switch name {
 	case operators.Index:
-		from := r.typeOf(args[0])
-		if key, ok := literal(args[1]); ok {
-			return r.selected(e, from, key)
+		operand := r.typeOf(args[0])
+		if key, ok := stringLiteral(args[1]); ok {
+			return r.selectField(e, operand, key)
 		}
 		r.visit(args[1])
-		return from.elements(false, r.budget)
+		return operand.elements(false, r.budget)
 	case operators.In:
-		if key, ok := literal(args[0]); ok {
+		if key, ok := stringLiteral(args[0]); ok {
 			r.tested[key] = true
 		} else if args[1].Kind() == ast.ListKind {
-			r.compared(args[0], args[1].AsList().Elements()...)
+			r.nameComparison(args[0], args[1].AsList().Elements()...)
 		}
 	case operators.Equals:
-		r.compared(args[0], args[1])
-		r.compared(args[1], args[0])
+		r.nameComparison(args[0], args[1])
+		r.nameComparison(args[1], args[0])
 	}
-	_, isOperator := operators.FindReverse(name)
-	known := isOperator || name == operators.Conditional || name == operators.NotStrictlyFalse ||
-		slices.Contains(functions, name) || slices.Contains(typeNames, name)
+
+	known := isOperator(name) || slices.Contains(functions, name) || slices.Contains(typeNames, name)
 	if call.IsMemberFunction() {
+		// Any function of an extension passes, unless a variable hides its namespace.
 		target := call.Target().AsIdent()
-		known = known || slices.Contains(namespaces, target) && r.find(target) < 0
+		ofExtension := slices.Contains(namespaces, target) && r.scopeIndex(target) < 0
+		known = known || ofExtension
 		r.visit(call.Target())
 	}
 	if !known {
-		r.unknown = append(r.unknown, fmt.Sprintf("the function %.80q", name))
+		r.unknownNames = append(r.unknownNames, fmt.Sprintf("the function %.80q", name))
 	}
 	r.visit(args...)
 	return nil
 }
 
-func literal(e ast.Expr) (text string, ok bool) {
-	if e.Kind() == ast.LiteralKind {
-		text, ok = e.AsLiteral().Value().(string)
+func isOperator(function string) bool {
+	_, found := operators.FindReverse(function)
+	return found || function == operators.Conditional || function == operators.NotStrictlyFalse
+}
+
+func stringLiteral(e ast.Expr) (string, bool) {
+	if e.Kind() != ast.LiteralKind {
+		return "", false
 	}
+	text, ok := e.AsLiteral().Value().(string)
 	return text, ok
 }
 
-// compared notes the fields that a field rule picks by name. It runs without
-// them, but then no longer does what it did.
-func (r *resolver) compared(e ast.Expr, with ...ast.Expr) {
-	variable := e.AsIdent()
-	if i := r.find(variable); variable != "name" && variable != "fullName" || i < 0 || i > len(fieldVariables) {
+// nameComparison looks up the fields that a field rule picks, as in name == "email".
+// Such a rule still runs once the field is gone, but no longer does anything.
+func (r *resolver) nameComparison(e ast.Expr, comparedWith ...ast.Expr) {
+	if !r.isFieldName(e.AsIdent()) {
 		return
 	}
-	for _, other := range with {
-		if text, ok := literal(other); ok {
-			name := text[strings.LastIndexByte(text, '.')+1:]
-			s := r.records.field(name, r.budget)
-			if r.hits[other] = s.declared; !s.possible {
-				r.misses = append(r.misses, miss{at: other, field: name, harmless: true})
-			}
+	for _, other := range comparedWith {
+		text, ok := stringLiteral(other)
+		if !ok {
+			continue
+		}
+		name := text[strings.LastIndexByte(text, '.')+1:]
+		s := r.env.records.field(name, r.budget)
+		r.declared[other] = s.declared
+		if !s.possible {
+			r.missingFields = append(r.missingFields, missingField{expr: other, name: name, onlyCompared: true})
 		}
 	}
 }
 
-func (r *resolver) comprehension(c ast.ComprehensionExpr) types {
-	over, outer := r.typeOf(c.IterRange()), len(r.scope)
-	r.scope = append(r.scope, variable{name: c.AccuVar()}, variable{c.IterVar(), over.elements(true, r.budget)})
+// isFieldName reports whether a variable holds the name of the field that a rule runs on.
+func (r *resolver) isFieldName(variable string) bool {
+	if variable != "name" && variable != "fullName" {
+		return false
+	}
+	// A field rule's scope starts with message and the fieldVariables. The rest belong to macros.
+	i := r.scopeIndex(variable)
+	return i >= 0 && i <= len(fieldVariables)
+}
+
+// comprehension handles the loop that a macro such as all, map or filter expands to.
+func (r *resolver) comprehension(c ast.ComprehensionExpr) typeSet {
+	collection := r.typeOf(c.IterRange())
+	outer := len(r.scope)
+	r.scope = append(r.scope,
+		variable{name: c.AccuVar()},
+		variable{name: c.IterVar(), types: collection.elements(true, r.budget)},
+	)
 	r.visit(c.AccuInit(), c.LoopCondition(), c.LoopStep(), c.Result())
-	if r.scope = r.scope[:outer]; filters(c) {
-		return over
+	r.scope = r.scope[:outer]
+	if isFilter(c) {
+		return collection
 	}
 	return nil
 }
 
-// filters recognizes the step that the macro filter expands to:
+// isFilter recognizes the macro filter, whose result has the type of its input, by its step:
 //
 //	condition ? result + [element] : result
-func filters(c ast.ComprehensionExpr) bool {
+func isFilter(c ast.ComprehensionExpr) bool {
 	step := c.LoopStep().AsCall()
 	if step.FunctionName() != operators.Conditional {
 		return false

@@ -11,8 +11,8 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/schema/cel"
 )
 
-// reservedNames objects to a field with a name that the metadata reserves, and
-// to giving up a name that the latest version reserved.
+// reservedNames gives the check of confluent:reserved. It refuses a field with a name
+// that the metadata reserves, and metadata that drops a name which the latest version reserves.
 func reservedNames(metadata *model.Metadata, newestFirst iter.Seq2[Earlier, error]) (Check, error) {
 	reserved := metadata.ReservedNames()
 	isReserved := func(name string) bool {
@@ -23,13 +23,13 @@ func reservedNames(metadata *model.Metadata, newestFirst iter.Seq2[Earlier, erro
 	if err != nil {
 		return Check{}, err
 	}
-	var givenUp []compat.Finding
+	var dropped []compat.Finding
 	for _, name := range slices.DeleteFunc(previous.ReservedNames(), isReserved) {
 		message := fmt.Sprintf("Version %d reserves the name %q; keep it in confluent:reserved.", number, name)
-		givenUp = append(givenUp, compat.Finding{Message: message})
+		dropped = append(dropped, compat.Finding{Message: message})
 	}
 	run := func(_ context.Context, schema compat.Schema, _ *compat.Budget) (Result, error) {
-		findings := slices.Clone(givenUp)
+		findings := slices.Clone(dropped)
 		for _, name := range schema.FieldNames() {
 			if isReserved(name) {
 				message := fmt.Sprintf("The field %q has a name that confluent:reserved lists; choose another.", name)
@@ -38,10 +38,11 @@ func reservedNames(metadata *model.Metadata, newestFirst iter.Seq2[Earlier, erro
 		}
 		return Result{Findings: findings}, nil
 	}
-	return Check{Key: fmt.Sprintf("reserved %q %v", reserved, givenUp), Run: run}, nil
+	return Check{Key: fmt.Sprintf("reserved %q %v", reserved, dropped), Run: run}, nil
 }
 
-// latestMetadata gives nil for a subject without versions.
+// latestMetadata gives the number and the metadata of the latest version, or 0 and nil
+// for a subject without versions.
 func latestMetadata(newestFirst iter.Seq2[Earlier, error]) (int32, *model.Metadata, error) {
 	for latest, err := range newestFirst {
 		if err != nil {
@@ -61,5 +62,10 @@ func ruleChecks(rules *model.RuleSet, history compat.History) []Check {
 	run := func(ctx context.Context, schema compat.Schema, _ *compat.Budget) (Result, error) {
 		return Result{Warnings: cel.Warnings(ctx, rules, schema, history)}, ctx.Err()
 	}
-	return []Check{{Key: "rules " + model.Encode(rules), Advisory: true, Rules: cel.Rules(), Run: run}}
+	return []Check{{
+		Key:      "rules " + model.Encode(rules),
+		Advisory: true,
+		Rules:    cel.Rules(),
+		Run:      run,
+	}}
 }

@@ -14,12 +14,13 @@ type Detail struct{ Label, Text string }
 // String is the label and the text.
 func (d Detail) String() string { return d.Label + ": " + d.Text }
 
-// Details shows a finding's example, or says why it has none. It gives general
-// advice only if the report has no fix to speak for itself.
+// Details shows a finding's example, or says why it has none. It adds the rule's
+// general advice only if the report has no fix, which would be more precise.
 func (f Finding) Details(fix *Fix) []Detail {
 	var details []Detail
 	switch {
 	case f.Example != nil || f.Breaks == "":
+		// Only the format's findings have Breaks, and only they are expected to have an example.
 		details = f.Example.details()
 	case f.Precaution:
 		details = []Detail{{Label: "example", Text: "none; here the rule is only a precaution"}}
@@ -75,5 +76,8 @@ func (r Report) Summary() string {
 	if len(r.Warnings) > 0 {
 		counts = append(counts, phrase.Count(len(r.Warnings), "warning"))
 	}
-	return strings.TrimSuffix(summary+": "+strings.Join(counts, ", "), ": ")
+	if len(counts) == 0 {
+		return summary
+	}
+	return summary + ": " + strings.Join(counts, ", ")
 }

@@ -7,10 +7,10 @@
 // [Source], of which there are three: the store, a remote registry, and files.
 //
 // A [Report] adds what is too costly for every registration: causes, proven
-// examples, warnings and a fix. A verdict holds nothing of its source, so its
-// report is made after the registry's view has ended, each part within a work
-// budget of its own. A part that runs out is left out with a note; a report
-// never changes its verdict.
+// examples, warnings and a fix. A verdict keeps no reference to its source, so
+// the report can be made after the store's transaction has ended. Each part of a
+// report has its own work budget, and a part that exceeds it is left out with a
+// note. A report never changes its verdict.
 //
 // Schemas are full of users' text. A report holds it as it is, and whoever shows
 // a report makes it safe for that medium.

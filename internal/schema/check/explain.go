@@ -12,29 +12,29 @@ import (
 	"github.com/schemaregistry/schema-registry/compat"
 )
 
-// maxRemarks bounds the findings of a report, and its warnings.
-const maxRemarks = 100
+// maxListed is the most findings that a report lists, and also the most warnings.
+const maxListed = 100
 
 // Options tunes a report. The zero value is fine.
 type Options struct {
 	// Steps is the work budget of each part; [DefaultSteps] if 0.
 	Steps int
-	// Names has words for old versions in place of "version 3", by number.
+	// Names says, by number, what to call old versions in place of "version 3".
 	Names map[int]string
 }
 
 // Report explains the verdict in full.
 func (v *Verdict) Report(ctx context.Context, o Options) Report {
 	r := newReporter(v, o)
-	r.refusals(ctx, v.Findings, v.Objections)
-	r.warnings(ctx)
+	r.addFindings(ctx)
+	r.addWarnings(ctx)
 	return r.report
 }
 
 // Refusals is [Verdict.Report] without the search for warnings.
 func (v *Verdict) Refusals(ctx context.Context, o Options) Report {
 	r := newReporter(v, o)
-	r.refusals(ctx, v.Findings, v.Objections)
+	r.addFindings(ctx)
 	return r.report
 }
 
@@ -46,18 +46,22 @@ type reporter struct {
 }
 
 func newReporter(v *Verdict, o Options) *reporter {
-	return &reporter{verdict: v, options: o, report: Report{Level: v.History.Level}}
+	report := Report{Compatible: v.Compatible(), Level: v.History.Level}
+	return &reporter{verdict: v, options: o, report: report}
 }
 
-// budgeted is the verdict's case with a fresh budget.
-func (r *reporter) budgeted(ctx context.Context) Case { return r.verdict.Case(ctx, r.options.Steps) }
+// freshCase is the verdict's case with a new budget, for one part of the report.
+func (r *reporter) freshCase(ctx context.Context) Case {
+	return r.verdict.newCase(ctx, r.options.Steps)
+}
 
 // advice is what the rule with an id recommends in general.
 func (r *reporter) advice(id string) string {
-	return Case{Schema: r.verdict.Sent, Terms: r.verdict.Terms}.Rule(id).Fix
+	return Case{Schema: r.verdict.Sent, Terms: r.verdict.Terms}.rule(id).Fix
 }
 
-// completed notes a part that had to stop.
+// completed reports whether the search for one part of the report ended without an
+// error. If not, it adds a note that says so.
 func (r *reporter) completed(part string, err error) bool {
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
@@ -72,59 +76,99 @@ func (r *reporter) note(format string, args ...any) {
 	r.report.Notes = append(r.report.Notes, fmt.Sprintf(format, args...))
 }
 
-func (r *reporter) refusals(ctx context.Context, findings, objections []compat.Finding) {
-	if r.report.Compatible = len(findings)+len(objections) == 0; r.report.Compatible {
+// addFindings explains why the schema is refused, if it is, and searches for a fix.
+func (r *reporter) addFindings(ctx context.Context) {
+	if r.verdict.Compatible() {
 		return
 	}
-	if len(findings) > 0 {
-		// The author's text may pass where only its normalized form fails.
-		if explained, err := compat.Explain(r.verdict.Sent, r.budgeted(ctx).History); r.completed("examples", err) && len(explained) > 0 {
-			findings = explained
-		}
-	}
-	for i, f := range first(r, "findings", slices.Concat(findings, objections)) {
+	formatFindings := r.explainedFindings(ctx)
+	all := slices.Concat(formatFindings, r.verdict.Objections)
+	for i, f := range truncate(r, "findings", all) {
 		finding := r.finding(f)
-		if i < len(findings) {
+		if i < len(formatFindings) {
 			finding.Breaks = r.whoBreaks(f)
 		}
 		r.report.Findings = append(r.report.Findings, finding)
 	}
-	if fix, err := r.budgeted(ctx).Mend(ctx); r.completed("a fix", err) && fix != nil {
+
+	fix, err := r.freshCase(ctx).Mend(ctx)
+	if r.completed("a fix", err) && fix != nil {
 		r.report.Fix = &Fix{Description: fix.Description, Schema: fix.Text, Revert: fix.Revert}
 	}
 }
 
-func (r *reporter) warnings(ctx context.Context) {
-	result, err := r.budgeted(ctx).Review(ctx)
+// explainedFindings gives the format's findings with causes and examples. It falls back
+// on the plain findings if the search fails or finds nothing. The latter happens when
+// the author's text passes and only its normalized form is refused.
+func (r *reporter) explainedFindings(ctx context.Context) []compat.Finding {
+	if len(r.verdict.Findings) == 0 {
+		return nil
+	}
+	explained, err := compat.Explain(r.verdict.Sent, r.freshCase(ctx).History)
+	if !r.completed("examples", err) || len(explained) == 0 {
+		return r.verdict.Findings
+	}
+	return explained
+}
+
+func (r *reporter) addWarnings(ctx context.Context) {
+	result, err := r.freshCase(ctx).review(ctx)
 	if !r.completed("warnings", err) {
 		return
 	}
-	for _, w := range first(r, "warnings", result.Warnings) {
-		r.report.Warnings = append(r.report.Warnings, Warning{ID: w.ID, Path: w.Path, Remark: Remark{
-			Direction: w.Direction, Version: w.Version, Line: w.Position.Line, Column: w.Position.Column,
-			Message: w.Message, Example: example(w.Example), Advice: r.advice(w.ID),
-		}})
+	for _, w := range truncate(r, "warnings", result.Warnings) {
+		r.report.Warnings = append(r.report.Warnings, r.warning(w))
 	}
 }
 
-// first cuts a list to its bound, with a note.
-func first[T any](r *reporter, what string, all []T) []T {
-	if len(all) > maxRemarks {
-		r.note("Only the first %d of %d %s are listed.", maxRemarks, len(all), what)
+// truncate cuts a list to maxListed entries, and adds a note if it was longer.
+func truncate[T any](r *reporter, what string, all []T) []T {
+	if len(all) <= maxListed {
+		return all
 	}
-	return all[:min(len(all), maxRemarks)]
+	r.note("Only the first %d of %d %s are listed.", maxListed, len(all), what)
+	return all[:maxListed]
 }
 
 func (r *reporter) finding(f compat.Finding) Finding {
-	return Finding{ErrorType: f.ErrorType, Path: f.Path, Field: f.Field, Precaution: f.Precaution, Remark: Remark{
-		Direction: f.Direction, Version: f.Version, Line: f.Position.Line, Column: f.Position.Column,
-		Message: cmp.Or(f.Cause, f.Message), Example: example(f.Example), Advice: r.advice(f.ErrorType),
-	}}
+	return Finding{
+		ErrorType:  f.ErrorType,
+		Path:       f.Path,
+		Field:      f.Field,
+		Precaution: f.Precaution,
+		Remark: Remark{
+			Direction: f.Direction,
+			Version:   f.Version,
+			Line:      f.Position.Line,
+			Column:    f.Position.Column,
+			Message:   cmp.Or(f.Cause, f.Message),
+			Example:   example(f.Example),
+			Advice:    r.advice(f.ErrorType),
+		},
+	}
 }
 
-// whoBreaks claims no more than an example has shown.
+func (r *reporter) warning(w compat.Warning) Warning {
+	return Warning{
+		ID:   w.ID,
+		Path: w.Path,
+		Remark: Remark{
+			Direction: w.Direction,
+			Version:   w.Version,
+			Line:      w.Position.Line,
+			Column:    w.Position.Column,
+			Message:   w.Message,
+			Example:   example(w.Example),
+			Advice:    r.advice(w.ID),
+		},
+	}
+}
+
+// whoBreaks says which consumers a finding affects. It says that they misread or cannot
+// read records only if an example has shown that.
 func (r *reporter) whoBreaks(f compat.Finding) string {
-	reader, writer := "the new schema", cmp.Or(r.options.Names[f.Version], fmt.Sprint("version ", f.Version))
+	reader := "the new schema"
+	writer := cmp.Or(r.options.Names[f.Version], fmt.Sprintf("version %d", f.Version))
 	if f.Direction == compat.OldReadsNew {
 		reader, writer = writer, reader
 	}
@@ -138,6 +182,8 @@ func (r *reporter) whoBreaks(f compat.Finding) string {
 	}
 }
 
+// example converts a format's example. It leaves out invalid JSON, which would make
+// the whole report fail to encode.
 func example(e *compat.Example) *Example {
 	if e == nil || !jsontext.Value(e.JSON).IsValid() {
 		return nil
@@ -149,14 +195,16 @@ func example(e *compat.Example) *Example {
 	return shown
 }
 
-// Locate names the file that a report's lines count in. A remark without a line
-// gets the first.
-func (report *Report) Locate(file string) {
-	locate := func(r *Remark) { r.File, r.Line = file, max(r.Line, 1) }
-	for i := range report.Findings {
-		locate(&report.Findings[i].Remark)
+// Locate sets the file of all findings and warnings. Those without a line get line 1.
+func (r *Report) Locate(file string) {
+	locate := func(remark *Remark) {
+		remark.File = file
+		remark.Line = max(remark.Line, 1)
 	}
-	for i := range report.Warnings {
-		locate(&report.Warnings[i].Remark)
+	for i := range r.Findings {
+		locate(&r.Findings[i].Remark)
+	}
+	for i := range r.Warnings {
+		locate(&r.Warnings[i].Remark)
 	}
 }

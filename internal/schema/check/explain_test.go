@@ -122,7 +122,7 @@ func TestASpentBudgetCostsDetailAndNeverTheVerdict(t *testing.T) {
 		if errors.Is(err, compat.ErrBudget) {
 			continue
 		}
-		if err != nil || report.Compatible || len(report.Findings) != maxRemarks {
+		if err != nil || report.Compatible || len(report.Findings) != maxListed {
 			t.Fatalf("with %d steps: %d findings, %v", steps, len(report.Findings), err)
 		}
 		noted = noted || report.Fix == nil && strings.Contains(strings.Join(report.Notes, " "), "a fix was given up")

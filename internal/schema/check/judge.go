@@ -27,19 +27,19 @@ type Comparison struct {
 type Verdict struct {
 	Proposal
 	Config model.Config
-	// Comparison's findings are the format's reasons to refuse.
+	// The findings in Comparison are the format's reasons to refuse the schema.
 	Comparison
 	// Terms are what the schema must pass beyond its format's rules, and
-	// Objections are their reasons to refuse.
+	// Objections are the findings that come from them.
 	Terms      Terms
 	Objections []compat.Finding
 }
 
-// Compatible reports whether nothing speaks against the schema.
+// Compatible reports whether neither the format nor the terms have a finding.
 func (v *Verdict) Compatible() bool { return len(v.Findings)+len(v.Objections) == 0 }
 
-// Case is all that the verdict rests on, with a fresh work budget.
-func (v *Verdict) Case(ctx context.Context, steps int) Case {
+// newCase gives what the verdict was reached from, with a fresh work budget.
+func (v *Verdict) newCase(ctx context.Context, steps int) Case {
 	history := v.History
 	history.Budget = newBudget(ctx, steps)
 	return Case{Schema: v.Sent, History: history, Normalize: v.Normalized, Terms: v.Terms}
@@ -49,9 +49,9 @@ func newBudget(ctx context.Context, steps int) *compat.Budget {
 	return compat.NewBudget(ctx, cmp.Or(steps, DefaultSteps))
 }
 
-// Judge gives the verdict on a proposal for a subject. It fails only if there is
-// no verdict, with [compat.ErrBudget] if the work exceeds steps. With 0 steps the
-// budget is [DefaultSteps].
+// Judge gives the verdict on a proposal for a subject. A refusal is a verdict and not an
+// error. The error wraps [compat.ErrBudget] if the work exceeds steps, where 0 stands
+// for [DefaultSteps].
 func Judge(ctx context.Context, source Source, proposal Proposal, steps int) (*Verdict, error) {
 	verdict := &Verdict{Proposal: proposal, Config: source.Config().InForce()}
 	covered, err := Covered(verdict.Config, proposal.Metadata, source.Versions())
@@ -70,11 +70,11 @@ func Judge(ctx context.Context, source Source, proposal Proposal, steps int) (*V
 	if err := verdict.gatherTerms(source); err != nil {
 		return nil, err
 	}
-	if !verdict.Terms.Binding() {
+	if !verdict.Terms.canRefuse() {
 		return verdict, nil
 	}
-	objections, err := remember(source, slices.Concat(key, verdict.Terms.Key()), func() (Comparison, error) {
-		result, err := verdict.Case(ctx, steps).Objections(ctx)
+	objections, err := remember(source, slices.Concat(key, verdict.Terms.key()), func() (Comparison, error) {
+		result, err := verdict.newCase(ctx, steps).Objections(ctx)
 		return Comparison{Findings: result.Findings}, err
 	})
 	if err != nil {
@@ -110,13 +110,16 @@ func Covered(config model.Config, metadata *model.Metadata, newestFirst iter.Seq
 	return covered, nil
 }
 
-// compare is the expensive part of a verdict.
+// compare parses the covered versions and applies the format's rules. It is the expensive
+// part of a verdict.
 func compare(schema compat.Schema, covered []Earlier, config model.Config, budget *compat.Budget) (Comparison, error) {
 	history := compat.History{Level: config.Level, Lenient: config.Lenient()}
 	for _, version := range covered {
 		old, err := version.Parse()
-		if errcode.Of(err) != 0 && config.Level == compat.None {
-			continue // It was wanted only for warnings, and NONE must get past any version.
+		unparsable := errcode.Of(err) != 0
+		if unparsable && config.Level == compat.None {
+			// NONE needs the version only for warnings, and must accept a schema whatever came before.
+			continue
 		}
 		if err != nil {
 			return Comparison{}, err
@@ -145,14 +148,19 @@ func (v *Verdict) gatherTerms(source Source) error {
 	return nil
 }
 
-// key lists all that the verdict's comparison depends on, for a source that is
-// a [Memo].
+// key lists all that the verdict's comparison depends on. It is nil unless the
+// source is a [Memo].
 func (v *Verdict) key(source Source, covered []Earlier) []string {
 	memo, ok := source.(Memo)
 	if !ok {
 		return nil
 	}
-	parts := []string{string(v.Key[:]), string(v.Config.Level), strconv.FormatBool(v.Config.Lenient()), strconv.Itoa(len(covered))}
+	parts := []string{
+		string(v.Key[:]),
+		string(v.Config.Level),
+		strconv.FormatBool(v.Config.Lenient()),
+		strconv.Itoa(len(covered)),
+	}
 	for _, version := range covered {
 		key := memo.KeyOf(version)
 		parts = append(parts, strconv.Itoa(int(version.Number())), string(key[:]))
@@ -160,6 +168,7 @@ func (v *Verdict) key(source Source, covered []Earlier) []string {
 	return parts
 }
 
+// remember calls compute, through the source's cache if it has one.
 func remember(source Source, key []string, compute func() (Comparison, error)) (Comparison, error) {
 	if memo, ok := source.(Memo); ok {
 		return memo.Remember(keyOf(key), compute)

@@ -10,15 +10,16 @@ import (
 
 // Parsing says how the text of a new schema is read.
 type Parsing struct {
-	// Strict refuses what only a schema that is already stored may do.
+	// Strict applies the checks that a new schema must pass and a stored one need not.
 	Strict bool
 	// Unvalidated and ValidateFields are those of [compat.Source].
 	Unvalidated    bool
 	ValidateFields bool
-	Normalize      bool
+	// Normalize is set when the normalized text is the one to store.
+	Normalize bool
 }
 
-// ParsingFor is how a config reads a new schema. A request may ask to normalize
+// ParsingFor says how a new schema is read under a config. A request may ask to normalize
 // where the config does not.
 func ParsingFor(config model.Config, normalize bool) Parsing {
 	strict := model.Or(config.ValidateNewSchemas, true)
@@ -30,7 +31,7 @@ func ParsingFor(config model.Config, normalize bool) Parsing {
 	}
 }
 
-// Lenient reads a text as a stored one is read, and normalizes as p does.
+// Lenient is p without its checks, which is how a stored text is read.
 func (p Parsing) Lenient() Parsing { return Parsing{Normalize: p.Normalize} }
 
 // Source is what a format needs to parse a text in this way.
@@ -51,13 +52,15 @@ type Proposal struct {
 	// text to store. They differ only if Normalized is set.
 	Sent, Schema compat.Schema
 	Normalized   bool
-	// Key covers all that Schema was parsed from. Only a [Memo] needs it.
+	// Key is a digest of all that Schema was parsed from. Only a [Memo] needs it.
 	Key Key
 }
 
 // Propose parses content with the texts behind its references. The store parses
 // through its cache instead.
-func Propose(ctx context.Context, format compat.Format, content model.Content, imports []compat.Import, how Parsing) (Proposal, error) {
+func Propose(
+	ctx context.Context, format compat.Format, content model.Content, imports []compat.Import, how Parsing,
+) (Proposal, error) {
 	sent, err := format.Parse(ctx, how.Source(content.Text, imports))
 	if err != nil {
 		return Proposal{}, err
@@ -73,7 +76,7 @@ func Propose(ctx context.Context, format compat.Format, content model.Content, i
 	return p, nil
 }
 
-// normalized is the schema that a normalizing registry judges in place of one.
+// normalized parses a schema's normalized text, which is what a normalizing registry judges.
 func normalized(ctx context.Context, schema compat.Schema) (compat.Schema, error) {
 	text, err := schema.Normalized()
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 type Report struct {
 	Compatible bool         `json:"compatible"`
 	Level      compat.Level `json:"level,omitempty"`
-	// Existing is the version that already has the schema, which is then not judged.
+	// Existing is the version that already has this schema, if any. The schema is then not judged.
 	Existing int32     `json:"existingVersion,omitzero"`
 	Findings []Finding `json:"findings"`
 	Warnings []Warning `json:"warnings"`
@@ -24,29 +24,29 @@ type Report struct {
 type Finding struct {
 	// ErrorType is Confluent's, or the id of a warning that a policy refuses.
 	ErrorType string `json:"errorType"`
-	// Path locates the fault as Confluent does, and Field by name.
+	// Path locates the finding as Confluent does, and Field locates it by name.
 	Path  string `json:"path"`
 	Field string `json:"field,omitempty"`
 	Remark
-	// Breaks says who is harmed.
+	// Breaks says which consumers are affected. Only the format's findings have it.
 	Breaks string `json:"breaks,omitempty"`
-	// Precaution is set when no record can show the fault.
+	// Precaution is set when the rule refuses the change although no record would fail to be read.
 	Precaution bool `json:"precaution,omitzero"`
 }
 
-// Warning is harm that the verdict lets through.
+// Warning is a risk that does not make the schema incompatible.
 type Warning struct {
 	ID   string `json:"id"`
 	Path string `json:"path"`
 	Remark
 }
 
-// Remark is what findings and warnings share.
+// Remark holds the fields that findings and warnings share.
 type Remark struct {
-	// Direction and Version are absent from a remark about a schema on its own.
+	// Direction and Version name the comparison. They are absent if no old version is involved.
 	Direction compat.Direction `json:"direction,omitempty"`
 	Version   int              `json:"version,omitzero"`
-	// File is empty where the text came from none. Line and Column count from 1
+	// File is empty if the text did not come from a file. Line and Column count from 1
 	// in the new schema, and are 0 where unknown.
 	File    string   `json:"file"`
 	Line    int      `json:"line"`
@@ -69,11 +69,11 @@ type Example struct {
 	Rejection string         `json:"rejection,omitempty"`
 }
 
-// Fix is a text that has passed all that the refused one failed.
+// Fix is an edited schema that has been checked to pass where the refused one failed.
 type Fix struct {
 	Description string `json:"description"`
-	// Schema is the whole repaired text.
+	// Schema is the whole text of the fixed schema.
 	Schema string `json:"schema"`
-	// Revert is set when some spot was only put back as it was.
+	// Revert is set when the fix, or a part of it, only undoes an edit by the author.
 	Revert bool `json:"revert,omitzero"`
 }

@@ -8,19 +8,20 @@ import (
 	"github.com/schemaregistry/schema-registry/compat"
 )
 
-// maxDescribed bounds the edits that the description of a repair spells out.
+// maxDescribed is how many edits the description of a fix lists before it only counts the rest.
 const maxDescribed = 6
 
-// Revision collects edits to single fields into one repair. The zero value is empty.
+// Revision collects edits to single fields into one fix. The zero value is empty.
 type Revision struct {
-	edits  []compat.FieldEdit
-	words  []string
+	edits        []compat.FieldEdit
+	descriptions []string
+	// edited holds the positions of the fields that have an edit.
 	edited map[compat.Position]bool
 	revert bool
 }
 
-// Add takes an edit, unless its field has one. revert says that it only puts
-// something back.
+// Add takes an edit, unless its field already has one. revert says that the edit only
+// undoes one by the author.
 func (r *Revision) Add(edit compat.FieldEdit, description string, revert bool) {
 	if r.edited[edit.At] {
 		return
@@ -28,19 +29,26 @@ func (r *Revision) Add(edit compat.FieldEdit, description string, revert bool) {
 	if r.edited == nil {
 		r.edited = map[compat.Position]bool{}
 	}
-	r.edits, r.words, r.edited[edit.At], r.revert = append(r.edits, edit), append(r.words, description), true, r.revert || revert
+	r.edited[edit.At] = true
+	r.edits = append(r.edits, edit)
+	r.descriptions = append(r.descriptions, description)
+	r.revert = r.revert || revert
 }
 
-// Repairs gives the schema's text with the edits made, unchecked, or nothing if
-// there are none.
+// Repairs gives one fix with all the edits made, or none if there are no edits or the
+// format cannot make them. The fix is not checked.
 func (r *Revision) Repairs(schema, old compat.Schema) []compat.Repair {
 	reviser, ok := schema.(compat.Reviser)
 	if !ok || len(r.edits) == 0 {
 		return nil
 	}
-	words := r.words
-	if more := len(words) - maxDescribed; more > 1 {
-		words = append(slices.Clip(words[:maxDescribed]), fmt.Sprintf("make %d more such changes", more))
+	descriptions := r.descriptions
+	if more := len(descriptions) - maxDescribed; more > 1 {
+		descriptions = append(slices.Clip(descriptions[:maxDescribed]), fmt.Sprintf("make %d more such changes", more))
 	}
-	return []compat.Repair{{Description: strings.Join(words, "; "), Text: reviser.Revise(old, r.edits), Revert: r.revert}}
+	return []compat.Repair{{
+		Description: strings.Join(descriptions, "; "),
+		Text:        reviser.Revise(old, r.edits),
+		Revert:      r.revert,
+	}}
 }

@@ -33,7 +33,7 @@ type Earlier interface {
 // Memo is implemented by a [Source] that judges the same schema several times,
 // as a write to the store does, and wants the expensive parts done only once.
 type Memo interface {
-	// KeyOf covers all that an earlier version's parse depends on.
+	// KeyOf is a digest of all that an earlier version's parse depends on.
 	KeyOf(Earlier) Key
 	// Remember returns what compute gave for this key before, or else calls it.
 	Remember(key Key, compute func() (Comparison, error)) (Comparison, error)
@@ -42,7 +42,7 @@ type Memo interface {
 // Key is a digest of all that a result depends on.
 type Key [sha256.Size]byte
 
-// keyOf frames each part, so that no two lists of parts share a key.
+// keyOf puts the length before each part, so that no two lists of parts share a key.
 func keyOf(parts []string) Key {
 	var input []byte
 	for _, part := range parts {

@@ -9,51 +9,81 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/schema/diff"
 )
 
-// fixWarnings proposes a repair for the refused warnings about one old version. It
-// knows no warning by name: it edits the field that each points into, by how
-// that field has changed. Mend finds out whether that helped.
+// fixWarnings proposes a fix for the refused warnings about one old version. It knows
+// no warning by name. It finds the field that each warning points into, and chooses an
+// edit by how that field has changed. [Case.Mend] then finds out whether that helped.
 func (c Case) fixWarnings(findings []compat.Finding) []compat.Repair {
-	warnings := slices.DeleteFunc(slices.Clone(findings), func(f compat.Finding) bool {
-		return f.Version == 0 || !slices.Contains(c.Refuse, f.ErrorType)
-	})
-	at := slices.IndexFunc(c.History.Versions, func(v compat.Version) bool { return len(warnings) > 0 && v.Number == warnings[0].Version })
-	if at < 0 {
+	var warnings []compat.Finding
+	for _, f := range findings {
+		if f.Version != 0 && slices.Contains(c.Refuse, f.ErrorType) {
+			warnings = append(warnings, f)
+		}
+	}
+	if len(warnings) == 0 {
 		return nil
 	}
-	old := c.History.Versions[at]
-	lineages := slices.DeleteFunc(diff.Lineages(old.Schema, c.Schema), func(l diff.Lineage) bool { return l.After.Position == compat.Position{} })
-	slices.SortStableFunc(lineages, func(a, b diff.Lineage) int { return startsAt(a, b.After.Position) })
+	i := slices.IndexFunc(c.History.Versions, func(v compat.Version) bool { return v.Number == warnings[0].Version })
+	if i < 0 {
+		return nil
+	}
+	old := c.History.Versions[i]
+
+	fields := fieldsInTextOrder(old.Schema, c.Schema)
 	var revision Revision
 	for _, w := range warnings {
-		i, exact := slices.BinarySearchFunc(lineages, w.Position, startsAt)
-		if !exact {
-			i--
-		}
-		if i >= 0 && w.Version == old.Number {
-			revision.mendField(lineages[i], w.Field)
+		field, found := fieldAt(fields, w.Position)
+		if found && w.Version == old.Number {
+			revision.fixField(field, w.Field)
 		}
 	}
 	return revision.Repairs(c.Schema, old.Schema)
 }
 
-func startsAt(l diff.Lineage, p compat.Position) int {
-	return cmp.Or(cmp.Compare(l.After.Position.Line, p.Line), cmp.Compare(l.After.Position.Column, p.Column))
+// fieldsInTextOrder lists the fields that the new schema's own text declares, each
+// with what it was in the old schema.
+func fieldsInTextOrder(old, schema compat.Schema) []diff.Lineage {
+	fromReference := func(l diff.Lineage) bool { return l.After.Position == compat.Position{} }
+	fields := slices.DeleteFunc(diff.Lineages(old, schema), fromReference)
+	slices.SortStableFunc(fields, func(a, b diff.Lineage) int { return compareStart(a, b.After.Position) })
+	return fields
 }
 
-// mendField moves a field that has taken another's number, and otherwise puts
-// back what identifies it or its type.
-func (r *Revision) mendField(l diff.Lineage, path string) {
-	before, after := l.Before, l.After
+// fieldAt finds the field that starts at a position, or else the last one before it.
+func fieldAt(fields []diff.Lineage, p compat.Position) (diff.Lineage, bool) {
+	i, exact := slices.BinarySearchFunc(fields, p, compareStart)
+	if !exact {
+		i--
+	}
+	if i < 0 {
+		return diff.Lineage{}, false
+	}
+	return fields[i], true
+}
+
+// compareStart orders the start of a field in the new text against a position.
+func compareStart(field diff.Lineage, p compat.Position) int {
+	start := field.After.Position
+	return cmp.Or(cmp.Compare(start.Line, p.Line), cmp.Compare(start.Column, p.Column))
+}
+
+// fixField gives a new number to a field that has taken the number of another. For any
+// other field it restores the number, the name or the type, the first of these that has changed.
+func (r *Revision) fixField(field diff.Lineage, path string) {
+	before, after := field.Before, field.After
+	numbered := after.Number != 0
+	// A field that has both another name and another type is not the old one any more.
+	isNew := before == nil || (before.Name != after.Name && before.Type.Label != after.Type.Label)
 	edit := compat.FieldEdit{At: after.Position}
-	switch foreign := before == nil || before.Name != after.Name && before.Type.Label != after.Type.Label; {
-	case foreign && after.Number != 0:
+	switch {
+	case isNew && numbered:
 		edit.Vacate = true
 		r.Add(edit, fmt.Sprintf("give %s a new number and reserve %d", path, after.Number), false)
 	case before == nil:
+		// There is nothing to restore.
 	case before.Number != after.Number:
 		edit.Number = before.Number
 		r.Add(edit, fmt.Sprintf("keep the number %d for %s", before.Number, path), true)
-	case before.Name != after.Name && after.Number != 0:
+	case before.Name != after.Name && numbered:
 		edit.Name = before.Name
 		r.Add(edit, fmt.Sprintf("keep the name %.200s for %s", before.Name, path), true)
 	default:

@@ -7,7 +7,7 @@ import (
 )
 
 // LaidOut indents a schema that is stored as compact JSON, keeping the spelling
-// of its strings and numbers. Any other text is laid out already.
+// of its strings and numbers. A text that is not JSON is returned as it is.
 func LaidOut(text string) string {
 	value := jsontext.Value(text)
 	if value.Indent(jsontext.WithIndent("  ")) != nil {
@@ -21,6 +21,7 @@ func LaidOut(text string) string {
 // line endings.
 func SameButForLayout(a, b string) bool { return a == b || withoutLayout(a) == withoutLayout(b) }
 
+// withoutLayout compacts JSON. In any other text it only trims the ends and unifies line endings.
 func withoutLayout(text string) string {
 	text = strings.Trim(text, "\uFEFF \t\r\n")
 	if value := jsontext.Value(text); value.Compact() == nil {

@@ -1,5 +1,5 @@
 // Package refs walks the references between schemas. It does not know where
-// schemas are kept, so the store, a remote registry and a folder of files all
+// schemas are kept, so the store, a remote registry and a directory of files all
 // resolve references in the same order.
 package refs
 
@@ -23,14 +23,14 @@ type Import[T any] struct {
 // schemas that use it. A name is fetched once, where it first occurs.
 func Closure[T any](root T, links func(T) []Link[T]) ([]Import[T], error) {
 	var closure []Import[T]
-	named := map[string]bool{}
+	fetched := map[string]bool{}
 	var add func(T) error
-	add = func(user T) error {
-		for _, link := range links(user) {
-			if named[link.Name] {
+	add = func(referrer T) error {
+		for _, link := range links(referrer) {
+			if fetched[link.Name] {
 				continue
 			}
-			named[link.Name] = true
+			fetched[link.Name] = true
 			target, err := link.Fetch()
 			if err != nil {
 				return err
@@ -56,15 +56,16 @@ func Closure[T any](root T, links func(T) []Link[T]) ([]Import[T], error) {
 // item, and the caller decides whether that is an error.
 func Order[T comparable](roots []T, dependencies func(T) ([]T, error)) (ordered, cycle []T, err error) {
 	var trail []T // The items being placed, outermost first.
+	// An item is in placed from when it is first seen, and true there once it is in ordered.
 	placed := map[T]bool{}
 	var place func(items []T) error
 	place = func(items []T) error {
 		for _, item := range items {
-			done, met := placed[item]
-			if met && !done && cycle == nil {
+			done, seen := placed[item]
+			if seen && !done && cycle == nil {
 				cycle = slices.Concat(trail[slices.Index(trail, item):], []T{item})
 			}
-			if met {
+			if seen {
 				continue
 			}
 			needed, err := dependencies(item)

@@ -1,0 +1,127 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/schemaregistry/schema-registry/compat"
+)
+
+// Case is a new schema with all that it is judged by.
+type Case struct {
+	// Schema is the parse of the text as its author wrote it.
+	Schema compat.Schema
+	// History holds the old versions. Its budget also limits the checks of the terms.
+	History compat.History
+	// Normalize is set when the normalized text would be stored.
+	Normalize bool
+	Terms
+}
+
+// rule finds a rule of the case's format or checks. An unknown id gives the zero rule.
+func (c Case) rule(id string) compat.Rule {
+	rules := c.Schema.Format().Rules()
+	for _, check := range c.Checks {
+		rules = slices.Concat(rules, check.Rules)
+	}
+	if i := slices.IndexFunc(rules, func(r compat.Rule) bool { return r.ID == id }); i >= 0 {
+		return rules[i]
+	}
+	return compat.Rule{}
+}
+
+// review gives the findings of the terms, and all warnings that the terms do not refuse.
+func (c Case) review(ctx context.Context) (Result, error) { return c.run(ctx, true) }
+
+// Objections gives the findings of the terms. It skips the work that can only give warnings.
+func (c Case) Objections(ctx context.Context) (Result, error) { return c.run(ctx, false) }
+
+// run applies the terms. Unless allWarnings is set, it searches only for the warnings
+// that they refuse.
+func (c Case) run(ctx context.Context, allWarnings bool) (Result, error) {
+	var warnings []compat.Warning
+	if allWarnings || c.refusesAny(c.Schema.Format().Rules()) {
+		var err error
+		warnings, err = compat.Warnings(c.Schema, c.History, c.Normalize)
+		if err != nil {
+			return Result{}, err
+		}
+	}
+	var all Result
+	for _, check := range c.Checks {
+		needed := !check.Advisory || allWarnings || c.refusesAny(check.Rules)
+		if !needed {
+			continue
+		}
+		result, err := check.Run(ctx, c.Schema, c.History.Budget)
+		if err != nil {
+			return Result{}, err
+		}
+		// Two checks may give the same finding, which is then listed once.
+		ofEarlierChecks := all.Findings
+		for _, f := range result.Findings {
+			if !slices.Contains(ofEarlierChecks, f) {
+				all.Findings = append(all.Findings, f)
+			}
+		}
+		all.Repairs = append(all.Repairs, result.Repairs...)
+		warnings = slices.Concat(warnings, result.Warnings)
+	}
+	for _, warning := range warnings {
+		if slices.Contains(c.Refuse, warning.ID) {
+			all.Findings = append(all.Findings, asFinding(warning))
+		} else {
+			all.Warnings = append(all.Warnings, warning)
+		}
+	}
+	return all, nil
+}
+
+// asFinding turns a warning that the policy refuses into a finding.
+func asFinding(w compat.Warning) compat.Finding {
+	return compat.Finding{
+		ErrorType: w.ID,
+		Direction: w.Direction,
+		Version:   w.Version,
+		Path:      w.Path,
+		Field:     w.Path,
+		Position:  w.Position,
+		Example:   w.Example,
+		Message:   fmt.Sprintf("%s The policy refuses %s.", w.Message, w.ID),
+	}
+}
+
+// Mend searches for a fix that passes both the history and the terms. It
+// returns nil if it finds none, or if the schema needs none.
+func (c Case) Mend(ctx context.Context) (*compat.Repair, error) {
+	meetsTerms := func(candidate compat.Schema) (bool, []compat.Repair, error) {
+		proposed := c
+		proposed.Schema = candidate
+		result, err := proposed.Objections(ctx)
+		if err != nil {
+			return false, nil, err
+		}
+		if len(result.Findings) > 0 {
+			return false, append(result.Repairs, proposed.fixWarnings(result.Findings)...), nil
+		}
+		passes, err := proposed.passesAsStored(ctx)
+		return passes, nil, err
+	}
+	return compat.Mend(ctx, c.Schema, c.History, meetsTerms)
+}
+
+// passesAsStored checks the normalized text too, if that is the one to be stored.
+// Normalizing can change what a schema means, and with that its verdict.
+func (c Case) passesAsStored(ctx context.Context) (bool, error) {
+	if !c.Normalize {
+		return true, nil
+	}
+	stored, err := normalized(ctx, c.Schema)
+	if err != nil {
+		// A fix that cannot be normalized just fails. Only cancellation ends the search.
+		return false, ctx.Err()
+	}
+	findings, err := compat.Check(stored, c.History)
+	return len(findings) == 0, err
+}
