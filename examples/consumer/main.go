@@ -57,7 +57,7 @@ func consume(registry, broker string, count int) error {
 	}
 
 	for seen := 0; count == 0 || seen < count; seen++ {
-		message, err := consumer.ReadMessage(-1)
+		message, err := consumer.ReadMessage(-1) // -1 waits without a time limit.
 		if err != nil {
 			return fmt.Errorf("reading from %s: %w", broker, err)
 		}

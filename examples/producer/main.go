@@ -67,9 +67,13 @@ func produce(registry, broker string, items []string) error {
 // send returns once the broker has the message.
 func send(producer *kafka.Producer, value []byte) error {
 	delivery := make(chan kafka.Event, 1)
-	message := &kafka.Message{TopicPartition: kafka.TopicPartition{Topic: new(topic), Partition: kafka.PartitionAny}, Value: value}
+	message := &kafka.Message{
+		TopicPartition: kafka.TopicPartition{Topic: new(topic), Partition: kafka.PartitionAny},
+		Value:          value,
+	}
 	if err := producer.Produce(message, delivery); err != nil {
 		return err
 	}
-	return (<-delivery).(*kafka.Message).TopicPartition.Error
+	report := (<-delivery).(*kafka.Message)
+	return report.TopicPartition.Error
 }

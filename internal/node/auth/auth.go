@@ -1,6 +1,6 @@
 // Package auth says who a request is from and what they may do, by an access
 // file: users with hashed secrets or client certificates, an OIDC issuer, and
-// grants on subjects. Enforcing the grants is the registry's business.
+// grants on subjects. Package registry enforces the grants.
 //
 // An [Access] is one reading of the file and never changes. A reload makes a new
 // one, with an empty cache of logins and new Grants values, so nothing that was
@@ -24,8 +24,9 @@ import (
 // maxLogins bounds the cache of verified logins.
 const maxLogins = 10000
 
-// hashing leaves half of the processors to real work while wrong passwords pour in.
-var hashing = make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))
+// hashSlots limits how many bcrypt hashes run at once, so that a flood of wrong
+// passwords leaves half of the processors for other work.
+var hashSlots = make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))
 
 // Access is the users and grants of one reading of the access file.
 type Access struct {
@@ -34,9 +35,13 @@ type Access struct {
 	issuer  *issuer
 
 	mu     sync.RWMutex
-	logins map[[sha256.Size]byte]login // by digest of the Authorization header
+	logins map[loginKey]login
 }
 
+// loginKey is the digest of an Authorization header, so that the cache holds no secret.
+type loginKey [sha256.Size]byte
+
+// login is a caller whose credentials have been verified.
 type login struct {
 	caller registry.Caller
 	// expires is zero for a password, which lasts until the file changes.
@@ -49,9 +54,9 @@ func Parse(text string) (*Access, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &Access{file: f, callers: map[string]registry.Caller{}, logins: map[[sha256.Size]byte]login{}}
+	a := &Access{file: f, callers: map[string]registry.Caller{}, logins: map[loginKey]login{}}
 	for _, u := range f.Users {
-		a.callers[u.Name] = registry.Caller{Name: u.Name, Grants: f.of(u.Name, u.Groups)}
+		a.callers[u.Name] = registry.Caller{Name: u.Name, Grants: f.grantsFor(u.Name, u.Groups)}
 	}
 	if f.OIDC != nil {
 		a.issuer = &issuer{config: *f.OIDC}
@@ -72,23 +77,27 @@ func (a *Access) Login(ctx context.Context, authorization, commonName string) (r
 	if authorization == "" {
 		u, ok := a.findUser(func(u user) bool { return commonName != "" && u.Certificate == commonName })
 		if !ok {
-			return registry.Caller{}, errcode.Unauthenticated.Errorf("The registry needs a login. Send a user and secret with HTTP Basic, or a bearer token.")
+			return registry.Caller{}, errcode.Unauthenticated.Errorf(
+				"The registry needs a login. Send a user and secret with HTTP Basic, or a bearer token.")
 		}
 		return a.callers[u.Name], nil
 	}
-	key := sha256.Sum256([]byte(authorization))
+	key := loginKey(sha256.Sum256([]byte(authorization)))
 	if caller, ok := a.cached(key); ok {
 		return caller, nil
 	}
+	scheme, credentials, _ := strings.Cut(authorization, " ")
+	credentials = strings.TrimSpace(credentials)
 	var verified login
 	var err error
-	switch scheme, credentials, _ := strings.Cut(authorization, " "); {
+	switch {
 	case strings.EqualFold(scheme, "Basic"):
-		verified, err = a.basic(ctx, key, strings.TrimSpace(credentials))
+		verified, err = a.verifyBasic(ctx, key, credentials)
 	case strings.EqualFold(scheme, "Bearer") && a.issuer != nil:
-		verified, err = a.bearer(ctx, strings.TrimSpace(credentials))
+		verified, err = a.verifyBearer(ctx, credentials)
 	default:
-		err = errcode.Unauthenticated.Errorf("The registry takes no login of this kind. Use HTTP Basic, or a bearer token if its access file names an issuer.")
+		err = errcode.Unauthenticated.Errorf(
+			"The registry takes no login of this kind. Use HTTP Basic, or a bearer token if its access file names an issuer.")
 	}
 	if err == nil {
 		a.remember(key, verified)
@@ -96,14 +105,16 @@ func (a *Access) Login(ctx context.Context, authorization, commonName string) (r
 	return verified.caller, err
 }
 
-func (a *Access) cached(key [sha256.Size]byte) (registry.Caller, bool) {
+func (a *Access) cached(key loginKey) (registry.Caller, bool) {
 	a.mu.RLock()
 	defer a.mu.RUnlock()
 	known, ok := a.logins[key]
-	return known.caller, ok && (known.expires.IsZero() || time.Now().Before(known.expires))
+	valid := known.expires.IsZero() || time.Now().Before(known.expires)
+	return known.caller, ok && valid
 }
 
-func (a *Access) remember(key [sha256.Size]byte, verified login) {
+// remember caches a login. A full cache is simply emptied.
+func (a *Access) remember(key loginKey, verified login) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if len(a.logins) >= maxLogins {
@@ -112,26 +123,31 @@ func (a *Access) remember(key [sha256.Size]byte, verified login) {
 	a.logins[key] = verified
 }
 
-func (a *Access) basic(ctx context.Context, key [sha256.Size]byte, credentials string) (login, error) {
+// verifyBasic checks the credentials of HTTP Basic. Malformed ones and an unknown user
+// get the same refusal as a wrong secret.
+func (a *Access) verifyBasic(ctx context.Context, key loginKey, credentials string) (login, error) {
 	decoded, _ := base64.StdEncoding.DecodeString(credentials)
 	name, password, _ := strings.Cut(string(decoded), ":")
 	u, _ := a.findUser(func(u user) bool { return u.Name == name })
 	verified := login{caller: a.callers[name]}
 	if slices.ContainsFunc(u.Secrets, secret.slow) {
 		select {
-		case hashing <- struct{}{}:
-			defer func() { <-hashing }()
+		case hashSlots <- struct{}{}:
+			defer func() { <-hashSlots }()
 		case <-ctx.Done():
 			return login{}, ctx.Err()
 		}
-		// A thousand consumers that restart together pay for one hash.
+		// Another request may have verified the same login while this one waited. So a
+		// thousand consumers that restart together do not each pay for a hash.
 		if _, ok := a.cached(key); ok {
 			return verified, nil
 		}
 	}
 	if !slices.ContainsFunc(u.Secrets, func(s secret) bool { return s.matches(password) }) {
-		return login{}, errcode.Unauthenticated.Errorf("The user or the secret is wrong. Check them against the registry's access file.")
+		return login{}, errcode.Unauthenticated.Errorf(
+			"The user or the secret is wrong. Check them against the registry's access file.")
 	}
-	a.remember(key, verified) // Before the next in the queue looks.
+	// Cache the login before the slot is freed, so that the next request in the queue finds it.
+	a.remember(key, verified)
 	return verified, nil
 }

@@ -21,7 +21,7 @@ type file struct {
 	Grants []grant     `yaml:"grants"`
 }
 
-// user is a name with the ways of proving it.
+// user is a name with the credentials that can log in as it.
 type user struct {
 	Name    string   `yaml:"name"`
 	Secrets []secret `yaml:"secrets"`
@@ -32,15 +32,17 @@ type user struct {
 	Groups []string `yaml:"groups"`
 }
 
+// oidcConfig says whose bearer tokens are accepted, and how to read them.
 type oidcConfig struct {
 	Issuer   string `yaml:"issuer"`
 	Audience string `yaml:"audience"`
-	// JWKS skips discovery.
+	// JWKS is the URL of the issuer's keys. If it is empty, OIDC discovery finds them.
 	JWKS        string `yaml:"jwksUrl"`
 	UserClaim   string `yaml:"userClaim"`
 	GroupsClaim string `yaml:"groupsClaim"`
 }
 
+// grant gives users and groups some permissions on some subjects.
 type grant struct {
 	Users    []string     `yaml:"users"`
 	Groups   []string     `yaml:"groups"`
@@ -53,12 +55,14 @@ type permission registry.Permission
 // UnmarshalYAML takes a known permission in any letter case.
 func (p *permission) UnmarshalYAML(node *yaml.Node) error {
 	known := registry.Permissions()
-	if *p = permission(strings.ToLower(node.Value)); !slices.Contains(known, registry.Permission(*p)) {
+	*p = permission(strings.ToLower(node.Value))
+	if !slices.Contains(known, registry.Permission(*p)) {
 		return fmt.Errorf("line %d: %.40q is not a permission; use one of %v", node.Line, node.Value, known)
 	}
 	return nil
 }
 
+// These match parts of the YAML library's errors.
 var (
 	// quotedValue is how the YAML library repeats a value, which may be a secret.
 	quotedValue = regexp.MustCompile(" `[^\n]*`")
@@ -71,8 +75,8 @@ func parseFile(text string) (file, error) {
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	decoder.KnownFields(true)
 	err := decoder.Decode(&f)
-	if faults, ok := errors.AsType[*yaml.TypeError](err); ok {
-		return f, errors.New(reword(faults.Errors[0]))
+	if typeErr, ok := errors.AsType[*yaml.TypeError](err); ok {
+		return f, errors.New(reword(typeErr.Errors[0]))
 	}
 	switch {
 	case errors.Is(err, io.EOF):
@@ -81,16 +85,19 @@ func parseFile(text string) (file, error) {
 		return f, fmt.Errorf("%w; check the quotes, and indent with spaces", err)
 	case err != nil:
 		return f, err
-	case !errors.Is(decoder.Decode(new(yaml.Node)), io.EOF):
+	}
+	if err := decoder.Decode(new(yaml.Node)); !errors.Is(err, io.EOF) {
 		return f, errors.New("it holds a second YAML document; remove the line of dashes")
 	}
 	return f, f.validate()
 }
 
-// reword puts a fault in the file's terms, not in those of our Go types.
-func reword(fault string) string {
-	fault = unknownKey.ReplaceAllString(quotedValue.ReplaceAllString(fault, ""), `the key "$1" is unknown here; check its spelling`)
-	return wrongKind.ReplaceAllStringFunc(fault, func(match string) string {
+// reword describes a YAML error by the file's keys, not by our Go types. It also
+// removes the value that the error quotes.
+func reword(message string) string {
+	message = quotedValue.ReplaceAllString(message, "")
+	message = unknownKey.ReplaceAllString(message, `the key "$1" is unknown here; check its spelling`)
+	return wrongKind.ReplaceAllStringFunc(message, func(match string) string {
 		if strings.Contains(match, "[]") {
 			return "a list is needed here; put the value in brackets"
 		}
@@ -102,7 +109,9 @@ func (f file) validate() error {
 	if len(f.Users) == 0 && f.OIDC == nil {
 		return errors.New("nobody could log in; list users or oidc")
 	}
-	taken := map[string]bool{}
+	// An identity is something that no two users may share.
+	type identity struct{ kind, value string }
+	taken := map[identity]bool{}
 	for i, u := range f.Users {
 		switch {
 		case u.Name == "" || strings.Contains(u.Name, ":"):
@@ -110,11 +119,18 @@ func (f file) validate() error {
 		case len(u.Secrets) == 0 && u.Certificate == "" && u.Token == "":
 			return fmt.Errorf("user %q cannot log in; give it secrets, a certificate or a token", u.Name)
 		}
-		for _, claim := range []string{"name " + u.Name, "certificate " + u.Certificate, "token " + u.Token} {
-			if taken[claim] && !strings.HasSuffix(claim, " ") {
-				return fmt.Errorf("two users have the %s; keep one", claim)
+		identities := []identity{
+			{kind: "name", value: u.Name},
+			{kind: "certificate", value: u.Certificate},
+			{kind: "token", value: u.Token},
+		}
+		for _, id := range identities {
+			// Values that are unset or end in a space are not compared.
+			exempt := id.value == "" || strings.HasSuffix(id.value, " ")
+			if taken[id] && !exempt {
+				return fmt.Errorf("two users have the %s %s; keep one", id.kind, id.value)
 			}
-			taken[claim] = true
+			taken[id] = true
 		}
 	}
 	for i, g := range f.Grants {
@@ -122,7 +138,7 @@ func (f file) validate() error {
 			return fmt.Errorf("grant %d needs users or groups, allow, and subjects", i+1)
 		}
 		for _, name := range g.Users {
-			if !taken["name "+name] {
+			if !taken[identity{kind: "name", value: name}] {
 				return fmt.Errorf("grant %d names %q, who is not listed under users", i+1, name)
 			}
 		}

@@ -27,38 +27,58 @@ func (p *pattern) UnmarshalYAML(node *yaml.Node) error {
 	p.name, p.prefix = strings.CutSuffix(text, "*")
 	switch {
 	case strings.Contains(p.context+p.name, "*"):
-		return fmt.Errorf(`line %d: in %.80q, a star may stand only at the end, or for the context as in ":*:"`, node.Line, node.Value)
+		return fmt.Errorf(`line %d: in %.80q, a star may stand only at the end, or for the context as in ":*:"`,
+			node.Line, node.Value)
 	case p.name == "" && !p.prefix:
 		return fmt.Errorf(`line %d: %.80q names no subject; end it in a star for a whole context`, node.Line, node.Value)
 	}
 	return nil
 }
 
-// covers reports whether the pattern selects a subject, or for a scope without
-// a name every subject in it.
+// covers reports whether the pattern selects a subject. A subject without a name
+// stands for its whole context, and the pattern must then select all of that.
 func (p pattern) covers(subject registry.Subject) bool {
 	context, name := subject.Split()
-	if p.context != "" && (p.context != context || context == registry.Everywhere.Context()) {
+	anyContext := p.context == ""
+	// A pattern for one context never covers the scope that spans them all.
+	sameContext := p.context == context && context != registry.Everywhere.Context()
+	if !anyContext && !sameContext {
 		return false
 	}
-	return name == p.name || p.prefix && strings.HasPrefix(name, p.name)
+	if p.prefix {
+		return strings.HasPrefix(name, p.name)
+	}
+	return name == p.name
 }
 
-// grants is the grants of one caller.
+// grants holds the grants of one caller.
 type grants struct{ list []grant }
 
-// of picks the grants to a user, who is empty if not listed, and to some groups.
-func (f file) of(user string, groups []string) *grants {
-	return &grants{slices.DeleteFunc(slices.Clone(f.Grants), func(g grant) bool {
-		return !slices.Contains(g.Users, user) && !slices.ContainsFunc(g.Groups, func(name string) bool { return slices.Contains(groups, name) })
-	})}
+// grantsFor picks the grants to a user or to any of some groups. user is empty for
+// the holder of a token whom the file does not list.
+func (f file) grantsFor(user string, groups []string) *grants {
+	isMember := func(group string) bool { return slices.Contains(groups, group) }
+	var list []grant
+	for _, g := range f.Grants {
+		if slices.Contains(g.Users, user) || slices.ContainsFunc(g.Groups, isMember) {
+			list = append(list, g)
+		}
+	}
+	return &grants{list: list}
 }
 
-// Allows lets admin stand for every permission, and every permission include
-// read: a write's answer and a refusal both show what is there.
+// includes reports whether a grant gives a permission. Admin stands for all of them.
+// Every permission includes read, since the answer to a write shows what is stored.
+func (g grant) includes(wanted registry.Permission) bool {
+	return wanted == registry.Read ||
+		slices.Contains(g.Allow, permission(wanted)) ||
+		slices.Contains(g.Allow, permission(registry.Admin))
+}
+
+// Allows reports whether the caller has a permission on a subject.
 func (gs *grants) Allows(wanted registry.Permission, subject registry.Subject) bool {
 	for _, g := range gs.list {
-		if wanted != registry.Read && !slices.Contains(g.Allow, permission(wanted)) && !slices.Contains(g.Allow, permission(registry.Admin)) {
+		if !g.includes(wanted) {
 			continue
 		}
 		for _, p := range g.Subjects {
@@ -70,10 +90,15 @@ func (gs *grants) Allows(wanted registry.Permission, subject registry.Subject) b
 	return false
 }
 
+// Sees reports whether the caller has any grant in a context.
 func (gs *grants) Sees(context string) bool {
-	return slices.ContainsFunc(gs.list, func(g grant) bool {
-		return slices.ContainsFunc(g.Subjects, func(p pattern) bool {
-			return p.context == "" || p.context == context || context == registry.Everywhere.Context()
-		})
-	})
+	everywhere := context == registry.Everywhere.Context()
+	for _, g := range gs.list {
+		for _, p := range g.Subjects {
+			if everywhere || p.context == "" || p.context == context {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -16,21 +16,24 @@ import (
 // secret is the hash of a password or of an API key.
 type secret string
 
+// keyPrefix starts the hash of an API key. Any other secret is a bcrypt hash.
 const keyPrefix = "sha256:"
 
 var keyHash = regexp.MustCompile("^" + keyPrefix + "[0-9a-f]{64}$")
 
-// UnmarshalYAML refuses all but a hash, without repeating what it got.
+// UnmarshalYAML accepts only a hash. Its error does not quote the value, which may be a password.
 func (s *secret) UnmarshalYAML(node *yaml.Node) error {
 	*s = secret(node.Value)
-	if _, err := bcrypt.Cost([]byte(node.Value)); err != nil && !keyHash.MatchString(node.Value) {
+	_, err := bcrypt.Cost([]byte(node.Value))
+	isBcrypt := err == nil
+	if !isBcrypt && !keyHash.MatchString(node.Value) {
 		return fmt.Errorf("line %d: a secret must be a hash; make one with `registry credentials`", node.Line)
 	}
 	return nil
 }
 
-// NewKey draws an API key and returns it with its hash. A key has 130 random
-// bits, so a fast hash protects it.
+// NewKey generates an API key and returns it with its hash. A key has 130 random
+// bits, so it cannot be guessed even though its hash is fast.
 func NewKey() (key, hash string) {
 	key = rand.Text()
 	return key, hashKey(key)

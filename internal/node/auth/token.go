@@ -19,7 +19,8 @@ import (
 
 const (
 	issuerTimeout = 5 * time.Second
-	// rediscoverAfter spares an issuer that is down a request for each of ours.
+	// rediscoverAfter is the pause after a failed discovery, so that an issuer that is
+	// down does not get a request for each login.
 	rediscoverAfter = time.Second
 )
 
@@ -32,12 +33,14 @@ var signingAlgorithms = []string{
 type issuer struct {
 	config oidcConfig
 
+	// mu guards the fields below, and lets one discovery run at a time.
 	mu       sync.Mutex
 	verifier *oidc.IDTokenVerifier
 	failure  error
 	failedAt time.Time
 }
 
+// discover returns the verifier, which it sets up on first use.
 func (i *issuer) discover() (*oidc.IDTokenVerifier, error) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
@@ -49,16 +52,22 @@ func (i *issuer) discover() (*oidc.IDTokenVerifier, error) {
 	config := &oidc.Config{ClientID: i.config.Audience, SupportedSigningAlgs: signingAlgorithms}
 	if i.config.JWKS != "" {
 		i.verifier = oidc.NewVerifier(i.config.Issuer, oidc.NewRemoteKeySet(ctx, i.config.JWKS), config)
-	} else if provider, err := oidc.NewProvider(ctx, i.config.Issuer); err == nil {
-		i.verifier, i.failure = provider.Verifier(config), nil
-	} else {
-		i.failedAt = time.Now()
-		i.failure = errcode.Unavailable.Errorf("The token cannot be checked, because its issuer does not answer: %.300v. Try again shortly.", err)
+		return i.verifier, nil
 	}
-	return i.verifier, i.failure
+	provider, err := oidc.NewProvider(ctx, i.config.Issuer)
+	if err != nil {
+		i.failedAt = time.Now()
+		i.failure = errcode.Unavailable.Errorf(
+			"The token cannot be checked, because its issuer does not answer: %.300v. Try again shortly.", err)
+		return nil, i.failure
+	}
+	i.verifier = provider.Verifier(config)
+	i.failure = nil
+	return i.verifier, nil
 }
 
-func (a *Access) bearer(ctx context.Context, raw string) (login, error) {
+// verifyBearer checks a token, and finds its holder's grants by user and by group.
+func (a *Access) verifyBearer(ctx context.Context, raw string) (login, error) {
 	verifier, err := a.issuer.discover()
 	if err != nil {
 		return login{}, err
@@ -72,19 +81,24 @@ func (a *Access) bearer(ctx context.Context, raw string) (login, error) {
 		return login{}, errcode.Unauthenticated.Errorf("The bearer token is refused: %.300v. Get a new one from the issuer.", err)
 	}
 	config := a.issuer.config
-	names, groups := claim(claims, cmp.Or(config.UserClaim, "sub")), claim(claims, cmp.Or(config.GroupsClaim, "groups"))
+	names := claim(claims, cmp.Or(config.UserClaim, "sub"))
+	groups := claim(claims, cmp.Or(config.GroupsClaim, "groups"))
 	if len(names) != 1 || names[0] == "" {
-		return login{}, errcode.Unauthenticated.Errorf("The bearer token names no user. Check the userClaim of the registry's access file.")
+		return login{}, errcode.Unauthenticated.Errorf(
+			"The bearer token names no user. Check the userClaim of the registry's access file.")
 	}
-	// A token is a listed user's only if that user says so; otherwise anyone
-	// who could choose a name at the issuer would get that user's grants.
+	// A token is matched with a user's token key, never with the user's name. Otherwise
+	// anyone who could choose that name at the issuer would get the user's grants.
 	u, _ := a.findUser(func(u user) bool { return u.Token == names[0] })
-	caller := registry.Caller{Name: cmp.Or(u.Name, "token:"+names[0]), Grants: a.file.of(u.Name, slices.Concat(u.Groups, groups))}
-	return login{caller, token.Expiry}, nil
+	caller := registry.Caller{
+		Name:   cmp.Or(u.Name, "token:"+names[0]),
+		Grants: a.file.grantsFor(u.Name, slices.Concat(u.Groups, groups)),
+	}
+	return login{caller: caller, expires: token.Expiry}, nil
 }
 
-// claim reads a text or a list of texts. A name with dots, unless a claim has
-// that very name, leads into objects, as in "realm_access.roles".
+// claim reads a claim that is a string or a list of strings. A name with dots, such as
+// "realm_access.roles", is a path into nested objects unless a claim has exactly that name.
 func claim(object jsontext.Value, name string) []string {
 	var members map[string]jsontext.Value
 	if json.Unmarshal(object, &members) != nil {

@@ -1,5 +1,5 @@
-// Package backup puts backups into files and keeps a folder of them. What a
-// backup holds is the business of package storage.
+// Package backup puts backups into files and keeps a directory of them. Package
+// storage defines what a backup holds.
 //
 // A file gets its name only once it is whole, checked and on disk, so whatever
 // has a backup's name can be restored.
@@ -14,10 +14,11 @@ import (
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
+// draftSuffix ends the name of a file that is still being written.
 const draftSuffix = ".partial"
 
-// Save writes what source yields to a file that only its owner can read, and
-// replaces one of that name only if all of it is a sound backup.
+// Save writes a backup to a file that only its owner can read. An existing file is
+// replaced only once the new one has been checked and synced to disk.
 func Save(path string, source io.Reader, progress storage.Progress) (storage.Summary, error) {
 	dir := filepath.Dir(path)
 	draft, err := os.CreateTemp(dir, "."+filepath.Base(path)+".*"+draftSuffix)
@@ -25,39 +26,49 @@ func Save(path string, source io.Reader, progress storage.Progress) (storage.Sum
 		return storage.Summary{}, err
 	}
 	defer os.Remove(draft.Name())
-	about, err := Copy(draft, source, progress)
+	summary, err := Copy(draft, source, progress)
 	if err == nil {
 		err = draft.Sync()
 	}
 	if err = errors.Join(err, draft.Close()); err != nil {
-		return about, err
+		return summary, err
 	}
 	if err := os.Rename(draft.Name(), path); err != nil {
-		return about, err
+		return summary, err
 	}
-	if folder, err := os.Open(dir); err == nil {
-		_ = folder.Sync() // Windows and some network file systems cannot.
-		_ = folder.Close()
+	syncDirectory(dir)
+	return summary, nil
+}
+
+// syncDirectory makes a rename survive a power failure. It ignores errors, since
+// Windows and some network file systems cannot sync a directory.
+func syncDirectory(path string) {
+	dir, err := os.Open(path)
+	if err != nil {
+		return
 	}
-	return about, nil
+	_ = dir.Sync()
+	_ = dir.Close()
 }
 
 // Copy copies a backup and checks it on the way.
 func Copy(to io.Writer, source io.Reader, progress storage.Progress) (storage.Summary, error) {
-	out := &watchedWriter{Writer: to}
-	about, err := storage.CheckBackup(io.TeeReader(source, out), progress)
+	out := &recordingWriter{Writer: to}
+	summary, err := storage.CheckBackup(io.TeeReader(source, out), progress)
 	if out.err != nil {
-		return about, out.err // A full disk is not the backup's fault.
+		// Report a full disk as such, and not as a damaged backup.
+		return summary, out.err
 	}
-	return about, err
+	return summary, err
 }
 
-type watchedWriter struct {
+// recordingWriter keeps the first error of its writer, and writes nothing after it.
+type recordingWriter struct {
 	io.Writer
 	err error
 }
 
-func (w *watchedWriter) Write(p []byte) (n int, err error) {
+func (w *recordingWriter) Write(p []byte) (n int, err error) {
 	if w.err == nil {
 		n, w.err = w.Writer.Write(p)
 	}

@@ -17,11 +17,15 @@ import (
 // DefaultTimeout is how long a read waits for the database.
 const DefaultTimeout = 2 * time.Second
 
-// The other limits are multiples of the timeout. A writer waits for the lock
-// longer than a frozen node can keep it, and for an answer longer than that.
+// The other time limits are multiples of the timeout. They rise in this order, so that a
+// writer outwaits a frozen node that holds the lock, and hears of a lock timeout from
+// the server before it gives up itself.
 const (
+	// idleTimeouts is how long the server lets a silent node keep a transaction open.
 	idleTimeouts = 2
+	// lockTimeouts is how long a writer waits for the lock.
 	lockTimeouts = 5
+	// tripTimeouts is how long a node waits for a round trip that may lock or carry changes.
 	tripTimeouts = 6
 )
 
@@ -43,12 +47,15 @@ func Open(url string, timeout time.Duration) (*Log, error) {
 	if timeout < time.Millisecond || timeout > time.Hour {
 		return nil, fmt.Errorf("the PostgreSQL timeout is %v; give one from 1ms to 1h, such as %v", timeout, DefaultTimeout)
 	}
-	// Two are in use at most. The rest stand in while hung ones are being closed.
+	// At most two connections are in use. The others replace hung ones that are still being closed.
 	config.MaxConns = 8
+	// A ping would cost a round trip, and withRetry deals with a broken connection anyway.
 	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false }
 	conn := config.ConnConfig
 	conn.DefaultQueryExecMode = pgx.QueryExecModeSimpleProtocol
-	conn.RuntimeParams["client_encoding"], conn.RuntimeParams["standard_conforming_strings"] = "UTF8", "on"
+	// pgx needs these two settings to quote arguments safely in the simple protocol.
+	conn.RuntimeParams["client_encoding"] = "UTF8"
+	conn.RuntimeParams["standard_conforming_strings"] = "on"
 	if conn.ConnectTimeout == 0 {
 		conn.ConnectTimeout = timeout
 	}
@@ -59,7 +66,7 @@ func Open(url string, timeout time.Duration) (*Log, error) {
 	if err != nil {
 		return nil, errBadURL
 	}
-	return &Log{pool, timeout}, nil
+	return &Log{pool: pool, timeout: timeout}, nil
 }
 
 // parseURL refuses a URL in which a piece of the password could be taken for a
@@ -67,8 +74,10 @@ func Open(url string, timeout time.Duration) (*Log, error) {
 func parseURL(url string) (*pgxpool.Config, error) {
 	url = strings.TrimSpace(url) // A secret often ends in a newline.
 	scheme, rest, _ := strings.Cut(url, "://")
-	login, place, hasLogin := strings.Cut(rest, "@")
-	if scheme != "postgres" && scheme != "postgresql" || hasLogin && (strings.ContainsAny(login, "/?#") || strings.Contains(place, "@")) {
+	isPostgres := scheme == "postgres" || scheme == "postgresql"
+	login, address, hasLogin := strings.Cut(rest, "@")
+	ambiguous := hasLogin && (strings.ContainsAny(login, "/?#") || strings.Contains(address, "@"))
+	if !isPostgres || ambiguous {
 		return nil, errBadURL
 	}
 	config, err := pgxpool.ParseConfig(url)
@@ -91,25 +100,29 @@ func (l *Log) Close() {
 	}
 }
 
-func (l *Log) within(ctx context.Context, timeouts int) (context.Context, context.CancelFunc) {
+// withDeadline limits ctx to a multiple of the timeout.
+func (l *Log) withDeadline(ctx context.Context, timeouts int) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(ctx, time.Duration(timeouts)*l.timeout)
 }
 
-// try runs a round trip that is safe to repeat. If its connection has broken,
-// the others probably have too, so it gets one more go on a new one.
-func (l *Log) try(ctx context.Context, timeouts int, trip func(context.Context) error) error {
-	ctx, cancel := l.within(ctx, timeouts)
+// withRetry runs a round trip that is safe to repeat. If its connection has broken, the
+// others probably have too, so it closes them all and tries once more on a new one.
+func (l *Log) withRetry(ctx context.Context, timeouts int, trip func(context.Context) error) error {
+	ctx, cancel := l.withDeadline(ctx, timeouts)
 	defer cancel()
 	err := classify(trip(ctx))
-	if errors.Is(err, storage.ErrLogDown) {
-		if l.pool.Reset(); ctx.Err() == nil {
-			err = classify(trip(ctx))
-		}
+	if !errors.Is(err, storage.ErrLogDown) {
+		return err
 	}
-	return err
+	l.pool.Reset()
+	if ctx.Err() != nil {
+		return err
+	}
+	return classify(trip(ctx))
 }
 
-// classify tells an outage from a refusal, such as that of a wrong password.
+// classify wraps [storage.ErrLogDown] around an outage, but not around a refusal such
+// as that of a wrong password.
 func classify(err error) error {
 	if err == nil || errors.Is(err, storage.ErrNewerFormat) {
 		return err
@@ -119,7 +132,8 @@ func classify(err error) error {
 		// pgx gives a line to each address and TLS mode that it has tried.
 		return fmt.Errorf("%w (%s)", storage.ErrLogDown, strings.Join(strings.Fields(err.Error()), " "))
 	}
-	switch refusal.Code[:min(2, len(refusal.Code))] {
+	class := refusal.Code[:min(2, len(refusal.Code))] // The first two characters of an SQLSTATE.
+	switch class {
 	case "08", "53", "57": // connection exception, insufficient resources, operator intervention
 		return fmt.Errorf("%w (%w)", storage.ErrLogDown, refusal)
 	default:

@@ -1,9 +1,9 @@
 // Package cluster keeps the log that several nodes share in PostgreSQL.
 //
 // The database holds three tables: the changes in order, their blobs, and one
-// row with the head. It answers no query of a client, since every node has all
-// the data in its own file; package storage has the protocol. Whoever locks the
-// head's row may append, so there is no leader.
+// row with the head. Clients' requests are not answered from it, since every node
+// has all the data in its own file; package storage keeps that file in step. Whoever
+// locks the head's row may append, so there is no leader.
 //
 // # Traps
 //

@@ -11,18 +11,19 @@ import (
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
-// format rises when an older release would misread the tables. Every format
-// keeps the columns that selectHead reads.
+// format is the version of the tables. It rises when an older release would misread
+// them. Every format keeps the columns that selectHead reads.
 const format = 1
 
 const (
 	selectHead = `SELECT format, registry, revision, token, pg_is_in_recovery() FROM registry_head`
 
 	// selectPage is one statement, so that the head, the changes and their blobs
-	// are of one moment. Its first row is the head, with the token of revision $1.
+	// come from one snapshot. Its first row is the head, with the token of revision $1.
 	// A page ends after 1,000 changes or with the one that passes 4 MiB.
 	selectPage = `
-SELECT 0 AS place, revision, token, (SELECT token FROM registry_changes WHERE revision = $1), NULL::bytea[], NULL::bytea[], format, registry
+SELECT 0 AS place, revision, token, (SELECT token FROM registry_changes WHERE revision = $1),
+       NULL::bytea[], NULL::bytea[], format, registry
 FROM registry_head
 UNION ALL
 SELECT revision, revision, token, change, blobs,
@@ -32,12 +33,13 @@ FROM (SELECT *, sum(size) OVER (ORDER BY revision) - size AS before
 WHERE before < 4194304
 ORDER BY place`
 
+	// undefinedTable is PostgreSQL's error code for a table that does not exist.
 	undefinedTable = "42P01"
 )
 
 // Head reads the end of the log, which is zero in a database without our tables.
 func (l *Log) Head(ctx context.Context) (head storage.LogHead, err error) {
-	err = l.try(ctx, 1, func(ctx context.Context) error {
+	err = l.withRetry(ctx, 1, func(ctx context.Context) error {
 		var (
 			version int
 			token   []byte
@@ -45,12 +47,14 @@ func (l *Log) Head(ctx context.Context) (head storage.LogHead, err error) {
 		)
 		err := l.pool.QueryRow(ctx, selectHead).Scan(&version, &head.Registry, &head.Revision, &token, &standby)
 		refusal, _ := errors.AsType[*pgconn.PgError](err)
+		noTables := refusal != nil && refusal.Code == undefinedTable
 		switch {
-		case errors.Is(err, pgx.ErrNoRows) || refusal != nil && refusal.Code == undefinedTable:
+		case noTables || errors.Is(err, pgx.ErrNoRows):
 			return nil
 		case err != nil:
 			return err
-		case standby: // It may lag, so it can confirm nothing.
+		case standby:
+			// A standby may lag, so its head does not prove that a node is up to date.
 			return errors.New("the URL leads to a standby, not to the primary")
 		}
 		copy(head.Token[:], token)
@@ -68,7 +72,7 @@ func checkFormat(version int) error {
 
 // Read returns a page of the changes that follow a revision.
 func (l *Log) Read(ctx context.Context, after uint64) (page storage.LogPage, err error) {
-	err = l.try(ctx, tripTimeouts, func(ctx context.Context) error {
+	err = l.withRetry(ctx, tripTimeouts, func(ctx context.Context) error {
 		rows, err := l.pool.Query(ctx, selectPage, after)
 		if err == nil {
 			page, err = scanPage(rows)
@@ -78,6 +82,7 @@ func (l *Log) Read(ctx context.Context, after uint64) (page storage.LogPage, err
 	return page, err
 }
 
+// scanPage reads the rows of selectPage.
 func scanPage(rows pgx.Rows) (page storage.LogPage, err error) {
 	var (
 		place, revision   uint64
@@ -86,8 +91,10 @@ func scanPage(rows pgx.Rows) (page storage.LogPage, err error) {
 		version           int
 		registry          string
 	)
-	_, err = pgx.ForEachRow(rows, []any{&place, &revision, &token, &content, &digests, &contents, &version, &registry}, func() error {
+	columns := []any{&place, &revision, &token, &content, &digests, &contents, &version, &registry}
+	_, err = pgx.ForEachRow(rows, columns, func() error {
 		if place == 0 {
+			// In the head's row, content is the token of the revision that the page follows.
 			page.Head = storage.LogHead{Registry: registry, Revision: revision}
 			copy(page.Head.Token[:], token)
 			copy(page.Follows[:], content)
@@ -96,11 +103,12 @@ func scanPage(rows pgx.Rows) (page storage.LogPage, err error) {
 		entry := storage.LogEntry{Revision: revision, Change: content, Blobs: map[storage.Digest][]byte{}}
 		copy(entry.Token[:], token)
 		for i, blob := range contents {
-			if blob != nil { // Otherwise it has been erased.
-				var digest storage.Digest
-				copy(digest[:], digests[i])
-				entry.Blobs[digest] = blob
+			if blob == nil {
+				continue // A later change has erased it.
 			}
+			var digest storage.Digest
+			copy(digest[:], digests[i])
+			entry.Blobs[digest] = blob
 		}
 		page.Entries = append(page.Entries, entry)
 		return nil

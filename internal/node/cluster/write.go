@@ -28,19 +28,21 @@ type transaction struct {
 // begin opens a transaction and runs the statements that queue adds, all in one
 // round trip. The server ends it if this node stops sending or receiving.
 func (l *Log) begin(ctx context.Context, queue func(*pgx.Batch)) (t *transaction, err error) {
-	idle, lock := (idleTimeouts * l.timeout).Milliseconds(), (lockTimeouts * l.timeout).Milliseconds()
-	err = l.try(ctx, tripTimeouts, func(ctx context.Context) error {
+	idle := (idleTimeouts * l.timeout).Milliseconds()
+	lock := (lockTimeouts * l.timeout).Milliseconds()
+	err = l.withRetry(ctx, tripTimeouts, func(ctx context.Context) error {
 		conn, err := l.pool.Acquire(ctx)
 		if err != nil {
 			return err
 		}
-		t = &transaction{l, conn}
+		t = &transaction{log: l, conn: conn}
 		var batch pgx.Batch
-		// At a stricter level, what is read after the lock would be from before it.
+		// At a stricter level, reads would miss what was committed while waiting for the lock.
 		batch.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
 		batch.Queue(fmt.Sprintf(`SET LOCAL idle_in_transaction_session_timeout = %d`, idle))
 		batch.Queue(fmt.Sprintf(`SET LOCAL tcp_user_timeout = %d`, idle))
 		batch.Queue(fmt.Sprintf(`SET LOCAL lock_timeout = %d`, lock))
+		// A commit must be on disk when it returns. A stronger setting of the server is kept.
 		batch.Queue(`SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`)
 		queue(&batch)
 		if err = conn.SendBatch(ctx, &batch).Close(); err != nil {
@@ -53,7 +55,7 @@ func (l *Log) begin(ctx context.Context, queue func(*pgx.Batch)) (t *transaction
 
 // send makes one round trip, which is never repeated.
 func (t *transaction) send(ctx context.Context, timeouts int, batch *pgx.Batch) error {
-	ctx, cancel := t.log.within(ctx, timeouts)
+	ctx, cancel := t.log.withDeadline(ctx, timeouts)
 	defer cancel()
 	return classify(t.conn.SendBatch(ctx, batch).Close())
 }
@@ -61,7 +63,7 @@ func (t *transaction) send(ctx context.Context, timeouts int, batch *pgx.Batch) 
 // Commit appends entries and ends the transaction.
 func (t *transaction) Commit(ctx context.Context, entries []storage.LogEntry) error {
 	defer t.Release(ctx)
-	batch := appending(entries)
+	batch := appendBatch(entries)
 	batch.Queue(`COMMIT`)
 	return t.send(ctx, tripTimeouts, batch)
 }
@@ -71,7 +73,9 @@ func (t *transaction) Release(ctx context.Context) {
 	if t.conn == nil {
 		return
 	}
-	if conn := t.conn.Conn().PgConn(); !conn.IsClosed() && conn.TxStatus() != 'I' {
+	conn := t.conn.Conn().PgConn()
+	inTransaction := !conn.IsClosed() && conn.TxStatus() != 'I' // I stands for idle.
+	if inTransaction {
 		var batch pgx.Batch
 		batch.Queue(`ROLLBACK`)
 		_ = t.send(ctx, 1, &batch) // The pool closes a connection that is still in a transaction.
@@ -80,7 +84,7 @@ func (t *transaction) Release(ctx context.Context) {
 	t.conn = nil
 }
 
-// Lock takes the head's row, and then reads what follows a revision.
+// Lock locks the head's row, and then reads the changes that follow a revision.
 func (l *Log) Lock(ctx context.Context, after uint64) (page storage.LogPage, lock storage.LogLock, err error) {
 	t, err := l.begin(ctx, func(batch *pgx.Batch) {
 		batch.Queue(`SELECT revision FROM registry_head FOR UPDATE`)
@@ -95,17 +99,18 @@ func (l *Log) Lock(ctx context.Context, after uint64) (page storage.LogPage, loc
 	return page, t, nil
 }
 
-// appending makes the statements that add entries to the log.
-func appending(entries []storage.LogEntry) *pgx.Batch {
+// appendBatch makes the statements that add entries to the log.
+func appendBatch(entries []storage.LogEntry) *pgx.Batch {
 	batch := &pgx.Batch{}
 	if len(entries) == 0 {
 		return batch
 	}
 	var digests, contents, erased [][]byte
 	for _, entry := range entries {
-		held := [][]byte{}
+		held := [][]byte{} // Not nil, which would be written as NULL.
 		for digest, content := range entry.Blobs {
-			held, contents = append(held, digest[:]), append(contents, content)
+			held = append(held, digest[:])
+			contents = append(contents, content)
 		}
 		digests = append(digests, held...)
 		for _, digest := range entry.Erased {
@@ -115,8 +120,10 @@ func appending(entries []storage.LogEntry) *pgx.Batch {
 			entry.Revision, entry.Token[:], entry.Change, held, entry.Size())
 	}
 	if len(digests) > 0 {
-		batch.Queue(`INSERT INTO registry_blobs (digest, content) SELECT * FROM unnest($1::bytea[], $2::bytea[]) ON CONFLICT DO NOTHING`,
-			digests, contents)
+		batch.Queue(`
+INSERT INTO registry_blobs (digest, content)
+SELECT * FROM unnest($1::bytea[], $2::bytea[])
+ON CONFLICT DO NOTHING`, digests, contents)
 	}
 	if len(erased) > 0 {
 		batch.Queue(`DELETE FROM registry_blobs WHERE digest = ANY ($1::bytea[])`, erased)
@@ -129,7 +136,7 @@ func appending(entries []storage.LogEntry) *pgx.Batch {
 // Create makes the tables and fills them in one transaction, since a node that
 // saw half a history would hand out the ids of the other half again.
 func (l *Log) Create(ctx context.Context, registry string, history iter.Seq2[[]storage.LogEntry, error]) error {
-	// Creating a table "if not exists" fails when two sessions do it at once.
+	// CREATE TABLE IF NOT EXISTS fails when two sessions run it at once, so they take turns.
 	t, err := l.begin(ctx, func(batch *pgx.Batch) {
 		batch.Queue(`SELECT pg_advisory_xact_lock(hashtext('schema-registry'), hashtext(coalesce(current_schema(), '')))`)
 	})
@@ -144,8 +151,9 @@ func (l *Log) Create(ctx context.Context, registry string, history iter.Seq2[[]s
 		if err != nil {
 			return err
 		}
-		batch := appending(entries)
-		batch.Queue(`UPDATE registry_head SET registry = $1`, registry) // Idle nodes may have begun an empty log.
+		batch := appendBatch(entries)
+		// An idle node may already have created an empty log under its own registry id.
+		batch.Queue(`UPDATE registry_head SET registry = $1`, registry)
 		if err := t.send(ctx, tripTimeouts, batch); err != nil {
 			return err
 		}
@@ -153,9 +161,10 @@ func (l *Log) Create(ctx context.Context, registry string, history iter.Seq2[[]s
 	return t.Commit(ctx, nil)
 }
 
-// claim locks the head of a log without changes, which it creates if need be.
+// claim creates the tables and the head if they are missing, and locks the head. It
+// fails if the log already has changes.
 func (t *transaction) claim(ctx context.Context, registry string) error {
-	ctx, cancel := t.log.within(ctx, tripTimeouts)
+	ctx, cancel := t.log.withDeadline(ctx, tripTimeouts)
 	defer cancel()
 	if _, err := t.conn.Exec(ctx, createTables); err != nil {
 		return classify(err)
@@ -164,6 +173,7 @@ func (t *transaction) claim(ctx context.Context, registry string) error {
 		version int
 		head    storage.LogHead
 	)
+	// The update changes nothing. It is there to lock and return a row that already exists.
 	err := t.conn.QueryRow(ctx, `
 INSERT INTO registry_head (format, registry, revision, token) VALUES ($1, $2, 0, $3)
 ON CONFLICT (single) DO UPDATE SET single = true

@@ -1,7 +1,7 @@
 // Package reload keeps a value in step with the files that it is made from.
 //
-// It compares the files' content once a second. That works on every system and
-// through the swapped links by which Kubernetes updates a mounted secret.
+// It compares the files' content once a second. Unlike file notifications, that
+// works on every system, and when Kubernetes updates a mounted secret by swapping links.
 package reload
 
 import (
@@ -21,7 +21,8 @@ type Value[T any] struct {
 	paths   []string
 	load    func(texts []string) (*T, error)
 	current atomic.Pointer[T]
-	// seen is the texts, or the error, of the last attempt.
+	// seen holds the texts of the last attempt, or the text of its read error. An
+	// attempt that gives the same again is neither loaded nor logged.
 	seen []string
 }
 
@@ -45,7 +46,8 @@ func (v *Value[T]) Watch(ctx context.Context, log *slog.Logger) {
 			return
 		case <-ticker.C:
 		}
-		switch changed, err := v.refresh(); {
+		changed, err := v.refresh()
+		switch {
 		case changed && err != nil:
 			log.Error("reload failed; the old content stays in force", "files", v.paths, "error", err)
 		case changed:
@@ -54,23 +56,35 @@ func (v *Value[T]) Watch(ctx context.Context, log *slog.Logger) {
 	}
 }
 
+// refresh loads the files if they differ from the last attempt.
 func (v *Value[T]) refresh() (changed bool, err error) {
-	texts := make([]string, len(v.paths))
-	for i, path := range v.paths {
-		if texts[i], _, err = textfile.Read(path); err != nil {
-			texts = []string{err.Error()}
-			break
-		}
+	texts, err := v.read()
+	if err != nil {
+		texts = []string{err.Error()}
 	}
 	if slices.Equal(texts, v.seen) {
 		return false, err
 	}
-	if v.seen = texts; err != nil {
+	v.seen = texts
+	if err != nil {
 		return true, err
 	}
 	value, err := v.load(texts)
-	if err == nil {
-		v.current.Store(value)
+	if err != nil {
+		return true, err
 	}
-	return true, err
+	v.current.Store(value)
+	return true, nil
+}
+
+func (v *Value[T]) read() ([]string, error) {
+	texts := make([]string, len(v.paths))
+	for i, path := range v.paths {
+		text, _, err := textfile.Read(path)
+		if err != nil {
+			return nil, err
+		}
+		texts[i] = text
+	}
+	return texts, nil
 }
