@@ -25,6 +25,10 @@ type LintOptions struct {
 	First bool
 	// Normalize is set when the normalized text will be stored.
 	Normalize bool
+	// Level is the subject's compatibility level, or empty if that is unknown.
+	Level Level
+	// Lenient is set under the LENIENT compatibility policy.
+	Lenient bool
 }
 
 // Warnings lists the warnings about the schema itself and about its changes from the
@@ -39,10 +43,10 @@ func Warnings(schema Schema, h History, normalize bool) ([]Warning, error) {
 	if !ok {
 		return nil, nil
 	}
+	all := explainer.Lint(LintOptions{First: len(h.Versions) == 0, Normalize: normalize, Level: h.Level, Lenient: h.Lenient})
 	if h.Level == None {
 		h.Level = Backward
 	}
-	all := explainer.Lint(LintOptions{First: len(h.Versions) == 0, Normalize: normalize})
 	type warningKey struct{ id, path string }
 	seen := map[warningKey]bool{}
 	for _, old := range h.covered() {

@@ -44,7 +44,6 @@ func (w *warner) classify(v meaning.Violation) *compat.Rule {
 	// declared is set if the writer has a schema for the very value that fails.
 	declared := depth == len(location)
 	undeclaredByReader := passesThrough(v, "additionalProperties", "unevaluatedProperties")
-	undeclaredByWriter := !declared && !location[depth].InArray
 	inUnion := passesThrough(v, "anyOf", "oneOf") || strings.HasSuffix(v.Keyword, "Of")
 	switch {
 	case passesThrough(v, "then", "else"):
@@ -55,7 +54,7 @@ func (w *warner) classify(v meaning.Violation) *compat.Rule {
 		return refChain
 	case passesThrough(v, "patternProperties") || !declared && len(last.Patterns) > 0:
 		return patternProperties
-	case w.Lenient && v.Keyword != "required" && (undeclaredByReader || undeclaredByWriter):
+	case w.Lenient && v.Keyword == "false" && undeclaredByReader:
 		return lenientAccept
 	case passesThrough(v, "unevaluatedProperties", "unevaluatedItems"):
 		return unevaluatedUnchecked
@@ -77,6 +76,24 @@ func (w *warner) classify(v meaning.Violation) *compat.Rule {
 		return typeAdded
 	}
 	return recordRejected
+}
+
+// lenientAllows reports whether a violation lies in a property that the record's writer
+// does not declare. The LENIENT policy is chosen to trust that no record has one.
+func (w *warner) lenientAllows(record meaning.Value, v meaning.Violation) bool {
+	schemas, value := []*meaning.Schema{w.writer}, record
+	for _, hop := range v.Location() {
+		// These rules are the same under both policies.
+		if hop.Keyword == "propertyNames" || hop.Keyword == "patternProperties" {
+			return false
+		}
+		schemas = w.search.Declarations(schemas, value, hop)
+		if len(schemas) == 0 && !hop.InArray {
+			return true
+		}
+		value = value.At(hop)
+	}
+	return false
 }
 
 // chained reports whether a route follows two $refs in a row.

@@ -31,4 +31,5 @@
 //   - meaning models the records that a schema really allows, and example searches for
 //     one that the writer allows and the reader rejects.
 //   - repair edits the new text until it is compatible.
+//   - library asks whether jsonschema/v5, which Go clients use, compiles a text.
 package jsonschema

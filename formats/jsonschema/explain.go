@@ -66,20 +66,38 @@ func (a *analysis) explain(finding *compat.Finding, causes []*diff.Finding) *dif
 	finding.Field = chosen.Field(a.rootName())
 	container := subjectOf(diff.FieldOf(a.rootName(), chosen.Trail))
 	finding.Cause = fmt.Sprintf("In %s, %s.", container, messageOf(chosen, a.Direction))
-	if chosen.Rule == diff.OptionalAddedToOpen || chosen.Rule == diff.DefaultedAddedToOpen {
-		finding.Cause = strings.TrimSuffix(finding.Cause, ".") + openObjectAdvice[a.Direction]
+	if advice := a.waysOut(chosen); advice != "" {
+		finding.Cause = strings.TrimSuffix(finding.Cause, ".") + "; " + advice + "."
 	}
 	// Only a complete search without a result suggests that no record breaks.
 	finding.Precaution = finding.Example == nil && !a.search.Incomplete
 	return chosen
 }
 
-// openObjectAdvice is appended to the cause when a property is added to an open object, which
-// is the finding that surprises users most.
-var openObjectAdvice = map[compat.Direction]string{
-	compat.NewReadsOld: "; declare it without constraints, set compatibilityPolicy to LENIENT if no producer uses the name, " +
-		`or start a subject whose objects have "additionalProperties": false, where optional properties can be added freely.`,
-	compat.OldReadsNew: "; keep it declared, or set compatibilityPolicy to LENIENT if no producer will reuse the name.",
+// waysOut names the remedies for a finding about an open object, or returns "" for any
+// other. These findings surprise users most, and a setting or a new subject often serves
+// them better than any edit.
+func (a *analysis) waysOut(f *diff.Finding) string {
+	const closedSubject = `start a subject whose objects have "additionalProperties": false, ` +
+		"where optional properties can be added freely"
+	newReads := a.Direction != compat.OldReadsNew
+	required := f.Rule == diff.RequiredAddedToOpen
+	switch {
+	case newReads && f.Rule == diff.Properties.Rest.Removed:
+		return "to close the object, set compatibilityPolicy to LENIENT if no producer writes undeclared properties, " +
+			"or start a new subject"
+	case !f.AddsToOpenObject():
+		return ""
+	case !newReads && required:
+		return "keep it declared and required"
+	case !newReads:
+		return "keep it declared, or set compatibilityPolicy to LENIENT if no producer will reuse the name"
+	case required && a.Lenient:
+		return "make it optional"
+	case required:
+		return "make it optional and set compatibilityPolicy to LENIENT if no producer uses the name, or " + closedSubject
+	}
+	return "set compatibilityPolicy to LENIENT if no producer uses the name, or " + closedSubject
 }
 
 // subjectOf names a field in a sentence, where the root is "the record".

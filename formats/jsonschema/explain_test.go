@@ -14,7 +14,7 @@ import (
 )
 
 // validates asks the library about a schema's own text, which the product never
-// does. It gives an error for a schema that the library does not take.
+// does for a record. It gives an error for a schema that the library does not take.
 func validates(schema compat.Schema, record string) (bool, error) {
 	compiler := validator.NewCompiler()
 	compiler.Draft = validator.Draft7
@@ -86,7 +86,7 @@ func TestCauseInsideAUnion(t *testing.T) {
 
 func TestOpenObjectHasItsWaysOut(t *testing.T) {
 	findings, _ := compat.Explain(parse(t, `{"properties":{"a":`+text+`}}`), history(compat.Backward, parse(t, `{"type":"object"}`)))
-	for _, way := range []string{"without constraints", "LENIENT", `"additionalProperties": false`} {
+	for _, way := range []string{"LENIENT", `"additionalProperties": false`} {
 		if !strings.Contains(findings[0].Cause, way) {
 			t.Errorf("%q does not mention %s", findings[0].Cause, way)
 		}
@@ -144,7 +144,8 @@ func TestFixes(t *testing.T) {
 		"keeps a looser neighbour":    {compat.Backward, `{"minimum":1,"maximum":5}`, `{"minimum":0,"maximum":4}`, `{"minimum":0,"maximum":5}`, true},
 		"makes a property optional": {compat.Backward, `{` + closed + `}`, `{"properties":{"a":` + text + `},"required":["a"],` + closed + `}`,
 			`{"properties":{"a":` + text + `},` + closed + `}`, false},
-		"frees a property of an open object": {compat.Backward, `{"type":"object"}`, in(`{"description":"d","type":"string"}`), in(`{"description":"d"}`), false},
+		"lets a bare enum be null": {compat.Backward, in(`{"type":"string","enum":["a"]}`),
+			in(`{"anyOf":[{"enum":["a"]},{"type":"null"}]}`), in(`{"enum":["a",null]}`), false},
 		"deprecates and brings a definition back": {compat.Backward,
 			`{"properties":{"a":{"$ref":"#/definitions/A"}},` + closed + `,"definitions":{"A":{"items":[true]}}}`, `{D20,` + closed + `}`,
 			`{D20,` + closed + `,"definitions":{"A":{"prefixItems":[true]}},"properties":{"a":{"$ref":"#/definitions/A","deprecated":true}}}`, false},
@@ -158,12 +159,12 @@ func TestFixes(t *testing.T) {
 		"lets a defined enum be null": {compat.Backward, `{"items":{"$ref":"#/$defs/E"},"$defs":{"E":{"type":"string","enum":["a"]}}}`,
 			`{"items":{"anyOf":[{"$ref":"#/$defs/E"},{"type":"null"}]},"$defs":{"E":{"type":"string","enum":["a"]}}}`,
 			`{"items":{"type":["string","null"],"enum":["a",null]},"$defs":{"E":{"type":"string","enum":["a"]}}}`, false},
-		"unwraps a union": {compat.Forward, in(text), in(`{"anyOf":[{"type":"null"},{"type":"string","maxLength":3}]}`), in(`{"type":"string","maxLength":3}`), true},
+		"unwraps a union": {compat.Forward, in(text), in(`{"anyOf":[{"type":"boolean"},{"type":"string","maxLength":3}]}`), in(`{"type":"string","maxLength":3}`), true},
 		"leaves a definition that others use": {compat.Full,
 			`{"items":[{"$ref":"#/$defs/s"},{"$ref":"#/$defs/i"}],"$defs":{"s":` + text + `,"i":` + integer + `}}`,
 			`{"items":[{"$ref":"#/$defs/i"},{"$ref":"#/$defs/i"}],"$defs":{"s":` + text + `,"i":` + integer + `}}`,
 			`{"items":[{"$ref":"#/$defs/s"},{"$ref":"#/$defs/i"}],"$defs":{"s":` + text + `,"i":` + integer + `}}`, true},
-		"makes no oneOf overlap": {compat.Backward, `{"oneOf":[` + text + `,` + integer + `]}`, `{"oneOf":[{"type":["string","integer"]},{"type":"null"}]}`,
+		"makes no oneOf overlap": {compat.Backward, `{"oneOf":[` + text + `,` + integer + `]}`, `{"oneOf":[{"type":["string","integer"]},{"type":"boolean"}]}`,
 			`{"oneOf":[` + text + `,` + integer + `]}`, true},
 		"keeps the layout": {compat.Backward, `{"enum":["a"],"title":"t"}`, "\uFEFF{\r\n\t\"enum\": [\r\n\t\t\"b\"\r\n\t]\r\n}\r\n",
 			"\uFEFF{\r\n\t\"enum\": [\r\n\t\t\"b\",\r\n\t\t\"a\"\r\n\t]\r\n}\r\n", false},
@@ -182,6 +183,13 @@ func TestFixForAChangedReference(t *testing.T) {
 	if err != nil || fix == nil || fix.Text != `{"properties":{"a":{"title":"kept","type":"number"}}}` || !strings.Contains(fix.Description, "earlier version") {
 		t.Errorf("got %+v, %v", fix, err)
 	}
+}
+
+const connectDecimal = `"title":"org.apache.kafka.connect.data.Decimal","connect.parameters":`
+
+// connectField is an optional column as Connect's JSON Schema converter writes it.
+func connectField(annotations string) string {
+	return `{"properties":{"at":{"connect.index":0,"oneOf":[{"type":"null"},{"type":"integer",` + annotations + `}]}}}`
 }
 
 type warningCase struct{ id, path, writer, reader string }
@@ -204,12 +212,16 @@ var warningCases = []warningCase{
 	{"one-of-overlap", "$", `{"oneOf":[` + integer + `,` + text + `]}`, `{"oneOf":[` + integer + `,` + text + `,` + number + `]}`},
 	{"union-branch-spliced", "$", `{D20,"anyOf":[` + text + `,{"type":"null"}]}`, `{D20,"anyOf":[{"type":"string","enum":["x"]},{"type":"null"}]}`},
 	{"unevaluated-unchecked", "extra", `{D20,"type":"object"}`, `{D20,"type":"object","unevaluatedProperties":false,"$comment":""}`},
-	{"lenient-accept", "a", `{"type":"object"}`, `{"properties":{"a":` + text + `}}`},
+	{"lenient-accept", "a", `{"properties":{"a":` + text + `},` + closed + `}`, `{` + closed + `}`},
+	{"time-unit-changed", "at", connectField(`"title":"io.debezium.time.Timestamp"`), connectField(`"title":"io.debezium.time.MicroTimestamp"`)},
+	{"time-unit-changed", "$", `{"connect.name":"org.apache.kafka.connect.data.Date"}`, `{"connect.name":"io.debezium.time.Timestamp"}`},
+	{"decimal-scale-changed", "at", connectField(connectDecimal + `{"scale":"2"}`), connectField(connectDecimal + `{"scale":"4"}`)},
 	{"record-rejected", "$[]", `{"$ref":"tuple"}`, `{"type":"array","items":[{}],"additionalItems":true,"$ref":"other"}`},
 }
 
 func TestWarnings(t *testing.T) {
 	imports := []string{"tuple", `{D20,"type":"array","prefixItems":[` + text + `]}`, "other", `{D20,"type":"array","prefixItems":[` + integer + `]}`}
+	withoutExample := []string{"format-changed", "keyword-ignored", "time-unit-changed", "decimal-scale-changed"}
 	for _, c := range warningCases {
 		writer, reader := parse(t, c.writer, imports...), parse(t, c.reader, imports...)
 		h := history(compat.Backward, writer)
@@ -218,7 +230,7 @@ func TestWarnings(t *testing.T) {
 		i := slices.IndexFunc(warnings, func(w compat.Warning) bool { return w.ID == c.id && w.Path == c.path })
 		if refused := errorTypes(t, reader, h); err != nil || i < 0 || refused != "" || warnings[i].Position.Line == 0 {
 			t.Errorf("%s: got %+v, %v, refused for %q", c.id, warnings, err, refused)
-		} else if c.id != "format-changed" && c.id != "keyword-ignored" {
+		} else if !slices.Contains(withoutExample, c.id) {
 			checkExample(t, warnings[i].Example, writer, reader)
 		}
 	}

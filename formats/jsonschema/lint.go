@@ -1,6 +1,7 @@
 package jsonschema
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -8,52 +9,100 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/diff"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
+	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/library"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/meaning"
 )
 
-// Lint warns about open objects in the first version of a subject. It has no warnings
-// about normalizing, which only sorts keys.
+// maxReason bounds what a warning quotes from the library.
+const maxReason = 300
+
+// Lint warns about what jsonschema/v5 does not compile, and about open objects while
+// they can still be closed. It has no warnings about normalizing, which only sorts keys.
 func (s *schema) Lint(o compat.LintOptions) []compat.Warning {
 	set, err := document.Open(s.source)
-	if !o.First || s.invalid != nil || err != nil {
+	if s.invalid != nil || err != nil {
 		return nil
 	}
-	root := meaning.Read(set)
-	l := linter{root: rootName(root), locator: s.locator(), seen: map[*meaning.Schema]bool{}}
-	l.visit(root, nil, false)
-	return l.warnings
+	warnings := s.libraryWarnings(set)
+	// Only a new reader under the STRICT policy cannot add a property to an open object.
+	newReads := o.Level == "" || slices.Contains(o.Level.Directions(), compat.NewReadsOld)
+	if o.First && newReads && !o.Lenient {
+		warnings = append(warnings, s.openObjectWarning(set)...)
+	}
+	return warnings
 }
 
-// linter walks a schema and collects a warning for each open object.
+// libraryWarnings has one warning for each place that jsonschema/v5 objects to.
+func (s *schema) libraryWarnings(set *document.Set) (warnings []compat.Warning) {
+	locator := s.locator()
+	objections := library.Compile(s.text, s.source.Imports)
+	for _, objection := range objections[:min(len(objections), maxWarnings)] {
+		rule := libraryRejects
+		if objection.Pattern {
+			rule = patternNotPortable
+		}
+		// A pointer that leads nowhere gives the start of the text.
+		site, _ := set.Find(set.Root, objection.Pointer)
+		warnings = append(warnings, compat.Warning{
+			ID:       rule.ID,
+			Path:     diff.Clip(objection.Pointer, maxReason),
+			Position: locator.Position(site.Start()),
+			Message: fmt.Sprintf("Go clients that validate records will fail, as jsonschema/v5 does not compile this schema: %s.",
+				diff.Clip(objection.Reason, maxReason)),
+		})
+	}
+	return warnings
+}
+
+// openObjectWarning has one warning for all open objects, since they share a remedy, or
+// none if there are none.
+func (s *schema) openObjectWarning(set *document.Set) []compat.Warning {
+	root := meaning.Read(set)
+	l := linter{root: rootName(root), seen: map[*meaning.Schema]bool{}}
+	l.visit(root, nil, false)
+	if l.open == 0 {
+		return nil
+	}
+	subject, object := "This object allows", "it"
+	if l.open > 1 {
+		subject, object = fmt.Sprintf("This object and %d more allow", l.open-1), "one of them"
+	}
+	return []compat.Warning{{
+		ID:       openObject.ID,
+		Path:     l.firstPath,
+		Position: s.locator().Position(l.firstOffset),
+		Message: subject + " undeclared properties, so a later version that adds a typed property to " + object +
+			` will be refused; set "additionalProperties": false now, or set compatibilityPolicy to LENIENT.`,
+	}}
+}
+
+// linter walks a schema, counts its open objects and locates the first.
 type linter struct {
-	root     string
-	locator  *jsontree.Locator
-	seen     map[*meaning.Schema]bool
-	warnings []compat.Warning
+	root        string
+	seen        map[*meaning.Schema]bool
+	open        int
+	firstPath   string
+	firstOffset int
 }
 
 // visit checks a schema and all below it. partial is set if the schema is one of
 // several that describe a value together. Closing such a schema would reject the
-// properties of the others, so it gets no warning.
+// properties of the others, so it is not counted.
 func (l *linter) visit(s *meaning.Schema, trail []diff.Step, partial bool) {
 	if s == nil || l.seen[s] {
 		return
 	}
 	inOwnText := s.Site.Exists() && s.Site.Document.Main
-	overLimit := len(l.warnings) >= maxWarnings || len(trail) > jsontree.MaxDepth
-	if !inOwnText || overLimit {
+	if !inOwnText || len(trail) > jsontree.MaxDepth {
 		return
 	}
 	l.seen[s] = true
 	if len(s.Names) > 0 && !partial && len(s.AllOf) == 0 && isOpen(s) {
-		l.warnings = append(l.warnings, compat.Warning{
-			ID:       openObject.ID,
-			Path:     diff.FieldOf(l.root, trail),
-			Position: l.locator.Position(s.Site.Start()),
-			Message: "This object allows undeclared properties, " +
-				"so a later version that adds a typed property to it will be refused; " +
-				`set "additionalProperties": false now, or set compatibilityPolicy to LENIENT.`,
-		})
+		if l.open == 0 {
+			l.firstPath = diff.FieldOf(l.root, trail)
+			l.firstOffset = s.Site.Start()
+		}
+		l.open++
 	}
 	down := func(way diff.Way, name string, s *meaning.Schema, partial bool) {
 		l.visit(s, append(trail, diff.Step{Way: way, Name: name}), partial)

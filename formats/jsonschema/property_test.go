@@ -87,7 +87,7 @@ func TestProperties(t *testing.T) {
 
 func TestRandomEditsAreShownAndFixed(t *testing.T) {
 	const unrelated = `{ "description": "unrelated",`
-	refused, shown := 0, 0
+	refused, shown, fixed := 0, 0, 0
 	for seed := range uint64(90) {
 		old := parse(t, randomSchema(seed, nil))
 		schema := parse(t, unrelated+randomSchema(seed, rand.New(rand.NewPCG(seed, 9)))[1:])
@@ -104,12 +104,17 @@ func TestRandomEditsAreShownAndFixed(t *testing.T) {
 			shown++
 			checkExample(t, f.Example, schema, old)
 		}
-		if fix, err := compat.Mend(t.Context(), schema, h); fix == nil || !strings.HasPrefix(fix.Text, unrelated) {
+		fix, err := compat.Mend(t.Context(), schema, h)
+		if fix != nil {
+			fixed++
+		}
+		if err != nil || fix != nil && !strings.HasPrefix(fix.Text, unrelated) {
 			t.Errorf("%s from %s to %s is fixed as %+v, %v", h.Level, old.Text(), schema.Text(), fix, err)
 		}
 	}
-	if refused < 30 || shown < refused/2 {
-		t.Errorf("%d edits were refused and %d shown", refused, shown)
+	// An edit has no fix if the only one would strip a property or drop a null.
+	if refused < 30 || shown < refused/2 || fixed < refused*3/4 {
+		t.Errorf("%d edits were refused, %d shown and %d fixed", refused, shown, fixed)
 	}
 }
 

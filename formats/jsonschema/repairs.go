@@ -7,8 +7,9 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/repair"
 )
 
-// Repairs proposes up to two fixes: one that keeps what the author meant, and one that
-// reverts the keywords that break.
+// Repairs proposes up to two fixes: one that keeps what the author meant, which is safe
+// or a guess, and one that reverts the keywords that break. It has none for a property
+// that is added to an open object, where the remedy is the LENIENT policy.
 func (s *schema) Repairs(c compat.Comparison) ([]compat.Repair, error) {
 	if foreign.Is(s, c) {
 		return nil, nil

@@ -32,7 +32,7 @@ func ruleCases() []ruleCase {
 		{"ENUM_ARRAY_NARROWED", `{"enum":[1,2]}`, `{"enum":[2]}`, `{"enum":[3,2,1]}`},
 		{"ENUM_ARRAY_CHANGED", `{"const":{"a":1,"b":2}}`, `{"const":{"a":1}}`, `{"const":{"b":2,"a":1}}`},
 		{"NOT_TYPE_EXTENDED", `{"not":{"enum":[1,2]}}`, `{"not":{"enum":[1,2,3]}}`, `{"not":{"enum":[1]}}`},
-		{"COMBINED_TYPE_CHANGED", `{"type":["integer","null"]}`, `{"oneOf":[` + integer + `,` + number + `]}`, `{"anyOf":[{"type":"null"},` + number + `]}`},
+		{"COMBINED_TYPE_CHANGED", `{"type":["integer","boolean"]}`, `{"oneOf":[` + integer + `,` + number + `]}`, `{"anyOf":[{"type":"boolean"},` + number + `]}`},
 		{"PRODUCT_TYPE_EXTENDED", `{"allOf":[` + text + `,{"maxLength":3}]}`, `{"allOf":[` + text + `,{"maxLength":3},{"minLength":2}]}`, `{"allOf":[` + text + `]}`},
 		{"SUM_TYPE_NARROWED", `{"type":["string","null","boolean"]}`, `{"type":["string","null"]}`, `{"type":["null","array","boolean","string"]}`},
 		{"COMBINED_TYPE_SUBSCHEMAS_CHANGED", `{"anyOf":[` + integer + `,` + number + `]}`, `{"anyOf":[` + integer + `,` + text + `]}`, `{"anyOf":[` + number + `,` + integer + `]}`},
@@ -90,7 +90,8 @@ func ruleCases() []ruleCase {
 func TestEveryRuleHasACase(t *testing.T) {
 	cases, breaking := ruleCases(), 0
 	for _, rule := range jsonschema.Format.Rules() {
-		covered := slices.ContainsFunc(warningCases, func(c warningCase) bool { return c.id == rule.ID }) || rule.ID == "open-object"
+		covered := slices.ContainsFunc(warningCases, func(c warningCase) bool { return c.id == rule.ID })
+		covered = covered || slices.ContainsFunc(lintCases, func(c lintCase) bool { return c.id == rule.ID })
 		if !rule.Warning {
 			breaking++
 			covered = slices.ContainsFunc(cases, func(c ruleCase) bool { return c.rule == rule.ID })
@@ -104,7 +105,8 @@ func TestEveryRuleHasACase(t *testing.T) {
 	}
 }
 
-// TestRules also wants a record and a fix for each rule, whichever side is new.
+// TestRules also wants a record and a fix for each rule, whichever side is new. Only a
+// property that is added to an open object has no fix.
 func TestRules(t *testing.T) {
 	for _, c := range ruleCases() {
 		t.Run(c.rule, func(t *testing.T) {
@@ -119,8 +121,9 @@ func TestRules(t *testing.T) {
 					t.Fatalf("%s finds %v, %v", h.Level, findings, err)
 				}
 				checkExample(t, findings[i].Example, writer, reader)
-				if fix, err := compat.Mend(t.Context(), schema, h); fix == nil {
-					t.Errorf("%s has no fix: %v", h.Level, err)
+				needsLenient := h.Level == compat.Backward && strings.Contains(findings[i].Cause, "start a subject")
+				if fix, err := compat.Mend(t.Context(), schema, h); err != nil || (fix == nil) != needsLenient {
+					t.Errorf("%s has the fix %+v, %v", h.Level, fix, err)
 				}
 			}
 		})

@@ -87,10 +87,10 @@ func matchingBranch(branch *meaning.Schema, others []*meaning.Schema) *meaning.S
 	return sameType[0]
 }
 
-// unasserted warns about one pair of schemas: a format that only the reader has, and
-// changes to keywords that the reader's draft ignores.
+// unasserted warns about one pair of schemas: a format that only the reader has, a
+// changed unit, and changes to keywords that the reader's draft ignores.
 func (w *warner) unasserted(writer, reader *meaning.Schema, trail []diff.Step) {
-	_, newer := roles(w.Direction, writer, reader)
+	older, newer := roles(w.Direction, writer, reader)
 	add := func(rule *compat.Rule, keyword, message string) {
 		warning := compat.Warning{ID: rule.ID, Path: diff.FieldOf(w.rootName(), trail), Message: message}
 		if site := newer.Site; site.Exists() && site.Document.Main {
@@ -106,6 +106,14 @@ func (w *warner) unasserted(writer, reader *meaning.Schema, trail []diff.Step) {
 		add(formatChanged, "format", fmt.Sprintf(
 			"Only %s has the format %.40q, so a consumer that asserts formats may reject strings that %s allows.",
 			reads, reader.Format, wrote))
+	}
+	if was, is := timeUnitOf(older.Site), timeUnitOf(newer.Site); was != "" && is != "" && was != is {
+		add(unitChanged, "title", fmt.Sprintf(
+			"The old schema counts %s and the new schema %s, so the same number is read as another time.", was, is))
+	}
+	if was, is := scaleOf(older.Site), scaleOf(newer.Site); was != "" && is != "" && was != is {
+		add(scaleChanged, "connect.parameters", fmt.Sprintf(
+			"The decimal's scale changes from %.20s to %.20s, so the same base64 digits are read as another number.", was, is))
 	}
 	for _, keyword := range ignoredKeywords(reader.Site) {
 		if reader.Site.Get(keyword).String() != writer.Site.Get(keyword).String() {

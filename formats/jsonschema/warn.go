@@ -18,7 +18,7 @@ const maxWarnings = 20
 // Warn reports changes that Confluent's rules accept although they break records. It
 // does not test for each known gap in the rules. It searches for records that the
 // reader rejects, and names the gap after the keyword that they fail. So every warning
-// has an example, except those about formats and ignored keywords.
+// has an example, except those about formats, units and ignored keywords.
 func (s *schema) Warn(c compat.Comparison) ([]compat.Warning, error) {
 	if foreign.Is(s, c) {
 		return nil, nil
@@ -77,8 +77,11 @@ type readerKeyword struct {
 }
 
 // consider adds a candidate for a violation, unless a finding or another candidate
-// covers its keyword or the validator does not confirm the record.
+// covers its keyword, the policy allows it, or the validator does not confirm the record.
 func (w *warner) consider(record meaning.Value, v meaning.Violation) {
+	if w.Lenient && w.lenientAllows(record, v) {
+		return
+	}
 	keyword := readerKeyword{schema: v.Schema(), keyword: v.Keyword, name: v.Name}
 	w.hasFinding[keyword] = w.hasFinding[keyword] || w.coveredByFinding(v)
 	if w.hasFinding[keyword] || slices.ContainsFunc(w.candidates, func(s candidate) bool { return s.readerKeyword == keyword }) {

@@ -12,11 +12,21 @@ func warning(id, why, fix string) *compat.Rule {
 	return rule
 }
 
-// openObject is the one warning about a schema on its own.
-var openObject = warning("open-object",
-	"The first version has an object that allows undeclared properties, "+
-		"so under the STRICT policy no later version can add a typed property to it.",
-	`Set "additionalProperties": false before registering, or set compatibilityPolicy to LENIENT.`)
+// Warnings about a schema on its own.
+var (
+	openObject = warning("open-object",
+		"The first version has an object that allows undeclared properties, "+
+			"so under the STRICT policy and a BACKWARD or FULL level no later version can add a typed property to it.",
+		`Set "additionalProperties": false before registering, or set compatibilityPolicy to LENIENT.`)
+	libraryRejects = warning("library-rejects",
+		"The registry takes the schema, but jsonschema/v5 does not compile it, so Go clients that validate records fail on it. "+
+			"A schema that is too large or too deep for a quick compile is not tried.",
+		"Correct what the library's reason names.")
+	patternNotPortable = warning("pattern-not-portable",
+		"The pattern uses something that Java has and Go lacks, such as a lookahead or a backreference, "+
+			"so Go clients that validate records cannot compile the schema.",
+		"Write the pattern in RE2's syntax. A negative lookahead can often become a pattern under not.")
+)
 
 // Warnings about changes that Confluent's rules let through.
 var (
@@ -24,6 +34,12 @@ var (
 		"Formats are never compared, but a consumer that asserts them rejects strings "+
 			"that were written under another format or none.",
 		"Keep the format, or put the new one on a new property.")
+	unitChanged = warning("time-unit-changed",
+		"Kafka Connect and Debezium name the unit of a time in title or connect.name, which are never compared.",
+		"Keep the unit, or put the new one on a new property.")
+	scaleChanged = warning("decimal-scale-changed",
+		"Kafka Connect writes a decimal as its digits in base64 by default, and the scale in connect.parameters is never compared.",
+		"Keep the scale, or put the new one on a new property.")
 	keywordIgnored = warning("keyword-ignored",
 		"The keyword belongs to another draft than the schema's, so changes to it are never checked. "+
 			"A schema without $schema is draft 7.",
@@ -72,8 +88,9 @@ var (
 		"Beside $defs, $comment or any unknown keyword, unevaluatedProperties and unevaluatedItems are not compared.",
 		"Keep them as they were, or use additionalProperties and items.")
 	lenientAccept = warning("lenient-accept",
-		"The LENIENT policy trusts that records hold no undeclared properties and none that were removed.",
-		"Make sure that no producer writes such a record, or use STRICT.")
+		"The writer declares a property that the reader's closed object forbids. The LENIENT policy passes this, "+
+			"but a consumer that validates rejects every record that has the property.",
+		"Declare the property in the reader too, or make sure that no producer writes it.")
 	recordRejected = warning("record-rejected",
 		"The rules pass the change, yet the reader rejects a record that the writer allows.",
 		"Widen the reader until it accepts the example.")

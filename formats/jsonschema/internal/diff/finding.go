@@ -70,6 +70,12 @@ func (f *Finding) Roots() []*Finding {
 	return roots
 }
 
+// AddsToOpenObject reports whether the finding is about a property that only the reader
+// declares, where the writer's object is open.
+func (f *Finding) AddsToOpenObject() bool {
+	return f.Rule == OptionalAddedToOpen || f.Rule == DefaultedAddedToOpen || f.Rule == RequiredAddedToOpen
+}
+
 // maxPath bounds a path, and maxQuote what a sentence quotes from a schema.
 const (
 	maxPath  = 1000

@@ -88,7 +88,7 @@ var (
 		"Repair the change inside the branch, or add the changed branch beside the old one.")
 )
 
-const openFix = "Leave the property without constraints, or set compatibilityPolicy to LENIENT. " +
+const openFix = "Set compatibilityPolicy to LENIENT if no producer uses the name for something else. " +
 	`An object with "additionalProperties": false from its first version can gain optional properties freely.`
 
 // The rules about properties.
@@ -108,7 +108,7 @@ var (
 	RequiredAddedToOpen = rule("REQUIRED_PROPERTY_ADDED_TO_OPEN_CONTENT_MODEL", "required",
 		"{R} requires {name}, which {W} does not declare",
 		"Records may lack the property or, since the writer's object is open, use its name for something else.",
-		"Make the property optional, and leave it without constraints or set compatibilityPolicy to LENIENT.")
+		"Make the property optional, and set compatibilityPolicy to LENIENT.")
 	RequiredAddedToUnopen = rule("REQUIRED_PROPERTY_ADDED_TO_UNOPEN_CONTENT_MODEL", "required",
 		"{R} requires {name}, which {W} does not declare",
 		"Records lack a property that the reader requires.",
@@ -142,7 +142,7 @@ var (
 	ItemAddedToOpen = rule("ITEM_ADDED_TO_OPEN_CONTENT_MODEL", "",
 		"{R} constrains position {name}, which {W} lets hold any value",
 		"An open tuple allows further items with any value, so records may already use the position.",
-		"Leave the position without constraints. A tuple that is closed from its first version can grow freely.")
+		"Leave the position out. A tuple that is closed from its first version can grow freely.")
 )
 
 // ContentRules are the rules that objects and tuples have alike.

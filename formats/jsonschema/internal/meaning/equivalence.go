@@ -7,6 +7,9 @@ type Equivalence map[[2]*Schema]bool
 // different.
 const maxPairs = 2 * maxSchemas
 
+// Unconstrained reports whether a schema is true, or has nothing but annotations.
+func (s *Schema) Unconstrained() bool { return s.fingerprint == 0 && s.Types == Any }
+
 // Same reports whether two schemas are written alike, annotations aside.
 func (e Equivalence) Same(a, b *Schema) bool {
 	// The search is breadth first, and assumes that each pair is the same until it finds a

@@ -29,7 +29,7 @@ var ErrUnproven = errors.New("the validator gave no verdict")
 // and the checker both reject the record, and none if both accept it. If either has no
 // verdict or they differ, that is an error.
 //
-// The library never sees a user's text. It would refuse many schemas that Confluent
+// Here the library never sees a user's text. It would refuse many schemas that Confluent
 // accepts, resolve $refs differently, and can be made to hang or to overflow the
 // stack. It gets an excerpt instead: the schemas that apply to this record, rewritten
 // as one flat document, and no way to load anything.

@@ -119,3 +119,6 @@ func (s *Schema) Item(i int) *Schema {
 	}
 	return s.Items
 }
+
+// Lists reports whether a value is in the schema's enum, or is its const.
+func (s *Schema) Lists(v Value) bool { return s.enumKeys[v.Key()] }

@@ -3,6 +3,7 @@ package meaning
 import (
 	"math/big"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
@@ -48,6 +49,15 @@ func Text(s string) Value { return Value{Kind: jsontree.String, Text: s} }
 
 // Has reports whether an object has a property.
 func (v Value) Has(name string) bool { return slices.Contains(v.Names, name) }
+
+// At returns the member that a hop moves to, which the value must have.
+func (v Value) At(hop Hop) Value {
+	if hop.InArray {
+		position, _ := strconv.Atoi(hop.Member)
+		return v.Items[position]
+	}
+	return v.Items[slices.Index(v.Names, hop.Member)]
+}
 
 // String is the value as compact JSON.
 func (v Value) String() string { return string(v.appendTo(nil)) }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/diff"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
@@ -21,7 +22,7 @@ type editor struct {
 	// done keeps two findings from making one change twice.
 	done      map[change]bool
 	additions []addition
-	// room is how many more bytes may be copied from the old schema.
+	// bytesLeft is how many more bytes may be copied from the old schema.
 	bytesLeft int
 }
 
@@ -91,13 +92,13 @@ func (e *editor) flush() {
 
 // note describes an edit. The format's first verb takes the field. It always returns
 // true, so that it can end a function that reports whether it made an edit.
-func (e *editor) note(field string, revert bool, format string, args ...any) bool {
+func (e *editor) note(field string, safety compat.Safety, format string, args ...any) bool {
 	name := field
 	if field == diff.RootField {
 		name = "the root"
 	}
 	text := fmt.Sprintf(format, append([]any{name}, args...)...)
-	e.notes = append(e.notes, note{field: field, text: text, revert: revert})
+	e.notes = append(e.notes, note{field: field, text: text, safety: safety})
 	return true
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/diff"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
@@ -29,21 +30,21 @@ func (e *editor) keepMeaning(f finding) bool {
 		if !e.NewReads || !wasTypeList || f.newNode.Operator != graph.OneOf {
 			return false
 		}
-		return e.renameOperator(f, graph.AnyOf) && e.note(f.field(), false, "make the oneOf of %s an anyOf")
+		return e.renameOperator(f, graph.AnyOf) && e.note(f.field(), compat.GuessFix, "make the oneOf of %s an anyOf")
 	}
 	if !f.Member || strings.HasPrefix(f.Rule.Keyword, "dependent") {
 		return false
 	}
 	switch older, newer := f.oldNode.Member(f.Name), f.newNode.Member(f.Name); {
 	case newer == nil:
-		return e.restoreMember(f, `"deprecated":true`) && e.note(f.field(), false, "keep %s, marked as deprecated")
+		return e.deprecate(f)
 	case older != nil || !e.NewReads:
 		return false
 	case f.Rule.Keyword == "required":
 		e.unrequire(f)
-		return e.note(f.field(), false, "make %s optional")
+		return e.note(f.field(), compat.GuessFix, "make %s optional")
 	}
-	return e.loosenMember(f)
+	return e.widenMember(f)
 }
 
 // revertKeyword reverts only the keyword or the member that the finding's rule is
@@ -52,21 +53,21 @@ func (e *editor) revertKeyword(f finding) bool {
 	switch keyword := f.Rule.Keyword; {
 	case f.Rule == diff.RequiredAdded && e.NewReads:
 		e.unrequire(f)
-		return e.note(f.field(), true, "keep %s optional")
+		return e.note(f.field(), compat.RevertFix, "keep %s optional")
 	case f.Rule == diff.RequiredAdded:
 		e.add(f.new.Value, keyword, nil, jsontree.Quote(f.Name))
-		return e.note(f.field(), true, "keep %s required")
+		return e.note(f.field(), compat.RevertFix, "keep %s required")
 	case strings.HasPrefix(keyword, "dependent"):
 		e.restoreDependency(f)
-		return e.note(f.field(), true, "restore what the presence of %s requires")
+		return e.note(f.field(), compat.RevertFix, "restore what the presence of %s requires")
 	case f.Member && f.newNode.Member(f.Name) == nil:
-		return e.restoreMember(f, "") && e.note(f.field(), true, "keep %s")
+		return e.restoreMember(f) && e.note(f.field(), compat.RevertFix, "keep %s")
 	case f.Member:
 		e.removeMember(f)
-		return e.note(f.field(), true, "leave %s out")
+		return e.note(f.field(), compat.RevertFix, "leave %s out")
 	case f.Rule == diff.CombinedChanged:
 		return branchList(f.old, f.oldNode).Exists() && e.renameOperator(f, f.oldNode.Operator) &&
-			e.note(f.field(), true, "join the branches of %s with %s again", f.oldNode.Operator)
+			e.note(f.field(), compat.RevertFix, "join the branches of %s with %s again", f.oldNode.Operator)
 	case keyword != "":
 		return e.restoreKeyword(f, keyword)
 	}
@@ -85,17 +86,17 @@ func (e *editor) restoreKeyword(f finding, keyword string) bool {
 	older := keywordsFor(f.old, f.new.Draft())
 	if i := slices.IndexFunc(older, func(m member) bool { return m.keyword == keyword }); i >= 0 {
 		e.restoreValue(f.old, older[i], f.new, copyOptions{})
-		return e.note(f.field(), true, "restore the old %[2]s of %[1]s", keyword)
+		return e.note(f.field(), compat.RevertFix, "restore the old %[2]s of %[1]s", keyword)
 	}
 	if keyword == "minContains" && !f.new.Get(keyword).Exists() { // The modern loader implies minContains 1.
 		if !e.NewReads {
 			e.Set(f.new.Value, keyword, "1")
-			return e.note(f.field(), false, "spell out minContains 1 for %s")
+			return e.note(f.field(), compat.GuessFix, "spell out minContains 1 for %s")
 		}
 		keyword = "contains"
 	}
 	e.Delete(f.new.Value, keyword)
-	return f.new.Get(keyword).Exists() && e.note(f.field(), true, "take %[2]s off %[1]s", keyword)
+	return f.new.Get(keyword).Exists() && e.note(f.field(), compat.RevertFix, "take %[2]s off %[1]s", keyword)
 }
 
 // restoreDependency gives a property its old dependency, or removes the new one if it
@@ -129,7 +130,7 @@ func (e *editor) alignEnum(f finding) bool {
 		for _, symbol := range extra {
 			e.add(f.new.Value, "enum", nil, symbol)
 		}
-		return e.note(f.field(), f.Rule == diff.EnumNarrowed, "keep %[2]s in the enum of %[1]s", symbols)
+		return e.note(f.field(), compat.SafeFix, "keep %[2]s in the enum of %[1]s", symbols)
 	}
 	if len(extra) == len(f.Writer.Values) {
 		return false
@@ -138,7 +139,7 @@ func (e *editor) alignEnum(f finding) bool {
 		_, found := slices.BinarySearch(extra, document.Normalized(v))
 		return found
 	})
-	return e.note(f.field(), f.Rule == diff.EnumNarrowed, "leave %[2]s out of the enum of %[1]s", symbols)
+	return e.note(f.field(), compat.RevertFix, "leave %[2]s out of the enum of %[1]s", symbols)
 }
 
 // removeFrom removes the unwanted elements of a list, and reports whether there were
@@ -171,33 +172,49 @@ func tupleKeyword(site document.Site) string {
 	return "items"
 }
 
-// restoreMember declares a removed property again, or all the positions that a tuple
-// has lost. A mark is a JSON member to add to the property's schema; if it cannot be
-// added, no edit is made.
-func (e *editor) restoreMember(f finding, mark string) bool {
-	if f.newNode.Kind == graph.Array {
-		if mark != "" || f.newNode.Inner != nil {
-			return false
-		}
-		if e.once(f.new.Value, "tuple") {
-			for _, item := range f.oldNode.Members[len(f.newNode.Members):] {
-				e.insert(f.new.Value, tupleKeyword(f.new), nil, e.copySchema(e.Old.Sites[item.Schema], copyOptions{}))
-			}
-		}
-		return true
-	}
+// deprecate declares a removed property again, and marks it as deprecated. It does not
+// apply where old readers require the property, since producers must go on writing it.
+func (e *editor) deprecate(f finding) bool {
 	older := f.oldNode.Member(f.Name)
+	stillRequired := older.Required && !e.NewReads
+	if f.newNode.Kind != graph.Object || stillRequired {
+		return false
+	}
+	// Only in a closed object does a declaration take no values away.
+	safety := compat.GuessFix
+	if e.NewReads && f.Rule == diff.Properties.RemovedFromClosed {
+		safety = compat.SafeFix
+	}
 	site := e.Old.Sites[older.Schema]
 	text := e.copySchema(site, copyOptions{})
-	if mark != "" {
-		markable := len(text) > len("{}") && text[0] == '{' && !site.Get("deprecated").Exists()
-		stillRequired := older.Required && !e.NewReads
-		if !markable || stillRequired {
-			return false
-		}
-		text = text[:len(text)-1] + "," + mark + "}"
+	members, isObject := strings.CutSuffix(text, "}")
+	if !isObject || site.Get("deprecated").Exists() {
+		e.add(f.new.Value, "properties", &f.Name, text)
+		return e.note(f.field(), safety, "keep %s")
 	}
-	e.add(f.new.Value, "properties", &f.Name, text)
+	if members != "{" {
+		members += ","
+	}
+	e.add(f.new.Value, "properties", &f.Name, members+`"deprecated":true}`)
+	return e.note(f.field(), safety, "keep %s, marked as deprecated")
+}
+
+// restoreMember declares a removed property again, or all the positions that a tuple
+// has lost.
+func (e *editor) restoreMember(f finding) bool {
+	if f.newNode.Kind == graph.Object {
+		site := e.Old.Sites[f.oldNode.Member(f.Name).Schema]
+		e.add(f.new.Value, "properties", &f.Name, e.copySchema(site, copyOptions{}))
+		return true
+	}
+	if f.newNode.Inner != nil {
+		return false
+	}
+	if e.once(f.new.Value, "tuple") {
+		for _, item := range f.oldNode.Members[len(f.newNode.Members):] {
+			e.insert(f.new.Value, tupleKeyword(f.new), nil, e.copySchema(e.Old.Sites[item.Schema], copyOptions{}))
+		}
+	}
 	return true
 }
 
@@ -217,24 +234,11 @@ func (e *editor) removeMember(f finding) {
 	}
 }
 
-// loosenMember lets a member that only the new reader declares hold all that the
-// old writer allows for undeclared ones.
-func (e *editor) loosenMember(f finding) bool {
-	newer := f.newNode.Member(f.Name).Schema
-	site := e.current.Sites[newer]
-	if !diff.IsOpen(f.oldNode) {
-		cover := diff.Cover(f.oldNode, f.Name)
-		return cover != nil && e.widenSite(f.field(), cover, newer)
-	}
-	if !site.Document.Main {
-		return false
-	}
-	e.setConstraints(site, nil)
-	if f.newNode.Kind == graph.Array {
-		return e.note(f.field(), false, "declare %s without constraints, since the tuple is open")
-	}
-	return e.note(f.field(), false, "declare %s without constraints, since the object is open "+
-		"(or keep them and set compatibilityPolicy to LENIENT)")
+// widenMember lets a member that only the new reader declares also hold what the old
+// writer's schema for undeclared members allows, if the writer has one.
+func (e *editor) widenMember(f finding) bool {
+	cover := diff.Cover(f.oldNode, f.Name)
+	return cover != nil && e.widenSite(f.field(), cover, f.newNode.Member(f.Name).Schema)
 }
 
 // setConstraints replaces all that a schema asserts, and keeps the rest.

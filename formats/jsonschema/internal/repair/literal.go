@@ -3,6 +3,7 @@ package repair
 import (
 	"slices"
 
+	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/diff"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
@@ -43,11 +44,11 @@ func (e *editor) widenLiteral(f finding) bool {
 		oldBranch := objectText([]jsonMember{literalOf(f.oldNode)})
 		e.Set(f.new.Value, "anyOf", listText([]string{newBranch, oldBranch}))
 	}
-	return e.note(f.field(), false, "let %s accept the old values beside the new")
+	return e.note(f.field(), compat.GuessFix, "let %s accept the old values beside the new")
 }
 
-// mergeNullIntoEnum turns a reader's union of null and a typed enum into one enum
-// that holds null, which allows the same values.
+// mergeNullIntoEnum turns a reader's union of null and an enum into one enum that holds
+// null, which allows the same values.
 func (e *editor) mergeNullIntoEnum(f finding) bool {
 	last := len(f.Trail) - 1
 	if !e.NewReads || f.Trail[last].Way != diff.Branch {
@@ -70,8 +71,9 @@ func (e *editor) mergeNullIntoEnum(f finding) bool {
 	}
 	literal := e.current.Sites[union.Branches[1-null].Target()]
 	name, enum := literal.Get("type"), literal.Get("enum")
-	onlyTypedEnum := name.Kind() == jsontree.String && enum.Exists() && len(constraintsOf(literal)) == 2
-	if !onlyTypedEnum || !literal.Document.Main {
+	onlyEnum := len(constraintsOf(literal)) == 1
+	onlyTypedEnum := name.Kind() == jsontree.String && len(constraintsOf(literal)) == 2
+	if !enum.Exists() || !literal.Document.Main || !onlyEnum && !onlyTypedEnum {
 		return false
 	}
 	if e.once(site.Value, "widen") {
@@ -79,11 +81,13 @@ func (e *editor) mergeNullIntoEnum(f finding) bool {
 		for _, symbol := range enum.Elements() {
 			symbols = append(symbols, e.copyValue(symbol))
 		}
-		e.setConstraints(site, []jsonMember{
-			{key: "type", text: listText([]string{name.String(), `"null"`})},
-			{key: "enum", text: listText(append(symbols, "null"))},
-		})
+		var constraints []jsonMember
+		if onlyTypedEnum {
+			constraints = append(constraints, jsonMember{key: "type", text: listText([]string{name.String(), `"null"`})})
+		}
+		constraints = append(constraints, jsonMember{key: "enum", text: listText(append(symbols, "null"))})
+		e.setConstraints(site, constraints)
 	}
 	field := diff.FieldOf("", f.Trail[:last])
-	return e.note(field, false, "put null in the type and the enum of %s, in place of its %s", union.Operator)
+	return e.note(field, compat.GuessFix, "put null in the enum of %s, in place of its %s", union.Operator)
 }

@@ -7,6 +7,10 @@
 // that reverts more: the keyword, then the shape of the schema there, then all its
 // constraints, then those of the schemas around it. Annotations and the layout of the
 // rest are never touched.
+//
+// Two edits are safe, because they only add what the old schema had: a value that is
+// kept in an enum, and a property that is kept in a closed object. Two results are never
+// offered: a property without its constraints, and a value that may no longer be null.
 package repair
 
 import (
@@ -19,6 +23,7 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/diff"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/graph"
+	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/meaning"
 )
 
 const (
@@ -73,19 +78,42 @@ func (t Task) Run(least Effort) (*compat.Repair, error) {
 		if err != nil {
 			return nil, err
 		}
+		if p.original == nil {
+			p.original = current.Set
+		}
 		if len(findings) == 0 {
-			return p.result(), nil
+			return p.result(current.Set), t.Budget.Err()
+		}
+		if t.needsLenient(findings) {
+			break
 		}
 		p.edit(current, findings)
 	}
 	return nil, t.Budget.Err()
 }
 
+// needsLenient reports whether the new schema constrains a property that an open object
+// let hold anything. The only edits that pass would strip the property or remove it, so
+// the remedy is a setting, which the finding's cause names.
+func (t Task) needsLenient(findings []diff.Finding) bool {
+	if !t.NewReads || t.Lenient {
+		return false
+	}
+	for i := range findings {
+		if slices.ContainsFunc(findings[i].Roots(), (*diff.Finding).AddsToOpenObject) {
+			return true
+		}
+	}
+	return false
+}
+
 // progress is the state that lasts from round to round. Its New.Text has the edits so
 // far.
 type progress struct {
 	Task
-	least Effort
+	// original is the new schema as its author wrote it.
+	original *document.Set
+	least    Effort
 	// attempts holds the effort that each finding gets next.
 	attempts map[attempt]Effort
 	notes    []note
@@ -97,24 +125,36 @@ type attempt struct {
 	path string
 }
 
-// note describes one edit to the user. revert is set if the edit undoes a part of the
-// author's change.
+// note describes one edit to the user.
 type note struct {
 	field, text string
-	revert      bool
+	safety      compat.Safety
 }
 
-// result returns the edited text with a description of the edits, or nil if there were
-// none.
-func (p *progress) result() *compat.Repair {
+// result returns the edited text with a description of the edits. It returns nil if
+// there were none, or if they lose work of the author's that no fix may touch.
+func (p *progress) result(edited *document.Set) *compat.Repair {
 	if len(p.notes) == 0 {
 		return nil
 	}
-	repair := compat.Repair{Text: p.New.Text}
+	written, fixed := meaning.Read(p.original), meaning.Read(edited)
+	if newReview(p.Budget).losesWork(written, fixed) {
+		return nil
+	}
+	repair := compat.Repair{Text: p.New.Text, Description: p.description(), Safe: true}
+	for _, note := range p.notes {
+		repair.Revert = repair.Revert || note.safety == compat.RevertFix
+		repair.Safe = repair.Safe && note.safety == compat.SafeFix
+	}
+	repair.Safe = repair.Safe && newReview(p.Budget).keepsRecords(written, fixed)
+	return &repair
+}
+
+// description lists the first few edits, each once.
+func (p *progress) description() string {
 	var texts []string
 	seen := map[string]bool{}
 	for _, note := range p.notes {
-		repair.Revert = repair.Revert || note.revert
 		if !seen[note.text] {
 			seen[note.text] = true
 			texts = append(texts, note.text)
@@ -123,8 +163,7 @@ func (p *progress) result() *compat.Repair {
 	if len(texts) > maxNotes {
 		texts = append(texts[:maxNotes-1], fmt.Sprintf("make %d more such edits", len(texts)-maxNotes+1))
 	}
-	repair.Description = strings.Join(texts, "; ")
-	return &repair
+	return strings.Join(texts, "; ")
 }
 
 // edit makes one round of edits.
@@ -172,7 +211,7 @@ func (p *progress) edit(current *graph.Traced, findings []diff.Finding) {
 func (e *editor) fix(f finding, effort Effort) Effort {
 	// An earlier, milder edit did not help, so the description must not promise it.
 	if effort > e.least {
-		e.notes = slices.DeleteFunc(e.notes, func(n note) bool { return n.field == f.field() && !n.revert })
+		e.notes = slices.DeleteFunc(e.notes, func(n note) bool { return n.field == f.field() && n.safety != compat.RevertFix })
 	}
 	if step := e.uneditableRef(f); step >= 0 && effort < revertAll {
 		e.revertAround(f, step, false)
@@ -236,7 +275,7 @@ func (e *editor) revertAround(f finding, step int, inline bool) {
 			e.revert(field, e.Old.Sites[older], e.current.Sites[newer], copyOptions{inline: inline})
 		} else if site := e.current.Sites[newer]; e.once(site.Value, "revert") {
 			e.restoreSchema(e.Old.Sites[older.Target()], site, copyOptions{inline: true})
-			e.note(field, true,
+			e.note(field, compat.RevertFix,
 				"spell out the old constraints of %s in place of its $ref, or refer to the earlier version of the reference")
 		}
 		return
@@ -247,6 +286,6 @@ func (e *editor) revertAround(f finding, step int, inline bool) {
 func (e *editor) revert(field string, older, newer document.Site, options copyOptions) {
 	if newer.Document.Main && e.once(newer.Value, "revert") {
 		e.restoreSchema(older, newer, options)
-		e.note(field, true, "restore the old constraints of %s")
+		e.note(field, compat.RevertFix, "restore the old constraints of %s")
 	}
 }

@@ -3,6 +3,7 @@ package repair
 import (
 	"slices"
 
+	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/internal/distinct"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/diff"
@@ -36,7 +37,7 @@ func (e *editor) widenSite(field string, asWritten, newer *graph.Node) bool {
 		branches := slices.Concat(ownBranches(site, newer), e.oldBranches(asWritten, newer))
 		e.setConstraints(site, []jsonMember{{key: "anyOf", text: listText(distinct.Of(branches))}})
 	}
-	return e.note(field, false, "let %s accept the old values beside the new")
+	return e.note(field, compat.GuessFix, "let %s accept the old values beside the new")
 }
 
 // bareTypes lists the quoted types of a schema that asserts nothing else.
@@ -139,7 +140,7 @@ func (e *editor) unwrap(f finding) bool {
 			}
 		}
 	}
-	return e.note(f.field(), true, "leave the new alternatives of %s out")
+	return e.note(f.field(), compat.RevertFix, "leave the new alternatives of %s out")
 }
 
 // renameOperator changes the keyword of the new union, unless the schema already has
@@ -166,7 +167,7 @@ func (e *editor) addRetypedBranch(f finding) bool {
 	if !inUnion || !bothTyped || !e.addBranch(older, f.Trail[last].Writer, newer) {
 		return false
 	}
-	return e.note(f.field(), false, "keep the old alternative of %s beside the new")
+	return e.note(f.field(), compat.GuessFix, "keep the old alternative of %s beside the new")
 }
 
 // mayOverlap reports whether a node is a oneOf with a branch, other than the
@@ -238,7 +239,7 @@ func (e *editor) alignBranches(f finding) bool {
 				return false
 			}
 		}
-		return e.note(f.field(), true, "keep the removed branches of %s")
+		return e.note(f.field(), compat.RevertFix, "keep the removed branches of %s")
 	}
 	if len(extra) == len(f.newNode.Branches) {
 		return false
@@ -248,5 +249,5 @@ func (e *editor) alignBranches(f finding) bool {
 			return false
 		}
 	}
-	return e.note(f.field(), true, "leave the new branches of %s out")
+	return e.note(f.field(), compat.RevertFix, "leave the new branches of %s out")
 }
