@@ -17,6 +17,7 @@ var lintCases = []lintCase{
 	{"library-rejects", "#/items/required", "are equal", `{"items":{"required":["a","a"]}}`},
 	{"library-rejects", "#/examples", "expected array", `{D20,"examples":"a"}`},
 	{"library-rejects", "#/$schema", "no draft", `{"$schema":"http://json-schema.org/draft-7/schema#"}`},
+	{"library-rejects", "#/required", "are equal", `{"$schema":"https://schemas.example/meta","required":["a","a"]}`},
 	{"library-rejects", "#", "infinite loop", `{"allOf":[{"$ref":"#"}]}`},
 	{"pattern-not-portable", "#/items/0/pattern", "(?!x)", `{"items":[{"pattern":"^(?!x)"},{"pattern":"^(?!x)"}]}`},
 	{"pattern-not-portable", "#/patternProperties/a++", "a++", `{D20,"patternProperties":{"a++":{}}}`},

@@ -53,6 +53,7 @@ func TestSafetyOfFixes(t *testing.T) {
 		"a symbol under a condition": {compat.Backward, shared("1,2"), shared("1"), compat.GuessFix},
 		"a property of an open one":  {compat.Forward, `{"properties":{"a":` + text + `}}`, `{"type":"object"}`, compat.GuessFix},
 		"a wider type":               {compat.Backward, with(text), with(integer), compat.GuessFix},
+		"a const as an enum":         {compat.Backward, with(`{"const":1}`), with(`{"enum":[1]}`), compat.RevertFix},
 		"a symbol left out":          {compat.Forward, with(`{"enum":[1,2]}`), with(`{"enum":[1,3]}`), compat.RevertFix},
 		"added to an open object":    {compat.Full, `{"type":"object"}`, `{"properties":{"a":` + text + `}}`, none},
 		"a type for an untyped one":  {compat.Backward, with(`{}`), with(text), none},

@@ -16,11 +16,18 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
 )
 
 // mainURL is the address under which the library knows the schema.
-const mainURL = "schema://registry/schema.json"
+const (
+	baseURL = "schema://registry"
+	mainURL = baseURL + "/schema.json"
+)
+
+// plain takes the library's prefix and the made-up address out of an error.
+var plain = strings.NewReplacer("jsonschema: ", "", " in "+mainURL, "", mainURL, "", baseURL, "")
 
 // errNotLoaded is the answer to the library's request for anything but a reference.
 var errNotLoaded = errors.New("nothing is ever fetched")
@@ -42,14 +49,21 @@ func Compile(text string, imports []compat.Import) []Objection {
 	if err != nil || !withinBounds(text, imports) {
 		return nil
 	}
+	// A team's own meta-schema cannot be fetched from here, which is no fault of the text.
+	// The rest is then compiled by the draft that the registry takes it for.
+	metaSchema := root.Get("$schema").Str()
+	if strings.Contains(metaSchema, "://") && !strings.Contains(metaSchema, "json-schema.org") {
+		editor := jsontree.NewEditor(root)
+		editor.Delete(root, "$schema")
+		text = editor.Text()
+	}
 	l := loader{unused: slices.Clone(imports)}
 	err = l.compile(text)
 	invalid, breaksMetaSchema := errors.AsType[*jsonschema.ValidationError](err)
-	metaSchema := root.Get("$schema").Str()
 	switch {
 	case err == nil:
 		return nil
-	case errors.Is(err, errNotLoaded) && metaSchema != "" && strings.HasPrefix(metaSchema, l.missing):
+	case errors.Is(err, errNotLoaded) && strings.HasPrefix(metaSchema, l.missing):
 		reason := fmt.Sprintf("$schema is %.200q, which is no draft that it knows", metaSchema)
 		return []Objection{{Pointer: "#/$schema", Reason: reason}}
 	case errors.Is(err, errNotLoaded):
@@ -64,8 +78,7 @@ func Compile(text string, imports []compat.Import) []Objection {
 	if wrapper, ok := errors.AsType[*jsonschema.SchemaError](err); ok {
 		err = wrapper.Err
 	}
-	reason := strings.TrimPrefix(strings.ReplaceAll(err.Error(), mainURL, ""), "jsonschema: ")
-	return []Objection{{Pointer: "#", Reason: reason}}
+	return []Objection{{Pointer: "#", Reason: plain.Replace(err.Error())}}
 }
 
 // loader hands the library a schema's references.

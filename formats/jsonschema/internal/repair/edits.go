@@ -21,6 +21,10 @@ func (e *editor) keepMeaning(f finding) bool {
 		}
 		return e.widenLiteral(f) || e.widen(f)
 	case diff.TypeChanged:
+		// A union of a const and an enum of the same one value would say nothing new.
+		if isLiteral(f.oldNode) && isLiteral(f.newNode) && slices.Equal(f.oldNode.Values, f.newNode.Values) {
+			return false
+		}
 		return e.widenLiteral(f) || e.mergeNullIntoEnum(f) || e.addRetypedBranch(f) || e.widen(f) || e.unwrap(f)
 	case diff.PatternChanged, diff.MultipleOfChanged:
 		return e.widen(f)
