@@ -166,6 +166,10 @@ func TestFixes(t *testing.T) {
 			`{"items":[{"$ref":"#/$defs/s"},{"$ref":"#/$defs/i"}],"$defs":{"s":` + text + `,"i":` + integer + `}}`, true},
 		"makes no oneOf overlap": {compat.Backward, `{"oneOf":[` + text + `,` + integer + `]}`, `{"oneOf":[{"type":["string","integer"]},{"type":"boolean"}]}`,
 			`{"oneOf":[` + text + `,` + integer + `]}`, true},
+		"indents a kept property": {compat.Backward, `{"properties":{"a":` + text + `,"b":` + text + `},` + closed + `}`,
+			"{" + closed + ",\"properties\":{\r\n\t\"a\":{\r\n\t\t\"type\":\"string\"\r\n\t}\r\n}}",
+			"{" + closed + ",\"properties\":{\r\n\t\"a\":{\r\n\t\t\"type\":\"string\"\r\n\t},\r\n" +
+				"\t\"b\":{\r\n\t\t\"type\": \"string\",\r\n\t\t\"deprecated\": true\r\n\t}\r\n}}", false},
 		"keeps the layout": {compat.Backward, `{"enum":["a"],"title":"t"}`, "\uFEFF{\r\n\t\"enum\": [\r\n\t\t\"b\"\r\n\t]\r\n}\r\n",
 			"\uFEFF{\r\n\t\"enum\": [\r\n\t\t\"b\",\r\n\t\t\"a\"\r\n\t]\r\n}\r\n", false},
 	} {

@@ -1,6 +1,8 @@
 package repair
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -72,7 +74,7 @@ func (e *editor) insert(object jsontree.Value, keyword string, name *string, tex
 	case container.Exists() && name == nil:
 		e.Append(container, text)
 	case container.Exists():
-		e.Set(container, *name, text)
+		e.Set(container, *name, indentLike(container, text))
 	default:
 		i := slices.IndexFunc(e.additions, func(a addition) bool { return a.object == object && a.keyword == keyword })
 		if i < 0 {
@@ -81,6 +83,44 @@ func (e *editor) insert(object jsontree.Value, keyword string, name *string, tex
 		}
 		e.additions[i].items = append(e.additions[i].items, item)
 	}
+}
+
+// indentLike spreads a new member's value over several lines if the object's other values
+// are, with their indentation and line ending.
+func indentLike(object jsontree.Value, text string) string {
+	// Indenting multiplies a deep text, so a large one stays on its line.
+	const (
+		maxText         = 4 << 10
+		maxSiblingBytes = 64 << 10
+		maxIndentation  = 80
+		maxStep         = 8
+	)
+	if len(text) > maxText {
+		return text
+	}
+	for _, sibling := range object.Members() {
+		if sibling.End()-object.Start() > maxSiblingBytes {
+			break
+		}
+		lines := strings.Split(sibling.Raw(), "\n")
+		if len(lines) < 3 {
+			continue
+		}
+		indentation := func(line string) string { return line[:len(line)-len(strings.TrimLeft(line, " \t"))] }
+		outer, inner := indentation(lines[len(lines)-1]), indentation(lines[1])
+		if len(outer) > maxIndentation || len(inner) > len(outer)+maxStep {
+			break
+		}
+		var indented bytes.Buffer
+		if err := json.Indent(&indented, []byte(text), outer, strings.TrimPrefix(inner, outer)); err != nil {
+			return text
+		}
+		if strings.HasSuffix(lines[0], "\r") {
+			return strings.ReplaceAll(indented.String(), "\n", "\r\n")
+		}
+		return indented.String()
+	}
+	return text
 }
 
 // flush writes the keywords that insert has collected.
