@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"iter"
 	"maps"
 	"slices"
 	"strconv"
@@ -13,28 +12,31 @@ import (
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
-// byID lists the subjects that hold the id, and gives each one's holder as its hit.
-func (s *search) byID() (iter.Seq[registry.Subject], func(registry.Subject) (*Hit, error)) {
-	holders := map[registry.Subject]storage.VersionKey{}
+// pageByID has one hit for each subject that has a version with the id or GUID.
+func (s *search) pageByID() (SearchPage, error) {
+	numbers := map[registry.Subject]int32{}
 	for _, identity := range s.identities() {
-		if found, err := s.view.Holders(identity.ID, storage.NewSubject(identity.Context, ""), true); err == nil {
-			for h := range found {
-				if s.After == nil || compareSubjects(h.Subject, *s.After) > 0 {
-					holders[h.Subject] = h.VersionKey
-				}
+		holders, err := s.view.Holders(identity.ID, storage.NewSubject(identity.Context, ""), true)
+		if err != nil {
+			continue // The context has no such id, or none that the caller may read.
+		}
+		for holder := range holders {
+			if s.After == nil || compareSubjects(holder.Subject, *s.After) > 0 {
+				numbers[holder.Subject] = holder.Number
 			}
 		}
 	}
-	subjects := slices.SortedFunc(maps.Keys(holders), compareSubjects)
-	return slices.Values(subjects), func(subject registry.Subject) (*Hit, error) {
-		version, err := s.view.Version(subject, holders[subject].Number, true)
+	subjects := slices.SortedFunc(maps.Keys(numbers), compareSubjects)
+	return s.page(slices.Values(subjects), func(subject registry.Subject) (*Hit, error) {
+		version, err := s.view.Version(subject, numbers[subject], true)
 		return newHit(version), err
-	}
+	})
 }
 
 func compareSubjects(a, b registry.Subject) int { return model.CompareText(string(a), string(b)) }
 
-// identities lists the ids that the text may mean.
+// identities lists the ids that the search text may mean: those of a GUID, or a number
+// in every context.
 func (s *search) identities() (found []storage.Identity) {
 	if guid, err := uuid.Parse(s.Text); err == nil {
 		return s.view.Identities(storage.GUID(guid))

@@ -8,9 +8,18 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry/policy"
 )
 
-// Export describes a live subject so that a plan leaves it unchanged. A reference
-// follows its subject if it names that one's latest version and the prefix, which
-// selects all that is exported, covers it.
+// ExportPage is one page of a registry's live subjects.
+type ExportPage struct {
+	// Revision is the one to ask the further pages for, so that all show one state.
+	Revision uint64           `json:"revision"`
+	Subjects []DesiredSubject `json:"subjects"`
+	// Owns covers the subjects of all pages, and no others.
+	Owns []string `json:"owns"`
+}
+
+// Export describes a live subject so that a plan leaves it unchanged. The prefix selects
+// all the subjects of the export. A reference to the latest version of one of those loses
+// its number, so that it follows that subject from then on.
 func Export(v *registry.View, subject registry.Subject, prefix registry.Prefix) (DesiredSubject, error) {
 	latest, err := v.Version(subject, registry.Latest, false)
 	if err != nil {
@@ -21,13 +30,16 @@ func Export(v *registry.View, subject registry.Subject, prefix registry.Prefix) 
 	if own, ok := policy.Own(v, subject); ok {
 		desired.Policy = &own.Policy
 	}
-	if desired.Metadata = latest.Metadata.Unstamped(); desired.Metadata.Equal(&model.Metadata{}) {
+	desired.Metadata = latest.Metadata.Unstamped()
+	if desired.Metadata.Equal(&model.Metadata{}) {
 		desired.Metadata = nil
 	}
 	desired.References = slices.Clone(latest.References)
 	for i, reference := range latest.References {
 		target := registry.Qualify(subject.Context(), reference.Subject)
-		if record, _ := v.LatestRecord(target); record.Number == reference.Version && prefix.Matches(target) && v.Allows(registry.Read, target) {
+		targetLatest, _ := v.LatestRecord(target)
+		isExported := prefix.Matches(target) && v.Allows(registry.Read, target)
+		if isExported && reference.Version == targetLatest.Number {
 			desired.References[i].Version = 0
 		}
 	}

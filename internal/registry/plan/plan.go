@@ -1,12 +1,13 @@
 // Package plan brings a registry to the state that a manifest describes.
 //
-// [Make] and [Apply] run the same function, the one as a rehearsal and the other
+// [Make] and [Apply] run the same function, the one as a dry run and the other
 // as a write, so a plan cannot pass where the apply fails for any reason but a
 // later change or a missing grant. The function goes on past a refusal, to report
 // on every subject; an apply then throws all of it away.
 //
 // A manifest says what the latest version should be, and leaves alone what it
-// does not mention. Diffs and explanations are made after the view has ended.
+// does not mention. Diffs and explanations are made after the transaction has ended,
+// so that they hold up no other write.
 package plan
 
 import (
@@ -23,14 +24,14 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/schema/diff"
 )
 
-// applyAction names an apply in the history, which is how drift is told from it.
+// applyAction names an apply in the history, and so tells its changes from drift.
 const applyAction = "apply"
 
-// Job is a manifest with the place where it is to be carried out.
+// Job is a manifest with the registry that it is for.
 type Job struct {
 	Manifest
 	Registry *registry.Registry
-	// Context is that of the names that have none of their own.
+	// Context is the context of the subjects whose names do not give one.
 	Context string
 	Explain check.Options
 }
@@ -41,22 +42,23 @@ type Job struct {
 func Make(ctx context.Context, job Job) (Plan, error) {
 	r := run{Job: job, caller: registry.CallerOf(ctx)}
 	if r.caller.Grants != nil {
-		ctx = registry.WithCaller(ctx, registry.Caller{Name: r.caller.Name, Grants: asIfGranted{r.caller.Grants}})
+		grants := asIfGranted{Grants: r.caller.Grants}
+		ctx = registry.WithCaller(ctx, registry.Caller{Name: r.caller.Name, Grants: grants})
 	}
-	if _, err := job.Registry.DryRun(ctx, r.carryOut); err != nil {
+	if _, err := job.Registry.DryRun(ctx, r.execute); err != nil {
 		return Plan{}, err
 	}
 	plan := r.report(ctx)
 	for i := range plan.Subjects {
 		if s := &plan.Subjects[i]; s.Action == NewVersion {
-			s.ID = nil
+			s.ID = nil // Another write may take this id before the apply does.
 		}
 	}
 	return plan, ctx.Err()
 }
 
-// asIfGranted allows everything on what its grants let one read. It must never
-// be used for a write.
+// asIfGranted gives every permission on the subjects that the real grants allow reading.
+// It is for dry runs, and must never be used for a write.
 type asIfGranted struct{ registry.Grants }
 
 func (g asIfGranted) Allows(_ registry.Permission, subject registry.Subject) bool {
@@ -72,10 +74,10 @@ func Apply(ctx context.Context, job Job) (Plan, error) {
 	r := run{Job: job, caller: registry.CallerOf(ctx)}
 	intent := registry.Intent{Action: applyAction, Message: strings.TrimSpace(job.Message), Lane: applyAction}
 	revision, err := job.Registry.Write(ctx, intent, func(tx *registry.Tx) error {
-		if err := r.carryOut(tx); err != nil {
+		if err := r.execute(tx); err != nil {
 			return err
 		}
-		return r.objection()
+		return r.checkApplicable()
 	})
 	if err != nil {
 		return Plan{}, err
@@ -85,14 +87,17 @@ func Apply(ctx context.Context, job Job) (Plan, error) {
 	return plan, nil
 }
 
-// run is a job being carried out. Each call of carryOut starts it afresh.
+// run is the state of a job in progress. A write runs its function more than once, so
+// each call of execute starts afresh.
 type run struct {
 	Job
 	caller registry.Caller
 
-	tx       *registry.Tx
+	tx *registry.Tx
+	// outcomes has the manifest's subjects in its order, then those to delete.
 	outcomes []*outcome
-	listed   map[registry.Subject]*outcome
+	// listed has the outcomes of the manifest's subjects.
+	listed map[registry.Subject]*outcome
 }
 
 // outcome is what happened to one subject, with what it takes to explain it.
@@ -100,21 +105,28 @@ type outcome struct {
 	PlannedSubject
 	subject registry.Subject
 	refusal error
+	// verdict is nil unless a new schema was checked.
 	verdict *check.Verdict
-	// previous is the latest version before the run and before its parse, if any.
-	previous *registry.Version
-	before   compat.Schema
+	// previous is the latest version before the run, or nil. previousSchema is its
+	// parsed schema, if that is needed for a diff and can be parsed.
+	previous       *registry.Version
+	previousSchema compat.Schema
 }
 
-func (r *run) carryOut(tx *registry.Tx) error {
-	r.tx, r.outcomes, r.listed = tx, nil, make(map[registry.Subject]*outcome, len(r.Subjects))
+// execute makes the manifest's changes in tx. It records a refusal in the subject's
+// outcome and goes on; its own error is about the manifest as a whole.
+func (r *run) execute(tx *registry.Tx) error {
+	r.tx = tx
+	r.outcomes = nil
+	r.listed = make(map[registry.Subject]*outcome, len(r.Subjects))
 	for _, desired := range r.Subjects {
-		if err := r.list(desired.Name); err != nil {
+		if err := r.addSubject(desired.Name); err != nil {
 			return err
 		}
 	}
 	for i, desired := range r.Subjects {
-		if err := r.outcomes[i].settle(r.converge(r.outcomes[i], desired)); err != nil {
+		o := r.outcomes[i]
+		if err := o.recordRefusal(r.converge(o, desired)); err != nil {
 			return err
 		}
 	}
@@ -125,43 +137,50 @@ func (r *run) carryOut(tx *registry.Tx) error {
 	return nil
 }
 
-func (r *run) list(name string) error {
+// addSubject resolves a name of the manifest, and gives its subject an empty outcome.
+func (r *run) addSubject(name string) error {
 	if name == "" {
 		return errcode.Unprocessable.Errorf(`Subject %d of the manifest has no "name".`, len(r.outcomes)+1)
 	}
 	subject := registry.Qualify(r.Context, name)
-	if _, live := r.tx.Records.Subject(subject); !live { // An alias may hide versions of its own, which an export lists.
+	// A subject with an alias may still have versions of its own, which an export lists.
+	// So the alias is followed only if there are none.
+	if _, live := r.tx.Records.Subject(subject); !live {
 		subject = r.tx.Resolve(string(subject))
 	}
 	if err := r.tx.Require(registry.Read, subject); err != nil {
 		return err
 	}
 	if other := r.listed[subject]; other != nil {
-		return errcode.Unprocessable.Errorf("The manifest lists %s twice, as %.300q and as %.300q. Keep one.", registry.Describe(subject), other.Name, name)
+		return errcode.Unprocessable.Errorf(
+			"The manifest lists %s twice, as %.300q and as %.300q. Keep one.", registry.Describe(subject), other.Name, name)
 	}
-	r.listed[subject] = &outcome{PlannedSubject: PlannedSubject{Name: name}, subject: subject}
-	r.outcomes = append(r.outcomes, r.listed[subject])
+	o := &outcome{PlannedSubject: PlannedSubject{Name: name}, subject: subject}
+	r.listed[subject] = o
+	r.outcomes = append(r.outcomes, o)
 	return nil
 }
 
-// settle takes a refusal as the subject's outcome, and passes any other error on.
-func (o *outcome) settle(err error) error {
+// recordRefusal makes an error with an error code the subject's outcome. It returns any
+// other error, such as a cancellation.
+func (o *outcome) recordRefusal(err error) error {
 	if errcode.Of(err) == 0 {
 		return err
 	}
-	o.Action, o.refusal = Refused, err
+	o.Action = Refused
+	o.refusal = err
 	return nil
 }
 
-// noteGrant says that the caller could not do what a plan has just rehearsed.
-func (r *run) noteGrant(o *outcome, permission registry.Permission) {
+// noteMissingGrant adds a note if the caller lacks a permission that the apply will need.
+func (r *run) noteMissingGrant(o *outcome, permission registry.Permission) {
 	if !r.caller.Allows(permission, o.subject) {
 		o.Notes = append(o.Notes, fmt.Sprintf("Applying this needs the grant %q, which %.80q lacks.", permission, r.caller.Name))
 	}
 }
 
-// objection is why an apply must not be committed.
-func (r *run) objection() error {
+// checkApplicable returns the first reason why an apply must not be committed.
+func (r *run) checkApplicable() error {
 	for _, o := range r.outcomes {
 		switch {
 		case errcode.Of(o.refusal) == errcode.Forbidden:
@@ -181,31 +200,38 @@ func (r *run) report(ctx context.Context) Plan {
 	for i, o := range r.outcomes {
 		o.explain(ctx, r.Explain)
 		plan.Subjects[i] = o.PlannedSubject
-		plan.Changed = plan.Changed || o.Action != Unchanged && o.Action != Drifted
+		staysAsItIs := o.Action == Unchanged || o.Action == Drifted
+		plan.Changed = plan.Changed || !staysAsItIs
 		plan.Refused = plan.Refused || o.refusal != nil
 		plan.Drifted = plan.Drifted || len(o.Drift) > 0
 	}
 	return plan
 }
 
+// explain fills in the reason, the report and the differences.
 func (o *outcome) explain(ctx context.Context, options check.Options) {
-	if o.refusal != nil && (o.verdict == nil || o.verdict.Compatible()) {
-		o.Reason, o.Line = o.refusal.Error(), faultyLine(o.refusal)
+	incompatible := o.verdict != nil && !o.verdict.Compatible() // The report explains that refusal.
+	if o.refusal != nil && !incompatible {
+		o.Reason = o.refusal.Error()
+		o.Line = errorLine(o.refusal)
 	}
 	if o.verdict == nil {
 		return
 	}
-	if report := o.verdict.Report(ctx, options); !report.Compatible || len(report.Warnings)+len(report.Notes) > 0 {
+	report := o.verdict.Report(ctx, options)
+	if !report.Compatible || len(report.Warnings) > 0 || len(report.Notes) > 0 {
 		o.Report = &report
 	}
-	if o.before != nil {
-		o.Differences = append(diff.Schemas(o.before, o.verdict.Sent), diff.Contracts(o.previous.Content, o.verdict.Content)...)
+	if o.previousSchema != nil {
+		o.Differences = diff.Schemas(o.previousSchema, o.verdict.Sent)
+		o.Differences = append(o.Differences, diff.Contracts(o.previous.Content, o.verdict.Content)...)
 	}
 }
 
-func faultyLine(err error) int {
-	if fault, ok := errors.AsType[*compat.ParseError](err); ok && fault.Import == "" {
-		return fault.Position.Line
+// errorLine is the line of a parse error in the subject's own file, or 0.
+func errorLine(err error) int {
+	if invalid, ok := errors.AsType[*compat.ParseError](err); ok && invalid.Import == "" {
+		return invalid.Position.Line
 	}
 	return 0
 }

@@ -17,25 +17,22 @@ func (r *run) prune() error {
 	if r.MaxPrune <= 0 {
 		return nil
 	}
-	doomed := r.owned()
-	maps.DeleteFunc(doomed, func(subject registry.Subject, _ bool) bool { return r.listed[subject] != nil })
-	subjects := slices.Sorted(maps.Keys(doomed))
-	if len(subjects) > int(r.MaxPrune) {
-		return errcode.Unprocessable.Errorf(`Pruning would delete %d subjects, starting with %.300q, and the limit is %d. Narrow the manifest's "owns", or raise --max-prune.`,
-			len(subjects), subjects[0], r.MaxPrune)
+	var unwanted map[registry.Subject]bool
+	if len(r.Owns) > 0 {
+		unwanted = r.unlistedByPattern()
+	} else {
+		unwanted = r.unlistedByHistory()
 	}
-	// A subject is deleted after those of them that refer to it.
-	ordered, _ := refs.Sort(subjects, func(subject registry.Subject) (referrers []registry.Subject) {
-		for _, version := range slices.Collect(r.tx.Records.Versions(subject)) {
-			for referrer := range r.tx.Records.Referrers(version.VersionKey) {
-				if doomed[referrer.Subject] {
-					referrers = append(referrers, referrer.Subject)
-				}
-			}
-		}
-		return referrers
+	subjects := slices.Sorted(maps.Keys(unwanted))
+	if len(subjects) > int(r.MaxPrune) {
+		return errcode.Unprocessable.Errorf("Pruning would delete %d subjects, starting with %.300q, and the limit is %d. "+
+			`Narrow the manifest's "owns", or raise --max-prune.`, len(subjects), subjects[0], r.MaxPrune)
+	}
+	// A subject cannot be deleted while another refers to it, so its referrers go first.
+	referrersFirst, _ := refs.Sort(subjects, func(subject registry.Subject) []registry.Subject {
+		return r.referrersAmong(unwanted, subject)
 	})
-	for _, subject := range ordered {
+	for _, subject := range referrersFirst {
 		if err := r.delete(subject); err != nil {
 			return err
 		}
@@ -43,57 +40,78 @@ func (r *run) prune() error {
 	return nil
 }
 
+// referrersAmong lists the candidates that refer to any version of a subject.
+func (r *run) referrersAmong(candidates map[registry.Subject]bool, subject registry.Subject) []registry.Subject {
+	var referrers []registry.Subject
+	for _, version := range slices.Collect(r.tx.Records.Versions(subject)) {
+		for referrer := range r.tx.Records.Referrers(version.VersionKey) {
+			if candidates[referrer.Subject] {
+				referrers = append(referrers, referrer.Subject)
+			}
+		}
+	}
+	return referrers
+}
+
 func (r *run) delete(subject registry.Subject) error {
 	o := &outcome{PlannedSubject: PlannedSubject{Name: string(subject), Action: Delete}, subject: subject}
 	r.outcomes = append(r.outcomes, o)
-	r.noteGrant(o, registry.Delete)
+	r.noteMissingGrant(o, registry.Delete)
 	_, err := r.tx.DeleteSubject(subject)
-	return o.settle(err)
+	return o.recordRefusal(err)
 }
 
-// owned is the live subjects that the manifest claims. One that claims none by
-// name owns only what its caller's applies alone have made, in its own contexts.
-func (r *run) owned() map[registry.Subject]bool {
-	owned := map[registry.Subject]bool{}
+// unlistedByPattern finds the live subjects that match the manifest's "owns" and that it
+// does not list.
+func (r *run) unlistedByPattern() map[registry.Subject]bool {
+	found := map[registry.Subject]bool{}
 	for _, pattern := range r.Owns {
-		start, open := strings.CutSuffix(pattern, "*")
-		// A manifest that is moved into a context no longer lists the subjects
-		// that it was exported from, and must not prune them.
-		if rest, everywhere := strings.CutPrefix(start, registry.AnyContext); !everywhere || r.Context != storage.DefaultContext {
-			start = string(registry.Qualify(r.Context, rest))
+		start, isPrefix := strings.CutSuffix(pattern, "*")
+		// A pattern for all contexts is narrowed if the manifest is applied to one context.
+		// Otherwise it would prune the subjects that the manifest was exported from.
+		name, anyContext := strings.CutPrefix(start, registry.AnyContext)
+		if !anyContext || r.Context != storage.DefaultContext {
+			start = string(registry.Qualify(r.Context, name))
 		}
 		for subject := range r.tx.Subjects(registry.Prefix(start), registry.LiveOnly) {
-			if open || string(subject) == start || registry.AnyContext+subject.Name() == start {
-				owned[subject] = true
+			isExact := string(subject) == start || registry.AnyContext+subject.Name() == start
+			if (isPrefix || isExact) && r.listed[subject] == nil {
+				found[subject] = true
 			}
 		}
 	}
-	if len(r.Owns) > 0 {
-		return owned
-	}
-	contexts, ours := map[registry.Subject]bool{}, map[uint64]bool{}
+	return found
+}
+
+// unlistedByHistory serves a manifest without "owns". In the contexts of the manifest's
+// subjects, it finds the unlisted live ones that only the caller's applies have written.
+func (r *run) unlistedByHistory() map[registry.Subject]bool {
+	contexts := map[registry.Subject]bool{}
 	for subject := range r.listed {
 		contexts[registry.ContextScope(subject)] = true
 	}
+	found := map[registry.Subject]bool{}
+	byCaller := map[uint64]bool{}
 	for context := range contexts {
 		for subject := range r.tx.Subjects(registry.Prefix(context), registry.LiveOnly) {
-			if r.listed[subject] == nil && r.appliedByCaller(subject, ours) {
-				owned[subject] = true
+			if r.listed[subject] == nil && r.appliedByCaller(subject, byCaller) {
+				found[subject] = true
 			}
 		}
 	}
-	return owned
+	return found
 }
 
-// appliedByCaller reports whether nothing but the caller's applies and undos has
-// touched a subject's versions. It remembers its verdict on each revision in ours.
-func (r *run) appliedByCaller(subject registry.Subject, ours map[uint64]bool) bool {
+// appliedByCaller reports whether nothing but the caller's applies and undos has touched
+// a subject's versions. byCaller caches the answer for each revision.
+func (r *run) appliedByCaller(subject registry.Subject, byCaller map[uint64]bool) bool {
 	for _, revision := range r.tx.Records.Touched(storage.KindVersion.Key(string(subject))) {
-		if _, known := ours[revision]; !known {
+		if _, cached := byCaller[revision]; !cached {
 			change, _ := r.tx.Records.Change(revision)
-			ours[revision] = change.Actor == r.caller.Name && (change.Action == applyAction || change.Action == history.UndoAction)
+			isApplyOrUndo := change.Action == applyAction || change.Action == history.UndoAction
+			byCaller[revision] = isApplyOrUndo && change.Actor == r.caller.Name
 		}
-		if !ours[revision] {
+		if !byCaller[revision] {
 			return false
 		}
 	}
