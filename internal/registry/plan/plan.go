@@ -189,7 +189,8 @@ func (r *run) checkApplicable() error {
 			return errcode.Conflict.Errorf("Nothing was applied, because %s is refused: %.1000s A plan explains every refusal.",
 				registry.Describe(o.subject), history.Reason(o.refusal))
 		case r.FailOnDrift && len(o.Drift) > 0:
-			return errcode.Conflict.Errorf("Nothing was applied, because %s has drifted: %s.", registry.Describe(o.subject), o.Drift[0])
+			return errcode.Conflict.Errorf("Nothing was applied, because %s has drifted: %s.",
+				registry.Describe(o.subject), o.Drift[0])
 		}
 	}
 	return nil

@@ -217,9 +217,10 @@ func (imp *importer) create(ctx context.Context, item registry.Item) error {
 			Deleted:   item.Deleted,
 		})
 	case *association.MigrationItem:
+		part := api.AssociationItem{Subject: &item.Subject, Part: item.Part, Lifecycle: item.Lifecycle, Frozen: &item.Frozen}
 		return send(ctx, imp.client, http.MethodPost, "/associations", api.AssociationRequest{
 			Resource: item.Resource,
-			Items:    []api.AssociationItem{{Subject: &item.Subject, Part: item.Part, Lifecycle: item.Lifecycle, Frozen: &item.Frozen}},
+			Items:    []api.AssociationItem{part},
 		})
 	case *registry.ConfigItem:
 		return send(ctx, imp.client, http.MethodPut, settingPath("config", item.Owner()), api.UpdatedConfig(item.Config))

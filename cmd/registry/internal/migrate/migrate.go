@@ -218,7 +218,8 @@ func (m *migration) notes(source *inventory) []string {
 		}
 	}
 	if m.native && hasSharedKEK(source) {
-		notes = append(notes, "A KEK is shared, but the target contacts no KMS. Clients that use it need access to the KMS themselves.")
+		notes = append(notes, "A KEK is shared, but the target contacts no KMS. "+
+			"Clients that use it need access to the KMS themselves.")
 	}
 	return notes
 }
