@@ -36,7 +36,7 @@ func Example() {
 	fmt.Println(parse(avro.Format, fix.Text).Text())
 	// Output:
 	// READER_FIELD_MISSING_DEFAULT_VALUE true
-	// {"type":"record","name":"R","fields":[{"name":"id","type":"long"},{"name":"note","type":"string","default":""}]}
+	// {"type":"record","name":"R","fields":[{"name":"id","type":"long"},{"name":"note","type":["null","string"],"default":null}]}
 }
 
 func TestLevels(t *testing.T) {

@@ -24,7 +24,7 @@ func TestRefusalsCarryTheShortForm(t *testing.T) {
 	for _, line := range []string{"POST /subjects/s/versions ", "POST /compatibility/subjects/s/versions?verbose=true "} {
 		_, answer := c.do(line + body)
 		confluents, ours, _ := strings.Cut(answer, "compatibility: 'BACKWARD'}")
-		for _, part := range []string{"cannot read records written with version 1", `{example: '{\"id\":1}'}`, "{fix: 'give R.note a default"} {
+		for _, part := range []string{"cannot read records written with version 1", `{example: '{\"id\":1}'}`, "{fix: 'let R.note be null"} {
 			if !strings.Contains(ours, part) || !strings.Contains(confluents, "{oldSchemaVersion: 1}") {
 				t.Errorf("%s: %s lacks %s after Confluent's entries", line, answer, part)
 			}

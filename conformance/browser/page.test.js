@@ -104,7 +104,7 @@ test("a refused change is explained, fixed with one click and registered", async
   assert.equal(boxHeight, copyHeight, "the editor's two layers break their lines alike");
   const refused = await editor(page).inputValue();
   await button(page, "Apply the fix").click();
-  assert.match(await text(page), /"channel", "type": "string", "default": "".*Compatible\./s);
+  assert.match(await text(page), /"channel", "type": \["null", "string"\], "default": null.*Compatible\./s);
   await page.keyboard.press("Control+z");
   assert.equal(await editor(page).inputValue(), refused);
   await text(page);

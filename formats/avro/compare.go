@@ -69,7 +69,7 @@ type comparer struct {
 	unions map[*node]*branchIndex
 	// paired and renamed cache the results of counterparts and renames.
 	paired  map[counterpartsKey][]use
-	renamed map[pair]map[int]int
+	renamed map[pair]map[int]rename
 	// lines finds positions in the new schema's text. It is made on first use.
 	lines *jsontree.Locator
 	depth int

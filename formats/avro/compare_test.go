@@ -169,7 +169,10 @@ var warningCases = []struct {
 	{&defaultUnusable, record("R"), holder(enum("E", "A"), `"default":"B"`), holder(enum("E", "A"), `"default":"A"`), "", ""},
 	{&defaultUnusable, record("R"), holder(fixed("F", 2), `"default":"a"`), holder(fixed("F", 2), `"default":"aÿ"`), "", ""},
 	{&defaultNotFirst, record("R"), holder(union("int", "null"), `"default":null`), holder(union("null", "int"), `"default":null`), "", ""},
-	{&aliasMoves, record("R"), with(record("a.R"), `"aliases":[".S"]`), with(record("R"), `"aliases":[".S"]`), "", ""},
+	{&logicalOnField, record("R"), holder("long", `"logicalType":"timestamp-millis","default":0`), holder(annotated("int", "date"), `"logicalType":"date","default":0`), "", ""},
+	{&logicalIgnored, `"int"`, annotated("int", "timestamp-millis"), annotated("int", "our-own"), "", ""},
+	{&libraryRefuses, record("R"), holder("double", `"default":"NaN"`), holder("double", `"default":0`), "", ""},
+	{&aliasMoves, record("R"), with(record("a.R"), `"aliases":[".S"]`), with(record("R"), `"aliases":["S"]`), "", ""},
 	{&normalizeChanges, record("R"), holder("double", `"default":100000000000000000000`), holder("double", `"default":1`), "", ""},
 }
 
@@ -207,81 +210,6 @@ func TestEveryRuleHasACase(t *testing.T) {
 	for _, rule := range Format.Rules() {
 		if !slices.Contains(tested, rule.ID) || rule.Why == "" || rule.Fix == "" || rule.Warning != (rule.ID == strings.ToLower(rule.ID)) {
 			t.Errorf("%+v lacks a case or a part", rule)
-		}
-	}
-}
-
-func TestRepairs(t *testing.T) {
-	const backward, forward, full = compat.Backward, compat.Forward, compat.Full
-	id, kind := member("id", "long"), enum("E", "A B")
-	for _, c := range []struct {
-		name             string
-		level            compat.Level
-		old, newer, want string
-		revert           bool
-	}{
-		{
-			name: "an added field gets a default, in the author's layout", level: backward, old: record("R"),
-			newer: "\uFEFF{\"type\": \"record\", \"name\": \"R\", \"fields\": [{\r\n\t\"name\": \"v\",\r\n\t\"type\": \"int\" // new\r\n}]}",
-			want:  "\uFEFF{\"type\": \"record\", \"name\": \"R\", \"fields\": [{\r\n\t\"name\": \"v\",\r\n\t\"type\": \"int\", // new\r\n\t\"default\": 0\r\n}]}",
-		},
-		{
-			name: "a field of its own record becomes nullable", level: backward, old: record("R"),
-			newer: holder("R"), want: holder(union("null", "R"), `"default":null`),
-		},
-		{
-			name: "a renamed field gets an alias", level: backward, old: record("R", id),
-			newer: holder("long"), want: holder("long", `"aliases":["id"]`),
-		},
-		{
-			name: "both names stay when both sides read", level: full, old: record("R", id),
-			newer: holder("long"), want: record("R", member("v", "long", `"default":0`), with(id, `"default":0`)),
-		},
-		{
-			name: "a renamed type in a union gets an alias", level: backward, old: union("null", record("a.P", id)),
-			newer: union("null", record("b.Q", id)), want: union("null", with(record("b.Q", id), `"aliases":["a.P"]`)),
-		},
-		{
-			name: "a rename is staged for old readers", level: forward, old: holder(union("null", "R")),
-			newer: record("S", member("v", union("null", "S"))), want: with(holder(union("null", "R")), `"aliases":["S"]`),
-		},
-		{
-			name: "a removed symbol gets a catch-all", level: backward, old: kind,
-			newer: enum("E", "A"), want: enum("E", "A UNKNOWN", `"default":"UNKNOWN"`),
-		},
-		{
-			name: "unless old readers would meet it", level: full, old: kind,
-			newer: enum("E", "A", `"doc":"d"`), want: enum("E", "A B", `"doc":"d"`), revert: true,
-		},
-		{
-			name: "a new type joins the old", level: backward, old: holder("int"),
-			newer: holder("string", `"default":""`), want: holder(union("string", "int"), `"default":""`),
-		},
-		{
-			name: "narrowing is taken back alone", level: backward, old: holder("long"),
-			newer: holder(union("null", "int")), want: holder(union("null", "long")), revert: true,
-		},
-		{
-			name: "a default goes with its branch", level: forward, old: holder("int"),
-			newer: holder(union("null", "int"), `"default":null,"doc":"d"`), want: holder("int", `"doc":"d"`), revert: true,
-		},
-		{
-			name: "a definition outlives its branch", level: forward, old: holder("int"),
-			newer: record("R", member("v", union("int", kind)), member("w", "E")),
-			want:  record("R", member("v", "int"), member("w", `{"type":"enum","name":"E","namespace":"","symbols":["A","B"]}`)), revert: true,
-		},
-		{
-			name: "a name has one kind", level: backward, old: union("null", fixed("E", 1)),
-			newer: union("null", "int", kind), want: union("null", "int", fixed("E", 1)), revert: true,
-		},
-		{
-			name: "a second definition follows the first", level: backward, old: union(array(fixed("F", 1)), "F"),
-			newer: union(array(fixed("F", 2)), fixed("F", 2)), want: union(array(fixed("F", 1)), "F"), revert: true,
-		},
-	} {
-		fix, err := compat.Mend(t.Context(), mustParse(t, c.newer), history(c.level, mustParse(t, c.old)))
-		if err != nil || fix == nil || fix.Text != c.want || fix.Revert != c.revert {
-			t.Errorf("%s:\n got %+v, %v\nwant %s", c.name, fix, err, c.want)
 		}
 	}
 }

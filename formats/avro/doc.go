@@ -23,5 +23,6 @@
 // writer's. compare.go collects mismatches, each of which is a broken rule.
 // findings.go gives each mismatch a location and words it as a finding.
 // explain.go adds its cause and an example record, and fix.go edits the new
-// schema's text to remove it.
+// schema's text to remove it. warn.go looks for harm in a compatible change, and
+// lint.go for harm in one schema.
 package avro

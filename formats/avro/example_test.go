@@ -39,5 +39,5 @@ func Example() {
 	// READER_FIELD_MISSING_DEFAULT_VALUE /fields/1
 	// Order.note has no default in the new schema, and the old schema does not write it.
 	// {"id":1}
-	// {"type": "record", "name": "Order", "fields": [{"name": "id", "type": "long"}, {"name": "note", "type": "string", "default": ""}]}
+	// {"type": "record", "name": "Order", "fields": [{"name": "id", "type": "long"}, {"name": "note", "type": ["null", "string"], "default": null}]}
 }

@@ -156,11 +156,11 @@ func (e *explainer) cause(m locatedMismatch) (sentence, rejection string) {
 
 // missingNote adds what the author of a field without a source may have overlooked.
 func (e *explainer) missingNote(m locatedMismatch) string {
-	written, renamed := e.renames(m.reader.node, m.writer.node)[m.index]
+	guessed, renamed := e.renames(m.reader.node, m.writer.node)[m.index]
 	switch {
 	case renamed:
 		return fmt.Sprintf("; it writes %s, and only an alias on the reader's side links two names",
-			clip(m.writer.fields[written].name))
+			clip(m.writer.fields[guessed.written].name))
 	case m.rule == &typeMismatch:
 		return "; the default of its enum covers only unknown symbols"
 	case m.missing.typ.json.Get("default").Exists():

@@ -13,8 +13,22 @@ import (
 // maxDescribed is how many changes the description of a fix lists one by one.
 const maxDescribed = 6
 
-// Repairs proposes up to two fixes. The first keeps what the author meant. The second goes
-// back to the old schema wherever the first had a choice.
+// approach is how a fixer chooses where a mismatch has several remedies.
+type approach uint8
+
+const (
+	// safeOnly makes the edits that meet [compat.SafeFix] and leaves the other mismatches.
+	safeOnly approach = iota
+	// keepIntent guesses what the author meant, and reverts only where nothing else helps.
+	keepIntent
+	// noRenames is keepIntent that takes a suspected rename for two unrelated fields. An
+	// alias is no use if another version of the history has both names.
+	noRenames
+	// preferOld puts the old schema's names and types back.
+	preferOld
+)
+
+// Repairs proposes the fix of each approach, without repeats.
 func (s *schema) Repairs(c compat.Comparison) ([]compat.Repair, error) {
 	if foreign.Is(s, c) {
 		return nil, nil
@@ -22,16 +36,22 @@ func (s *schema) Repairs(c compat.Comparison) ([]compat.Repair, error) {
 	comparison := newComparer(s.roles(c), c.Budget)
 	comparison.compareRoots()
 	var repairs []compat.Repair
-	for _, preferOld := range []bool{false, true} {
-		fx := newFixer(comparison, c.Mutual, preferOld)
+	proposed := map[string]bool{s.src.Text: true}
+	for _, how := range []approach{safeOnly, keepIntent, noRenames, preferOld} {
+		fx := newFixer(comparison, c.Mutual, how)
 		fx.fixRoots()
-		if len(fx.changes) == 0 || !fx.spend(len(s.src.Text)/4) {
+		edited := fx.editor.Text()
+		if proposed[edited] || !fx.spend(len(edited)/4) {
 			continue
 		}
-		repair := compat.Repair{Text: fx.tidy(fx.editor.Text()), Description: fx.description(), Revert: fx.revert}
-		if len(repairs) == 0 || repairs[0].Text != repair.Text {
-			repairs = append(repairs, repair)
-		}
+		proposed[edited] = true
+		text := fx.tidy(edited)
+		repairs = append(repairs, compat.Repair{
+			Description: fx.description(),
+			Text:        text,
+			Revert:      fx.revert,
+			Safe:        !fx.revert && !fx.guess,
+		})
 	}
 	if comparison.err != nil {
 		return nil, comparison.err
@@ -47,12 +67,13 @@ type fixer struct {
 	*comparer
 	newer, old *schema
 	// mutual is set when the result must also pass in the other direction.
-	mutual bool
-	// preferOld is set to restore the old schema's types instead of adapting the new ones.
-	preferOld bool
-	editor    *jsontree.Editor
+	mutual   bool
+	approach approach
+	editor   *jsontree.Editor
 	// copier prints old types, giving by name those that the new schema has.
 	copier *printer
+	// lineBreak is what the lines of the new schema end with.
+	lineBreak string
 	// entered holds the pairs of named types that have been fixed already.
 	entered map[pair]bool
 	// aliases holds the aliases that a type or field gains, and names the short
@@ -62,10 +83,11 @@ type fixer struct {
 	// newTypes and oldTypes hold the types of each schema by full name.
 	newTypes, oldTypes map[string]*node
 
-	// changes describes the edits so far, and revert is set once one of them takes back
-	// something that the author meant to change.
+	// changes describes the edits so far.
 	changes []string
-	revert  bool
+	// guess is set once an edit guesses at a value or at the author's intent, and revert
+	// once an edit takes back something that the author changed.
+	guess, revert bool
 }
 
 // typesByName indexes a schema's named types, those of references too, by full name.
@@ -77,16 +99,17 @@ func typesByName(s *schema) map[string]*node {
 	return types
 }
 
-func newFixer(c *comparer, mutual, preferOld bool) *fixer {
+func newFixer(c *comparer, mutual bool, how approach) *fixer {
 	newer, old := newAndOld(c.roles, c.reader, c.writer)
 	return &fixer{
 		comparer:  c,
 		newer:     newer,
 		old:       old,
 		mutual:    mutual,
-		preferOld: preferOld,
+		approach:  how,
 		editor:    jsontree.NewEditor(newer.root.at),
 		copier:    old.copier(typesByName(newer)),
+		lineBreak: lineBreak(newer.src.Text),
 		entered:   map[pair]bool{},
 		aliases:   map[jsontree.Value][]string{},
 		names:     map[*node]string{},
@@ -106,16 +129,22 @@ func (s *schema) copier(present map[string]*node) *printer {
 	return p
 }
 
-// noteChange records the description of an edit that keeps the author's meaning.
-func (fx *fixer) noteChange(format string, args ...any) {
+// note records the description of an edit. On its own, it claims that the edit is safe.
+func (fx *fixer) note(format string, args ...any) {
 	fx.changes = append(fx.changes, fmt.Sprintf(format, args...))
 	fx.spend(stepsPerFinding)
+}
+
+// noteGuess records the description of an edit that may be what the author meant.
+func (fx *fixer) noteGuess(format string, args ...any) {
+	fx.guess = true
+	fx.note(format, args...)
 }
 
 // noteRevert records the description of an edit that takes the author's change back.
 func (fx *fixer) noteRevert(format string, args ...any) {
 	fx.revert = true
-	fx.noteChange(format, args...)
+	fx.note(format, args...)
 }
 
 // description joins the first few changes into one sentence.
@@ -159,7 +188,9 @@ func (fx *fixer) copy(n *node, loc *location) string {
 // applied at the end, because several locations can ask for the same one.
 func (fx *fixer) fixRoots() {
 	if fx.ambiguous.reader != nil {
-		fx.disambiguate(fx.ambiguous.reader, fx.ambiguous.writer)
+		if fx.approach != safeOnly {
+			fx.disambiguate(fx.ambiguous.reader, fx.ambiguous.writer)
+		}
 		return
 	}
 	fx.fix(fx.rootLocation())
@@ -190,7 +221,9 @@ func (fx *fixer) fix(loc *location) {
 	// The old reader does not know the new name, and the type cannot take back the old
 	// one, so only restoring the whole old type helps.
 	case fx.forward && !loc.reader.acceptsName(loc.writer.name) && !fx.canRename(loc):
-		fx.putBack(loc)
+		if fx.approach != safeOnly {
+			fx.putBack(loc)
+		}
 	case !fx.entered[types] && fx.newer.owns(newer.json):
 		fx.entered[types] = true
 		fx.fixNamed(loc)
@@ -207,24 +240,24 @@ func (fx *fixer) putBack(loc *location) {
 // fixNamed fixes two records, two enums or two fixed types.
 func (fx *fixer) fixNamed(loc *location) {
 	newer, old := fx.sides(loc)
-	if !loc.reader.acceptsName(loc.writer.name) {
-		fx.fixName(loc)
+	if !loc.reader.acceptsName(loc.writer.name) && !fx.fixName(loc) {
+		return
+	}
+	var missing []string // The writer's symbols that the reader cannot read.
+	if loc.reader.defaultSymbol == "" {
+		missing = loc.writer.symbolsNotIn(loc.reader.definition)
 	}
 	switch {
 	case newer.kind == kindRecord:
 		fx.fixFields(loc)
-	case newer.kind == kindFixed && newer.size != old.size:
+	case len(missing) > 0 && !fx.forward:
+		fx.readSymbols(newer.node, old.node, missing)
+	case fx.approach == safeOnly:
+		// Only a revert helps with the rest.
+	case len(missing) > 0:
+		fx.withholdSymbols(newer.node, old.node, missing)
+	case newer.size != old.size:
 		fx.editor.Set(newer.json, "size", fmt.Sprint(old.size))
 		fx.noteRevert("keep the size of %s at %d", newer.title(), old.size)
-	case newer.kind == kindEnum && loc.reader.defaultSymbol == "":
-		missing := loc.writer.symbolsNotIn(loc.reader.definition)
-		if len(missing) == 0 {
-			return
-		}
-		if fx.forward {
-			fx.withholdSymbols(newer.node, old.node, missing)
-		} else {
-			fx.readSymbols(newer.node, old.node, missing)
-		}
 	}
 }

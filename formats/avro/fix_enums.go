@@ -24,32 +24,52 @@ func catchAll(enum *node) string {
 
 // readSymbols lets the new enum read the old symbols that it lacks.
 //
-// If symbols were only removed, the enum gets a catch-all as its default. Another real
-// symbol would change what old records say. If the enum also gained symbols, the missing
-// ones may just have been renamed, so they are put back.
+// Keeping them is safe. The guess is that old records may read as a catch-all, which then
+// becomes the enum's default. A real symbol as the default would change what they say.
 func (fx *fixer) readSymbols(newer, old *node, missing []string) {
-	symbols := newer.json.Get("symbols")
 	defaultSymbol := catchAll(newer)
+	// A catch-all is not added if the symbols may just have been renamed, if old readers
+	// would have to read it, or if it is one of the symbols that the author removed.
 	replaced := len(newer.symbolsNotIn(old.definition)) > 0
-	// A catch-all cannot be added if old readers would have to read it, or if it is
-	// one of the symbols that the author removed.
 	canAddCatchAll := !replaced && !fx.mutual && old.lacks(catchAlls[0])
 	canUseCatchAll := defaultSymbol != "" || canAddCatchAll
-	if fx.preferOld || !canUseCatchAll {
-		for _, symbol := range missing {
-			fx.editor.Append(symbols, jsontree.Quote(symbol))
-		}
-		fx.revert = fx.revert || !replaced
-		fx.noteChange("keep %s among the symbols of %s", listed(missing), newer.title())
+	if fx.approach != keepIntent || !canUseCatchAll {
+		fx.keepSymbols(newer, old)
+		fx.note("keep %s among the symbols of %s", listed(missing), newer.title())
 		return
 	}
 	if defaultSymbol == "" {
 		defaultSymbol = catchAlls[0]
-		fx.editor.Append(symbols, jsontree.Quote(defaultSymbol))
+		fx.editor.Append(newer.json.Get("symbols"), jsontree.Quote(defaultSymbol))
 	}
 	fx.editor.Set(newer.json, "default", jsontree.Quote(defaultSymbol))
-	fx.noteChange("give %s the default symbol %s, which old records then have in place of %s",
+	fx.noteGuess("give %s the default symbol %s, which old records then have in place of %s",
 		newer.title(), clip(defaultSymbol), listed(missing))
+}
+
+// keepSymbols puts the old symbols that the new enum lacks back in their places, because
+// the order of symbols is their sort order and their ordinal in generated code.
+func (fx *fixer) keepSymbols(newer, old *node) {
+	symbols := newer.json.Get("symbols")
+	elements := map[string]jsontree.Value{}
+	for _, element := range symbols.Elements() {
+		elements[element.Str()] = element
+	}
+	var waiting []string // Missing symbols that go in front of the next one that stayed.
+	insertBefore := func(next jsontree.Value) {
+		for _, symbol := range waiting {
+			fx.editor.Insert(symbols, next, jsontree.Quote(symbol))
+		}
+		waiting = nil
+	}
+	for _, symbol := range old.symbols {
+		if element, stayed := elements[symbol]; stayed {
+			insertBefore(element)
+		} else {
+			waiting = append(waiting, symbol)
+		}
+	}
+	insertBefore(jsontree.Value{})
 }
 
 // withholdSymbols takes the symbols that old readers lack out of the new enum. Symbols

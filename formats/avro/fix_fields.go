@@ -1,11 +1,9 @@
 package avro
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
-	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
 
@@ -23,80 +21,150 @@ func (fx *fixer) fixFields(loc *location) {
 		if hits > 0 || f.def.Exists() {
 			continue
 		}
-		var other *field // The writer's field that seems to be f under another name.
-		written, renamed := fx.renames(reader, writer)[i]
-		if renamed && !fx.preferOld {
-			other = &writer.fields[written]
-		}
+		guessed, renamed := fx.renames(reader, writer)[i]
 		switch {
-		// The new reader renamed a field, so it needs the old name as an alias.
-		case other != nil && !fx.forward:
-			fx.aliases[f.json] = append(fx.aliases[f.json], other.name)
-			fx.noteChange("give %s the alias %s, if that was its name before", fieldPath(reader, f), clip(other.name))
-			fx.fix(loc.enter(i, written))
-		// The new reader added a field.
-		case !fx.forward:
-			fx.giveDefault(loc, f)
-		// The new writer renamed a field and gave it an alias, but only a reader's aliases
-		// count. The rename has to take two versions.
-		case other != nil && slices.Contains(other.aliases, f.name):
-			fx.editor.Set(other.json, "name", jsontree.Quote(f.name))
-			fx.stageRename(other.json, f.name, other.name)
-			fx.noteChange("keep the name %s for now and give it the alias %s, so that a later version can swap the two",
-				fieldPath(writer, f), clip(other.name))
+		case renamed && fx.forward && (guessed.evident || fx.approach == preferOld):
+			fx.stageFieldRename(writer, &writer.fields[guessed.written], f.name)
+		case renamed && !fx.forward && fx.approach != noRenames:
+			fx.linkNames(loc.enter(i, guessed.written), guessed.evident)
+		// Treating the two fields as unrelated would be a guess too, and one that loses data.
+		case renamed && fx.approach == safeOnly:
+		case fx.forward:
+			fx.guess = fx.guess || renamed
+			fx.keepWriting(loc, i)
 		default:
-			fx.keepWriting(loc, f)
+			fx.guess = fx.guess || renamed
+			fx.giveDefault(reader, f)
 		}
 	}
 }
 
-// giveDefault lets the new schema read records that lack one of its fields.
-func (fx *fixer) giveDefault(loc *location, f *field) {
-	path := fieldPath(loc.reader.node, f)
-	left := valueBudget(maxBlankValues)
-	value, ok := left.blank(f.typ.node)
-	// Authors often put the default inside the type by mistake. If so, use that value.
-	if misplaced := f.typ.json.Get("default"); misplaced.Exists() {
-		if _, usable := left.fromDefault(f.typ.node, misplaced); usable {
-			value, ok = misplaced.String(), true
-		}
+// linkNames lets a field that the new reader seems to have renamed read the old one. loc
+// holds the types of the two fields.
+func (fx *fixer) linkNames(loc *location, evident bool) {
+	record := loc.parent.reader.node
+	f := &record.fields[loc.read]
+	oldName := loc.parent.writer.fields[loc.written].name
+	switch {
+	case fx.approach == preferOld:
+		fx.editor.Set(f.json, "name", jsontree.Quote(oldName))
+		fx.noteRevert("keep the name %s for %s", clip(oldName), fieldPath(record, f))
+	case evident:
+		fx.aliases[f.json] = append(fx.aliases[f.json], oldName)
+		fx.note("give %s the alias %s, its name before", fieldPath(record, f), clip(oldName))
+	case fx.approach == safeOnly:
+		return
+	default:
+		fx.aliases[f.json] = append(fx.aliases[f.json], oldName)
+		fx.noteGuess("give %s the alias %s, if that was its name before", fieldPath(record, f), clip(oldName))
 	}
-	// A record is refused as a default if the field itself lies inside that record,
-	// so the second fix avoids such a default.
-	isRecord := strings.HasPrefix(value, "{") && f.typ.kind != kindMap
-	avoid := fx.preferOld && isRecord
-	if ok && !avoid {
-		fx.editor.Set(f.json, "default", value)
-		fx.noteChange("give %s a default, such as %s", path, clip(value))
+	fx.fix(loc)
+}
+
+// stageFieldRename gives a field of the new writer its old name back. Only a reader's
+// aliases count, so for old readers a rename has to take two versions.
+func (fx *fixer) stageFieldRename(record *node, f *field, oldName string) {
+	if fx.approach == safeOnly {
 		return
 	}
-	// No value of the type will do, so the field becomes optional.
-	if !slices.ContainsFunc(f.typ.branches(), isNull) {
-		fx.addBranches(f.typ, []string{`"null"`}, nil)
-	}
-	fx.editor.Set(f.json, "default", "null")
-	fx.noteChange("let %s be null, and make that its default", path)
+	fx.editor.Set(f.json, "name", jsontree.Quote(oldName))
+	fx.stageRename(f.json, oldName, f.name)
+	fx.noteRevert("keep the name %s.%s for now and give it the alias %s, so that a later version can swap the two",
+		clip(record.name.short), clip(oldName), clip(f.name))
 }
 
-func isNull(u use) bool { return u.kind == kindNull }
-
-// keepWriting gives the new schema a field that old readers cannot do without.
-func (fx *fixer) keepWriting(loc *location, f *field) {
-	record := loc.writer.node
-	fx.copier.buf = fx.copier.buf[:0]
-	fx.copier.field(record, f, record.name.namespace)
-	text := string(fx.copier.buf)
-	fx.spend(len(text) / 8)
+// keepWriting gives the new schema the old reader's field at an index, which that reader
+// cannot do without. With a default, a later version can drop the field. That is safe if
+// the default can be null, because producers then need not find a value for it.
+func (fx *fixer) keepWriting(loc *location, index int) {
+	old, record := loc.reader.node, loc.writer.node
+	f := &old.fields[index]
+	if fx.approach == safeOnly && !f.nullable() {
+		return
+	}
+	copied, err := jsontree.Parse(fx.copyField(record, f), jsonOptions)
+	if err != nil {
+		return // With the types that it defines, the field is nested too deep.
+	}
+	editor := jsontree.NewEditor(copied)
 	left := valueBudget(maxBlankValues)
-	value, ok := left.blank(f.typ.node)
-	avoid := fx.preferOld && strings.HasPrefix(value, "{") // For the reason in giveDefault.
-	if ok && !avoid {
-		text = strings.TrimSuffix(text, "}") + `,"default":` + value + "}"
-		fx.noteChange("keep writing %s and give it a default, so that a later version can drop it", fieldPath(record, f))
-	} else {
+	switch value, ok := left.blank(f.typ.node); {
+	case f.nullable():
+		defaultToNull(editor, f.at(copied))
+		fx.note("keep %s with the default null, so that a later version can drop it", fieldPath(record, f))
+	case ok && fx.approach != preferOld:
+		editor.Set(copied, "default", value)
+		fx.noteGuess("keep writing %s with a default, such as %s, so that a later version can drop it",
+			fieldPath(record, f), clip(value))
+	default:
 		fx.noteRevert("keep writing %s", fieldPath(record, f))
 	}
-	fx.editor.Append(record.json.Get("fields"), text)
+	fx.editor.Insert(record.json.Get("fields"), fx.formerPlace(loc, index), editor.Text())
+}
+
+// copyField gives the text of an old field for a record of the new schema. It keeps the
+// field's layout, unless the field names types or its line breaks would not fit in.
+func (fx *fixer) copyField(record *node, f *field) string {
+	text := f.json.Raw()
+	if f.typ.hasNamedType() || !fx.sameLineBreaks(text) {
+		fx.copier.buf = fx.copier.buf[:0]
+		fx.copier.field(record, f, record.name.namespace)
+		text = string(fx.copier.buf)
+	}
+	fx.spend(len(text) / 4)
+	return text
+}
+
+// sameLineBreaks reports whether a text has no line breaks, or those of the new schema.
+func (fx *fixer) sameLineBreaks(text string) bool {
+	return lineBreak(text) == "" || lineBreak(text) == fx.lineBreak
+}
+
+// lineBreak is the first line break of a text, and empty if it has none.
+func lineBreak(text string) string {
+	line, _, found := strings.Cut(text, "\n")
+	switch {
+	case !found:
+		return ""
+	case strings.HasSuffix(line, "\r"):
+		return "\r\n"
+	default:
+		return "\n"
+	}
+}
+
+// hasNamedType reports whether a type is or holds a record, an enum or a fixed.
+func (u use) hasNamedType() bool {
+	return u.kind.named() || slices.ContainsFunc(u.inner, use.hasNamedType)
+}
+
+// at gives a field as it stands in a copy of its JSON, so that an editor of the copy can
+// change its default and its branches.
+func (f *field) at(copied jsontree.Value) *field {
+	typ := use{node: f.typ.node, at: copied.Get("type")}
+	if typ.kind == kindUnion {
+		typ.node = &node{kind: kindUnion}
+		for i, element := range typ.at.Elements() {
+			typ.inner = append(typ.inner, use{node: f.typ.inner[i].node, at: element})
+		}
+	}
+	return &field{name: f.name, typ: typ, json: copied}
+}
+
+// formerPlace is the new schema's field in front of which the old reader's field at an
+// index belongs. It is absent for the end, where a field with a named type always goes:
+// any earlier, it might use the name before its definition.
+func (fx *fixer) formerPlace(loc *location, index int) jsontree.Value {
+	old, record := loc.reader.node, loc.writer.node
+	if old.fields[index].typ.hasNamedType() {
+		return jsontree.Value{}
+	}
+	for i := index + 1; i < len(old.fields) && fx.spend(1); i++ {
+		if next := record.fieldIndex(old.fields[i].name, i); next >= 0 {
+			return record.fields[next].json
+		}
+	}
+	return jsontree.Value{}
 }
 
 // disambiguate leaves each of a reader's fields with its first source only. A new reader
@@ -134,71 +202,4 @@ func (fx *fixer) dropSources(record *node, names []string) {
 		fx.editor.Remove(record.json.Get("fields"), f.json)
 		fx.noteRevert("leave out or rename %s, which the old schema takes for another field", fieldPath(record, f))
 	}
-}
-
-// maxBlankValues bounds a default that is made up.
-const maxBlankValues = 256
-
-// blank makes the JSON of the emptiest value of a type, to propose as a default. For a
-// union it uses the first branch, the only one whose defaults every client accepts. It
-// fails if the type has no value within the budget.
-func (a *valueBudget) blank(n *node) (string, bool) {
-	if !a.take(1) {
-		return "", false
-	}
-	switch l := n.logical(); {
-	case n.kind == kindUnion && len(n.inner) > 0:
-		return a.blank(n.inner[0].node)
-	case n.kind == kindRecord:
-		return a.blankRecord(n)
-	case n.kind == kindEnum && len(n.symbols) > 0:
-		return jsontree.Quote(cmp.Or(n.defaultSymbol, catchAll(n), n.symbols[0])), true
-	case n.kind == kindFixed && a.take(n.size/2):
-		return jsontree.Quote(strings.Repeat("\x00", n.size)), true
-	case n.kind >= kindUnion:
-		return "", false
-	case l.meaning == compat.KindDecimal:
-		return `"\u0000"`, true
-	case l.meaning == compat.KindUUID:
-		return `"00000000-0000-0000-0000-000000000000"`, true
-	default:
-		return blankValues[n.kind], true
-	}
-}
-
-// blankValues holds the emptiest value of each kind that needs no definition.
-var blankValues = [...]string{
-	kindNull:    "null",
-	kindBoolean: "false",
-	kindInt:     "0",
-	kindLong:    "0",
-	kindFloat:   "0.0",
-	kindDouble:  "0.0",
-	kindBytes:   `""`,
-	kindString:  `""`,
-	kindArray:   "[]",
-	kindMap:     "{}",
-}
-
-// blankRecord is blank for a record. Fields that have a default keep it.
-func (a *valueBudget) blankRecord(n *node) (string, bool) {
-	text := []byte{'{'}
-	for i := range n.fields {
-		f := &n.fields[i]
-		if !a.take(1 + len(f.name)/16 + len(f.def.Raw())/16) {
-			return "", false
-		}
-		value := f.def.String()
-		if !f.def.Exists() || f.hasQuotedNumber() {
-			var ok bool
-			value, ok = a.blank(f.typ.node)
-			if !ok {
-				return "", false
-			}
-		}
-		text = jsontree.AppendKey(text, f.name)
-		text = append(text, value...)
-		text = append(text, ',')
-	}
-	return string(jsontree.Close(text, '}')), true
 }

@@ -22,24 +22,63 @@ func (fx *fixer) canRename(loc *location) bool {
 }
 
 // fixName links the names of a renamed type. A new reader gets the old name as an alias.
-// Where that does not work, the type goes back to its old name.
-func (fx *fixer) fixName(loc *location) {
+// Where that does not work, the type goes back to its old name. It reports whether the
+// approach allowed either.
+func (fx *fixer) fixName(loc *location) bool {
 	newer, old := fx.sides(loc)
 	// An alias cannot say that a name has no namespace.
 	aliasCanNameOld := old.name.namespace != "" || newer.name.namespace == ""
-	if !fx.forward && aliasCanNameOld {
+	useAlias := !fx.forward && aliasCanNameOld
+	evident := useAlias && fx.evidentlyRenamed(newer.node, old.node)
+	if fx.approach == safeOnly && !evident {
+		return false
+	}
+	if useAlias {
 		alias := old.name.within(newer.name.namespace)
 		fx.aliases[newer.json] = append(fx.aliases[newer.json], alias)
-		fx.noteChange("give %s the alias %s", newer.title(), clip(alias))
-		return
+		if evident {
+			fx.note("give %s the alias %s, its name before", newer.title(), clip(alias))
+		} else {
+			fx.noteGuess("give %s the alias %s, if that was its name before", newer.title(), clip(alias))
+		}
+		return true
 	}
 	fx.names[newer.node] = old.name.short
 	if old.name.namespace == newer.name.namespace {
 		fx.copier.printed[old.ordinal] = true
 	}
 	fx.stageRename(newer.json, old.name.within(newer.name.namespace), newer.name.short)
-	fx.noteChange("keep the name %s for now and give it the alias %s, so that a later version can swap the two",
+	fx.noteRevert("keep the name %s for now and give it the alias %s, so that a later version can swap the two",
 		clip(old.name.short), clip(newer.name.short))
+	return true
+}
+
+// evidentlyRenamed reports whether a new type is an old one under another name. Equal
+// fields are no evidence: an OrderPlaced and an OrderCancelled may both have just an id.
+func (fx *fixer) evidentlyRenamed(newer, old *node) bool {
+	if fx.newTypes[old.name.full] != nil || fx.oldTypes[newer.name.full] != nil {
+		return false
+	}
+	if spelling(newer.name.short) == spelling(old.name.short) {
+		return true
+	}
+	doc := tellingDoc(old.json)
+	sameDoc := doc != "" && doc == tellingDoc(newer.json)
+	return sameDoc && fx.resembles(newer, old) && fx.onlyTypeWith(doc, fx.old) && fx.onlyTypeWith(doc, fx.newer)
+}
+
+// onlyTypeWith reports whether just one type of a schema has a doc.
+func (fx *fixer) onlyTypeWith(doc string, s *schema) bool {
+	if !fx.spend(len(s.types)) {
+		return false
+	}
+	count := 0
+	for _, n := range s.types {
+		if strings.TrimSpace(n.json.Get("doc").Str()) == doc {
+			count++
+		}
+	}
+	return count == 1
 }
 
 // stageRename gives a type or field, which is going back to oldName, the alias newName. If

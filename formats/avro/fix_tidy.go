@@ -31,6 +31,7 @@ func (fx *fixer) tidy(text string) string {
 		if !edited {
 			break
 		}
+		fx.guess = true // Each of these edits replaces something that the author wrote.
 		text = editor.Text()
 	}
 	return text
@@ -94,7 +95,7 @@ func (fx *fixer) refitDefaults(draft *schema, editor *jsontree.Editor) (edited b
 			} else {
 				editor.Delete(f.json, "default")
 			}
-			fx.noteChange("adjust the default of %s to that", fieldPath(record, f))
+			fx.noteGuess("adjust the default of %s to that", fieldPath(record, f))
 		}
 	}
 	return edited

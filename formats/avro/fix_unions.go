@@ -3,6 +3,8 @@ package avro
 import (
 	"slices"
 	"strings"
+
+	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
 
 // fixBranches fixes a location that has a union on either side, or two different kinds of
@@ -21,6 +23,8 @@ func (fx *fixer) fixBranches(loc *location) {
 		switch {
 		case fx.reads(loc.reader.node, written.node):
 		// This branch needs no fix.
+		case paired[i].node == nil && fx.approach == safeOnly:
+		// No change to a type's branches is safe.
 		case paired[i].node == nil && fx.restoreKind(loc, written):
 		// restoreKind has fixed it.
 		case paired[i].node == nil:
@@ -66,7 +70,7 @@ func (fx *fixer) restoreKind(loc *location, written use) bool {
 // whether it rewrote the type as a whole.
 func (fx *fixer) widen(loc *location, unread []use) bool {
 	newer := loc.reader
-	if fx.preferOld && newer.kind != kindUnion {
+	if fx.approach == preferOld && newer.kind != kindUnion {
 		fx.putBack(loc)
 		return true
 	}
@@ -86,12 +90,12 @@ func (fx *fixer) widen(loc *location, unread []use) bool {
 			last = append(last, fx.copy(written.node, loc))
 		}
 	}
-	fx.addBranches(newer, first, last)
+	addBranches(fx.editor, newer, first, last)
 	// If every branch of the new type is also an old one, the fix merely restores the old
 	// type.
 	own := fx.counterparts(newer, loc.writer)
 	fx.revert = fx.revert || len(own)-len(unread) >= len(newer.branches())
-	fx.noteChange("let %s also be %s", fx.path(loc), listed(labels))
+	fx.noteGuess("let %s also be %s", fx.path(loc), listed(labels))
 	return newer.kind != kindUnion
 }
 
@@ -118,21 +122,21 @@ func (fx *fixer) hasDefault(loc *location) bool {
 
 // addBranches puts branches before and after those of a type, which becomes a
 // union if it is none.
-func (fx *fixer) addBranches(u use, first, last []string) {
+func addBranches(editor *jsontree.Editor, u use, first, last []string) {
 	if u.kind != kindUnion {
 		comma := ","
 		if strings.Contains(u.at.Raw(), ": ") {
 			comma = ", "
 		}
 		branches := slices.Concat(first, []string{u.at.Raw()}, last)
-		fx.editor.Replace(u.at, "["+strings.Join(branches, comma)+"]")
+		editor.Replace(u.at, "["+strings.Join(branches, comma)+"]")
 		return
 	}
 	for _, text := range first {
-		fx.editor.Insert(u.at, u.at.Index(0), text)
+		editor.Insert(u.at, u.at.Index(0), text)
 	}
 	for _, text := range last {
-		fx.editor.Append(u.at, text)
+		editor.Append(u.at, text)
 	}
 }
 

@@ -1,12 +1,10 @@
 package avro
 
-// This file guesses what the author of a change meant: which branch replaced which,
-// and which field was renamed. The guesses shape explanations, warnings and fixes,
-// and never a verdict.
+// This file guesses which branch of a union replaced which. The guesses shape
+// explanations, warnings and fixes, and never a verdict.
 
 import (
 	"slices"
-	"strings"
 )
 
 // maxGuesses bounds the pairs of leftover names that are tried as renames.
@@ -85,78 +83,4 @@ func (c *comparer) resembles(r, w *node) bool {
 	keepsHalf := 2*shared >= len(w.fields)+len(w.symbols)
 	readerIsEmpty := len(r.fields)+len(r.symbols) == 0
 	return r.size == w.size && keepsHalf && (shared > 0 || readerIsEmpty)
-}
-
-// renames guesses which fields were renamed without an alias. It maps the index of a
-// reader's field that has no source to the index of a writer's field that nothing reads.
-func (c *comparer) renames(r, w *node) map[int]int {
-	if guessed, ok := c.renamed[pair{reader: r, writer: w}]; ok {
-		return guessed
-	}
-	sourceless, unread := unmatchedFields(r, w)
-	guessed := map[int]int{}
-	if c.renamed == nil {
-		c.renamed = map[pair]map[int]int{}
-	}
-	c.renamed[pair{reader: r, writer: w}] = guessed
-	if !c.spend(len(r.fields)+len(w.fields)) || len(sourceless)*len(unread) > maxGuesses {
-		return guessed
-	}
-	onlyPair := len(sourceless) == 1 && len(unread) == 1
-	// Each test takes the index of a reader's and of a writer's field.
-	writerHasAlias := func(i, j int) bool {
-		return slices.Contains(w.fields[j].aliases, r.fields[i].name)
-	}
-	similarName := func(i, j int) bool {
-		return similarNames(r.fields[i].name, w.fields[j].name) && c.reads(r.fields[i].typ.node, w.fields[j].typ.node)
-	}
-	samePlaceAndType := func(i, j int) bool {
-		return (i == j || onlyPair) && c.sameType(r.fields[i].typ.node, w.fields[j].typ.node)
-	}
-	// The surest test goes first.
-	for _, suits := range []func(i, j int) bool{writerHasAlias, similarName, samePlaceAndType} {
-		for _, i := range sourceless {
-			k := slices.IndexFunc(unread, func(j int) bool { return suits(i, j) })
-			if _, done := guessed[i]; !done && k >= 0 {
-				guessed[i] = unread[k]
-				unread = slices.Delete(unread, k, k+1)
-			}
-		}
-	}
-	return guessed
-}
-
-// sameType guesses whether two fields have what their author calls one type.
-func (c *comparer) sameType(r, w *node) bool {
-	if !c.spend(stepsPerFinding) {
-		return false
-	}
-	if r.label() == w.label() {
-		return true
-	}
-	return r.kind == kindRecord && c.resembles(r, w)
-}
-
-// unmatchedFields lists the indexes of the reader's fields that have no source, and of the
-// writer's fields that nothing reads.
-func unmatchedFields(r, w *node) (sourceless, unread []int) {
-	used := make([]bool, len(w.fields))
-	for i := range r.fields {
-		if source, hits := w.sourceOf(&r.fields[i], i); hits > 0 {
-			used[source] = true
-		} else {
-			sourceless = append(sourceless, i)
-		}
-	}
-	for i := range used {
-		if !used[i] {
-			unread = append(unread, i)
-		}
-	}
-	return sourceless, unread
-}
-
-// similarNames reports whether two names differ only in letter case and underscores.
-func similarNames(a, b string) bool {
-	return strings.EqualFold(strings.ReplaceAll(clip(a), "_", ""), strings.ReplaceAll(clip(b), "_", ""))
 }

@@ -11,50 +11,98 @@ import (
 // lintSteps bounds the values of all the defaults that Lint looks at.
 const lintSteps = 1 << 18
 
-// Lint lists the warnings that need no second schema: those about aliases, about defaults
-// and, if asked for, about normalizing.
+// linter collects the warnings about one schema.
+type linter struct {
+	*schema
+	warnings
+	lines *jsontree.Locator
+}
+
+// Lint lists the warnings that need no second schema: those about aliases, defaults and
+// logical types, a refusal by the Go library and, if asked for, those about normalizing.
 func (s *schema) Lint(o compat.LintOptions) []compat.Warning {
-	var all warnings
-	lines := jsontree.NewLocator(s.src.Text)
-	add := func(rule *compat.Rule, found lintWarning) {
-		if !all.admit(rule) {
-			return
-		}
-		warning := compat.Warning{ID: rule.ID, Path: found.path, Message: found.message}
-		if s.owns(found.at) {
-			warning.Position = lines.Position(found.at.Start())
-		}
-		all.list = append(all.list, warning)
-	}
+	l := linter{schema: s, lines: jsontree.NewLocator(s.src.Text)}
 	left := valueBudget(lintSteps)
+	var notFirst []lintWarning
+	l.logicalTypes("(root)", s.root)
 	for _, n := range s.ownTypes() {
-		dotted := slices.IndexFunc(n.aliases, func(a name) bool { return a.namespace == "" })
-		if dotted >= 0 && n.name.namespace != "" {
-			message := fmt.Sprintf("The alias .%s of %s is stored without its dot, and then stands for a name in %s.",
-				clip(n.aliases[dotted].short), n.title(), clip(n.name.namespace))
-			add(&aliasMoves, lintWarning{path: clip(n.name.short), at: n.json.Get("aliases"), message: message})
-		}
+		l.aliases(n)
 		for i := range n.fields {
-			if rule, message := left.lintDefault(&n.fields[i]); rule != nil {
-				path := fieldPath(n, &n.fields[i])
-				add(rule, lintWarning{path: path, at: n.fields[i].def, message: "The default of " + path + message})
+			f := &n.fields[i]
+			path := fieldPath(n, f)
+			rule, message, _ := left.lintDefault(f)
+			found := lintWarning{path: path, at: f.def, message: "The default of " + path + message}
+			if rule == &defaultNotFirst {
+				notFirst = append(notFirst, found)
+			} else if rule != nil {
+				l.add(rule, found)
 			}
+			l.logicalTypeOnField(path, f)
+			l.logicalTypes(path, f.typ)
 		}
+	}
+	l.defaultsNotFirst(notFirst)
+	if found, refused := s.libraryRefusal(); refused {
+		l.add(&libraryRefuses, found)
 	}
 	if o.Normalize {
 		_, warnings := s.normalize()
 		for _, found := range warnings {
-			add(&normalizeChanges, found)
+			l.add(&normalizeChanges, found)
 		}
 	}
-	return all.list
+	return l.list
+}
+
+func (l *linter) add(rule *compat.Rule, found lintWarning) {
+	if !l.admit(rule) {
+		return
+	}
+	warning := compat.Warning{ID: rule.ID, Path: found.path, Message: found.message}
+	if l.owns(found.at) {
+		warning.Position = l.lines.Position(found.at.Start())
+	}
+	l.list = append(l.list, warning)
+}
+
+// maxSlips is how many defaults of a later branch count as separate mistakes.
+const maxSlips = 3
+
+// defaultsNotFirst warns of defaults that do not belong to the first branch of their union.
+// More than a few are the habit of an author or a generator, which is one cause.
+func (l *linter) defaultsNotFirst(all []lintWarning) {
+	if len(all) <= maxSlips {
+		for _, found := range all {
+			l.add(&defaultNotFirst, found)
+		}
+		return
+	}
+	paths := make([]string, len(all))
+	for i, found := range all {
+		paths[i] = found.path
+	}
+	message := fmt.Sprintf("%d defaults do not belong to the first branch of their union, so many clients refuse the schema: %s.",
+		len(all), listed(paths))
+	l.add(&defaultNotFirst, lintWarning{path: "(root)", at: all[0].at, message: message})
+}
+
+// aliases warns of an alias that means another name once it is stored.
+func (l *linter) aliases(n *node) {
+	dotted := slices.IndexFunc(n.aliases, func(a name) bool { return a.namespace == "" })
+	if dotted < 0 || n.name.namespace == "" {
+		return
+	}
+	message := fmt.Sprintf("The alias .%s of %s is stored without its dot, and then stands for a name in %s.",
+		clip(n.aliases[dotted].short), n.title(), clip(n.name.namespace))
+	l.add(&aliasMoves, lintWarning{path: clip(n.name.short), at: n.json.Get("aliases"), message: message})
 }
 
 // lintDefault gives the rule that a field's default breaks, or nil, and the end of a
-// message that starts with "The default of" and the field's path.
-func (a *valueBudget) lintDefault(f *field) (*compat.Rule, string) {
-	if !f.def.Exists() || *a < 0 {
-		return nil, ""
+// message that starts with "The default of" and the field's path. checked is false if the
+// default is too large to look at.
+func (a *valueBudget) lintDefault(f *field) (rule *compat.Rule, message string, checked bool) {
+	if !f.def.Exists() {
+		return nil, "", true
 	}
 	// A default can be recursive, so each gets only a share of the budget, and returns
 	// what it does not use.
@@ -62,17 +110,30 @@ func (a *valueBudget) lintDefault(f *field) (*compat.Rule, string) {
 	*a -= own
 	d, ok := own.fieldDefault(f)
 	*a += own
-	switch {
-	case own < 0:
-		return nil, ""
-	case !ok:
-		return &defaultUnusable, fmt.Sprintf(", %s, is no value of %s; readers fail when they need it.",
-			clip(f.def.String()), f.typ.title())
-	case f.typ.kind == kindUnion && d.number > 0:
-		return &defaultNotFirst, fmt.Sprintf(
-			" belongs to the branch %s; many clients refuse the schema unless that branch comes first.",
-			d.items[0].typ.label())
-	default:
-		return nil, ""
+	if own < 0 {
+		return nil, "", false
 	}
+	if !ok {
+		message = fmt.Sprintf(", %s, is no value of %s; readers fail when they need it.", clip(f.def.String()), f.typ.title())
+		return &defaultUnusable, message, true
+	}
+	if branch := laterBranch(d); branch != nil {
+		message = fmt.Sprintf(" belongs to the branch %s; many clients refuse the schema unless that branch comes first.",
+			branch.label())
+		return &defaultNotFirst, message, true
+	}
+	return nil, "", true
+}
+
+// laterBranch finds, anywhere in a value, a branch that is not the first of its union.
+func laterBranch(d datum) *node {
+	if d.typ.kind == kindUnion && d.number > 0 {
+		return d.items[0].typ
+	}
+	for _, item := range d.items {
+		if branch := laterBranch(item); branch != nil {
+			return branch
+		}
+	}
+	return nil
 }

@@ -8,7 +8,8 @@ var catalogue = []*compat.Rule{
 	&typeMismatch, &nameMismatch, &sizeMismatch, &symbolsMissing, &defaultMissing, &branchMissing,
 	&scaleChanged, &precisionNarrowed, &unitChanged, &logicalChanged, &digitsLost, &bytesAsString,
 	&renameLosesData, &branchShadowed, &recursionHides,
-	&defaultUnusable, &defaultNotFirst, &aliasMoves, &normalizeChanges,
+	&defaultUnusable, &defaultNotFirst, &logicalOnField, &logicalIgnored, &aliasMoves, &libraryRefuses,
+	&normalizeChanges,
 }
 
 // The rules of findings. Their IDs are Confluent's error types.
@@ -57,7 +58,8 @@ var (
 		"The writer's decimals can have more digits than the reader's, which clients round or refuse.",
 		"Keep the precision. To raise it, upgrade the consumers first.")
 	unitChanged = warning("time-unit-changed",
-		"A time is written without its unit, so milliseconds read as microseconds turn 2024 into 1970.",
+		"A time is written without its unit, so milliseconds read as microseconds turn 2024 into 1970. "+
+			"The unit is that of the logicalType, or of Debezium's or Kafka Connect's connect.name.",
 		"Keep the unit, and add a new field for the new one.")
 	logicalChanged = warning("logical-type-changed",
 		"Adding, removing or changing a logical type gives the same bytes another meaning, and clients another class.",
@@ -85,6 +87,15 @@ var (
 	defaultNotFirst = warning("union-default-not-first",
 		"A default may suit any branch of a union here, but many clients take it only for the first.",
 		"Move the default's branch to the front.")
+	logicalOnField = warning("logical-type-on-field",
+		"A logicalType beside a field's name is only a property of the field, so clients see a plain number, string or bytes.",
+		"Move it into the type, which becomes an object with the keys type and logicalType.")
+	logicalIgnored = warning("logical-type-ignored",
+		"Clients ignore a logical type that is misspelled, is on the wrong type or has an invalid precision or scale.",
+		"Correct it, or remove it if the plain type is meant.")
+	libraryRefuses = warning("avro-library-refuses",
+		"The registry takes schemas that the parser of hamba/avro refuses, and Go clients and code generators then fail.",
+		"Change what the library's reason names.")
 	aliasMoves = warning("alias-gains-namespace",
 		"An alias with a leading dot is stored without it, so it never matches a type that has no namespace.",
 		"Keep the type's name; only its namespace may change without an alias.")

@@ -1,11 +1,10 @@
 package avro
 
-// This is the only file that uses hamba/avro. The library verifies our examples,
-// as an implementation of Avro that is independent of ours. It is no longer
-// maintained, so we use it with care:
+// hamba/avro verifies our examples, as an implementation of Avro that is
+// independent of ours. It is no longer maintained, so we use it with care:
 //
-//   - Its schemas are built node by node and never parsed, which leaves its
-//     process-wide caches alone.
+//   - Its schemas are built node by node, since its parser refuses many that
+//     Confluent takes. That also leaves its process-wide caches alone.
 //   - Every check gets a new compatibility checker.
 //   - Only small inputs reach it.
 //   - A panic in it means that the example is unproven.

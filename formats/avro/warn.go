@@ -76,7 +76,7 @@ func (w *warner) warn(rule *compat.Rule, loc *location, example func() *compat.E
 func (w *warner) visit(loc *location) {
 	reader, writer := loc.reader, loc.writer
 	switch {
-	case reader.node == writer.node || loc.depth > maxNesting || !w.spend(2):
+	case loc.depth > maxNesting || !w.spend(2):
 	case writer.kind == kindUnion:
 		for i := range writer.inner {
 			w.visit(loc.enter(noIndex, i))
@@ -134,20 +134,25 @@ func (w *warner) record(loc *location) {
 		switch source, hits := writer.sourceOf(f, i); {
 		case hits == 0 && f.def.Exists():
 			w.defaulted(loc, i)
-		case hits > 0 && f.typ.node != writer.fields[source].typ.node:
+		case hits > 0 && mayDiffer(f, &writer.fields[source]):
 			w.visit(loc.enter(i, source))
 		}
 	}
+}
+
+// mayDiffer is false for two fields of one bare primitive type, which most pairs are.
+func mayDiffer(r, w *field) bool {
+	return r.typ.node != w.typ.node || r.json.Get("logicalType").Exists() || w.json.Get("logicalType").Exists()
 }
 
 // defaulted looks at a reader's field that gets its default in every record.
 func (w *warner) defaulted(loc *location, index int) {
 	f := &loc.reader.fields[index]
 	reader, writer := w.schemaNames()
-	if written, ok := w.renames(loc.reader.node, loc.writer.node)[index]; ok {
-		w.warn(&renameLosesData, loc.enter(index, written), nil,
+	if guessed, ok := w.renames(loc.reader.node, loc.writer.node)[index]; ok {
+		w.warn(&renameLosesData, loc.enter(index, guessed.written), nil,
 			"looks renamed, but %s has no alias from %s to %s: it reads the default in place of what %s wrote.",
-			reader, clip(f.name), clip(loc.writer.fields[written].name), writer)
+			reader, clip(f.name), clip(loc.writer.fields[guessed.written].name), writer)
 	}
 	// Only the old schema's defaults are checked here. Lint checks those of the new one.
 	left := valueBudget(maxExampleValues)
@@ -182,11 +187,14 @@ const (
 // did, or cannot hold every value exactly.
 func (w *warner) scalar(loc *location) {
 	reader, writer := w.schemaNames()
-	r, written := loc.reader.logical(), loc.writer.logical()
+	r, written := loc.meanings()
 	change := func(rule *compat.Rule, value func(*sampler) (datum, bool), effect string) {
-		w.warn(rule, loc, func() *compat.Example { return w.misreading(loc, value) },
-			"is written as %s by %s and read as %s by %s, %s.",
-			loc.writer.label(), writer, loc.reader.label(), reader, effect)
+		example := func() *compat.Example { return w.misreading(loc, value) }
+		if r.source != fromType || written.source != fromType {
+			example = nil // No Avro library knows such a meaning, so none can prove a misreading.
+		}
+		w.warn(rule, loc, example, "is written as %s by %s and read as %s by %s, %s.",
+			written.label, writer, r.label, reader, effect)
 	}
 	// typical and exactly make the written value for the warning's example.
 	typical := func(sampler *sampler) (datum, bool) { return sampler.value(loc.writer.node, nil) }
@@ -196,14 +204,16 @@ func (w *warner) scalar(loc *location) {
 	}
 	sameMeaning := r.meaning == written.meaning
 	uuidDropped := r.name == "" && written.meaning == compat.KindUUID // The value stays the same.
+	// Adding or removing a logicalType on a field changes nothing for any client.
+	onlyOnField := r.source == fromField && written.name == "" || written.source == fromField && r.name == ""
 	switch {
 	case sameMeaning && r.meaning == compat.KindDecimal && r.scale != written.scale:
 		change(&scaleChanged, typical, "which moves the decimal point of every value")
-	case sameMeaning && r.meaning == compat.KindDecimal && r.precision < written.precision:
+	case sameMeaning && r.precision > 0 && r.precision < written.precision:
 		change(&precisionNarrowed, typical, "so the largest values are rounded or refused")
 	case sameMeaning && r.scale != written.scale:
 		change(&unitChanged, typical, "so the same number stands for another time")
-	case r.name != written.name && !uuidDropped:
+	case r.name != written.name && !uuidDropped && !onlyOnField:
 		change(&logicalChanged, typical, "so the same bytes mean something else")
 	case loc.reader.kind == kindFloat && loc.writer.kind < kindFloat:
 		change(&digitsLost, exactly(datum{number: beyondFloat}), "which rounds integers above 2^24")

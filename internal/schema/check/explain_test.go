@@ -78,7 +78,7 @@ func TestAFixPassesTheFurtherChecksToo(t *testing.T) {
 	}{
 		"the check alone refuses and repairs": {optionalNote, banning("note", "remark"), 1, "say remark"},
 		"both repairs are joined":             {note, banning("note", "remark"), 2, "; say remark"},
-		"the format's fix trips the check":    {note, banning(`""`, `"-"`), 1, `; say "-"`},
+		"the format's fix trips the check":    {note, banning(`:null`, `: null`), 1, `; say : null`},
 		"no fix passes":                       {note, banning(`"R"`, ""), 2, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
