@@ -1,93 +1,98 @@
-// Package textfile reads text files as people really save them: with or without
-// a byte-order mark, in UTF-8 or in UTF-16 of either byte order.
+// Package textfile reads text files as editors save them. A byte-order mark
+// selects UTF-8 or UTF-16 of either byte order, and a file without one is UTF-8.
+// Nothing is guessed, and a byte that is invalid in the encoding is an error.
 package textfile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
-	"unicode/utf16"
+	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 )
 
-const byteOrderMark = "\uFEFF"
-
-// Encoding is how a file was saved. The zero value is plain UTF-8.
+// Encoding is how a file was saved. The zero value is UTF-8 without a byte-order mark.
 type Encoding struct {
-	marked bool
-	wide   byteOrder // nil for UTF-8
+	mark string
 }
 
-type byteOrder interface {
-	binary.ByteOrder
-	binary.AppendByteOrder
+// codecs has the codec for each byte-order mark. A codec drops its mark when it
+// decodes, and writes it when it encodes.
+var codecs = map[string]encoding.Encoding{
+	"":             unicode.UTF8,
+	"\xEF\xBB\xBF": unicode.UTF8BOM,
+	"\xFF\xFE":     unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM),
+	"\xFE\xFF":     unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM),
 }
 
-// Read returns a file's text as UTF-8 without a mark. Line endings are kept.
+var errZeroBytes = errors.New("the text starts with zero bytes, as UTF-16 without a byte-order mark and UTF-32 do; " +
+	"save the file as UTF-8")
+
+// Read returns a file's text as UTF-8 without a byte-order mark. Line endings are kept.
 func Read(path string) (string, Encoding, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return "", Encoding{}, err
 	}
-	text, encoding, err := Decode(data)
+	text, saved, err := Decode(data)
 	if err != nil {
-		err = fmt.Errorf("%s: %w", path, err)
+		return "", Encoding{}, fmt.Errorf("%s: %w", path, err)
 	}
-	return text, encoding, err
+	return text, saved, nil
 }
 
-// Decode is [Read] for bytes. Without a mark, UTF-16 is known by the zero byte
-// of a first character in ASCII.
+// Decode is [Read] for bytes.
 func Decode(data []byte) (string, Encoding, error) {
-	var e Encoding
-	switch {
-	case len(data) < 2:
-	case data[0] == 0xFF && data[1] == 0xFE, data[0] != 0 && data[1] == 0:
-		e.wide = binary.LittleEndian
-	case data[0] == 0xFE && data[1] == 0xFF, data[0] == 0 && data[1] != 0:
-		e.wide = binary.BigEndian
+	saved := encodingOf(data)
+	text := saved.decode(data)
+	// Zero bytes are valid UTF-8, so without this check a parser would report nonsense.
+	if strings.Contains(text[:min(len(text), 2)], "\x00") {
+		return "", Encoding{}, errZeroBytes
 	}
-	if e.wide != nil {
-		if len(data)%2 != 0 {
-			return "", e, errors.New("the file is UTF-16 but ends in half a character; save it again")
-		}
-		units := make([]uint16, len(data)/2)
-		for i := range units {
-			units[i] = e.wide.Uint16(data[2*i:])
-		}
-		data = []byte(string(utf16.Decode(units)))
+	if line := saved.firstInvalidLine(data, text); line > 0 {
+		return "", Encoding{}, fmt.Errorf("line %d is neither UTF-8 nor UTF-16; save the file as UTF-8", line)
 	}
-	if !utf8.Valid(data) {
-		return "", e, fmt.Errorf("line %d is neither UTF-8 nor UTF-16; save the file as UTF-8", firstInvalidLine(data))
-	}
-	data, e.marked = bytes.CutPrefix(data, []byte(byteOrderMark))
-	return string(data), e, nil
-}
-
-func firstInvalidLine(data []byte) int {
-	number := 1
-	for line := range bytes.Lines(data) {
-		if !utf8.Valid(line) {
-			break
-		}
-		number++
-	}
-	return number
+	return text, saved, nil
 }
 
 // Encode undoes [Decode], so that a rewritten file is saved as it was.
 func (e Encoding) Encode(text string) []byte {
-	if e.marked {
-		text = byteOrderMark + text
-	}
-	if e.wide == nil {
-		return []byte(text)
-	}
-	var data []byte
-	for _, unit := range utf16.Encode([]rune(text)) {
-		data = e.wide.AppendUint16(data, unit)
-	}
+	data, _ := codecs[e.mark].NewEncoder().Bytes([]byte(text)) // Unicode's encodings can hold every character.
 	return data
+}
+
+func encodingOf(data []byte) Encoding {
+	for mark := range codecs {
+		if mark != "" && bytes.HasPrefix(data, []byte(mark)) {
+			return Encoding{mark: mark}
+		}
+	}
+	return Encoding{}
+}
+
+func (e Encoding) decode(data []byte) string {
+	text, _ := codecs[e.mark].NewDecoder().Bytes(data) // It never fails: invalid bytes become U+FFFD.
+	return string(text)
+}
+
+// firstInvalidLine returns the number of the first line in which decoding replaced
+// bytes with U+FFFD, or 0 if there is none. A file may also hold that character
+// itself, but only then does its text encode back to the same bytes.
+func (e Encoding) firstInvalidLine(data []byte, text string) int {
+	if !strings.ContainsRune(text, utf8.RuneError) {
+		return 0
+	}
+	encoded := e.Encode(text)
+	if bytes.Equal(encoded, data) {
+		return 0
+	}
+	valid := 0
+	for valid < min(len(data), len(encoded)) && data[valid] == encoded[valid] {
+		valid++
+	}
+	return 1 + strings.Count(e.decode(data[:valid]), "\n")
 }
