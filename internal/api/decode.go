@@ -11,7 +11,7 @@ import (
 type DecodeRequest struct {
 	// Message is a record's key or value.
 	Message string `json:"message"`
-	// Encoding is "hex" or "base64". Without one, the message tells.
+	// Encoding is "hex" or "base64". Without one, it is inferred from the message.
 	Encoding string `json:"encoding,omitempty"`
 	// Header is the value of __key_schema_id or __value_schema_id in hex or
 	// base64, or its GUID, where the message does not name its schema.
@@ -31,7 +31,8 @@ type Decoded struct {
 	Record jsontext.Value `json:"record"`
 }
 
-// Decode reads a message with its schema, which the registry described as found.
+// Decode reads a message with its writer's schema. found is the registry's answer
+// for that schema, and supplies the id, subject and version.
 func Decode(m message.Message, found Schema, schema compat.Schema) (Decoded, error) {
 	record, err := m.Read(schema)
 	if err != nil {
@@ -41,7 +42,11 @@ func Decode(m message.Message, found Schema, schema compat.Schema) (Decoded, err
 		found.ID = &m.ID
 	}
 	return Decoded{
-		ID: found.ID, GUID: found.GUID, Subject: found.Subject, Version: found.Version,
-		Type: schema.Format().Name(), Record: record,
+		ID:      found.ID,
+		GUID:    found.GUID,
+		Subject: found.Subject,
+		Version: found.Version,
+		Type:    schema.Format().Name(),
+		Record:  record,
 	}, nil
 }

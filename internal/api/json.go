@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -22,14 +23,17 @@ import (
 // MediaType is the preferred content type of Confluent's API.
 const MediaType = "application/vnd.schemaregistry.v1+json"
 
-var writing = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+// writeOptions sort the keys of maps, so that equal values give equal bytes.
+var writeOptions = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 
 // Marshal writes a value as compact JSON, with the keys of maps sorted.
 func Marshal[T any](value T) ([]byte, error) {
-	return json.Marshal(&value, writing)
+	return json.Marshal(&value, writeOptions)
 }
 
-var reading = json.JoinOptions(
+// readOptions are as lenient as Confluent's JSON library. An unmarshaler that returns
+// [errors.ErrUnsupported] leaves the value to the default decoding.
+var readOptions = json.JoinOptions(
 	jsontext.AllowDuplicateNames(true),
 	jsontext.AllowInvalidUTF8(true),
 	json.WithUnmarshalers(json.JoinUnmarshalers(
@@ -39,16 +43,16 @@ var reading = json.JoinOptions(
 		json.UnmarshalFromFunc(readProperties),
 		json.UnmarshalFromFunc(readSchemaRequest),
 		json.UnmarshalFromFunc(readPolicy),
-		json.UnmarshalFromFunc(forget[model.Metadata]),
-		json.UnmarshalFromFunc(forget[model.RuleSet]),
-		json.UnmarshalFromFunc(forget[map[string][]string]),
+		json.UnmarshalFromFunc(resetFirst[model.Metadata]),
+		json.UnmarshalFromFunc(resetFirst[model.RuleSet]),
+		json.UnmarshalFromFunc(resetFirst[map[string][]string]),
 	)),
 )
 
 // Unmarshal reads JSON as Confluent does: keys are case-sensitive, unknown ones
 // are ignored, a repeated one keeps its last value, and scalars are coerced.
 func Unmarshal[T any](data []byte, target *T) error {
-	err := json.Unmarshal(data, target, reading)
+	err := json.Unmarshal(data, target, readOptions)
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
 		place := fmt.Sprintf("the value at %.200q", semantic.JSONPointer)
 		if semantic.JSONPointer == "" {
@@ -65,10 +69,10 @@ func Unmarshal[T any](data []byte, target *T) error {
 	return err
 }
 
-// scalar consumes the next value if it is of one of the kinds, and gives its
-// text. For any other it returns the error that selects the default behaviour.
-func scalar(decoder *jsontext.Decoder, kinds string) (string, error) {
-	if !strings.ContainsRune(kinds, rune(decoder.PeekKind())) {
+// scalar reads the next value as text if it is of one of the kinds. For any other
+// value it reads nothing, and returns the error that selects the default decoding.
+func scalar(decoder *jsontext.Decoder, kinds ...jsontext.Kind) (string, error) {
+	if !slices.Contains(kinds, decoder.PeekKind()) {
 		return "", errors.ErrUnsupported
 	}
 	token, err := decoder.ReadToken()
@@ -78,43 +82,49 @@ func scalar(decoder *jsontext.Decoder, kinds string) (string, error) {
 	return token.String(), nil
 }
 
+// coerceString takes a number or a boolean where a string is expected.
 func coerceString(decoder *jsontext.Decoder, target *string) (err error) {
-	*target, err = scalar(decoder, "0tf")
+	*target, err = scalar(decoder, jsontext.KindNumber, jsontext.KindTrue, jsontext.KindFalse)
 	return err
 }
 
+// coerceInt takes a number in quotes, and drops a fraction.
 func coerceInt(decoder *jsontext.Decoder, target *int32) error {
-	text, err := scalar(decoder, `0"`)
+	text, err := scalar(decoder, jsontext.KindNumber, jsontext.KindString)
 	if err != nil {
 		return err
 	}
 	number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	if err != nil || !(math.MinInt32 <= number && number <= math.MaxInt32) {
+	inRange := math.MinInt32 <= number && number <= math.MaxInt32 // False for NaN too.
+	if err != nil || !inRange {
 		return fmt.Errorf("%.80q is not a 32-bit integer", text)
 	}
 	*target = int32(number)
 	return nil
 }
 
+// coerceBool takes a boolean in quotes, and the numbers 0 and 1.
 func coerceBool(decoder *jsontext.Decoder, target *bool) error {
-	text, err := scalar(decoder, `0"`)
+	text, err := scalar(decoder, jsontext.KindNumber, jsontext.KindString)
 	if err != nil {
 		return err
 	}
-	if *target, err = strconv.ParseBool(strings.TrimSpace(text)); err != nil {
+	*target, err = strconv.ParseBool(strings.TrimSpace(text))
+	if err != nil {
 		return fmt.Errorf("%.80q is neither true nor false", text)
 	}
 	return nil
 }
 
-// forget has the object of a repeated key replace the earlier one, into which
-// it would otherwise be merged.
-func forget[T any](_ *jsontext.Decoder, target *T) error {
+// resetFirst clears the target before the default decoding fills it. The object of
+// a repeated key then replaces the earlier one, instead of being merged into it.
+func resetFirst[T any](_ *jsontext.Decoder, target *T) error {
 	var none T
 	*target = none
 	return errors.ErrUnsupported
 }
 
+// readProperties refuses a null value, which would otherwise become an empty string.
 func readProperties(decoder *jsontext.Decoder, target *model.Properties) error {
 	var given map[string]*string
 	if err := json.UnmarshalDecode(decoder, &given); err != nil {
@@ -131,23 +141,24 @@ func readProperties(decoder *jsontext.Decoder, target *model.Properties) error {
 }
 
 // readSchemaRequest tells an empty schemaType, which is invalid, from an absent
-// one, which means Avro. The former becomes a blank that names no format.
+// one, which means Avro. An empty one becomes a space, which no format is called.
 func readSchemaRequest(decoder *jsontext.Decoder, target *SchemaRequest) error {
 	var request struct {
 		SchemaRequest
 		Type *string `json:"schemaType"`
 	}
 	err := json.UnmarshalDecode(decoder, &request)
-	if *target = request.SchemaRequest; request.Type != nil {
+	*target = request.SchemaRequest
+	if request.Type != nil {
 		target.Type = cmp.Or(*request.Type, " ")
 	}
 	return err
 }
 
-// readPolicy refuses an unknown key, which would leave a policy empty that its
-// author believes in.
+// readPolicy refuses an unknown key. If a typo were ignored, the policy would enforce
+// less than its author believes.
 func readPolicy(decoder *jsontext.Decoder, target *model.Policy) error {
-	type members model.Policy
+	type members model.Policy // A type of its own, so that this unmarshaler does not call itself.
 	err := json.UnmarshalDecode(decoder, (*members)(target), json.RejectUnknownMembers(true))
 	if errors.Is(err, json.ErrUnknownName) {
 		return fmt.Errorf("a policy has no key %.80q", decoder.StackPointer().LastToken())

@@ -33,7 +33,7 @@ func (r SchemaRequest) Registration(normalize bool) registry.Request {
 	}
 }
 
-// Schema is a schema in an answer. Each route fills in its own selection.
+// Schema is a schema in an answer. Each route sets only the fields that Confluent sends on it.
 type Schema struct {
 	Subject string `json:"subject,omitempty"`
 	Version int32  `json:"version,omitzero"`
@@ -109,11 +109,13 @@ func (t *EntityType) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// NewTagEntries puts tags into their wire form.
+// NewTagEntries converts tags to the form that requests and answers use.
 func NewTagEntries(tagged []compat.Tagged) TagEntries {
 	entries := make(TagEntries, len(tagged))
 	for i, t := range tagged {
-		entries[i].Entity.Path, entries[i].Entity.Type, entries[i].Tags = t.Path, fieldEntity, t.Tags
+		entries[i].Tags = t.Tags
+		entries[i].Entity.Path = t.Path
+		entries[i].Entity.Type = fieldEntity
 		if t.Record {
 			entries[i].Entity.Type = recordEntity
 		}
@@ -130,7 +132,7 @@ func (entries TagEntries) Tagged() []compat.Tagged {
 	return tagged
 }
 
-// Diff sets two versions of a subject side by side.
+// Diff is two versions of a schema with their differences, field by field.
 type Diff struct {
 	// From is absent if To is compared with nothing, as a first version is.
 	From        *Schema           `json:"from,omitzero"`

@@ -1,8 +1,9 @@
-// Package phrase words the small parts that messages share.
+// Package phrase formats the small parts that messages share: counts, lists and long texts.
 package phrase
 
 import (
 	"fmt"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -14,7 +15,16 @@ func Count(n int, noun string) string {
 	return fmt.Sprint(n, " ", noun)
 }
 
-// Clip cuts a text to some characters, and marks the cut with an ellipsis.
+// List joins words as a sentence does, such as "a, b or c" for the conjunction "or".
+func List(words []string, conjunction string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	last := len(words) - 1
+	return strings.Join(words[:last], ", ") + " " + conjunction + " " + words[last]
+}
+
+// Clip cuts a text to at most the given number of characters, and marks the cut with an ellipsis.
 func Clip(text string, most int) string {
 	if utf8.RuneCountInString(text) <= most {
 		return text

@@ -1,5 +1,5 @@
-// Package terminal writes for a person at a terminal: users' text that stays
-// text, and progress that stays out of logs.
+// Package terminal writes for a person at a terminal. It escapes users' text so
+// that it cannot control the terminal, and draws progress that stays out of logs.
 package terminal
 
 import (
@@ -21,12 +21,13 @@ func Is(stream io.Writer) bool {
 	return ok && isatty.IsTerminal(file.Fd())
 }
 
-// Line spells out the characters that would move the cursor, start an escape
+// Line escapes the characters that would move the cursor, start an escape
 // sequence or a new line, or reorder what follows. Tabs stay.
 func Line(text string) string {
 	var safe strings.Builder
 	for _, r := range text {
-		if r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+		isControl := unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+		if isControl && r != '\t' {
 			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			safe.WriteRune(r)
@@ -35,10 +36,11 @@ func Line(text string) string {
 	return safe.String()
 }
 
-// JSON is [Lines] for JSON text, which stays JSON and means the same.
+// JSON is [Lines] for JSON text. The result is valid JSON with the same value. DEL
+// is escaped first, because Go's escape for it, \x7f, is not JSON.
 func JSON(text string) string { return Lines(strings.ReplaceAll(text, "\x7f", `\u007f`)) }
 
-// Lines is [Line] for text whose line breaks are meant.
+// Lines is [Line] for a text of several lines. It keeps the line breaks.
 func Lines(text string) string {
 	lines := strings.Split(text, "\n")
 	for i, line := range lines {
@@ -57,7 +59,7 @@ const (
 type Progress struct {
 	stream io.Writer // nil if nothing is drawn
 	mu     sync.Mutex
-	drawn  time.Time
+	drawn  time.Time // zero while no line is shown
 }
 
 // NewProgress draws on a stream, usually standard error.
