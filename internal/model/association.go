@@ -22,7 +22,8 @@ type Resource struct {
 	Type      string `json:"resourceType,omitempty"`
 }
 
-// Tie is an association apart from its resource.
+// Tie is the part of an association that a request chooses: the subject and how it
+// is attached to the resource.
 type Tie struct {
 	Subject string `json:"subject"`
 	// Part is "key" or "value".
@@ -35,7 +36,8 @@ type Tie struct {
 type Association struct {
 	Tie
 	Resource
-	GUID    string `json:"guid"`
-	Created int64  `json:"createTs"`
-	Updated int64  `json:"updateTs"`
+	GUID string `json:"guid"`
+	// Created and Updated are in milliseconds since 1970.
+	Created int64 `json:"createTs"`
+	Updated int64 `json:"updateTs"`
 }

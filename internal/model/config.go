@@ -2,11 +2,7 @@ package model
 
 import (
 	"cmp"
-	"reflect"
 	"strings"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
@@ -37,7 +33,7 @@ type Options struct {
 	OverrideRuleSet    *RuleSet  `json:"overrideRuleSet,omitzero"`
 }
 
-// Or reads an optional setting.
+// Or reads an optional setting, and gives unset if it is nil.
 func Or[T any](setting *T, unset T) T {
 	if setting == nil {
 		return unset
@@ -45,7 +41,8 @@ func Or[T any](setting *T, unset T) T {
 	return *setting
 }
 
-// InForce is the config as it acts: with a level, and without empty texts.
+// InForce is the config as it applies: an unset level becomes the default, and an
+// empty alias or group becomes unset.
 func (c Config) InForce() Config {
 	c.Level = cmp.Or(c.Level, DefaultLevel)
 	for _, text := range []**string{&c.Alias, &c.AliasForDEKs, &c.Group} {
@@ -60,51 +57,20 @@ func (c Config) InForce() Config {
 func (o Options) Lenient() bool { return Or(o.Policy, "") == "LENIENT" }
 
 // SameGroup reports whether two schemas' metadata put them in one compatibility
-// group. Without a group's property in the config, all are in one.
+// group, by having the same value for the property that the config names. If it
+// names none, all schemas are in one group.
 func (o Options) SameGroup(a, b *Metadata) bool {
 	if o.Group == nil {
 		return true
 	}
-	ours, weHave := a.Property(*o.Group)
-	theirs, theyHave := b.Property(*o.Group)
-	return ours == theirs && weHave == theyHave
+	valueA, inA := a.Property(*o.Group)
+	valueB, inB := b.Property(*o.Group)
+	return valueA == valueB && inA == inB
 }
 
 // ShapesContracts reports whether the config adds metadata or rules to schemas.
 func (o Options) ShapesContracts() bool {
 	return o.DefaultMetadata != nil || o.OverrideMetadata != nil || o.DefaultRuleSet != nil || o.OverrideRuleSet != nil
-}
-
-// Patch is a member of an update: absent keeps a value, null clears it, and
-// anything else replaces it. Tag it omitzero.
-type Patch[T any] struct {
-	Given bool
-	Value *T
-}
-
-// Set is the patch that replaces a value, or with nil clears it.
-func Set[T any](value *T) Patch[T] { return Patch[T]{Given: true, Value: value} }
-
-// Over applies the patch to a value.
-func (p Patch[T]) Over(old *T) *T {
-	if p.Given {
-		return p.Value
-	}
-	return old
-}
-
-// ValueType is T, for the description of the API.
-func (Patch[T]) ValueType() reflect.Type { return reflect.TypeFor[T]() }
-
-// UnmarshalJSONFrom notes that the member was given.
-func (p *Patch[T]) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	*p = Patch[T]{Given: true}
-	return json.UnmarshalDecode(decoder, &p.Value)
-}
-
-// MarshalJSONTo writes the value, or null.
-func (p Patch[T]) MarshalJSONTo(encoder *jsontext.Encoder) error {
-	return json.MarshalEncode(encoder, p.Value)
 }
 
 // ConfigPatch is an update of a config.
@@ -131,7 +97,8 @@ func (p ConfigPatch) Apply(c Config) (Config, error) {
 	}
 	if p.Level.Value != nil {
 		var err error
-		if c.Level, err = compat.ParseLevel(*p.Level.Value); err != nil {
+		c.Level, err = compat.ParseLevel(*p.Level.Value)
+		if err != nil {
 			return c, errcode.InvalidLevel.Errorf("%v.", err)
 		}
 	}

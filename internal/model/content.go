@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"crypto/md5" // The GUID is defined as an MD5, and is never trusted as identity.
 	"encoding/binary"
-	"maps"
 	"slices"
-	"unicode/utf8"
 )
 
 // DefaultType is the format of a schema that names none.
@@ -35,14 +33,18 @@ type Reference struct {
 // same is equal.
 func (c Content) Canonical() Content {
 	c.Type = cmp.Or(c.Type, DefaultType)
-	c.Metadata, c.RuleSet = c.Metadata.Canonical(), c.RuleSet.Canonical()
+	c.Metadata = c.Metadata.Canonical()
+	c.RuleSet = c.RuleSet.Canonical()
 	return c
 }
 
 // Equal compares canonical content.
 func (c Content) Equal(other Content) bool {
-	return c.Type == other.Type && c.Text == other.Text && slices.Equal(c.References, other.References) &&
-		c.Metadata.Equal(other.Metadata) && c.RuleSet.Equal(other.RuleSet)
+	return c.Type == other.Type &&
+		c.Text == other.Text &&
+		slices.Equal(c.References, other.References) &&
+		c.Metadata.Equal(other.Metadata) &&
+		c.RuleSet.Equal(other.RuleSet)
 }
 
 // NormalizeReferences sorts references by subject and version and drops repeats.
@@ -61,27 +63,33 @@ func NormalizeReferences(references []Reference) []Reference {
 	return distinct
 }
 
-// GUID is Confluent's digest of canonical content, which serializers put in
-// Kafka headers. Its parts are not framed and leave the type out, so different
-// content can share one.
+// GUID is Confluent's digest of canonical content, which serializers put in Kafka
+// headers. It joins the parts without separators and leaves the type out, so
+// different content can share a GUID.
 func (c Content) GUID() [16]byte {
 	var space [4 << 10]byte // Most schemas fit, and so stay off the heap.
 	input := append(space[:0], c.Text...)
 	for _, r := range c.References {
-		input = binary.BigEndian.AppendUint32(appendAll(input, r.Name, r.Subject), uint32(r.Version))
+		input = appendAll(input, r.Name, r.Subject)
+		input = binary.BigEndian.AppendUint32(input, uint32(r.Version))
 	}
 	if m := c.Metadata; m != nil {
-		input = append(input, 1)
+		input = append(input, 1) // This byte tells empty metadata from none.
 		for _, path := range sortedKeys(m.Tags) {
-			input = appendAll(append(input, path...), m.Tags[path]...)
+			input = append(input, path...)
+			input = appendAll(input, m.Tags[path]...)
 		}
-		input = appendAll(m.Properties.appendTo(input), m.Sensitive...)
+		input = m.Properties.appendTo(input)
+		input = appendAll(input, m.Sensitive...)
 	}
 	if set := c.RuleSet; set != nil {
 		input = append(input, 1)
 		for _, r := range set.All() {
-			input = appendAll(appendAll(input, r.Name, r.Doc, string(r.Kind), string(r.Mode), r.Type), r.Tags...)
-			if input = appendAll(r.Params.appendTo(input), r.Expr, r.OnSuccess, r.OnFailure); r.Disabled {
+			input = appendAll(input, r.Name, r.Doc, string(r.Kind), string(r.Mode), r.Type)
+			input = appendAll(input, r.Tags...)
+			input = r.Params.appendTo(input)
+			input = appendAll(input, r.Expr, r.OnSuccess, r.OnFailure)
+			if r.Disabled {
 				input = append(input, 1)
 			}
 		}
@@ -95,34 +103,6 @@ func appendAll(b []byte, texts ...string) []byte {
 		b = append(b, text...)
 	}
 	return b
-}
-
-// CompareText orders texts by UTF-16 code unit, as Confluent does.
-func CompareText(a, b string) int {
-	rank := func(r rune) rune {
-		if 0xE000 <= r && r <= 0xFFFF {
-			return r + utf8.MaxRune // Above all surrogate pairs.
-		}
-		return r
-	}
-	for a != "" && b != "" {
-		x, xSize := utf8.DecodeRuneInString(a)
-		y, ySize := utf8.DecodeRuneInString(b)
-		if x != y {
-			return cmp.Compare(rank(x), rank(y))
-		}
-		a, b = a[xSize:], b[ySize:]
-	}
-	return cmp.Compare(len(a), len(b))
-}
-
-func sortedKeys[M ~map[string]V, V any](m M) []string {
-	return slices.SortedFunc(maps.Keys(m), CompareText)
-}
-
-// sortedSet returns the distinct texts in order, and nil for none.
-func sortedSet(texts []string) []string {
-	return slices.Compact(slices.SortedFunc(slices.Values(texts), CompareText))
 }
 
 // SubjectVersion names a version.

@@ -15,8 +15,8 @@ func Encode[T any](value T) string {
 	return string(text)
 }
 
-// Decode undoes [Encode], and gives the zero value for an empty text. The
-// record's checksum has vouched for the text.
+// Decode undoes [Encode], and gives the zero value for an empty text. It panics on
+// invalid JSON, which a record that passed its checksum cannot hold.
 func Decode[T any](text string) T {
 	if text == "" {
 		var none T

@@ -26,6 +26,7 @@ type Metadata struct {
 // Properties maps names to texts.
 type Properties map[string]string
 
+// appendTo appends the names and values in sorted order, as the GUID needs them.
 func (p Properties) appendTo(b []byte) []byte {
 	for _, name := range sortedKeys(p) {
 		b = appendAll(b, name, p[name])
@@ -54,13 +55,14 @@ func (m *Metadata) Merge(over *Metadata) *Metadata {
 		return m
 	}
 	return &Metadata{
-		Tags:       united(m.Tags, over.Tags),
-		Properties: united(m.Properties, over.Properties),
+		Tags:       mergeMaps(m.Tags, over.Tags),
+		Properties: mergeMaps(m.Properties, over.Properties),
 		Sensitive:  sortedSet(slices.Concat(m.Sensitive, over.Sensitive)),
 	}
 }
 
-func united[M ~map[string]V, V any](under, over M) M {
+// mergeMaps returns a new map with the entries of both. Those of over win.
+func mergeMaps[M ~map[string]V, V any](under, over M) M {
 	all := make(M, len(under)+len(over))
 	maps.Copy(all, under)
 	maps.Copy(all, over)
@@ -85,15 +87,16 @@ func (m *Metadata) Property(name string) (string, bool) {
 	return value, ok
 }
 
-// Stamp is the version number that compare-and-set wrote into the metadata.
+// Stamp reads the version stamp: the property "confluent:version", in which a
+// compare-and-set registration records the number of its version.
 func (m *Metadata) Stamp() (string, bool) { return m.Property(stampProperty) }
 
-// Stamped sets the stamp.
+// Stamped returns a copy with the version stamp set.
 func (m *Metadata) Stamped(version int32) *Metadata {
 	return m.Merge(&Metadata{Properties: Properties{stampProperty: strconv.Itoa(int(version))}})
 }
 
-// Unstamped removes the stamp. It makes absent metadata empty.
+// Unstamped returns a copy without the version stamp. Absent metadata becomes empty.
 func (m *Metadata) Unstamped() *Metadata {
 	if m == nil {
 		return &Metadata{}
@@ -108,7 +111,8 @@ func (m *Metadata) ReservedNames() []string {
 	list, _ := m.Property(reservedProperty)
 	var names []string
 	for name := range strings.SplitSeq(list, ",") {
-		if name = strings.TrimSpace(name); name != "" {
+		name = strings.TrimSpace(name)
+		if name != "" {
 			names = append(names, name)
 		}
 	}

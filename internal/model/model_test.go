@@ -97,7 +97,8 @@ func TestDerivedValues(t *testing.T) {
 		},
 		{
 			name: "a merged rule replaces the one of its name and comes last",
-			got:  domainRules(model.Rule{Name: "a"}, model.Rule{Name: "b"}).Merge(domainRules(model.Rule{Name: "a", Disabled: true})),
+			got: domainRules(model.Rule{Name: "a"}, model.Rule{Name: "b"}).
+				Merge(domainRules(model.Rule{Name: "a", Disabled: true})),
 			want: `{"domainRules":[{"name":"b","disabled":false},{"name":"a","disabled":true}]}`,
 		},
 		{
@@ -124,8 +125,11 @@ func TestDerivedValues(t *testing.T) {
 
 func TestMethodsLeaveSharedValuesAlone(t *testing.T) {
 	content := model.Content{
-		Metadata: &model.Metadata{Tags: map[string][]string{"f": {"b", "a"}}, Properties: model.Properties{"confluent:version": "1"}},
-		RuleSet:  domainRules(model.Rule{Name: "a", Params: model.Properties{"encrypt.kms.key.id": "k"}}, model.Rule{Name: "b"}),
+		Metadata: &model.Metadata{
+			Tags:       map[string][]string{"f": {"b", "a"}},
+			Properties: model.Properties{"confluent:version": "1"},
+		},
+		RuleSet: domainRules(model.Rule{Name: "a", Params: model.Properties{"encrypt.kms.key.id": "k"}}, model.Rule{Name: "b"}),
 	}
 	before := model.Encode(content)
 	content.Canonical()

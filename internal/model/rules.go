@@ -7,8 +7,6 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 )
@@ -66,15 +64,6 @@ func (l *Location) UnmarshalText(text []byte) error {
 	return SetEnum(l, text, "ALL", "CLIENT", "GATEWAY", "SERVER", "NONE")
 }
 
-// SetEnum is the UnmarshalText of a type that has only some names.
-func SetEnum[E ~string](target *E, text []byte, names ...E) error {
-	if !slices.Contains(names, E(text)) {
-		return fmt.Errorf("%.80q is not one of %v", text, names)
-	}
-	*target = E(text)
-	return nil
-}
-
 // All lists the migration, domain and encoding rules, in that order.
 func (s *RuleSet) All() []Rule {
 	if s == nil {
@@ -83,14 +72,16 @@ func (s *RuleSet) All() []Rule {
 	return slices.Concat(s.MigrationRules, s.DomainRules, s.EncodingRules)
 }
 
-// mapLists returns a copy in which fn has replaced a copy of each list.
+// mapLists returns a copy of the rule set with each list replaced by fn's result.
+// fn gets a copy of the list, which it may change.
 func (s *RuleSet) mapLists(fn func([]Rule) []Rule) *RuleSet {
 	if s == nil {
 		return nil
 	}
 	mapped := *s
 	for _, list := range []*[]Rule{&mapped.MigrationRules, &mapped.DomainRules, &mapped.EncodingRules} {
-		if *list = fn(slices.Clone(*list)); len(*list) == 0 {
+		*list = fn(slices.Clone(*list))
+		if len(*list) == 0 {
 			*list = nil
 		}
 	}
@@ -102,7 +93,9 @@ func (s *RuleSet) Canonical() *RuleSet {
 	return s.mapLists(func(rules []Rule) []Rule {
 		for i := range rules {
 			r := &rules[i]
-			r.Kind, r.Mode, r.Tags = cmp.Or(r.Kind, "TRANSFORM"), cmp.Or(r.Mode, "WRITEREAD"), sortedSet(r.Tags)
+			r.Kind = cmp.Or(r.Kind, "TRANSFORM")
+			r.Mode = cmp.Or(r.Mode, "WRITEREAD")
+			r.Tags = sortedSet(r.Tags)
 			if len(r.Params) == 0 {
 				r.Params = nil
 			}
@@ -145,6 +138,7 @@ func (s *RuleSet) Without(names []string) *RuleSet {
 	return s.mapLists(func(rules []Rule) []Rule { return without(rules, names) })
 }
 
+// without removes the named rules from a list, in place.
 func without(rules []Rule, names []string) []Rule {
 	dropped := make(map[string]bool, len(names))
 	for _, name := range names {
@@ -161,6 +155,8 @@ func (s *RuleSet) Validate() error {
 		if i < len(s.MigrationRules) {
 			modes = migrationModes
 		}
+		twoActions := strings.Contains(r.OnSuccess+r.OnFailure, ",")
+		runsBothWays := r.Mode == "WRITEREAD" || r.Mode == "UPDOWN"
 		var fault string
 		switch {
 		case !ValidName(r.Name):
@@ -171,7 +167,7 @@ func (s *RuleSet) Validate() error {
 			fault = `needs a "type", such as "CEL"`
 		case !slices.Contains(modes, r.Mode):
 			fault = fmt.Sprintf("has the mode %s, but its list takes one of %v", r.Mode, modes)
-		case strings.Contains(r.OnSuccess+r.OnFailure, ",") && r.Mode != "WRITEREAD" && r.Mode != "UPDOWN":
+		case twoActions && !runsBothWays:
 			fault = "lists two actions, which needs the mode WRITEREAD or UPDOWN"
 		}
 		if fault != "" {
@@ -180,20 +176,6 @@ func (s *RuleSet) Validate() error {
 		seen[r.Name] = true
 	}
 	return nil
-}
-
-// NameRule says in words what [ValidName] takes.
-const NameRule = "1 to 256 letters, digits, '_' or '-' that starts with a letter or '_'"
-
-// ValidName reports whether a text may name a rule or an encryption key.
-func ValidName(name string) bool {
-	first, _ := utf8.DecodeRuneInString(name)
-	return (unicode.IsLetter(first) || first == '_') && utf8.RuneCountInString(name) <= 256 &&
-		!strings.ContainsFunc(name, func(r rune) bool { return !nameRune(r) })
-}
-
-func nameRune(r rune) bool {
-	return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '-'
 }
 
 // WithKeyDefaults derives the KEK's name and the KMS's type for the domain
@@ -209,17 +191,12 @@ func (s *RuleSet) WithKeyDefaults() *RuleSet {
 		if !ok {
 			continue
 		}
-		bare, amazon := strings.CutPrefix(id, "arn:")
-		params := Properties{"encrypt.kek.name": strings.Map(func(r rune) rune {
-			if nameRune(r) {
-				return r
-			}
-			return '-'
-		}, bare)}
-		if amazon {
+		id, isAWS := strings.CutPrefix(id, "arn:")
+		params := Properties{"encrypt.kek.name": toName(id)}
+		if isAWS {
 			params["encrypt.kms.type"] = "aws-kms"
 		}
-		maps.Copy(params, r.Params)
+		maps.Copy(params, r.Params) // What the rule states wins over the defaults.
 		completed.DomainRules[i].Params = params
 	}
 	return &completed

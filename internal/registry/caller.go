@@ -28,8 +28,8 @@ type Grants interface {
 	// without a name asks for all of its context, and [Everywhere] for all of
 	// every context.
 	Allows(permission Permission, subject Subject) bool
-	// Sees reports whether the caller may read anything in a context, or for
-	// the context of [Everywhere] in any.
+	// Sees reports whether the caller may read anything in a context. The context
+	// of [Everywhere] asks whether the caller may read anything at all.
 	Sees(context string) bool
 }
 
@@ -43,12 +43,14 @@ type Caller struct {
 
 type callerKey struct{}
 
-// WithCaller makes the views of a request those of a caller.
+// WithCaller attaches a caller to a request. Every view and write that is made
+// with the returned context checks that caller's grants.
 func WithCaller(ctx context.Context, caller Caller) context.Context {
 	return context.WithValue(ctx, callerKey{}, caller)
 }
 
-// CallerOf undoes [WithCaller]. Without one, the caller is anonymous and free.
+// CallerOf returns the caller that [WithCaller] set. If none was set, the caller
+// is anonymous and may do everything.
 func CallerOf(ctx context.Context) Caller {
 	if caller, ok := ctx.Value(callerKey{}).(Caller); ok {
 		return caller
@@ -62,12 +64,13 @@ func (c Caller) Allows(permission Permission, subject Subject) bool {
 }
 
 // Require gives [errcode.Forbidden] unless the caller has a permission. ksqlDB
-// looks for the words that the message starts with.
+// recognizes a denial by the first words of the message, so they must not change.
 func (c Caller) Require(permission Permission, subject Subject) error {
 	if c.Allows(permission, subject) {
 		return nil
 	}
-	return errcode.Forbidden.Errorf("User is denied operation %s on %s. Ask for that grant for %.80q in the registry's access file.",
+	return errcode.Forbidden.Errorf(
+		"User is denied operation %s on %s. Ask for that grant for %.80q in the registry's access file.",
 		permission, Describe(subject), c.Name)
 }
 

@@ -17,8 +17,9 @@ func Scopes(subject Subject) [3]Subject {
 	return [...]Subject{subject, ContextScope(subject), Everywhere}
 }
 
-// hasDefault reports whether a scope answers with the defaults where it has no
-// record, as the two that clients call global do.
+// hasDefault reports whether a scope answers with the defaults when it has no
+// record. These are the two scopes that clients call global: the default context
+// and [Everywhere].
 func hasDefault(scope Subject) bool { return scope == "" || scope == Everywhere }
 
 // OwnConfig is the record of exactly one scope. It checks no permission.
@@ -48,7 +49,8 @@ func (v *View) Config(scope Subject, effective bool) (model.Config, error) {
 	}
 	config, ok := v.OwnConfig(scope)
 	if !ok && !hasDefault(scope) {
-		return config, errcode.ConfigNotSet.Errorf("No config is set for %s. Add ?defaultToGlobal=true for the one in force.", Describe(scope))
+		return config, errcode.ConfigNotSet.Errorf(
+			"No config is set for %s. Add ?defaultToGlobal=true for the one in force.", Describe(scope))
 	}
 	return config.InForce(), nil
 }
@@ -56,13 +58,15 @@ func (v *View) Config(scope Subject, effective bool) (model.Config, error) {
 // UpdateConfig patches a scope's config and returns the whole record.
 func (tx *Tx) UpdateConfig(scope Subject, patch model.ConfigPatch) (model.Config, error) {
 	config, _ := tx.OwnConfig(scope)
-	config, invalid := patch.Apply(config)
-	if err := cmp.Or(tx.Require(Configure, scope), invalid, ValidateScope(scope), tx.RequireWritable(scope)); err != nil {
+	config, patchErr := patch.Apply(config)
+	// The order decides which refusal a request with several faults gets.
+	if err := cmp.Or(tx.Require(Configure, scope), patchErr, ValidateScope(scope), tx.RequireWritable(scope)); err != nil {
 		return model.Config{}, err
 	}
 	encoded := model.Encode(config)
 	if limit := tx.registry.limits.SchemaBytes; len(encoded) > limit {
-		return model.Config{}, errcode.SchemaTooLarge.Errorf("The config has %d bytes, over the limit of %d. Shorten its metadata and rules.", len(encoded), limit)
+		return model.Config{}, errcode.SchemaTooLarge.Errorf(
+			"The config has %d bytes, over the limit of %d. Shorten its metadata and rules.", len(encoded), limit)
 	}
 	tx.Records.Put(ConfigKey(scope), storage.Record{Value: encoded})
 	return config, nil

@@ -17,6 +17,7 @@ type Version struct {
 	Time    time.Time
 	model.Content
 
+	// record is what the version was loaded from.
 	record storage.Version
 }
 
@@ -31,9 +32,11 @@ const (
 	contentParts
 )
 
+// contentBlob is the stored form of content. Its digest is the content's identity.
 func contentBlob(c model.Content) storage.Blob {
 	blob := make(storage.Blob, contentParts)
-	blob[typePart], blob[textPart] = c.Type, c.Text
+	blob[typePart] = c.Type
+	blob[textPart] = c.Text
 	if len(c.References) > 0 {
 		blob[referencesPart] = model.Encode(c.References)
 	}
@@ -55,9 +58,14 @@ func (v *View) Load(record storage.Version) (Version, error) {
 			record.Number, Describe(record.Subject))
 	}
 	return Version{
-		VersionKey: record.VersionKey, ID: record.ID, GUID: record.GUID, Deleted: record.Deleted, Time: record.Time,
+		VersionKey: record.VersionKey,
+		ID:         record.ID,
+		GUID:       record.GUID,
+		Deleted:    record.Deleted,
+		Time:       record.Time,
 		Content: model.Content{
-			Type: blob[typePart], Text: blob[textPart],
+			Type:       blob[typePart],
+			Text:       blob[textPart],
 			References: model.Decode[[]model.Reference](blob[referencesPart]),
 			Metadata:   model.Decode[*model.Metadata](blob[metadataPart]),
 			RuleSet:    model.Decode[*model.RuleSet](blob[ruleSetPart]),
@@ -66,10 +74,19 @@ func (v *View) Load(record storage.Version) (Version, error) {
 	}, nil
 }
 
-// content is nil for a nil version.
+// content returns the version's content, or nil if there is no version.
 func (v *Version) content() *model.Content {
 	if v == nil {
 		return nil
 	}
 	return &v.Content
+}
+
+// found turns the result of a load into that of a search, where nil means that
+// nothing was found.
+func found(version Version, err error) (*Version, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &version, nil
 }

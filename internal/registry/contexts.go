@@ -8,16 +8,19 @@ import (
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
-// Contexts lists the default context and then the others, sorted, as far as
-// their names start with a prefix.
+// Contexts lists the contexts that start with a prefix and that the caller may
+// see. The default context comes first, and the others are sorted.
 func (v *View) Contexts(prefix string) iter.Seq[string] {
+	selected := func(name string) bool { return strings.HasPrefix(name, prefix) && v.Sees(name) }
 	return func(yield func(string) bool) {
-		skipOrYield := func(name string) bool { return !strings.HasPrefix(name, prefix) || !v.Sees(name) || yield(name) }
-		if !skipOrYield(storage.DefaultContext) {
+		if selected(storage.DefaultContext) && !yield(storage.DefaultContext) {
 			return
 		}
 		for context := range v.Records.Contexts() {
-			if context.Listed && context.Name != storage.DefaultContext && !skipOrYield(context.Name) {
+			if !context.Listed || context.Name == storage.DefaultContext {
+				continue
+			}
+			if selected(context.Name) && !yield(context.Name) {
 				return
 			}
 		}
@@ -35,7 +38,8 @@ func (tx *Tx) DeleteContext(name string) error {
 		return err
 	}
 	for subject := range tx.Records.Subjects(name, "") {
-		return errcode.ContextNotEmpty.Errorf("The context %.300q still holds %s. Delete its subjects permanently first.", name, Describe(subject))
+		return errcode.ContextNotEmpty.Errorf(
+			"The context %.300q still holds %s. Delete its subjects permanently first.", name, Describe(subject))
 	}
 	if context := tx.Records.Context(name); context.Listed {
 		context.Listed = false

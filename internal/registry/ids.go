@@ -8,16 +8,18 @@ import (
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
-// lastWritten reduces holders, sorted by subject, to the one of each subject
-// that was written last.
-func lastWritten(holders iter.Seq[storage.Holder]) iter.Seq[storage.Holder] {
+// lastWrittenPerSubject keeps one holder of each subject: the one that was written
+// last. A subject can have an id in several versions, for instance after an
+// import. The holders must be sorted by subject.
+func lastWrittenPerSubject(holders iter.Seq[storage.Holder]) iter.Seq[storage.Holder] {
 	return func(yield func(storage.Holder) bool) {
-		var best storage.Holder
+		var best storage.Holder // Its number is 0 until a holder has been seen.
 		for h := range holders {
-			if best.Number != 0 && h.Subject != best.Subject && !yield(best) {
+			nextSubject := h.Subject != best.Subject
+			if nextSubject && best.Number != 0 && !yield(best) {
 				return
 			}
-			if h.Subject != best.Subject || h.Revision >= best.Revision {
+			if nextSubject || h.Revision >= best.Revision {
 				best = h
 			}
 		}
@@ -27,12 +29,16 @@ func lastWritten(holders iter.Seq[storage.Holder]) iter.Seq[storage.Holder] {
 	}
 }
 
-// holderIn is the version of a subject that stands for an id.
+// holderIn finds the version of a subject that has an id. Of several, it takes
+// the one that was written last.
 func (v *View) holderIn(subject Subject, id int32) (storage.Holder, bool) {
-	for h := range lastWritten(v.Records.HoldersIn(subject, id)) {
-		return h, true
+	var best storage.Holder
+	for h := range v.Records.HoldersIn(subject, id) {
+		if h.Revision >= best.Revision {
+			best = h
+		}
 	}
-	return storage.Holder{}, false
+	return best, best.Number != 0
 }
 
 // locate finds a holder of an id that the caller may read. The hint is a
@@ -40,9 +46,9 @@ func (v *View) holderIn(subject Subject, id int32) (storage.Holder, bool) {
 func (v *View) locate(id int32, hint Subject) (storage.Holder, error) {
 	context, name := hint.Split()
 	if name != "" {
-		for subject := range v.namesakes(hint) {
-			// Which context an id belongs to is decided by misses, and those of a
-			// stale node prove nothing.
+		for subject := range v.acrossContexts(hint) {
+			// A node that lags behind its cluster may have missed the id only because
+			// it has not arrived yet. The same id in the next context would be another schema.
 			if subject != hint && storage.Stale(v.ctx) != nil {
 				return storage.Holder{}, idNotFound(id, hint)
 			}
@@ -57,8 +63,10 @@ func (v *View) locate(id int32, hint Subject) (storage.Holder, error) {
 			return storage.Holder{}, idNotFound(id, hint)
 		}
 	}
+
+	// Without a match for the hint, any readable holder in the context will do.
 	hidden := false
-	for h := range lastWritten(v.Records.Holders(context, id)) {
+	for h := range lastWrittenPerSubject(v.Records.Holders(context, id)) {
 		if v.Allows(Read, h.Subject) {
 			return h, nil
 		}
@@ -72,7 +80,8 @@ func (v *View) locate(id int32, hint Subject) (storage.Holder, error) {
 }
 
 func idNotFound(id int32, scope Subject) error {
-	return errcode.SchemaNotFound.Errorf("Schema %d was not found in %s. Each context and each registry counts its own ids.", id, Describe(scope))
+	return errcode.SchemaNotFound.Errorf(
+		"Schema %d was not found in %s. Each context and each registry counts its own ids.", id, Describe(scope))
 }
 
 func (v *View) loadHolder(h storage.Holder) (Version, error) {
@@ -90,13 +99,14 @@ func (v *View) ByID(id int32, hint Subject) (Version, error) {
 	return v.loadHolder(h)
 }
 
-// Holders lists one version of each subject that has an id. The hint only
-// selects the context.
+// Holders lists one version of each subject that has an id, and with deleted the
+// soft-deleted ones too. The hint only selects the context.
 func (v *View) Holders(id int32, hint Subject, deleted bool) (iter.Seq[storage.Holder], error) {
-	first, err := v.locate(id, hint)
+	located, err := v.locate(id, hint)
+	deletion := DeletionFor(deleted)
 	return func(yield func(storage.Holder) bool) {
-		for h := range lastWritten(v.Records.Holders(first.Subject.Context(), id)) {
-			if (deleted || !h.Deleted) && v.Allows(Read, h.Subject) && !yield(h) {
+		for h := range lastWrittenPerSubject(v.Records.Holders(located.Subject.Context(), id)) {
+			if deletion.Admits(h.Deleted) && v.Allows(Read, h.Subject) && !yield(h) {
 				return
 			}
 		}
@@ -111,7 +121,8 @@ func (v *View) Identities(guid storage.GUID) []storage.Identity {
 		if _, err := v.locate(identity.ID, storage.NewSubject(identity.Context, "")); err != nil {
 			continue
 		}
-		switch last := len(found) - 1; {
+		last := len(found) - 1
+		switch {
 		case last < 0 || found[last].Context != identity.Context:
 			found = append(found, identity)
 		case identity.Revision >= found[last].Revision:
@@ -126,15 +137,17 @@ func (v *View) ByGUID(guid storage.GUID) (Version, error) {
 	if found := v.Identities(guid); len(found) > 0 {
 		return v.ByID(found[0].ID, storage.NewSubject(found[0].Context, ""))
 	}
-	for range v.Records.Identities(guid) {
+	if _, exists := first(v.Records.Identities(guid)); exists {
 		return Version{}, errcode.Forbidden.Errorf(
 			"User is denied operation %s on that schema. It needs that grant on a subject that holds the schema.", Read)
 	}
-	return Version{}, errcode.SchemaNotFound.Errorf("No schema has that GUID. Check that the record was written with this registry.")
+	return Version{}, errcode.SchemaNotFound.Errorf(
+		"No schema has that GUID. Check that the record was written with this registry.")
 }
 
 // idOf is the id that content has in a context. If imports gave it several,
-// the last one counts.
+// the last one counts. The GUID only narrows the search, because different content
+// can share one; the digest decides.
 func (v *View) idOf(context string, guid storage.GUID, content storage.Digest) (int32, bool) {
 	var best storage.Identity
 	for identity := range v.Records.Identities(guid) {

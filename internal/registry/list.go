@@ -30,12 +30,13 @@ func (v *View) Subjects(prefix Prefix, deletion Deletion) iter.Seq[Subject] {
 	return v.admitted(v.subjectsUnder(prefix), deletion)
 }
 
-// SubjectsAfter resumes the list of every context's subjects, at no cost for
-// those that it passes over.
+// SubjectsAfter lists the subjects of all contexts that sort after one. It seeks
+// to that subject, so a late page costs no more than the first.
 func (v *View) SubjectsAfter(subject Subject, deletion Deletion) iter.Seq[Subject] {
 	return v.admitted(v.Records.SubjectsAfter(subject), deletion)
 }
 
+// admitted keeps the subjects that the deletion selects and the caller may read.
 func (v *View) admitted(subjects iter.Seq2[Subject, bool], deletion Deletion) iter.Seq[Subject] {
 	return func(yield func(Subject) bool) {
 		for subject, live := range subjects {
@@ -46,6 +47,7 @@ func (v *View) admitted(subjects iter.Seq2[Subject, bool], deletion Deletion) it
 	}
 }
 
+// subjectsUnder lists the subjects that a prefix selects, each with whether it is live.
 func (v *View) subjectsUnder(prefix Prefix) iter.Seq2[Subject, bool] {
 	start, everywhere := strings.CutPrefix(string(prefix), AnyContext)
 	switch {
@@ -54,7 +56,8 @@ func (v *View) subjectsUnder(prefix Prefix) iter.Seq2[Subject, bool] {
 	case start == "":
 		return v.Records.AllSubjects()
 	}
-	// Each context has one range of keys, and the ranges sort as their starts do.
+	// The prefix selects one range of keys in each context. Reading the ranges in
+	// the order of their first keys gives a sorted list.
 	var starts []Subject
 	for context := range v.Records.Contexts() {
 		starts = append(starts, storage.NewSubject(context.Name, start))
@@ -90,7 +93,8 @@ func (v *View) scopesWith(kind storage.Kind, prefix Prefix) iter.Seq[Subject] {
 
 // SchemaQuery selects versions across subjects.
 type SchemaQuery struct {
-	Prefix  Prefix
+	Prefix Prefix
+	// Deleted includes soft-deleted versions.
 	Deleted bool
 	// LatestOnly keeps the highest selected version of each subject.
 	LatestOnly bool
@@ -119,6 +123,7 @@ func (v *View) Schemas(q SchemaQuery) iter.Seq[Listed] {
 		slices.SortFunc(all, compareSubjects)
 		subjects = slices.Values(slices.Compact(all))
 	}
+	deletion := DeletionFor(q.Deleted)
 	return func(yield func(Listed) bool) {
 		for subject := range subjects {
 			if q.Keep != nil && !q.Keep(subject) {
@@ -126,10 +131,11 @@ func (v *View) Schemas(q SchemaQuery) iter.Seq[Listed] {
 			}
 			records := v.Records.Versions(subject)
 			if q.LatestOnly {
-				records = v.newestFirst(subject, q.Deleted)
+				records = v.newestFirst(subject, deletion)
 			}
 			for record := range records {
-				if (q.Deleted || !record.Deleted) && v.hasRule(record, q.RuleType) && !yield(Listed{record, aliases[subject]}) {
+				selected := deletion.Admits(record.Deleted) && v.hasRule(record, q.RuleType)
+				if selected && !yield(Listed{Version: record, Aliases: aliases[subject]}) {
 					return
 				}
 				if q.LatestOnly {
@@ -140,6 +146,7 @@ func (v *View) Schemas(q SchemaQuery) iter.Seq[Listed] {
 	}
 }
 
+// hasRule reports whether a version has a rule of a type. The empty type selects every version.
 func (v *View) hasRule(record storage.Version, ruleType string) bool {
 	if ruleType == "" {
 		return true
@@ -155,7 +162,8 @@ func (v *View) aliases(prefix Prefix) map[Subject][]string {
 	})
 	aliases := map[Subject][]string{}
 	for _, name := range names {
-		if target := v.Resolve(string(name)); target != name && v.Allows(Read, name) && v.Allows(Read, target) {
+		target := v.Resolve(string(name))
+		if target != name && v.Allows(Read, name) && v.Allows(Read, target) {
 			aliases[target] = append(aliases[target], string(name))
 		}
 	}

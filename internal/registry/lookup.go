@@ -28,112 +28,110 @@ func (v *View) Lookup(subject Subject, content model.Content, o LookupOptions) (
 	}
 	content = content.Canonical()
 	how := check.ParsingFor(v.EffectiveConfig(subject), o.Normalize).Lenient()
-	for candidate := range v.namesakes(subject) {
-		found, err := v.lookupIn(candidate, content, how, o.Deleted)
-		switch {
-		case found != nil:
-			return *found, nil
-		case err != nil && (candidate == subject || errcode.Of(err) == 0):
+	deletion := DeletionFor(o.Deleted)
+	for candidate := range v.acrossContexts(subject) {
+		version, err := v.lookupIn(candidate, content, how, deletion)
+		if version != nil {
+			return *version, nil
+		}
+		// A refusal in another context, such as a reference that does not exist
+		// there, only means that the schema is not in that context.
+		refusedElsewhere := candidate != subject && errcode.Of(err) != 0
+		if err != nil && !refusedElsewhere {
 			return Version{}, err
 		}
 	}
-	// What was imported unchecked is found, but a miss may not hide an invalid text.
-	if how.Unvalidated = true; !blank(content.Text) && !v.EffectiveMode(subject).Imports() {
+
+	// The search was lenient, so that it finds schemas that were imported unchecked.
+	// After a miss, an invalid text is reported as invalid and not as unknown.
+	how.Unvalidated = true
+	if !blank(content.Text) && !v.EffectiveMode(subject).Imports() {
 		if _, err := v.propose(subject.Context(), content, how); err != nil {
 			return Version{}, err
 		}
 	}
-	return Version{}, v.notFound(subject, o.Deleted,
+	return Version{}, v.notFound(subject, deletion,
 		errcode.SchemaNotFound.Errorf("No version of %s has this schema.", Describe(subject)))
 }
 
-// lookupIn matches content as it was sent, then as registering would complete it.
-func (v *View) lookupIn(subject Subject, content model.Content, how check.Parsing, deleted bool) (*Version, error) {
+// lookupIn searches one subject. It tries the content as it was sent, and then with
+// the metadata and rules that a registration would inherit. Nil means no match.
+func (v *View) lookupIn(subject Subject, content model.Content, how check.Parsing, deletion Deletion) (*Version, error) {
 	if blank(content.Text) {
 		return nil, nil
 	}
-	d, err := v.propose(subject.Context(), content, how)
+	proposal, err := v.propose(subject.Context(), content, how)
 	if err != nil {
 		return nil, err
 	}
-	if found, err := v.match(subject, d, deleted); found != nil || err != nil {
-		return found, err
+	if version, err := v.match(subject, proposal, deletion); version != nil || err != nil {
+		return version, err
 	}
 	previous, err := v.latest(subject)
 	if previous == nil {
 		return nil, err
 	}
-	d.Content = d.Content.Inherit(previous.content(), v.EffectiveConfig(subject))
-	return v.match(subject, d, deleted)
+	proposal.Content = proposal.Content.Inherit(previous.content(), v.EffectiveConfig(subject))
+	return v.match(subject, proposal, deletion)
 }
 
-// latest reads a subject's highest live version, which is nil if it has none.
-func (v *View) latest(subject Subject) (*Version, error) {
-	record, ok := v.LatestRecord(subject)
-	if !ok {
-		return nil, nil
-	}
-	return found(v.Load(record))
-}
-
-func found(version Version, err error) (*Version, error) {
-	if err != nil {
-		return nil, err
-	}
-	return &version, nil
-}
-
-// match finds the version with a proposal's very identity, else the highest that
-// is loosely the same.
-func (v *View) match(subject Subject, d check.Proposal, deleted bool) (*Version, error) {
-	if id, ok := v.idOf(subject.Context(), d.GUID(), contentBlob(d.Content).Digest()); ok {
-		if h, ok := v.holderIn(subject, id); ok && (deleted || !h.Deleted) {
+// match finds the version whose stored content is exactly the proposal's, or else
+// the highest one that [View.matchLoosely] accepts. Nil means no match.
+func (v *View) match(subject Subject, proposal check.Proposal, deletion Deletion) (*Version, error) {
+	if id, ok := v.idOf(subject.Context(), proposal.GUID(), contentBlob(proposal.Content).Digest()); ok {
+		if h, ok := v.holderIn(subject, id); ok && deletion.Admits(h.Deleted) {
 			return found(v.loadHolder(h))
 		}
 	}
-	return v.matchLoosely(d, v.newestFirst(subject, deleted))
+	return v.matchLoosely(proposal, v.newestFirst(subject, deletion))
 }
 
 // matchLoosely finds the first candidate that its format takes for the same
 // schema, with the same references and contract.
-func (v *View) matchLoosely(d check.Proposal, candidates iter.Seq[storage.Version]) (*Version, error) {
-	wanted := likeness(d.Schema)
+func (v *View) matchLoosely(proposal check.Proposal, candidates iter.Seq[storage.Version]) (*Version, error) {
+	wanted := shortFingerprint(proposal.Schema)
 	for record := range candidates {
-		if record.Likeness != wanted && record.Likeness != 0 {
+		// The stored fingerprint rules most versions out without a parse. It is 0 if unknown.
+		if record.Likeness != 0 && record.Likeness != wanted {
 			continue
 		}
 		version, err := v.Load(record)
-		if err = cmp.Or(err, v.ctx.Err()); err != nil {
+		if err := cmp.Or(err, v.ctx.Err()); err != nil {
 			return nil, err
 		}
-		if !sameContract(d.Content, version) {
+		if !sameContract(proposal.Content, version) {
 			continue
 		}
 		schema, err := v.ParseRecord(record)
 		switch {
-		case errors.Is(err, errcode.InvalidSchema): // It equals no text that parses.
+		case errors.Is(err, errcode.InvalidSchema):
+			continue // A migrated text that does not parse cannot equal one that does.
 		case err != nil:
 			return nil, err
-		case schema.Fingerprint() == d.Schema.Fingerprint():
+		case schema.Fingerprint() == proposal.Schema.Fingerprint():
 			return &version, nil
 		}
 	}
 	return nil, nil
 }
 
-// sameContract compares all but the text. A request without references may
-// spell the referenced types inline.
+// sameContract compares everything but the text. A request without references may
+// have the referenced types inline, so it matches any stored references.
 func sameContract(request model.Content, stored Version) bool {
+	sameReferences := len(request.References) == 0 || slices.Equal(request.References, stored.References)
 	return request.Type == stored.Type &&
-		(len(request.References) == 0 || slices.Equal(request.References, stored.References)) &&
-		request.RuleSet.Equal(stored.RuleSet) && sameMetadata(request.Metadata, stored)
+		sameReferences &&
+		request.RuleSet.Equal(stored.RuleSet) &&
+		sameMetadata(request.Metadata, stored)
 }
 
-// sameMetadata overlooks a stamp that only one side has, if the request's names
-// the stored version.
+// sameMetadata compares a request's metadata with a version's. If only one of them
+// has a version stamp, the stamp is ignored, unless it is the request's and names
+// another version.
 func sameMetadata(request *model.Metadata, stored Version) bool {
 	stamp, requestStamped := request.Stamp()
-	if _, storedStamped := stored.Metadata.Stamp(); requestStamped == storedStamped {
+	_, storedStamped := stored.Metadata.Stamp()
+	if requestStamped == storedStamped {
 		return request.Equal(stored.Metadata)
 	}
 	if requestStamped && stamp != strconv.Itoa(int(stored.Number)) {

@@ -6,14 +6,15 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
 )
 
-// Some clients look up before every registration, so a miss looks only this far.
+// Some clients look up before every registration, so misses are common. Explaining
+// one reads at most this many versions and this much text.
 const (
 	missVersions = 32
 	missBytes    = 256 << 10
 )
 
 // Miss is a lookup that found nothing, with the versions that it may have
-// meant. Like a verdict, it holds no snapshot.
+// meant. It holds no snapshot, so it may be used after the view has ended.
 type Miss struct {
 	Sent       model.Content
 	Schema     compat.Schema
@@ -30,21 +31,31 @@ type Candidate struct {
 
 // Miss gathers what it takes to explain a [View.Lookup] that found nothing.
 func (v *View) Miss(subject Subject, content model.Content, o LookupOptions) (Miss, error) {
-	if err := v.Require(Read, subject); err != nil || len(content.Text) > missBytes {
+	if err := v.Require(Read, subject); err != nil {
 		return Miss{}, err
 	}
-	d, err := v.propose(subject.Context(), content.Canonical(), check.ParsingFor(v.EffectiveConfig(subject), o.Normalize).Lenient())
+	if len(content.Text) > missBytes {
+		return Miss{}, nil
+	}
+	how := check.ParsingFor(v.EffectiveConfig(subject), o.Normalize).Lenient()
+	proposal, err := v.propose(subject.Context(), content.Canonical(), how)
 	if err != nil {
 		return Miss{}, err
 	}
-	miss, versions, bytes := Miss{Sent: d.Content, Schema: d.Schema, Normalized: d.Normalized}, 0, 0
-	for record := range v.newestFirst(subject, true) {
+	miss := Miss{Sent: proposal.Content, Schema: proposal.Schema, Normalized: proposal.Normalized}
+	var versions, bytes int
+	for record := range v.newestFirst(subject, LiveAndDeleted) {
 		version, err := v.Load(record)
-		if versions, bytes = versions+1, bytes+len(version.Text); err != nil || versions > missVersions || bytes > missBytes {
+		if err != nil {
 			return miss, err
 		}
+		versions++
+		bytes += len(version.Text)
+		if versions > missVersions || bytes > missBytes {
+			break
+		}
 		if schema, err := v.Parse(version); err == nil {
-			miss.Candidates = append(miss.Candidates, Candidate{version, schema})
+			miss.Candidates = append(miss.Candidates, Candidate{Version: version, Schema: schema})
 		}
 	}
 	return miss, nil

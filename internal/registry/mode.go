@@ -47,7 +47,8 @@ func (v *View) Mode(scope Subject, effective bool) (model.Mode, error) {
 	}
 	mode := v.OwnMode(scope)
 	if mode == "" && !hasDefault(scope) {
-		return "", errcode.ModeNotSet.Errorf("No mode is set for %s. Add ?defaultToGlobal=true for the one in force.", Describe(scope))
+		return "", errcode.ModeNotSet.Errorf(
+			"No mode is set for %s. Add ?defaultToGlobal=true for the one in force.", Describe(scope))
 	}
 	return cmp.Or(mode, model.ReadWrite), nil
 }
@@ -71,7 +72,8 @@ func (tx *Tx) SetMode(scope Subject, name *string, force bool) error {
 		return errcode.InvalidMode.Errorf("The mode FORWARD can be set only on %q.", Everywhere)
 	}
 	if mode.Imports() {
-		if err := tx.enterImport(scope, mode, force); err != nil {
+		clears := mode == model.Import && !force && tx.EffectiveMode(scope) != model.Import
+		if err := tx.enterImport(scope, clears); err != nil {
 			return err
 		}
 	}
@@ -79,33 +81,45 @@ func (tx *Tx) SetMode(scope Subject, name *string, force bool) error {
 	return nil
 }
 
-func (tx *Tx) enterImport(scope Subject, mode model.Mode, force bool) error {
-	clears := mode == model.Import && !force && tx.EffectiveMode(scope) != model.Import
+// enterImport checks that the caller may open a scope for imports. That needs
+// admin on the context, because an import can move the context's id counter.
+func (tx *Tx) enterImport(scope Subject, clears bool) error {
+	if !clears {
+		return tx.Require(Admin, ContextScope(scope))
+	}
 	affected := ContextScope(scope)
-	if clears && hasDefault(scope) {
+	if hasDefault(scope) {
 		affected = Everywhere
 	}
-	if err := tx.Require(Admin, affected); err != nil || !clears {
+	if err := tx.Require(Admin, affected); err != nil {
 		return err
 	}
+	return tx.clearForImport(scope)
+}
+
+// clearForImport purges a scope's soft-deleted versions. It refuses if any version
+// in the scope is live or referenced.
+func (tx *Tx) clearForImport(scope Subject) error {
 	var subjects []Subject
 	for subject, live := range tx.subjectsToClear(scope) {
 		if live {
-			return errcode.NotPermitted.Errorf("IMPORT mode needs an empty scope, but %s has a live version. Delete it, or add ?force=true.", Describe(subject))
+			return errcode.NotPermitted.Errorf(
+				"IMPORT mode needs an empty scope, but %s has a live version. Delete it, or add ?force=true.", Describe(subject))
 		}
 		subjects = append(subjects, subject)
 	}
-	doomed := make([][]storage.VersionKey, len(subjects))
+	// All versions are checked before any is purged, so the order of the subjects does not matter.
+	keysBySubject := make([][]storage.VersionKey, len(subjects))
 	for i, subject := range subjects {
 		for record := range tx.Records.Versions(subject) {
-			if err := tx.checkUnreferenced(record.VersionKey, permanent, oneVersion); err != nil {
+			if err := tx.checkUnreferenced(record.VersionKey, removal{permanent: true}); err != nil {
 				return err
 			}
-			doomed[i] = append(doomed[i], record.VersionKey)
+			keysBySubject[i] = append(keysBySubject[i], record.VersionKey)
 		}
 	}
 	for i, subject := range subjects {
-		if err := tx.Purge(subject, doomed[i]); err != nil {
+		if err := tx.Purge(subject, keysBySubject[i]); err != nil {
 			return err
 		}
 	}
@@ -141,11 +155,11 @@ func (tx *Tx) DeleteMode(scope Subject, recursive bool) (model.Mode, error) {
 	if mode == "" && !recursive {
 		return "", errcode.SubjectNotFound.Errorf("No mode is set for %s, so there is none to delete.", Describe(scope))
 	}
-	doomed := []Subject{scope}
+	scopes := []Subject{scope}
 	if recursive && scope.Name() == "" {
-		doomed = slices.AppendSeq(doomed, tx.scopesWith(storage.KindMode, Prefix(scope)))
+		scopes = slices.AppendSeq(scopes, tx.scopesWith(storage.KindMode, Prefix(scope)))
 	}
-	for _, scope := range doomed {
+	for _, scope := range scopes {
 		tx.Records.Delete(ModeKey(scope))
 	}
 	return mode, nil

@@ -20,10 +20,11 @@ const (
 	// AnyContext starts a subject prefix that searches every context.
 	AnyContext = ":*:"
 
+	// maxNameBytes bounds a subject's name together with its context.
 	maxNameBytes = 4 << 10
 )
 
-// ParseSubject reads a subject as a client spelt it.
+// ParseSubject reads a subject as a client wrote it.
 func ParseSubject(text string) Subject {
 	return storage.NewSubject(Subject(text).Split())
 }
@@ -43,7 +44,8 @@ func ContextScope(subject Subject) Subject {
 
 // Describe names a subject or a scope in a message.
 func Describe(scope Subject) string {
-	switch context, name := scope.Split(); {
+	context, name := scope.Split()
+	switch {
 	case name != "":
 		return fmt.Sprintf("subject %.300q", scope)
 	case scope == Everywhere:
@@ -55,35 +57,38 @@ func Describe(scope Subject) string {
 	}
 }
 
-// Resolve reads a subject as a client spelt it and follows its alias, once.
+// Resolve reads a subject as a client wrote it and follows its alias, once.
 func (v *View) Resolve(text string) Subject {
 	subject := ParseSubject(text)
-	if subject.Name() == "" { // As in every fetch by id without a hint.
+	if subject.Name() == "" { // This spares every fetch by id without a hint a read.
 		return subject
 	}
 	config, _ := v.OwnConfig(subject)
 	return v.Follow(subject, model.Or(config.Alias, ""))
 }
 
-// Follow gives the target of a subject's alias, which may be empty. A caller who
-// may read neither end stays at the subject, so that the refusal does not name
-// the target.
+// Follow gives the target of a subject's alias, or the subject itself if the alias
+// is empty. A caller who may read neither of them also gets the subject, so that
+// the refusal that follows does not reveal the target.
 func (v *View) Follow(subject Subject, alias string) Subject {
 	if alias == "" || subject.Name() == "" {
 		return subject
 	}
-	if target := Qualify(subject.Context(), alias); v.Allows(Read, target) || v.Allows(Read, subject) {
+	target := Qualify(subject.Context(), alias)
+	if v.Allows(Read, target) || v.Allows(Read, subject) {
 		return target
 	}
 	return subject
 }
 
 func nameTooLong(subject Subject) error {
-	return errcode.InvalidSubject.Errorf("The subject's name has %d bytes, over the limit of %d. Shorten it.", len(subject), maxNameBytes)
+	return errcode.InvalidSubject.Errorf(
+		"The subject's name has %d bytes, over the limit of %d. Shorten it.", len(subject), maxNameBytes)
 }
 
-// RequireLength refuses a name that is too long for a new subject, on a route that
-// answers about subjects yet to come. A migration may have brought a longer one.
+// RequireLength refuses a name that is too long to be registered. It is for reads
+// that also answer about subjects that do not exist yet, such as a check. A subject
+// that exists passes, since a migration may have brought a longer name.
 func (v *View) RequireLength(subject Subject) error {
 	if len(subject) <= maxNameBytes {
 		return nil
@@ -96,7 +101,8 @@ func (v *View) RequireLength(subject Subject) error {
 
 // ValidateScope refuses a name that no setting may be stored under.
 func ValidateScope(scope Subject) error {
-	switch name := scope.Name(); {
+	name := scope.Name()
+	switch {
 	case len(scope) > maxNameBytes:
 		return nameTooLong(scope)
 	case strings.ContainsFunc(string(scope), unicode.IsControl):

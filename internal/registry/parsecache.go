@@ -16,20 +16,22 @@ const (
 	// cachedText is how much source text the cache holds. The trees take some five
 	// to ten times as much memory.
 	cachedText = 5 << 20
-	// A small request can have a large stored schema parsed, so the texts above
-	// smallText that are being parsed are bounded here, whoever asks for them.
-	smallText   = 64 << 10
+	// smallText is the size up to which a parse is cheap enough not to be limited.
+	smallText = 64 << 10
+	// parsingText bounds the larger texts that are being parsed at one time. A limit
+	// on requests would not do, since a small one can need a large stored schema.
 	parsingText = 4 << 20
 )
 
 // parseCache keeps the parses that are asked for more than once.
 type parseCache struct {
 	schemas *otter.Cache[storage.Digest, compat.Schema]
-	large   *semaphore.Weighted
-	// met holds a part of the keys that were parsed lately. Most texts of checks
-	// and registrations never return, and keeping their trees would cost the
-	// collector more than parsing did.
-	met [8192]atomic.Uint32
+	// large counts the bytes of the large texts that are being parsed.
+	large *semaphore.Weighted
+	// seen is a hash table with 32 bits of each key that was parsed lately. A small
+	// schema is cached only on its second parse: most texts are sent once, and
+	// keeping their trees would cost the garbage collector more than parsing did.
+	seen [8192]atomic.Uint32
 }
 
 func newParseCache() *parseCache {
@@ -44,9 +46,12 @@ func newParseCache() *parseCache {
 	}
 }
 
-func (c *parseCache) metBefore(key storage.Digest) bool {
+// seenBefore notes a key and reports whether it was already noted. A collision
+// only makes the cache keep a schema earlier or later.
+func (c *parseCache) seenBefore(key storage.Digest) bool {
+	slot := binary.BigEndian.Uint32(key[:]) % uint32(len(c.seen))
 	mark := binary.BigEndian.Uint32(key[4:])
-	return c.met[binary.BigEndian.Uint32(key[:])%uint32(len(c.met))].Swap(mark) == mark
+	return c.seen[slot].Swap(mark) == mark
 }
 
 func sourceSize(src compat.Source) int64 {
@@ -57,7 +62,8 @@ func sourceSize(src compat.Source) int64 {
 	return int64(size)
 }
 
-// cachedParse parses what source returns, unless the key is known.
+// cachedParse returns the parse with a key. Only if neither the write's memo nor
+// the cache has it, source is asked for the format's name and the text.
 func (v *View) cachedParse(key storage.Digest, source func() (string, compat.Source, error)) (compat.Schema, error) {
 	cache := v.registry.parses
 	return Remember(v, key, func() (compat.Schema, error) {
@@ -78,7 +84,7 @@ func (v *View) cachedParse(key storage.Digest, source func() (string, compat.Sou
 				return nil, err
 			}
 			defer cache.large.Release(size)
-			if schema, ok := cache.schemas.GetIfPresent(key); ok { // Another request was first.
+			if schema, ok := cache.schemas.GetIfPresent(key); ok { // Another request parsed it during the wait.
 				return schema, nil
 			}
 		}
@@ -86,7 +92,7 @@ func (v *View) cachedParse(key storage.Digest, source func() (string, compat.Sou
 		if err != nil {
 			return nil, v.invalid(formatName, err)
 		}
-		if size > smallText || cache.metBefore(key) {
+		if size > smallText || cache.seenBefore(key) {
 			cache.schemas.Set(key, schema)
 		}
 		return schema, nil

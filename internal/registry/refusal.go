@@ -30,7 +30,7 @@ func (r *Refusal) Error() string {
 func (r *Refusal) Unwrap() error { return errcode.Incompatible }
 
 // Messages renders a verdict in the layout that tools expect of Confluent: one
-// entry to a problem, then the old version, then the settings.
+// entry for each finding, then the old version, then the settings.
 func Messages(v *check.Verdict) []string {
 	messages := []string{}
 	for _, f := range v.Objections {
@@ -41,7 +41,8 @@ func Messages(v *check.Verdict) []string {
 			messages = append(messages, f.Message)
 			continue
 		}
-		messages = append(messages, fmt.Sprintf("{errorType:'%s', description:'%s', additionalInfo:'%s'}", f.ErrorType, f.Message, f.Detail))
+		entry := fmt.Sprintf("{errorType:'%s', description:'%s', additionalInfo:'%s'}", f.ErrorType, f.Message, f.Detail)
+		messages = append(messages, entry)
 	}
 	for _, old := range v.History.Versions {
 		if quotesOld(v) && old.Number == v.Findings[0].Version {
@@ -53,21 +54,25 @@ func Messages(v *check.Verdict) []string {
 	if len(messages) == 0 {
 		return messages
 	}
-	return append(messages, fmt.Sprintf("{validateFields: '%t', compatibility: '%s'}", model.Or(v.Config.ValidateFields, false), v.Config.Level))
+	validateFields := model.Or(v.Config.ValidateFields, false)
+	return append(messages, fmt.Sprintf("{validateFields: '%t', compatibility: '%s'}", validateFields, v.Config.Level))
 }
 
-// quotesOld keeps an oddity of Confluent's layout: the old version is left out
-// where the last direction that the level tries, backward for FULL, has passed.
+// quotesOld reports whether the messages include the old version. Confluent leaves
+// it out if the last direction that the level tries (backward, for FULL) passed,
+// and we keep that oddity.
 func quotesOld(v *check.Verdict) bool {
 	if len(v.Findings) == 0 {
 		return false
 	}
-	last, directions := v.Findings[len(v.Findings)-1], v.Config.Level.Directions()
+	last := v.Findings[len(v.Findings)-1]
+	directions := v.Config.Level.Directions()
 	return last.ErrorType == "" || last.Direction == directions[len(directions)-1]
 }
 
-// Untokenized keeps prose from passing for one of Confluent's entries, which
-// tools find by the word errorType. The escape means the same inside JSON.
+// Untokenized escapes the word errorType in free text. Tools find Confluent's entries
+// by that word, and must not take a user's text for one. Inside JSON the escaped
+// word means the same.
 func Untokenized(text string) string {
 	return strings.ReplaceAll(text, "errorType", `error\u0054ype`)
 }

@@ -1,12 +1,8 @@
 package registry
 
 import (
-	"math"
-	"slices"
-
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model"
-	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
 	"github.com/schemaregistry/schema-registry/storage"
 )
@@ -14,13 +10,15 @@ import (
 // Request asks for a schema to be registered.
 type Request struct {
 	model.Content
-	// ID is for imports. Nil and a negative one mean unset.
+	// ID is the id that an import brings. Nil and a negative id mean unset.
 	ID *int32
 	// Version makes the write a compare-and-set: it must be the subject's next
-	// number, or [Latest] for "the latest, unless it already is". 0 means unset.
+	// number. [Latest] asks for a new version unless the schema is already the
+	// latest one. An import may name any number. 0 means unset.
 	Version   int32
 	Normalize bool
 
+	// AddTags and RemoveTags edit the inline tags of the text.
 	AddTags, RemoveTags []compat.Tagged
 	// PropagateTags copies the inline tags of the latest version.
 	PropagateTags bool
@@ -39,27 +37,34 @@ type registration struct {
 
 	// next is the subject's highest number, soft-deleted or not, plus one.
 	next int64
-	// inherited is the metadata before its stamp moved, if it all came from the
-	// previous version.
+	// inherited is the metadata as the previous version passed it on, before its
+	// version stamp was updated. It is nil if the request has metadata of its own.
 	inherited *model.Metadata
-	// absent is content that no live version was found to match.
-	absent   *model.Content
+	// absent is content that answerIfPresent searched for in vain, which spares
+	// answerLooseMatch the same search.
+	absent *model.Content
+
+	// proposal, record and verdict are filled in as the steps go.
 	proposal check.Proposal
 	record   storage.Version
 	verdict  *check.Verdict
+
 	// previewing ends the registration at its verdict.
 	previewing bool
-	// further is what a preview demands beyond the registry's hooks.
-	further []Demand
+	// extraDemands are what a preview tries beside those of the registry's hooks.
+	extraDemands []Demand
 
-	// answer ends the registration.
+	// answer is the result. A step that sets it ends the registration.
 	answer *Version
 }
 
-// step is one rule of registration. It refuses, answers, or lets the next go on.
+// step is one rule of registration. It refuses by returning an error, ends the
+// registration by setting its answer, or lets the next step go on.
 type step func(*registration) error
 
-// writingSteps starts where a request is known to ask for a write.
+// writingSteps are the steps after the shortcut for a schema that is already there.
+// [Tx.EditTags] runs only these. Their order decides which refusal a request with
+// several faults gets, and clients depend on it.
 var writingSteps = []step{
 	(*registration).checkMode,
 	(*registration).fillIn,
@@ -73,6 +78,7 @@ var writingSteps = []step{
 	(*registration).store,
 }
 
+// registrationSteps are all the steps of a registration, in order.
 var registrationSteps = append([]step{
 	(*registration).validate,
 	(*registration).answerIfPresent,
@@ -103,11 +109,12 @@ func (tx *Tx) Preview(subject Subject, request Request, further ...Demand) (Vers
 	}
 	r := tx.begin(subject, request)
 	r.previewing = true
-	r.further = further
+	r.extraDemands = further
 	version, err := r.run(registrationSteps)
 	return version, r.verdict, err
 }
 
+// begin makes a request canonical and reads what all steps need.
 func (tx *Tx) begin(subject Subject, request Request) *registration {
 	request.RuleSet = request.RuleSet.WithKeyDefaults()
 	request.Content = request.Canonical()
@@ -115,16 +122,17 @@ func (tx *Tx) begin(subject Subject, request Request) *registration {
 		request.ID = nil
 	}
 	r := &registration{Request: request, tx: tx, subject: subject, config: tx.EffectiveConfig(subject), next: 1}
-	if r.how = check.ParsingFor(r.config, request.Normalize); r.ID != nil {
-		r.how = r.how.Lenient()
+	r.how = check.ParsingFor(r.config, request.Normalize)
+	if r.ID != nil {
+		r.how = r.how.Lenient() // Another registry has already accepted an imported text.
 	}
-	for highest := range tx.Records.NewestFirst(subject) {
+	if highest, exists := first(tx.Records.NewestFirst(subject)); exists {
 		r.next = int64(highest.Number) + 1
-		break
 	}
 	return r
 }
 
+// run takes the steps until one refuses or answers. The last step always does.
 func (r *registration) run(steps []step) (Version, error) {
 	for _, step := range steps {
 		if err := step(r); err != nil {
@@ -135,232 +143,4 @@ func (r *registration) run(steps []step) (Version, error) {
 		}
 	}
 	return *r.answer, nil
-}
-
-func (r *registration) validate() error {
-	if err := r.RuleSet.Validate(); err != nil {
-		return err
-	}
-	if err := validateSubject(r.subject); err != nil {
-		return err
-	}
-	if r.tx.Allows(Read, r.subject) {
-		return nil // Enough to register what is already there.
-	}
-	return r.tx.Require(Write, r.subject)
-}
-
-// answerIfPresent comes before the mode and the permission to write, so that a
-// producer can register its schema again wherever it could look it up.
-func (r *registration) answerIfPresent() error {
-	if r.editsTags() || r.PropagateTags || r.config.ShapesContracts() || blank(r.Text) {
-		return nil
-	}
-	// The strict parse is needed later anyway, and reads a text as a lenient one does.
-	d, err := r.tx.propose(r.subject.Context(), r.Content, r.how)
-	if errcode.Of(err) == errcode.InvalidSchema {
-		d, err = r.tx.propose(r.subject.Context(), r.Content, r.how.Lenient())
-	}
-	if err != nil {
-		return err
-	}
-	match, err := r.findPresent(d)
-	if match == nil && r.Version != Latest {
-		r.absent = &d.Content
-	}
-	if match == nil || r.ID != nil && *r.ID != match.ID {
-		return err
-	}
-	if r.Version == 0 || r.Version == Latest {
-		r.answer = match
-	} else if record, ok := r.tx.find(r.subject, r.Version, false); ok && r.ID != nil && record.ID == *r.ID {
-		r.answer, err = found(r.tx.Load(record))
-	}
-	return err
-}
-
-func (r *registration) findPresent(d check.Proposal) (*Version, error) {
-	if r.Version != Latest {
-		return r.tx.match(r.subject, d, false)
-	}
-	latest, ok := r.tx.LatestRecord(r.subject)
-	if !ok {
-		return nil, nil
-	}
-	return r.tx.matchLoosely(d, slices.Values([]storage.Version{latest}))
-}
-
-func (r *registration) editTags() (err error) {
-	if !r.editsTags() {
-		return nil
-	}
-	if r.Version == 0 {
-		r.Version = Latest
-	}
-	r.Text, err = r.tx.retag(r.subject, r.Content, r.AddTags, r.RemoveTags)
-	return err
-}
-
-func (r *registration) checkMode() error {
-	switch r.mode = r.tx.EffectiveMode(r.subject); {
-	case r.mode.Frozen():
-		return r.tx.RequireWritable(r.subject)
-	case r.mode.Imports() && r.ID == nil:
-		return errcode.NotPermitted.Errorf(`The mode of %s is %s, so a schema must come with its "id". Set the mode to READWRITE for normal use.`,
-			Describe(r.subject), r.mode)
-	case !r.mode.Imports() && r.ID != nil:
-		return errcode.NotPermitted.Errorf(`A schema may bring its own "id" only in IMPORT mode. Leave it out, or change the mode of %s.`,
-			Describe(r.subject))
-	}
-	return nil
-}
-
-// fillIn completes the request from the previous version and the config.
-func (r *registration) fillIn() error {
-	if r.mode.Imports() {
-		return nil
-	}
-	previous, err := r.tx.latest(r.subject)
-	if err != nil {
-		return err
-	}
-	if previous != nil && blank(r.Text) {
-		r.Type, r.Text, r.References = previous.Type, previous.Text, previous.References
-	}
-	if previous != nil && r.PropagateTags {
-		if r.Text, err = r.tx.propagateTags(*previous, r.Content); err != nil {
-			return err
-		}
-	}
-	ownMetadata := r.Metadata != nil
-	r.Content = r.Content.Inherit(previous.content(), r.config)
-	if _, stamped := r.Metadata.Stamp(); stamped || r.Version != 0 {
-		if !ownMetadata {
-			r.inherited = r.Metadata
-		}
-		r.Metadata = r.Metadata.Stamped(int32(r.next))
-	}
-	return nil
-}
-
-func (r *registration) parse() (err error) {
-	if r.proposal, err = r.tx.propose(r.subject.Context(), r.Content, r.how); err != nil {
-		return err
-	}
-	blob, size := contentBlob(r.proposal.Content), 0
-	for _, part := range blob[textPart:] {
-		size += len(part)
-	}
-	r.record = storage.Version{
-		Time: r.tx.Records.Now(), GUID: r.proposal.GUID(), Content: r.tx.Records.PutBlob(blob),
-		Likeness: likeness(r.proposal.Schema), References: targets(r.subject.Context(), r.proposal.References),
-	}
-	return r.tx.checkSize(size)
-}
-
-// answerKnownIdentity adopts the id that the content has in the context.
-func (r *registration) answerKnownIdentity() (err error) {
-	id, known := r.tx.idOf(r.subject.Context(), r.record.GUID, r.record.Content)
-	if !known || model.Or(r.ID, id) != id {
-		return nil
-	}
-	r.ID = &id
-	if h, held := r.tx.holderIn(r.subject, id); held && !h.Deleted && r.Version == 0 {
-		r.answer, err = found(r.tx.loadHolder(h))
-	}
-	return err
-}
-
-func (r *registration) answerLooseMatch() (err error) {
-	if r.Version != 0 || r.absent != nil && r.absent.Equal(r.proposal.Content) {
-		return nil
-	}
-	candidates := func(yield func(storage.Version) bool) {
-		for record := range r.tx.newestFirst(r.subject, false) {
-			if model.Or(r.ID, record.ID) == record.ID && !yield(record) {
-				return
-			}
-		}
-	}
-	if r.answer, err = r.tx.matchLoosely(r.proposal, candidates); r.answer != nil || err != nil || r.inherited == nil {
-		return err
-	}
-	// A stamp that was only inherited and moved on is no reason for a version.
-	unmoved := r.proposal
-	unmoved.Metadata = r.inherited
-	r.answer, err = r.tx.matchLoosely(unmoved, candidates)
-	return err
-}
-
-// authorize is the first step of a registration that is sure to write.
-func (r *registration) authorize() error {
-	switch {
-	case r.previewing:
-		return nil
-	case r.mode.Imports():
-		return r.tx.Require(Admin, ContextScope(r.subject)) // It can move the context's counter.
-	default:
-		return r.tx.Require(Write, r.subject)
-	}
-}
-
-func (r *registration) checkCompatibility() (err error) {
-	if !r.mode.Imports() {
-		source := r.tx.source(r.subject)
-		source.demands = slices.Concat(source.demands, r.further)
-		r.verdict, err = source.judge(r.proposal)
-	}
-	switch {
-	case err != nil:
-		return err
-	case r.previewing:
-		r.answer = &Version{}
-	case r.verdict != nil && !r.verdict.Compatible():
-		return &Refusal{Subject: r.subject, Verdict: r.verdict}
-	}
-	return nil
-}
-
-func (r *registration) chooseNumber() error {
-	number := r.next
-	switch {
-	case r.Version > 0 && r.mode.Imports():
-		number = int64(r.Version)
-	case r.Version > 0 && int64(r.Version) != r.next:
-		return errcode.InvalidSchema.Errorf("The next version of %s is %d, not %d. Read the latest version and try again.",
-			Describe(r.subject), r.next, r.Version)
-	case r.next > math.MaxInt32:
-		return errcode.NotPermitted.Errorf("The version numbers of %s are used up. Go on under a new subject.", Describe(r.subject))
-	}
-	r.record.VersionKey = storage.VersionKey{Subject: r.subject, Number: int32(number)}
-	return nil
-}
-
-func (r *registration) chooseID() error {
-	if r.ID != nil {
-		r.record.ID = *r.ID
-		return r.tx.checkVacant(r.record)
-	}
-	last := r.tx.Records.Context(r.subject.Context()).LastID
-	if last == math.MaxInt32 {
-		return errcode.NotPermitted.Errorf("The ids of %s are used up. Go on in a new context.", Describe(ContextScope(r.subject)))
-	}
-	r.record.ID = last + 1
-	return nil
-}
-
-// store writes the version, and purges the soft-deleted ones that it revives.
-func (r *registration) store() error {
-	var revived []storage.VersionKey
-	for h := range r.tx.Records.HoldersIn(r.subject, r.record.ID) {
-		if h.Deleted && h.Number < r.record.Number && r.tx.checkUnreferenced(h.VersionKey, permanent, oneVersion) == nil {
-			revived = append(revived, h.VersionKey)
-		}
-	}
-	r.tx.put(r.record)
-	r.answer = &Version{
-		VersionKey: r.record.VersionKey, ID: r.record.ID, GUID: r.record.GUID, Time: r.record.Time,
-		Content: r.proposal.Content, record: r.record,
-	}
-	return r.tx.Purge(r.subject, revived)
 }

@@ -35,32 +35,6 @@ const (
 	DefaultReferences  = 1000
 )
 
-// Hooks lets capabilities that keep their own records take part in the rules.
-// The functions of each list are called in order.
-type Hooks struct {
-	// Protections report whether an association keeps a subject from being deleted.
-	Protections []Protection
-	// Demands have no say over an import or a schema that is already there.
-	Demands []Demand
-	// BeforePurge sees versions of a subject while they still have their text.
-	BeforePurge []PurgeHook
-	// Admissions have the last word on every write, once its edits are made.
-	Admissions []Admission
-}
-
-// Protection reports whether a subject must keep a live version.
-type Protection func(v *View, subject Subject) bool
-
-// Demand may add to a verdict's Terms, which are then applied. It runs in the
-// writer too, so it leaves all expensive work to the terms' checks.
-type Demand func(v *View, subject Subject, verdict *check.Verdict) error
-
-// PurgeHook is told of versions that are about to be erased.
-type PurgeHook func(tx *Tx, subject Subject, doomed []storage.VersionKey) error
-
-// Admission refuses a write by returning an error.
-type Admission func(tx *Tx, intent Intent) error
-
 // Registry applies the rules to a store. It is safe for concurrent use.
 type Registry struct {
 	store   *storage.Store
@@ -73,7 +47,10 @@ type Registry struct {
 // New makes a registry. The store stays the caller's to close.
 func New(c Config) *Registry {
 	return &Registry{
-		store: c.Store, formats: c.Formats, hooks: c.Hooks, parses: newParseCache(),
+		store:   c.Store,
+		formats: c.Formats,
+		hooks:   c.Hooks,
+		parses:  newParseCache(),
 		limits: Limits{
 			SchemaBytes: cmp.Or(c.Limits.SchemaBytes, DefaultSchemaBytes),
 			References:  cmp.Or(c.Limits.References, DefaultReferences),
@@ -114,7 +91,9 @@ type View struct {
 	registry *Registry
 	ctx      context.Context // A view lives for one call.
 	caller   Caller
-	memo     memo
+	// memo is nil outside a write.
+	memo memo
+	// inWriter is set during the run of a write that all other writes wait for.
 	inWriter bool
 }
 
@@ -128,7 +107,8 @@ func (v *View) Budget() *compat.Budget { return v.registry.Budget(v.ctx) }
 func (v *View) AsOf(revision uint64) (*View, error) {
 	then, err := v.Records.AsOf(revision)
 	if err != nil {
-		return nil, errcode.RevisionNotFound.Errorf("There is no revision %d yet; the latest is %d.", revision, v.Records.Revision())
+		return nil, errcode.RevisionNotFound.Errorf(
+			"There is no revision %d yet; the latest is %d.", revision, v.Records.Revision())
 	}
 	past := *v
 	past.Records = then
@@ -154,17 +134,19 @@ type Intent struct {
 	// Action is a short verb, such as "register".
 	Action  string
 	Message string
-	// Lane names what the write competes for, usually its subject.
+	// Lane names what the write competes for, usually its subject. Writes with the
+	// same lane take turns.
 	Lane string
 }
 
 // Write makes what fn does durable as one change, and returns its revision, or
 // 0 if fn changed nothing.
 func (r *Registry) Write(ctx context.Context, intent Intent, fn func(*Tx) error) (uint64, error) {
-	return r.store.Update(ctx, storage.Write{
+	write := storage.Write{
 		Intent: storage.Intent{Actor: CallerOf(ctx).Name, Action: intent.Action, Message: intent.Message},
 		Lane:   intent.Lane,
-	}, r.withTx(ctx, func(tx *Tx) error {
+	}
+	return r.store.Update(ctx, write, r.withTx(ctx, func(tx *Tx) error {
 		if err := fn(tx); err != nil {
 			return err
 		}
@@ -182,12 +164,18 @@ func (r *Registry) DryRun(ctx context.Context, fn func(*Tx) error) ([]storage.Ed
 	return r.store.Rehearse(ctx, r.withTx(ctx, fn))
 }
 
+// withTx adapts a write's function to the store. All runs of the result share one memo.
 func (r *Registry) withTx(ctx context.Context, fn func(*Tx) error) func(*storage.Tx) error {
 	remembered := memo{}
 	return func(records *storage.Tx) error {
-		return fn(&Tx{Records: records, View: &View{
-			Records: records.Snapshot, registry: r, ctx: ctx, caller: CallerOf(ctx),
-			memo: remembered, inWriter: records.InWriter(),
-		}})
+		view := &View{
+			Records:  records.Snapshot,
+			registry: r,
+			ctx:      ctx,
+			caller:   CallerOf(ctx),
+			memo:     remembered,
+			inWriter: records.InWriter(),
+		}
+		return fn(&Tx{View: view, Records: records})
 	}
 }

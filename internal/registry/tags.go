@@ -18,9 +18,12 @@ func (v *View) FindTags(version Version, names []string) ([]compat.Tagged, error
 		return nil, nil
 	}
 	schema, err := v.Parse(version)
+	if err != nil {
+		return nil, err
+	}
 	tagger, ok := schema.(compat.Tagger)
 	if !ok {
-		return nil, err
+		return nil, nil
 	}
 	tagged, err := tagger.Tags()
 	if err != nil {
@@ -34,15 +37,16 @@ func (v *View) FindTags(version Version, names []string) ([]compat.Tagged, error
 
 // retag returns the text of some content with its inline tags edited.
 func (v *View) retag(subject Subject, content model.Content, add, remove []compat.Tagged) (string, error) {
-	d, err := v.propose(subject.Context(), content, check.Parsing{})
+	proposal, err := v.propose(subject.Context(), content, check.Parsing{})
 	if err != nil || len(add)+len(remove) == 0 {
 		return content.Text, err
 	}
-	tagger, ok := d.Schema.(compat.Tagger)
+	tagger, ok := proposal.Schema.(compat.Tagger)
 	if !ok {
 		return "", errcode.InvalidSchema.Errorf("A %s schema cannot hold inline tags. Use the tags of its metadata.", content.Type)
 	}
-	return Remember(v, storage.Blob{"tags", string(d.Key[:]), model.Encode(add), model.Encode(remove)}.Digest(), func() (string, error) {
+	key := storage.Blob{"tags", string(proposal.Key[:]), model.Encode(add), model.Encode(remove)}.Digest()
+	return Remember(v, key, func() (string, error) {
 		text, err := tagger.EditTags(add, remove)
 		if err != nil {
 			return "", errcode.InvalidSchema.Errorf("The tags cannot be edited: %v", err)
@@ -51,8 +55,11 @@ func (v *View) retag(subject Subject, content model.Content, add, remove []compa
 	})
 }
 
+// propagateTags returns the text of some content with the inline tags of the
+// previous version added.
 func (v *View) propagateTags(previous Version, content model.Content) (string, error) {
-	tags, err := Remember(v, storage.Blob{"tags of", string(previous.record.Content[:])}.Digest(), func() ([]compat.Tagged, error) {
+	key := storage.Blob{"tags of", string(previous.record.Content[:])}.Digest()
+	tags, err := Remember(v, key, func() ([]compat.Tagged, error) {
 		return v.FindTags(previous, []string{"*"})
 	})
 	if err != nil {
@@ -80,28 +87,32 @@ func (tx *Tx) EditTags(subject Subject, number int32, edit TagEdit) (Version, er
 	if err := cmp.Or(validateSubject(subject), tx.Require(Write, subject)); err != nil {
 		return Version{}, err
 	}
-	record, ok := tx.find(subject, number, false)
+	record, ok := tx.find(subject, number, LiveOnly)
 	if !ok {
-		return Version{}, tx.notFound(subject, false, versionNotFound(subject, number))
+		return Version{}, tx.notFound(subject, LiveOnly, versionNotFound(subject, number))
 	}
 	old, err := tx.Load(record)
 	if err != nil {
 		return Version{}, err
 	}
 	content := old.Content
-	if content.RuleSet, err = tx.editedRules(subject, edit); err != nil {
+	content.RuleSet, err = tx.editedRules(subject, edit)
+	if err != nil {
 		return Version{}, err
 	}
-	if content.Text, err = tx.retag(subject, content, edit.Add, edit.Remove); err != nil {
+	content.Text, err = tx.retag(subject, content, edit.Add, edit.Remove)
+	if err != nil {
 		return Version{}, err
 	}
+	// Empty metadata, unlike none, keeps the latest version's from being inherited.
 	content.Metadata = cmp.Or(edit.Metadata, old.Metadata, &model.Metadata{})
 	r := tx.begin(subject, Request{Content: content, Version: cmp.Or(edit.NewVersion, Latest)})
 	r.how.Normalize = false
 	return r.run(writingSteps)
 }
 
-// editedRules is nil where the latest version's rules are to be inherited.
+// editedRules gives the rule set that an edit asks for. Nil means that the new version
+// inherits the rules of the latest.
 func (v *View) editedRules(subject Subject, edit TagEdit) (*model.RuleSet, error) {
 	if err := cmp.Or(edit.RuleSet.Validate(), edit.MergeRules.Validate()); err != nil {
 		return nil, err
@@ -110,16 +121,19 @@ func (v *View) editedRules(subject Subject, edit TagEdit) (*model.RuleSet, error
 		return edit.RuleSet, nil
 	}
 	if edit.RuleSet != nil {
-		return nil, errcode.InvalidRuleSet.Errorf(`"ruleSet" replaces all rules, so it cannot come with "rulesToMerge" or "rulesToRemove". Send one or the other.`)
+		return nil, errcode.InvalidRuleSet.Errorf(
+			`"ruleSet" replaces all rules, so it cannot come with "rulesToMerge" or "rulesToRemove". Send one or the other.`)
 	}
+	// Rules are merged into those of the version before the new one.
 	number := Latest
 	if edit.NewVersion > 0 {
 		number = edit.NewVersion - 1
 	}
 	var base Version
-	if record, ok := v.find(subject, number, false); ok {
+	if record, ok := v.find(subject, number, LiveOnly); ok {
 		var err error
-		if base, err = v.Load(record); err != nil {
+		base, err = v.Load(record)
+		if err != nil {
 			return nil, err
 		}
 	}

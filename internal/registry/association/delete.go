@@ -11,22 +11,24 @@ import (
 // Delete removes a resource's associations. With cascade, the subjects that
 // they own are permanently deleted too, except in IMPORT mode.
 func Delete(tx *registry.Tx, id string, f Filter, cascade bool) error {
-	doomed := OfResource(tx.View, id, f)
-	if len(doomed) == 0 {
+	selected := OfResource(tx.View, id, f)
+	if len(selected) == 0 {
 		return errcode.AssociationNotFound.Errorf("The resource %.300q has no such association.", id)
 	}
-	for _, a := range doomed {
+	for _, a := range selected {
 		if err := cmp.Or(requireWrite(tx.View, a), tx.RequireWritable(registry.Subject(a.Subject))); err != nil {
 			return err
 		}
 	}
-	for _, a := range doomed {
+	for _, a := range selected {
 		if a.Frozen && !cascade {
-			return errcode.AssociationFrozen.Errorf("The %s association of %q is frozen. Add cascadeLifecycle=true to delete it with its subject.", a.Part, a.Name)
+			return errcode.AssociationFrozen.Errorf(
+				"The %s association of %q is frozen. Add cascadeLifecycle=true to delete it with its subject.", a.Part, a.Name)
 		}
 		remove(tx, a)
 	}
-	for _, a := range doomed {
+	// The subjects go last, because an association protects its subject.
+	for _, a := range selected {
 		subject := registry.Subject(a.Subject)
 		if cascade && a.Lifecycle == model.Strong && !tx.EffectiveMode(subject).Imports() {
 			if err := purge(tx, subject); err != nil {
@@ -37,13 +39,17 @@ func Delete(tx *registry.Tx, id string, f Filter, cascade bool) error {
 	return nil
 }
 
-func purge(tx *registry.Tx, subject registry.Subject) (err error) {
+// purge permanently deletes a subject, whether it is live, soft-deleted or gone.
+func purge(tx *registry.Tx, subject registry.Subject) error {
 	exists, live := tx.Records.Subject(subject)
+	if !exists {
+		return nil
+	}
 	if live {
-		_, err = tx.DeleteSubject(subject)
+		if _, err := tx.DeleteSubject(subject); err != nil {
+			return err
+		}
 	}
-	if exists && err == nil {
-		_, err = tx.PurgeSubject(subject)
-	}
+	_, err := tx.PurgeSubject(subject)
 	return err
 }

@@ -25,11 +25,14 @@ type Filter struct {
 }
 
 func (f Filter) admits(a model.Association) bool {
-	return a.Type == cmp.Or(f.ResourceType, topic) && (len(f.Parts) == 0 || slices.Contains(f.Parts, a.Part)) &&
-		cmp.Or(f.Lifecycle, a.Lifecycle) == a.Lifecycle
+	typeMatches := a.Type == cmp.Or(f.ResourceType, topic)
+	partMatches := len(f.Parts) == 0 || slices.Contains(f.Parts, a.Part)
+	lifecycleMatches := f.Lifecycle == "" || f.Lifecycle == a.Lifecycle
+	return typeMatches && partMatches && lifecycleMatches
 }
 
-// list sorts the associations that pass and whose subject the caller may read.
+// list keeps the associations that pass the filter and whose subject the caller may
+// read, and sorts them.
 func (f Filter) list(v *registry.View, all iter.Seq[model.Association]) []model.Association {
 	found := slices.DeleteFunc(slices.Collect(all), func(a model.Association) bool {
 		return !f.admits(a) || !v.Allows(registry.Read, registry.Subject(a.Subject))
@@ -84,7 +87,7 @@ const Unassociated model.Lifecycle = "NONE"
 // Selection picks subjects by their associations.
 type Selection struct {
 	Filter
-	// Lifecycles takes any lifecycle if it is empty.
+	// Lifecycles lists the lifecycles to select. An empty list selects all.
 	Lifecycles []model.Lifecycle
 }
 

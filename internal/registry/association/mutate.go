@@ -21,11 +21,12 @@ func Mutate(tx *registry.Tx, resource model.Resource, item Item, context string)
 		return saved, err
 	case OpDelete:
 		parts, err := partsOf(request.Items)
-		if err == nil {
-			err = Delete(tx, resource.ID, Filter{Parts: parts}, item.Cascade)
+		if err != nil {
+			return nil, err
 		}
+		err = Delete(tx, resource.ID, Filter{Parts: parts}, item.Cascade)
 		if errors.Is(err, errcode.AssociationNotFound) {
-			err = nil
+			return nil, nil // In a batch, deleting what is not there succeeds.
 		}
 		return nil, err
 	default:

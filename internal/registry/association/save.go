@@ -16,7 +16,7 @@ import (
 type SaveOptions struct {
 	// Update lets an association that exists be changed.
 	Update bool
-	// Context is where the subjects lie that name none.
+	// Context is the context of the subjects that do not name their own.
 	Context string
 }
 
@@ -30,15 +30,18 @@ type Saved struct {
 type saving struct {
 	Item
 	SaveOptions
-	tx       *registry.Tx
+	tx *registry.Tx
+	// existing is the association that the resource has for this part, if any.
 	existing *model.Association
 	// wanted is the association as it will be.
-	wanted     model.Association
-	subject    registry.Subject
+	wanted  model.Association
+	subject registry.Subject
+	// registered is the version of the item's schema, once it is written.
 	registered *registry.Version
 }
 
-// savingSteps are each taken by all the items of a request before the next.
+// savingSteps are the rules of saving, in order. All items of a request pass one
+// step before any takes the next.
 var savingSteps = []func(*saving) error{
 	(*saving).findExisting,
 	(*saving).applyDefaults,
@@ -61,7 +64,8 @@ func Save(tx *registry.Tx, request Request, o SaveOptions) ([]Saved, error) {
 	items := make([]saving, len(parts))
 	for i, item := range request.Items {
 		items[i] = saving{Item: item, SaveOptions: o, tx: tx}
-		items[i].wanted.Resource, items[i].wanted.Part = request.Resource, parts[i]
+		items[i].wanted.Resource = request.Resource
+		items[i].wanted.Part = parts[i]
 	}
 	for _, step := range savingSteps {
 		for i := range items {
@@ -73,16 +77,18 @@ func Save(tx *registry.Tx, request Request, o SaveOptions) ([]Saved, error) {
 	var saved []Saved
 	for _, s := range items {
 		if s.changes() {
-			saved = append(saved, Saved{s.wanted.Tie, s.registered})
+			saved = append(saved, Saved{Tie: s.wanted.Tie, Version: s.registered})
 		}
 	}
 	return saved, nil
 }
 
+// changes reports whether the item creates or alters an association.
 func (s *saving) changes() bool { return s.existing == nil || s.existing.Tie != s.wanted.Tie }
 
-// findExisting asks for the grants by the stored names, which need not be the
-// request's, and keeps them out of the refusal.
+// findExisting reads the association that the item would replace. The caller needs
+// grants on its stored subject and topic, which may differ from the request's. The
+// refusal does not name them, since the caller may not be allowed to know them.
 func (s *saving) findExisting() error {
 	w := s.wanted
 	candidates := scan(s.tx.View, byResource, w.ID, w.Type, w.Part)
@@ -99,6 +105,7 @@ func (s *saving) findExisting() error {
 	return nil
 }
 
+// applyDefaults fills in the lifecycle and whether the association is frozen.
 func (s *saving) applyDefaults() error {
 	base := model.Tie{Lifecycle: model.Weak}
 	switch {
@@ -106,18 +113,24 @@ func (s *saving) applyDefaults() error {
 		base = s.existing.Tie
 	case s.Schema != nil:
 		base = model.Tie{Lifecycle: model.Strong, Frozen: !s.Update}
-		if s.Lifecycle == model.Weak || model.Or(s.Frozen, base.Frozen) != base.Frozen {
-			return invalid(`With a "schema", a new association is STRONG; a create freezes it and an upsert does not. Leave "lifecycle" and "frozen" out.`)
+		contradictsFrozen := s.Frozen != nil && *s.Frozen != base.Frozen
+		if s.Lifecycle == model.Weak || contradictsFrozen {
+			return invalid(`With a "schema", a new association is STRONG; a create freezes it and an upsert does not. ` +
+				`Leave "lifecycle" and "frozen" out.`)
 		}
 	}
-	s.wanted.Lifecycle, s.wanted.Frozen = cmp.Or(s.Lifecycle, base.Lifecycle), model.Or(s.Frozen, base.Frozen)
+	s.wanted.Lifecycle = cmp.Or(s.Lifecycle, base.Lifecycle)
+	s.wanted.Frozen = model.Or(s.Frozen, base.Frozen)
 	return nil
 }
 
+// defaultSubject is the subject of a STRONG association that names none, such as
+// ":.namespace:orders-value".
 func (s *saving) defaultSubject() registry.Subject {
 	return storage.NewSubject("."+s.wanted.Namespace, s.wanted.Name+"-"+s.wanted.Part)
 }
 
+// chooseSubject settles the subject, and checks that the caller may write to it.
 func (s *saving) chooseSubject() error {
 	switch {
 	case s.Subject != nil:
@@ -133,10 +146,15 @@ func (s *saving) chooseSubject() error {
 	return cmp.Or(requireWrite(s.tx.View, s.wanted), s.tx.RequireWritable(s.subject))
 }
 
+// checkLifecycle refuses the combinations of lifecycle, subject and schema that
+// contradict each other.
 func (s *saving) checkLifecycle() error {
-	switch weak, isDefault := s.wanted.Lifecycle == model.Weak, s.subject == s.defaultSubject(); {
+	weak := s.wanted.Lifecycle == model.Weak
+	isDefault := s.subject == s.defaultSubject()
+	switch {
 	case weak && (s.Schema != nil || s.wanted.Frozen || isDefault):
-		return invalid(`A WEAK association cannot bring a "schema", be frozen or use the subject %q. Make it STRONG.`, s.defaultSubject())
+		return invalid(
+			`A WEAK association cannot bring a "schema", be frozen or use the subject %q. Make it STRONG.`, s.defaultSubject())
 	case s.wanted.Frozen && !isDefault:
 		return invalid(`A frozen association uses the subject %q. Leave "subject" out.`, s.defaultSubject())
 	}
@@ -145,8 +163,8 @@ func (s *saving) checkLifecycle() error {
 
 func (s *saving) importing() bool { return s.tx.EffectiveMode(s.subject).Imports() }
 
-// checkNewFrozen lets a frozen association take only a subject that holds
-// nothing else.
+// checkNewFrozen lets a new frozen association take only a subject that has no live
+// version, or whose only version is the item's schema.
 func (s *saving) checkNewFrozen() error {
 	if s.existing != nil || !s.wanted.Frozen || s.importing() {
 		return nil
@@ -158,12 +176,19 @@ func (s *saving) checkNewFrozen() error {
 	if !live {
 		return nil
 	}
-	if held, err := s.subjectHasSchema(); err != nil || held && latest.Number == 1 {
+	held, err := s.subjectHasSchema()
+	if err != nil {
 		return err
 	}
-	return invalid("A frozen association needs a subject of its own, but %s has other versions. Delete them first.", registry.Describe(s.subject))
+	if held && latest.Number == 1 {
+		return nil
+	}
+	return invalid(
+		"A frozen association needs a subject of its own, but %s has other versions. Delete them first.",
+		registry.Describe(s.subject))
 }
 
+// subjectHasSchema reports whether the item brings a schema that the subject already has.
 func (s *saving) subjectHasSchema() (bool, error) {
 	if s.Schema == nil {
 		return false, nil
@@ -175,6 +200,8 @@ func (s *saving) subjectHasSchema() (bool, error) {
 	return err == nil, err
 }
 
+// checkExisting lets an update change only the lifecycle, and lets a create only
+// repeat the association that exists.
 func (s *saving) checkExisting() error {
 	old := s.existing
 	if old == nil {
@@ -186,34 +213,42 @@ func (s *saving) checkExisting() error {
 		}
 		return nil
 	}
-	same, err := old.Tie == s.wanted.Tie, error(nil)
-	if same && s.Schema != nil {
-		same, err = s.subjectHasSchema()
+	if old.Tie == s.wanted.Tie {
+		if s.Schema == nil {
+			return nil
+		}
+		if held, err := s.subjectHasSchema(); held || err != nil {
+			return err
+		}
 	}
-	if same || err != nil {
-		return err
-	}
-	return errcode.ResourceAssociated.Errorf("The resource %q already has a different %s association. Update or delete it.", old.Name, old.Part)
+	return errcode.ResourceAssociated.Errorf(
+		"The resource %q already has a different %s association. Update or delete it.", old.Name, old.Part)
 }
 
+// checkSubject needs the subject to have a live version or to get one, and refuses to
+// share it between a STRONG association and any other.
 func (s *saving) checkSubject() error {
 	if _, live := s.tx.Records.Subject(s.subject); !live && s.Schema == nil {
-		return errcode.NoLiveVersion.Errorf("An association needs a live version of %s. Register one first.", registry.Describe(s.subject))
+		return errcode.NoLiveVersion.Errorf(
+			"An association needs a live version of %s. Register one first.", registry.Describe(s.subject))
 	}
 	for other := range scan(s.tx.View, bySubject, s.wanted.Subject) {
 		switch {
 		case s.existing != nil && other == *s.existing:
+			continue // This is the association that is being saved.
 		case s.wanted.Lifecycle == model.Strong:
-			return errcode.SubjectAssociated.Errorf("A STRONG association needs a subject of its own, but %s has another association.", registry.Describe(s.subject))
+			return errcode.SubjectAssociated.Errorf(
+				"A STRONG association needs a subject of its own, but %s has another association.", registry.Describe(s.subject))
 		case other.Lifecycle == model.Strong:
 			return errcode.SubjectOwned.Errorf("A STRONG association owns %s. Use another subject.", registry.Describe(s.subject))
 		default:
-			return nil // One WEAK neighbour means that there is no STRONG one.
+			return nil // A subject with one WEAK association has no STRONG one.
 		}
 	}
 	return nil
 }
 
+// checkSchema refuses an item whose schema is incompatible with its subject.
 func (s *saving) checkSchema() error {
 	if s.Schema == nil {
 		return nil
@@ -225,9 +260,11 @@ func (s *saving) checkSchema() error {
 	return err
 }
 
-// write registers no schema in IMPORT mode, where it would need an id.
+// write registers the item's schema and stores the association. In IMPORT mode the
+// schema is skipped, because it would need an id.
 func (s *saving) write() error {
-	if err := s.checkSubject(); err != nil { // The request's other item may have taken it.
+	// The request's other item may have taken the subject since it was checked.
+	if err := s.checkSubject(); err != nil {
 		return err
 	}
 	if s.Schema != nil && !s.importing() {
@@ -241,9 +278,14 @@ func (s *saving) write() error {
 		return nil
 	}
 	now := s.tx.Records.Now().UnixMilli()
-	s.wanted.GUID, s.wanted.Created, s.wanted.Updated = uuid.NewString(), now, now
+	s.wanted.Updated = now
 	if old := s.existing; old != nil {
-		s.wanted.Resource, s.wanted.GUID, s.wanted.Created = old.Resource, old.GUID, old.Created
+		s.wanted.Resource = old.Resource
+		s.wanted.GUID = old.GUID
+		s.wanted.Created = old.Created
+	} else {
+		s.wanted.GUID = uuid.NewString()
+		s.wanted.Created = now
 	}
 	store(s.tx, s.wanted)
 	return nil

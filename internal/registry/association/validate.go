@@ -31,17 +31,20 @@ func Validate(request *Request, dryRun bool) error {
 	return nil
 }
 
+// validName reports whether a text may be the name or the namespace of a resource.
 func validName(name string) bool {
-	return name != "" && utf8.RuneCountInString(name) <= 256 && !strings.ContainsFunc(name, func(r rune) bool {
+	forbidden := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
-	})
+	}
+	return name != "" && utf8.RuneCountInString(name) <= 256 && !strings.ContainsFunc(name, forbidden)
 }
 
-// partsOf lists the part that each item is for.
+// partsOf checks the items, and lists whether each is for the "key" or the "value".
 func partsOf(items []Item) ([]string, error) {
 	var parts []string
 	for _, item := range items {
-		switch part := cmp.Or(item.Part, defaultPart); {
+		part := cmp.Or(item.Part, defaultPart)
+		switch {
 		case part != "key" && part != "value":
 			return nil, invalid(`%.80q is not an association type; use "key" or "value".`, part)
 		case slices.Contains(parts, part):

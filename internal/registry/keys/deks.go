@@ -38,16 +38,19 @@ func DEKKey(dek model.DEK) storage.Key {
 	return storage.KindDEK.Key(dek.KEKName, dek.Subject, string(dek.Algorithm), storage.NumberPart(dek.Version))
 }
 
+// putDEK stores a DEK with the time of the write, and returns it so.
 func putDEK(tx *registry.Tx, dek model.DEK) model.DEK {
 	dek.Time = tx.Records.Now().UnixMilli()
 	AdoptDEK(tx, dek)
 	return dek
 }
 
-func subjectsOf(v *registry.View, kek string, deleted bool) []string {
+// subjectsOf lists the readable subjects that have a selected DEK under a KEK, sorted.
+func subjectsOf(v *registry.View, kek string, deletion registry.Deletion) []string {
 	var subjects []string
 	for _, record := range v.Records.Scan(storage.KindDEK.Key(kek)) {
-		if dek := DEKOf(record); (deleted || !dek.Deleted) && v.Allows(registry.Read, registry.Subject(dek.Subject)) {
+		dek := DEKOf(record)
+		if deletion.Admits(dek.Deleted) && v.Allows(registry.Read, registry.Subject(dek.Subject)) {
 			subjects = append(subjects, dek.Subject)
 		}
 	}
@@ -59,29 +62,29 @@ func Subjects(v *registry.View, kek string, deleted bool) ([]string, error) {
 	if _, err := KEK(v, kek, deleted); err != nil {
 		return nil, err
 	}
-	return subjectsOf(v, kek, deleted), nil
+	return subjectsOf(v, kek, registry.DeletionFor(deleted)), nil
 }
 
 // open checks the names and a permission, and reads the series' KEK.
-func (s Series) open(v *registry.View, permission registry.Permission, deleted bool) (model.KEK, error) {
+func (s Series) open(v *registry.View, permission registry.Permission, deletion registry.Deletion) (model.KEK, error) {
 	if err := cmp.Or(v.Require(permission, s.Subject), validateName(s.KEK)); err != nil {
 		return model.KEK{}, err
 	}
 	if s.Subject == "" || strings.ContainsFunc(string(s.Subject), unicode.IsControl) {
 		return model.KEK{}, invalid("A DEK needs a subject without control characters.")
 	}
-	return KEK(v, s.KEK, deleted)
+	return findKEK(v, s.KEK, deletion)
 }
 
 // load reads one version, the registry.Latest or [AllVersions], in order.
-func (s Series) load(v *registry.View, version int32, deleted bool) []model.DEK {
+func (s Series) load(v *registry.View, version int32, deletion registry.Deletion) []model.DEK {
 	parts := []string{s.KEK, string(s.Subject), string(s.Algorithm)}
 	if version > 0 {
 		parts = append(parts, storage.NumberPart(version))
 	}
 	var deks []model.DEK
 	for _, record := range v.Records.Scan(storage.KindDEK.Key(parts...)) {
-		if dek := LoadDEK(v, record); deleted || !dek.Deleted {
+		if dek := LoadDEK(v, record); deletion.Admits(dek.Deleted) {
 			deks = append(deks, dek)
 		}
 	}
@@ -97,56 +100,75 @@ func (s Series) notFound() error {
 
 // Versions lists the series in order.
 func (s Series) Versions(v *registry.View, deleted bool) ([]model.DEK, error) {
-	if _, err := s.open(v, registry.Read, deleted); err != nil {
+	deletion := registry.DeletionFor(deleted)
+	if _, err := s.open(v, registry.Read, deletion); err != nil {
 		return nil, err
 	}
-	return s.load(v, AllVersions, deleted), nil
+	return s.load(v, AllVersions, deletion), nil
 }
 
 // Get reads a version by its number, or the registry.Latest.
 func (s Series) Get(v *registry.View, version int32, deleted bool) (model.DEK, error) {
-	if _, err := s.open(v, registry.Read, deleted); err != nil {
+	deletion := registry.DeletionFor(deleted)
+	if _, err := s.open(v, registry.Read, deletion); err != nil {
 		return model.DEK{}, err
 	}
-	if deks := s.load(v, version, deleted); len(deks) > 0 {
+	if deks := s.load(v, version, deletion); len(deks) > 0 {
 		return deks[0], nil
 	}
 	return model.DEK{}, s.notFound()
 }
 
-// Create stores a DEK, on the terms of [CreateKEK]. With rewrap it replaces the
-// material of one that exists, which needs the permission to delete it. Under a
-// shared KEK, only the KMS could supply that material.
+// Create stores a DEK. As with [CreateKEK], a version that exists is refused, unless
+// the request only flips whether it is soft-deleted. With rewrap the request may
+// replace the material. Both need the permission to delete the DEK.
 func (s Series) Create(tx *registry.Tx, request NewDEK, rewrap bool) (model.DEK, error) {
 	dek := model.DEK{
-		KEKName: s.KEK, Subject: string(s.Subject), Version: model.Or(request.Version, 1),
-		Algorithm: s.Algorithm, Material: request.Material, Deleted: request.Deleted,
+		KEKName:   s.KEK,
+		Subject:   string(s.Subject),
+		Version:   model.Or(request.Version, 1),
+		Algorithm: s.Algorithm,
+		Material:  request.Material,
+		Deleted:   request.Deleted,
 	}
-	kek, err := s.open(tx.View, registry.Write, request.Deleted)
+	kek, err := s.open(tx.View, registry.Write, registry.DeletionFor(request.Deleted))
 	if err != nil {
 		return dek, err
 	}
 	if dek.Version < 1 {
 		return dek, errcode.InvalidVersion.Errorf("%d is not a version of a DEK. Count from 1.", dek.Version)
 	}
-	switch old := s.load(tx.View, dek.Version, true); {
+
+	// Invalid material is reported first, and the lack of a KMS only if nothing
+	// else is wrong.
+	materialErr := s.checkMaterial(tx.View, kek, dek.Material)
+	if errors.Is(materialErr, errcode.InvalidKey) {
+		return dek, materialErr
+	}
+	// Under a shared KEK only the KMS may rewrap, so a request cannot bring the material.
+	bringsSharedMaterial := kek.Shared && dek.Material != ""
+	mayReplace := rewrap && !bringsSharedMaterial
+	old := s.load(tx.View, dek.Version, registry.LiveAndDeleted)
+	switch {
 	case len(old) == 0:
 		err = checkRoom(tx.View, storage.KindDEK)
-	case rewrap && !(kek.Shared && dek.Material != ""), old[0].Material == dek.Material && old[0].Deleted != dek.Deleted:
+	case mayReplace || flipsOnlyDeletion(old[0], dek):
 		err = tx.Require(registry.Delete, s.Subject)
 	default:
 		err = errcode.KeyExists.Errorf("Version %d of that DEK already exists. Read it, or create the next.", dek.Version)
 	}
-	// A refusal that needs no KMS comes before the lack of one.
-	if fault := s.checkMaterial(tx.View, kek, dek.Material); err == nil || errors.Is(fault, errcode.InvalidKey) {
-		err = fault
-	}
-	if err != nil {
+	if err := cmp.Or(err, materialErr); err != nil {
 		return dek, err
 	}
 	return putDEK(tx, dek), nil
 }
 
+func flipsOnlyDeletion(old, dek model.DEK) bool {
+	return old.Material == dek.Material && old.Deleted != dek.Deleted
+}
+
+// checkMaterial refuses material that is missing or too large, or that only the KMS of
+// a shared KEK could make or verify. An import is taken on trust.
 func (s Series) checkMaterial(v *registry.View, kek model.KEK, material string) error {
 	switch {
 	case kek.Shared && material == "":
@@ -163,15 +185,24 @@ func (s Series) checkMaterial(v *registry.View, kek model.KEK, material string) 
 // Delete soft-deletes one version or [AllVersions], or permanently deletes
 // soft-deleted ones.
 func (s Series) Delete(tx *registry.Tx, version int32, permanent bool) error {
-	if _, err := s.open(tx.View, registry.Delete, true); err != nil {
+	if _, err := s.open(tx.View, registry.Delete, registry.LiveAndDeleted); err != nil {
 		return err
 	}
-	deks := s.load(tx.View, version, permanent || version != registry.Latest)
+	deletion := registry.LiveAndDeleted
+	if version == registry.Latest && !permanent {
+		deletion = registry.LiveOnly // A soft delete of the latest means the latest live one.
+	}
+	deks := s.load(tx.View, version, deletion)
 	if len(deks) == 0 {
 		return s.notFound()
 	}
 	if !permanent {
-		mark(tx, deks, true)
+		for _, dek := range deks {
+			if !dek.Deleted {
+				dek.Deleted = true
+				putDEK(tx, dek)
+			}
+		}
 		return nil
 	}
 	for _, dek := range deks {
@@ -185,26 +216,22 @@ func (s Series) Delete(tx *registry.Tx, version int32, permanent bool) error {
 
 // Undelete makes one version or [AllVersions] live.
 func (s Series) Undelete(tx *registry.Tx, version int32) error {
-	kek, err := s.open(tx.View, registry.Delete, true)
+	kek, err := s.open(tx.View, registry.Delete, registry.LiveAndDeleted)
 	if err != nil {
 		return err
 	}
-	deks := s.load(tx.View, version, true)
+	deks := s.load(tx.View, version, registry.LiveAndDeleted)
 	switch {
 	case len(deks) == 0:
 		return s.notFound()
 	case kek.Deleted:
 		return errcode.KEKSoftDeleted.Errorf("The KEK %q is soft-deleted. Undelete it first.", s.KEK)
 	}
-	mark(tx, deks, false)
-	return nil
-}
-
-func mark(tx *registry.Tx, deks []model.DEK, deleted bool) {
 	for _, dek := range deks {
-		if dek.Deleted != deleted {
-			dek.Deleted = deleted
+		if dek.Deleted {
+			dek.Deleted = false
 			putDEK(tx, dek)
 		}
 	}
+	return nil
 }

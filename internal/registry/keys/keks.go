@@ -1,9 +1,11 @@
 // Package keys is the DEK registry, where client-side field encryption keeps
 // its keys.
 //
-// A KEK only names a key in a KMS, and a DEK is a data key that a client has
-// wrapped with it. The registry stores both and never contacts a KMS, so it
-// refuses what a shared KEK would have it do there. Modes do not apply to keys.
+// A key-encryption key (KEK) only names a key in a key management service (KMS).
+// A data-encryption key (DEK) is one that a client has wrapped with a KEK. The
+// registry stores both and never contacts a KMS. A shared KEK asks the registry to
+// make and unwrap DEKs itself, so those requests are refused. Modes do not apply
+// to keys.
 //
 // Changing a KEK needs admin. A DEK obeys the grants on its subject.
 package keys
@@ -30,7 +32,10 @@ const (
 
 // keyIDStarts lists how the key ids of the known KMS types start.
 var keyIDStarts = map[string][]string{
-	"aws-kms": {"arn:aws:kms:"}, "azure-kms": {"https://"}, "gcp-kms": {"projects/"}, "hcvault": {"http://", "https://"},
+	"aws-kms":   {"arn:aws:kms:"},
+	"azure-kms": {"https://"},
+	"gcp-kms":   {"projects/"},
+	"hcvault":   {"http://", "https://"},
 }
 
 func invalid(format string, args ...any) error { return errcode.InvalidKey.Errorf(format, args...) }
@@ -52,6 +57,8 @@ func requireAdmin(v *registry.View) error { return v.Require(registry.Admin, reg
 // KEKOf reads the KEK in a record of storage.KindKEK.
 func KEKOf(record storage.Record) model.KEK { return model.Decode[model.KEK](record.Value) }
 
+// putKEK stores a KEK with the time of the write. If it is too large, the error
+// discards the write.
 func putKEK(tx *registry.Tx, kek model.KEK) (model.KEK, error) {
 	kek.Time = tx.Records.Now().UnixMilli()
 	record := storage.Record{Value: model.Encode(kek)}
@@ -66,10 +73,12 @@ func checkSize(stored string) error {
 	return nil
 }
 
+// checkRoom refuses a new key if the limit for its kind is reached.
 func checkRoom(v *registry.View, kind storage.Kind) error {
 	count := 0
 	for range v.Records.Scan(kind.Key()) {
-		if count++; count >= maxKeys {
+		count++
+		if count >= maxKeys {
 			return errcode.TooManyKeys.Errorf("The limit of %d such keys is reached. Delete some permanently.", maxKeys)
 		}
 	}
@@ -80,16 +89,19 @@ func checkRoom(v *registry.View, kind storage.Kind) error {
 // whose subject starts with one.
 func KEKs(v *registry.View, prefixes []string, deleted bool) iter.Seq[string] {
 	selected := func(subject string) bool {
-		return slices.ContainsFunc(prefixes, func(p string) bool { return p == registry.AnyContext || strings.HasPrefix(subject, p) })
+		return slices.ContainsFunc(prefixes, func(prefix string) bool {
+			return prefix == registry.AnyContext || strings.HasPrefix(subject, prefix)
+		})
 	}
+	deletion := registry.DeletionFor(deleted)
 	return func(yield func(string) bool) {
 		if v.RequireSettings(registry.Everywhere) != nil {
 			return
 		}
 		for _, record := range v.Records.Scan(storage.KindKEK.Key()) {
 			kek := KEKOf(record)
-			used := len(prefixes) == 0 || slices.ContainsFunc(subjectsOf(v, kek.Name, deleted), selected)
-			if used && (deleted || !kek.Deleted) && !yield(kek.Name) {
+			used := len(prefixes) == 0 || slices.ContainsFunc(subjectsOf(v, kek.Name, deletion), selected)
+			if used && deletion.Admits(kek.Deleted) && !yield(kek.Name) {
 				return
 			}
 		}
@@ -99,26 +111,32 @@ func KEKs(v *registry.View, prefixes []string, deleted bool) iter.Seq[string] {
 // KEK reads a KEK. Any caller with a grant may, since every client that
 // encrypts has to.
 func KEK(v *registry.View, name string, deleted bool) (model.KEK, error) {
+	return findKEK(v, name, registry.DeletionFor(deleted))
+}
+
+func findKEK(v *registry.View, name string, deletion registry.Deletion) (model.KEK, error) {
 	if err := cmp.Or(v.RequireSettings(registry.Everywhere), validateName(name)); err != nil {
 		return model.KEK{}, err
 	}
 	record, ok := v.Records.Get(storage.KindKEK.Key(name))
-	if kek := KEKOf(record); ok && (deleted || !kek.Deleted) {
+	if kek := KEKOf(record); ok && deletion.Admits(kek.Deleted) {
 		return kek, nil
 	}
-	return model.KEK{}, errcode.KeyNotFound.Errorf("The KEK %q was not found. Add ?deleted=true if it may be soft-deleted.", name)
+	return model.KEK{}, errcode.KeyNotFound.Errorf(
+		"The KEK %q was not found. Add ?deleted=true if it may be soft-deleted.", name)
 }
 
-func kekToChange(v *registry.View, name string, deleted bool) (model.KEK, error) {
+// kekToChange reads a KEK for a caller who may change it.
+func kekToChange(v *registry.View, name string, deletion registry.Deletion) (model.KEK, error) {
 	if err := requireAdmin(v); err != nil {
 		return model.KEK{}, err
 	}
-	return KEK(v, name, deleted)
+	return findKEK(v, name, deletion)
 }
 
-// CreateKEK stores a KEK. One that exists is refused even if it is the same,
-// since racing clients then read the winner's; but the same KEK may be sent to
-// flip whether it is soft-deleted.
+// CreateKEK stores a KEK. One that exists is refused even if it is the same, so that
+// clients that race to create it go on to read the winner's. The exception is a
+// request that only flips whether the KEK is soft-deleted.
 func CreateKEK(tx *registry.Tx, kek model.KEK, testSharing bool) (model.KEK, error) {
 	if err := cmp.Or(requireAdmin(tx.View), validateName(kek.Name), validateKMS(kek)); err != nil {
 		return kek, err
@@ -131,7 +149,7 @@ func CreateKEK(tx *registry.Tx, kek model.KEK, testSharing bool) (model.KEK, err
 	if testSharing && kek.Shared {
 		return kek, errNoKMS(kek, "test it")
 	}
-	old, err := KEK(tx.View, kek.Name, true)
+	old, err := findKEK(tx.View, kek.Name, registry.LiveAndDeleted)
 	if err != nil {
 		if err := checkRoom(tx.View, storage.KindKEK); err != nil {
 			return kek, err
@@ -142,6 +160,7 @@ func CreateKEK(tx *registry.Tx, kek model.KEK, testSharing bool) (model.KEK, err
 	return putKEK(tx, kek)
 }
 
+// validateKMS checks that a KEK names a key, in the form that its KMS uses if that is known.
 func validateKMS(kek model.KEK) error {
 	if kek.KMSType == "" || kek.KMSKeyID == "" {
 		return invalid(`A KEK needs a "kmsType" and a "kmsKeyId".`)
@@ -153,14 +172,18 @@ func validateKMS(kek model.KEK) error {
 	return nil
 }
 
+// sameKEK compares two KEKs apart from their name, time and deletion.
 func sameKEK(a, b model.KEK) bool {
-	return a.KMSType == b.KMSType && a.KMSKeyID == b.KMSKeyID && maps.Equal(a.KMSProps, b.KMSProps) &&
-		model.Or(a.Doc, "") == model.Or(b.Doc, "") && a.Shared == b.Shared
+	return a.KMSType == b.KMSType &&
+		a.KMSKeyID == b.KMSKeyID &&
+		maps.Equal(a.KMSProps, b.KMSProps) &&
+		model.Or(a.Doc, "") == model.Or(b.Doc, "") &&
+		a.Shared == b.Shared
 }
 
 // UpdateKEK patches a live KEK.
 func UpdateKEK(tx *registry.Tx, name string, patch KEKPatch, testSharing bool) (model.KEK, error) {
-	kek, err := kekToChange(tx.View, name, false)
+	kek, err := kekToChange(tx.View, name, registry.LiveOnly)
 	if err != nil {
 		return kek, err
 	}
@@ -168,7 +191,9 @@ func UpdateKEK(tx *registry.Tx, name string, patch KEKPatch, testSharing bool) (
 	if shared == nil {
 		return kek, invalid(`"shared" cannot be null. Send true or false, or leave it out.`)
 	}
-	kek.Shared, kek.Doc, kek.KMSProps = *shared, patch.Doc.Over(kek.Doc), model.Or(patch.KMSProps.Over(&kek.KMSProps), nil)
+	kek.Shared = *shared
+	kek.Doc = patch.Doc.Over(kek.Doc)
+	kek.KMSProps = model.Or(patch.KMSProps.Over(&kek.KMSProps), nil)
 	if testSharing && kek.Shared {
 		return kek, errNoKMS(kek, "test it")
 	}
@@ -177,7 +202,8 @@ func UpdateKEK(tx *registry.Tx, name string, patch KEKPatch, testSharing bool) (
 
 // TestKEK would try a shared KEK's KMS, so it always fails.
 func TestKEK(v *registry.View, name string) error {
-	switch kek, err := KEK(v, name, false); {
+	kek, err := findKEK(v, name, registry.LiveOnly)
+	switch {
 	case err != nil:
 		return err
 	case kek.Shared:
@@ -190,12 +216,17 @@ func TestKEK(v *registry.View, name string) error {
 // DeleteKEK soft-deletes a KEK without live DEKs, or permanently deletes a
 // soft-deleted one without any.
 func DeleteKEK(tx *registry.Tx, name string, permanent bool) error {
-	kek, err := kekToChange(tx.View, name, true)
+	kek, err := kekToChange(tx.View, name, registry.LiveAndDeleted)
 	if err != nil {
 		return err
 	}
-	if subjects := subjectsOf(tx.View, name, permanent); len(subjects) > 0 {
-		return errcode.KEKInUse.Errorf("The KEK %q still has a DEK for %.300q. Delete its DEKs in the same way first.", name, subjects[0])
+	blocking := registry.LiveOnly
+	if permanent {
+		blocking = registry.LiveAndDeleted
+	}
+	if subjects := subjectsOf(tx.View, name, blocking); len(subjects) > 0 {
+		return errcode.KEKInUse.Errorf(
+			"The KEK %q still has a DEK for %.300q. Delete its DEKs in the same way first.", name, subjects[0])
 	}
 	switch {
 	case permanent && !kek.Deleted:
@@ -211,10 +242,11 @@ func DeleteKEK(tx *registry.Tx, name string, permanent bool) error {
 
 // UndeleteKEK makes a KEK live. Its DEKs stay as they are.
 func UndeleteKEK(tx *registry.Tx, name string) error {
-	kek, err := kekToChange(tx.View, name, true)
-	if err == nil && kek.Deleted {
-		kek.Deleted = false
-		_, err = putKEK(tx, kek)
+	kek, err := kekToChange(tx.View, name, registry.LiveAndDeleted)
+	if err != nil || !kek.Deleted {
+		return err
 	}
+	kek.Deleted = false
+	_, err = putKEK(tx, kek)
 	return err
 }

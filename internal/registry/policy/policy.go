@@ -55,32 +55,37 @@ func Canonical(p model.Policy) (model.Policy, error) {
 	known := Warnings()
 	for _, id := range p.Refuse {
 		if !slices.Contains(known, id) {
-			return p, errcode.Unprocessable.Errorf("%.80q is not the id of a warning. Use any of %s.", id, strings.Join(known, ", "))
+			return p, errcode.Unprocessable.Errorf(
+				"%.80q is not the id of a warning. Use any of %s.", id, strings.Join(known, ", "))
 		}
 	}
 	p.Refuse = slices.Compact(slices.Sorted(slices.Values(p.Refuse)))
-	tables, err := table.ParseFormats(p.Tables...)
-	p.Tables = table.Names(tables)
+	tableFormats, err := table.ParseFormats(p.Tables...)
+	p.Tables = table.Names(tableFormats)
 	return p, err
 }
 
 // Key is the key of a scope's policy, a [model.Policy] in JSON.
-func Key(scope registry.Subject) storage.Key { return storage.KindPolicy.Key(spelt(scope)) }
+func Key(scope registry.Subject) storage.Key { return storage.KindPolicy.Key(scopeName(scope)) }
 
 // ScopeOf undoes [Key].
-func ScopeOf(key storage.Key) registry.Subject { return widened(registry.Subject(key.Parts()[0])) }
+func ScopeOf(key storage.Key) registry.Subject {
+	return canonicalScope(registry.Subject(key.Parts()[0]))
+}
 
-// widened reads the prefix that is only a wildcard as its context.
-func widened(scope registry.Subject) registry.Subject {
+// canonicalScope turns the prefix "*" into the scope of its context, which means the same.
+func canonicalScope(scope registry.Subject) registry.Subject {
 	if scope.Name() == wildcard {
 		return registry.ContextScope(scope)
 	}
 	return scope
 }
 
-// spelt is the one spelling of a scope, which can stand in a URL.
-func spelt(scope registry.Subject) string {
-	if scope = widened(scope); scope.Name() == "" && scope != registry.Everywhere {
+// scopeName is how a scope is stored and shown. A context is written as its prefix
+// "*", because the default context's own name is empty and cannot stand in a URL.
+func scopeName(scope registry.Subject) string {
+	scope = canonicalScope(scope)
+	if scope.Name() == "" && scope != registry.Everywhere {
 		return string(scope) + wildcard
 	}
 	return string(scope)
@@ -97,7 +102,7 @@ func Describe(scope registry.Subject) string {
 // Own is the policy of exactly one scope. It checks no permission.
 func Own(v *registry.View, scope registry.Subject) (Scoped, bool) {
 	record, ok := v.Records.Get(Key(scope))
-	return Scoped{Scope: spelt(scope), Policy: model.Decode[model.Policy](record.Value)}, ok
+	return Scoped{Scope: scopeName(scope), Policy: model.Decode[model.Policy](record.Value)}, ok
 }
 
 // Effective is the policy that applies to a subject. It checks no permission.
@@ -110,9 +115,10 @@ func Effective(v *registry.View, subject registry.Subject) (Scoped, bool) {
 	return Scoped{}, false
 }
 
-// scopes lists where a subject's policy may be set, widest first. It stops at the
-// first prefix that no policy's scope starts with, so a long name costs no more
-// than a short one.
+// scopes lists where a subject's policy may be set, widest first: everywhere, the
+// context, each prefix of the name, and the subject. It stops at the first prefix
+// that no policy's scope starts with, so the work is bounded by the policies that
+// exist and not by the length of the name.
 func scopes(v *registry.View, subject registry.Subject) []registry.Subject {
 	scopes := []registry.Subject{registry.Everywhere}
 	context, name := subject.Split()
@@ -126,6 +132,7 @@ func scopes(v *registry.View, subject registry.Subject) []registry.Subject {
 	return append(scopes, subject)
 }
 
+// anyUnder reports whether any record's key starts with a prefix.
 func anyUnder(v *registry.View, prefix storage.Key) bool {
 	for range v.Records.Scan(prefix) {
 		return true
@@ -133,7 +140,7 @@ func anyUnder(v *registry.View, prefix storage.Key) bool {
 	return false
 }
 
-// Demand is the registry's hook: it holds a new schema to its subject's policy.
+// Demand is the registry's hook that applies a subject's policy to a new schema.
 func Demand(v *registry.View, subject registry.Subject, verdict *check.Verdict) error {
 	found, _ := Effective(v, subject)
 	return tables.ApplyPolicy(v, subject, &verdict.Terms, found.Policy)
@@ -141,7 +148,7 @@ func Demand(v *registry.View, subject registry.Subject, verdict *check.Verdict) 
 
 // Get reads a scope's own policy, or with effective the one that applies.
 func Get(v *registry.View, scope registry.Subject, effective bool) (Scoped, error) {
-	if err := cmp.Or(v.RequireSettings(widened(scope)), registry.ValidateScope(scope)); err != nil {
+	if err := cmp.Or(v.RequireSettings(canonicalScope(scope)), registry.ValidateScope(scope)); err != nil {
 		return Scoped{}, err
 	}
 	find := Own
@@ -156,7 +163,7 @@ func Get(v *registry.View, scope registry.Subject, effective bool) (Scoped, erro
 }
 
 func notSet(scope registry.Subject) error {
-	return errcode.PolicyNotSet.Errorf("No policy is set for %.300q. GET /ext/v1/policies lists those that are.", spelt(scope))
+	return errcode.PolicyNotSet.Errorf("No policy is set for %.300q. GET /ext/v1/policies lists those that are.", scopeName(scope))
 }
 
 // List lists the policies that the caller may read, sorted by scope.
@@ -164,8 +171,8 @@ func List(v *registry.View) iter.Seq[Scoped] {
 	return func(yield func(Scoped) bool) {
 		for key, record := range v.Records.Scan(storage.KindPolicy.Key()) {
 			scope := key.Parts()[0]
-			if v.RequireSettings(widened(registry.Subject(scope))) == nil &&
-				!yield(Scoped{Scope: scope, Policy: model.Decode[model.Policy](record.Value)}) {
+			readable := v.RequireSettings(canonicalScope(registry.Subject(scope))) == nil
+			if readable && !yield(Scoped{Scope: scope, Policy: model.Decode[model.Policy](record.Value)}) {
 				return
 			}
 		}
@@ -174,17 +181,17 @@ func List(v *registry.View) iter.Seq[Scoped] {
 
 // Set replaces a scope's policy.
 func Set(tx *registry.Tx, scope registry.Subject, p model.Policy) (Scoped, error) {
-	p, invalid := Canonical(p)
-	if err := cmp.Or(mayChange(tx, scope), invalid); err != nil {
+	p, policyErr := Canonical(p)
+	if err := cmp.Or(checkChange(tx, scope), policyErr); err != nil {
 		return Scoped{}, err
 	}
 	tx.Records.Put(Key(scope), storage.Record{Value: model.Encode(p)})
-	return Scoped{Scope: spelt(scope), Policy: p}, nil
+	return Scoped{Scope: scopeName(scope), Policy: p}, nil
 }
 
 // Delete removes a scope's policy and returns what it was.
 func Delete(tx *registry.Tx, scope registry.Subject) (Scoped, error) {
-	if err := mayChange(tx, scope); err != nil {
+	if err := checkChange(tx, scope); err != nil {
 		return Scoped{}, err
 	}
 	found, ok := Own(tx.View, scope)
@@ -195,15 +202,16 @@ func Delete(tx *registry.Tx, scope registry.Subject) (Scoped, error) {
 	return found, nil
 }
 
-// mayChange asks about a prefix with its wildcard, which only a grant on the
-// same or a shorter prefix covers.
-func mayChange(tx *registry.Tx, scope registry.Subject) error {
-	scope = widened(scope)
+// checkChange refuses a caller or a scope that may not change a policy. A prefix is
+// checked with its wildcard, so only a grant on the same or a shorter prefix covers it.
+func checkChange(tx *registry.Tx, scope registry.Subject) error {
+	scope = canonicalScope(scope)
 	if err := cmp.Or(tx.Require(registry.Configure, scope), registry.ValidateScope(scope)); err != nil {
 		return err
 	}
 	if scope != registry.Everywhere && registry.ContextScope(scope) == registry.Everywhere {
-		return errcode.InvalidSubject.Errorf("The context %q has no subjects. Use %q for a policy on all contexts.", scope.Context(), registry.Everywhere)
+		return errcode.InvalidSubject.Errorf(
+			"The context %q has no subjects. Use %q for a policy on all contexts.", scope.Context(), registry.Everywhere)
 	}
 	return tx.RequireWritable(scope)
 }

@@ -1,0 +1,33 @@
+package registry
+
+import (
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+// Hooks lets capabilities that keep their own records take part in the rules.
+// The functions of each list are called in order.
+type Hooks struct {
+	// Protections report whether an association keeps a subject from being deleted.
+	Protections []Protection
+	// Demands add to what a new schema must pass. They do not apply to an import or
+	// to a schema that is already there.
+	Demands []Demand
+	// BeforePurge sees versions of a subject while they still have their text.
+	BeforePurge []PurgeHook
+	// Admissions may refuse any write. They run last, and see its edits.
+	Admissions []Admission
+}
+
+// Protection reports whether a subject must keep a live version.
+type Protection func(v *View, subject Subject) bool
+
+// Demand may add to a verdict's Terms, which are then applied. It runs in the
+// writer too, so it leaves all expensive work to the terms' checks.
+type Demand func(v *View, subject Subject, verdict *check.Verdict) error
+
+// PurgeHook is told of versions that are about to be erased.
+type PurgeHook func(tx *Tx, subject Subject, keys []storage.VersionKey) error
+
+// Admission refuses a write by returning an error.
+type Admission func(tx *Tx, intent Intent) error

@@ -1,0 +1,96 @@
+package registry
+
+import (
+	"iter"
+
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+// storedSubject is the store's [check.Source]. It is a [check.Memo] too, which
+// keeps parsing and comparing out of the single writer.
+type storedSubject struct {
+	view    *View
+	subject Subject
+	config  model.Config
+	// records are the versions to judge against, newest first.
+	records iter.Seq[storage.Version]
+	demands []Demand
+	digests closureDigests
+	// skipGrants skips the check that the caller may read what the versions refer to.
+	skipGrants bool
+}
+
+// source sets a subject up as a registration is judged: against its live versions,
+// by its config, and with the demands of the hooks.
+func (v *View) source(subject Subject) *storedSubject {
+	return &storedSubject{
+		view:    v,
+		subject: subject,
+		config:  v.EffectiveConfig(subject).InForce(),
+		records: v.newestFirst(subject, LiveOnly),
+		demands: v.registry.hooks.Demands,
+		digests: closureDigests{records: v.Records},
+	}
+}
+
+func (s *storedSubject) judge(proposal check.Proposal) (*check.Verdict, error) {
+	verdict, err := check.Judge(s.view.ctx, s, proposal, s.view.registry.limits.Steps)
+	return verdict, OverBudget(err)
+}
+
+func (s *storedSubject) Config() model.Config { return s.config }
+
+func (s *storedSubject) Versions() iter.Seq2[check.Earlier, error] {
+	return func(yield func(check.Earlier, error) bool) {
+		for record := range s.records {
+			if !yield(earlier{source: s, record: record}, nil) {
+				return
+			}
+		}
+	}
+}
+
+func (s *storedSubject) Demand(verdict *check.Verdict) error {
+	for _, demand := range s.demands {
+		if err := demand(s.view, s.subject, verdict); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *storedSubject) KeyOf(version check.Earlier) check.Key {
+	return check.Key(s.digests.of(version.(earlier).record))
+}
+
+func (s *storedSubject) Remember(key check.Key, compute func() (check.Comparison, error)) (check.Comparison, error) {
+	return Remember(s.view, storage.Digest(key), compute)
+}
+
+// earlier is the store's [check.Earlier].
+type earlier struct {
+	source *storedSubject
+	record storage.Version
+}
+
+func (e earlier) Number() int32 { return e.record.Number }
+
+func (e earlier) Metadata() (*model.Metadata, error) {
+	version, err := e.source.view.Load(e.record)
+	return version.Metadata, err
+}
+
+// Parse checks the caller's grants, because findings and examples show the
+// fields of whatever the version refers to.
+func (e earlier) Parse() (compat.Schema, error) {
+	view := e.source.view
+	if !e.source.skipGrants {
+		if err := view.requireReferenced(e.record); err != nil {
+			return nil, err
+		}
+	}
+	return view.parseStored(e.record, e.source.digests.of(e.record))
+}
