@@ -12,6 +12,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/node/reload"
 )
 
+// accessFlags are serve's flags for logins and TLS.
 type accessFlags struct {
 	AccessFile    string `placeholder:"FILE" help:"YAML file of users and grants. Without one, anyone may do anything."`
 	TLSCert       string `name:"tls-cert" placeholder:"FILE" help:"PEM file of the certificate chain; serves HTTPS."`
@@ -20,17 +21,18 @@ type accessFlags struct {
 	TLSClientAuth string `name:"tls-client-auth" default:"required" enum:"required,optional" help:"With --tls-client-ca, whether a client certificate is required or optional."`
 }
 
-// secure wraps a listener in TLS if the flags ask for it, and gives the URL's
-// scheme. The files are reloaded until ctx ends.
+// secure wraps a listener in TLS if the flags ask for it, and returns the scheme of its
+// URL. The PEM files are reloaded when they change, until ctx ends.
 func (f accessFlags) secure(ctx context.Context, log *slog.Logger, listener net.Listener) (net.Listener, string, error) {
 	f.warnIfOpen(log, listener.Addr())
-	paths := []string{f.TLSCert, f.TLSKey}
-	switch {
-	case f.TLSCert == "" && f.TLSKey == "" && f.TLSClientCA == "":
+	if f.TLSCert == "" && f.TLSKey == "" && f.TLSClientCA == "" {
 		return listener, "http", nil
-	case f.TLSCert == "" || f.TLSKey == "":
+	}
+	if f.TLSCert == "" || f.TLSKey == "" {
 		return nil, "", errors.New("TLS needs both --tls-cert and --tls-key")
-	case f.TLSClientCA != "":
+	}
+	paths := []string{f.TLSCert, f.TLSKey}
+	if f.TLSClientCA != "" {
 		paths = append(paths, f.TLSClientCA)
 	}
 	config, err := reload.Load(f.tlsConfig, paths...)
@@ -42,8 +44,8 @@ func (f accessFlags) secure(ctx context.Context, log *slog.Logger, listener net.
 	return tls.NewListener(listener, &tls.Config{GetConfigForClient: current}), "https", nil
 }
 
-// tlsConfig is made from the texts of the certificate, its key and perhaps the
-// clients' authorities.
+// tlsConfig builds the configuration from the texts of the PEM files: the certificate,
+// its key and, with --tls-client-ca, the clients' authorities.
 func (f accessFlags) tlsConfig(pems []string) (*tls.Config, error) {
 	certificate, err := tls.X509KeyPair([]byte(pems[0]), []byte(pems[1]))
 	if err != nil {
@@ -53,17 +55,21 @@ func (f accessFlags) tlsConfig(pems []string) (*tls.Config, error) {
 	if f.TLSClientCA == "" {
 		return config, nil
 	}
-	if config.ClientCAs = x509.NewCertPool(); !config.ClientCAs.AppendCertsFromPEM([]byte(pems[2])) {
+	config.ClientCAs = x509.NewCertPool()
+	if !config.ClientCAs.AppendCertsFromPEM([]byte(pems[2])) {
 		return nil, fmt.Errorf("%s holds no certificate", f.TLSClientCA)
 	}
-	if config.ClientAuth = tls.RequireAndVerifyClientCert; f.TLSClientAuth == "optional" {
+	config.ClientAuth = tls.RequireAndVerifyClientCert
+	if f.TLSClientAuth == "optional" {
 		config.ClientAuth = tls.VerifyClientCertIfGiven
 	}
 	return config, nil
 }
 
 func (f accessFlags) warnIfOpen(log *slog.Logger, address net.Addr) {
-	if tcp, ok := address.(*net.TCPAddr); ok && !tcp.IP.IsLoopback() && f.AccessFile == "" {
+	tcp, isTCP := address.(*net.TCPAddr)
+	beyondLoopback := isTCP && !tcp.IP.IsLoopback()
+	if beyondLoopback && f.AccessFile == "" {
 		log.Warn("listening beyond loopback without --access-file: anyone who can connect may change and delete every schema")
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/manifest"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 )
@@ -25,20 +27,34 @@ func (c *applyCommand) Run(ctx context.Context, std streams) error {
 		return err
 	}
 	loaded.Message = c.Message
-	done, err := c.Plan.send(ctx, "apply", loaded)
-	if err == nil {
-		return c.Plan.print(std.out, render.PlanPage{Plan: done, Applied: true}, loaded)
-	}
-	if !errors.Is(err, errcode.Conflict) {
+	registry, err := c.Plan.Remote.connect()
+	if err != nil {
 		return err
 	}
-	// The refusal names one cause. A plan has them all, unless the registry has moved on.
-	if why, failure := c.Plan.send(ctx, "plan", loaded); failure == nil && c.Plan.fails(why) {
-		if err := c.Plan.print(std.out, render.PlanPage{Plan: why}, loaded); err != nil {
-			return err
-		}
-		fmt.Fprintln(std.err, "Nothing was applied.")
-		return errRefused
+	applied, err := registry.Apply(ctx, loaded.Manifest)
+	if errors.Is(err, errcode.Conflict) {
+		return c.explainRefusal(ctx, std, registry, loaded, err)
 	}
-	return asRefusal(std, err)
+	if err != nil {
+		return adviseNoRoute(err, registry, "apply")
+	}
+	page := render.NewPlanPage(applied, loaded)
+	page.Applied = true
+	return c.Plan.print(std.out, page)
+}
+
+// explainRefusal prints a plan, which has all the causes where the refusal names only one.
+// If the registry has changed in between and the plan passes, it prints the refusal instead.
+func (c *applyCommand) explainRefusal(
+	ctx context.Context, std streams, registry *client.Client, loaded manifest.Loaded, refusal error,
+) error {
+	planned, err := registry.Plan(ctx, loaded.Manifest)
+	if err != nil || !c.Plan.fails(planned) {
+		return asRefusal(std, refusal)
+	}
+	if err := c.Plan.print(std.out, render.NewPlanPage(planned, loaded)); err != nil {
+		return err
+	}
+	fmt.Fprintln(std.err, "Nothing was applied.")
+	return errRefused
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/http"
 	"os"
 	"time"
 
@@ -37,27 +36,35 @@ func (c *backupCommand) Run(ctx context.Context, std streams) error {
 	progress := terminal.NewProgress(std.err)
 	defer progress.Done()
 	progress.Report("waiting for the registry to prepare the backup", 0, 0)
-	response, err := registry.Open(ctx, http.MethodGet, "/ext/v1/backup", nil)
+	download, err := registry.Backup(ctx)
 	if err != nil {
 		return err
 	}
-	defer response.Body.Close()
+	defer download.Close()
 	if c.File == "-" {
-		_, err = backup.Copy(std.out, response.Body, progress.Report)
+		_, err = backup.Copy(std.out, download, progress.Report)
 		return c.advise(err)
 	}
-	about, err := backup.Save(c.File, response.Body, progress.Report)
-	if progress.Done(); err == nil {
-		fmt.Fprintf(std.out, "Saved revision %d to %s\n", about.Revision, terminal.Line(c.File))
+	saved, err := backup.Save(c.File, download, progress.Report)
+	if err != nil {
+		return c.advise(err)
 	}
-	return c.advise(err)
+	progress.Done()
+	fmt.Fprintf(std.out, "Saved revision %d to %s\n", saved.Revision, terminal.Line(c.File))
+	return nil
 }
 
+// checkTarget refuses a place that the backup must not be written to, before the download starts.
 func (c *backupCommand) checkTarget(std streams) error {
-	switch info, err := os.Stat(c.File); {
-	case c.File == "-" && terminal.Is(std.out):
-		return errors.New("a backup is not for a terminal; redirect it, or name a file")
-	case c.File == "-" || err != nil:
+	if c.File == "-" {
+		if terminal.Is(std.out) {
+			return errors.New("a backup is not for a terminal; redirect it, or name a file")
+		}
+		return nil
+	}
+	info, err := os.Stat(c.File)
+	switch {
+	case err != nil: // The file is new. If it cannot be created, saving it will say why.
 		return nil
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not a plain file; name one, or - for standard output", c.File)
@@ -67,6 +74,7 @@ func (c *backupCommand) checkTarget(std streams) error {
 	return nil
 }
 
+// advise adds the next step to an error from downloading or saving the backup.
 func (c *backupCommand) advise(err error) error {
 	if errors.Is(err, storage.ErrBadBackup) {
 		return fmt.Errorf("the download failed: %w; check --url and try again", err)
@@ -77,13 +85,14 @@ func (c *backupCommand) advise(err error) error {
 	return err
 }
 
-// rotationFlags has serve keep backups.
+// rotationFlags are serve's flags for keeping backups itself.
 type rotationFlags struct {
 	BackupDir   string        `placeholder:"DIR" help:"Keep rotating backups in this folder, best on another disk."`
 	BackupEvery time.Duration `default:"1h" help:"The time between two backups."`
 	BackupKeep  int           `default:"48" help:"How many backups to keep."`
 }
 
+// Validate is called by kong once the flags are read.
 func (f rotationFlags) Validate() error {
 	if f.BackupEvery <= 0 || f.BackupKeep < 1 {
 		return errors.New("--backup-every and --backup-keep must be above zero")

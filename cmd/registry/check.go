@@ -4,13 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/files"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/upstream"
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model"
@@ -30,7 +29,7 @@ type checkCommand struct {
 	Fix         bool   `help:"Rewrite the new file with the fix, if there is one."`
 	Strict      bool   `help:"Fail on warnings too."`
 
-	Table []string `placeholder:"FORMAT" help:"Refuse what a table cannot take: iceberg-v2 (or iceberg), iceberg-v3, delta, delta-mapping, delta-widening or delta-mapping-widening."`
+	Table []string `placeholder:"FORMAT" help:"Refuse what a table cannot take: ${table_formats}."`
 	Rules string   `placeholder:"FILE" help:"A rule set in JSON, whose CEL rules are compiled against the new schema."`
 
 	Level   string   `group:"Without a registry" placeholder:"LEVEL" help:"The compatibility level; BACKWARD by default."`
@@ -49,7 +48,7 @@ registry check old.avsc new.avsc --table iceberg --rules rules.json
 registry check --url http://127.0.0.1:8081 --subject orders-value order.avsc --fix`
 }
 
-// Help follows the summary.
+// Help is the text that kong prints under the command's summary.
 func (*checkCommand) Help() string {
 	return "Exits with 0 if the schema is compatible or was fixed, 1 if not, and 2 if it could not be checked."
 }
@@ -58,72 +57,82 @@ func (c *checkCommand) Run(ctx context.Context, std streams, line *kong.Context)
 	if err := c.checkFlags(line); err != nil {
 		return err
 	}
-	out := reportPrinter{out: std.out, format: c.Format}
+	printer := render.ReportPrinter{Out: std.out, Format: c.Format}
 	file, report, err := c.judge(ctx)
 	if err != nil {
-		return out.failure(err)
+		return printer.Annotate(err)
 	}
-	source, outcome := file.Text, report
 	if c.Fix && report.Fix != nil {
-		if err := file.Rewrite(report.Fix.Schema); err != nil {
-			return err
-		}
-		if _, outcome, err = c.judge(ctx); err != nil {
-			return out.failure(fmt.Errorf("%s was fixed, but not checked again: %w", file.Path, err))
-		}
-		err = out.fixed(report, source, outcome, file)
+		report, err = c.fix(ctx, printer, file, report)
 	} else {
-		err = out.print(report, source)
+		err = printer.Print(report, file.Text)
 	}
 	switch {
 	case err != nil:
 		return err
-	case !outcome.Compatible:
+	case !report.Compatible:
 		return errRefused
-	case c.Strict && len(outcome.Warnings) > 0:
+	case c.Strict && len(report.Warnings) > 0:
 		fmt.Fprintln(std.err, "With --strict, a warning fails the check.")
 		return errRefused
 	}
 	return nil
 }
 
-// checkFlags refuses what would be ignored, since that could pass a check that
-// was never made. A URL from the environment asks for nothing.
+// checkFlags refuses flags that would be ignored, since the user would then trust a check
+// that was never made. REGISTRY_URL may be set for other commands, so it does not count.
 func (c *checkCommand) checkFlags(line *kong.Context) error {
+	hasRemoteFlags := given(line, "url") || len(c.Reference) > 0
+	hasLocalFlags := c.Level != "" || c.Lenient || len(c.Refuse) > 0
 	switch {
-	case c.Subject == "" && (given(line, "url") || len(c.Reference) > 0):
+	case c.Subject == "" && hasRemoteFlags:
 		return errors.New("a check against a registry needs --subject")
 	case c.Subject != "" && len(c.Files) > 1:
 		return errors.New("with --subject the registry has the old versions; name only the new file")
-	case c.Subject != "" && (c.Level != "" || c.Lenient || len(c.Refuse) > 0):
+	case c.Subject != "" && hasLocalFlags:
 		return errors.New("with --subject the registry's settings apply; leave out --level, --lenient and --refuse")
 	}
 	_, err := table.ParseFormats(c.Table...)
 	return err
 }
 
-// given reports whether a flag is on the command line, and not just in the environment.
-func given(line *kong.Context, flag string) bool {
-	return slices.ContainsFunc(line.Path, func(p *kong.Path) bool { return p.Flag != nil && p.Flag.Name == flag })
+// fix rewrites the file with the report's fix, checks it again, and prints both reports.
+// It returns the second.
+func (c *checkCommand) fix(
+	ctx context.Context, printer render.ReportPrinter, file *files.File, before check.Report,
+) (check.Report, error) {
+	original := file.Text
+	if err := file.Rewrite(before.Fix.Schema); err != nil {
+		return check.Report{}, err
+	}
+	_, after, err := c.judge(ctx)
+	if err != nil {
+		return check.Report{}, printer.Annotate(fmt.Errorf("%s was fixed, but not checked again: %w", file.Path, err))
+	}
+	return after, printer.PrintFixed(before, original, after, file)
 }
 
-func (c *checkCommand) judge(ctx context.Context) (file *files.File, report check.Report, err error) {
-	if file, err = c.read(c.Files[len(c.Files)-1], nil); err != nil {
-		return nil, report, err
+// judge reads the new file and checks it against the old files or the subject.
+func (c *checkCommand) judge(ctx context.Context) (*files.File, check.Report, error) {
+	file, err := c.loader().Read(c.Files[len(c.Files)-1])
+	if err != nil {
+		return nil, check.Report{}, err
 	}
 	rules, err := c.readRules()
 	if err != nil {
-		return nil, report, err
+		return nil, check.Report{}, err
 	}
+	var report check.Report
 	if c.Subject == "" {
-		report, err = c.judgeFiles(ctx, file, rules)
+		report, err = c.judgeByFiles(ctx, file, rules)
 	} else {
-		report, err = c.judgeRemotely(ctx, file, rules)
+		report, err = c.judgeByRegistry(ctx, file, rules)
 	}
 	report.Locate(file.Path)
 	return file, report, err
 }
 
+// readRules reads the file of --rules. Without that flag it returns nil.
 func (c *checkCommand) readRules() (*model.RuleSet, error) {
 	if c.Rules == "" {
 		return nil, nil
@@ -139,66 +148,58 @@ func (c *checkCommand) readRules() (*model.RuleSet, error) {
 	return rules, nil
 }
 
-func (c *checkCommand) judgeFiles(ctx context.Context, file *files.File, rules *model.RuleSet) (check.Report, error) {
-	history, err := c.settings()
+func (c *checkCommand) judgeByFiles(ctx context.Context, file *files.File, rules *model.RuleSet) (check.Report, error) {
+	settings, err := c.settings()
 	if err != nil {
 		return check.Report{}, err
 	}
-	if err := c.link(file, file); err != nil {
-		return check.Report{}, err
-	}
-	content := model.Content{Type: file.Format.Name(), Text: file.Text, RuleSet: rules}
-	proposal, err := check.Propose(ctx, file.Format, content, file.Source().Imports, check.ParsingFor(history.Settings, c.Normalize))
-	if err != nil {
-		return check.Report{}, file.Blame(err)
-	}
-	names := map[int]string{}
-	for i, path := range c.Files[:len(c.Files)-1] {
-		old, err := c.readOld(ctx, path, file)
-		if err != nil {
-			return check.Report{}, err
-		}
-		history.Old = append(history.Old, files.Old{Schema: old})
-		names[i+1] = fmt.Sprintf("version %d (%s)", i+1, filepath.ToSlash(path))
-	}
-	verdict, err := check.Judge(ctx, history, proposal, 0)
+	demands, err := policy.Canonical(model.Policy{Refuse: c.Refuse})
 	if err != nil {
 		return check.Report{}, err
 	}
-	report := verdict.Report(ctx, check.Options{Names: names})
-	if len(history.Old) == 0 {
-		report.Notes = append(report.Notes, "There is nothing to compare with. Name the old file first, or give --subject.")
-	}
-	return report, ctx.Err()
+	demands.Tables = c.Table
+	return c.loader().Check(ctx, files.Proposal{
+		File:      file,
+		OldPaths:  c.Files[:len(c.Files)-1],
+		Settings:  settings,
+		Policy:    demands,
+		Rules:     rules,
+		Normalize: c.Normalize,
+	})
 }
 
-// settings reads the flags that stand for a subject's config and policy.
-func (c *checkCommand) settings() (history files.History, err error) {
+// settings reads the flags that stand for a subject's config.
+func (c *checkCommand) settings() (model.Config, error) {
+	var config model.Config
 	if c.Level != "" {
-		history.Settings.Level, err = compat.ParseLevel(strings.ReplaceAll(c.Level, "-", "_"))
+		level, err := compat.ParseLevel(strings.ReplaceAll(c.Level, "-", "_"))
 		if err != nil {
-			return history, err
+			return model.Config{}, err
 		}
+		config.Level = level
 	}
 	if c.Lenient {
-		history.Settings.Policy = new("LENIENT")
+		config.Policy = new("LENIENT")
 	}
-	history.Policy, err = policy.Canonical(model.Policy{Refuse: c.Refuse})
-	history.Policy.Tables = c.Table
-	return history, err
+	return config, nil
 }
 
-func (c *checkCommand) judgeRemotely(ctx context.Context, file *files.File, rules *model.RuleSet) (check.Report, error) {
+func (c *checkCommand) judgeByRegistry(ctx context.Context, file *files.File, rules *model.RuleSet) (check.Report, error) {
 	references, err := parseReferences(c.Reference)
 	if err != nil {
 		return check.Report{}, err
 	}
-	connection, err := c.Remote.connect()
+	registry, err := c.Remote.connect()
 	if err != nil {
 		return check.Report{}, err
 	}
-	return upstream.New(connection).Check(ctx, upstream.Proposal{
-		Subject: c.Subject, File: file, Search: files.Search{Under: c.Include}, References: references, Normalize: c.Normalize,
-		Tables: c.Table, Rules: rules,
+	return upstream.New(registry).Check(ctx, upstream.Proposal{
+		Subject:    c.Subject,
+		File:       file,
+		Search:     files.Search{Under: c.Include},
+		References: references,
+		Normalize:  c.Normalize,
+		Tables:     c.Table,
+		Rules:      rules,
 	})
 }

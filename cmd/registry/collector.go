@@ -8,19 +8,21 @@ import (
 )
 
 const (
-	// softMemoryLimit has the collector work harder while large requests crowd in.
+	// softMemoryLimit makes the collector work harder when many large requests arrive at once.
 	softMemoryLimit = 640 << 20
-	// leastGarbage is how much may pile up between two collections.
-	leastGarbage = 32 << 20
-	// leastPercent is how far a large heap may grow between two.
-	leastPercent = 50
-	// mostPercent keeps the runtime's smallest goal, 4 MiB times this, at leastGarbage.
-	mostPercent = 800
+	// minGarbage is how many bytes may be allocated between two collections, however small the heap.
+	minGarbage = 32 << 20
+	// minPercent is how far a large heap may grow between two collections.
+	minPercent = 50
+	// maxPercent caps GOGC, by which the runtime also scales its minimum heap of 4 MiB.
+	// At 800 that minimum equals minGarbage.
+	maxPercent = 800
 )
 
-// tuneCollector fits Go's collector to a server whose data lies outside the
-// heap, unless the operator has. By default it lets the heap double, which is
-// hundreds of collections a second for a small heap and much memory for full caches.
+// tuneCollector fits Go's garbage collector to a server whose data lies outside the heap,
+// unless the operator has set GOMEMLIMIT or GOGC. By default the heap may double between
+// collections. That means hundreds of them a second for a small heap, and much memory
+// for full caches, so GOGC is set anew from the size of the live heap.
 func tuneCollector() {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(softMemoryLimit)
@@ -29,14 +31,16 @@ func tuneCollector() {
 		afterEachCollection(func() {
 			live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 			metrics.Read(live)
-			percent := 100 * leastGarbage / max(live[0].Value.Uint64(), 1)
-			debug.SetGCPercent(int(min(max(percent, leastPercent), mostPercent)))
+			percent := 100 * minGarbage / max(live[0].Value.Uint64(), 1)
+			debug.SetGCPercent(int(min(max(percent, minPercent), maxPercent)))
 		})
 	}
 }
 
+// afterEachCollection calls fn whenever a collection has run. It attaches fn to an
+// unreachable object, which the next collection frees.
 func afterEachCollection(fn func()) {
-	garbage := new(*byte) // It holds a pointer, so it shares its block with nothing that lives on.
+	garbage := new(*byte) // The runtime may pack a tiny object without pointers together with live ones.
 	runtime.AddCleanup(garbage, func(struct{}) {
 		fn()
 		afterEachCollection(fn)

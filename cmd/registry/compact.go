@@ -17,7 +17,8 @@ func (*compactCommand) examples() string { return "registry compact --data /var/
 func (c *compactCommand) Run(ctx context.Context, std streams) error {
 	progress := terminal.NewProgress(std.err)
 	before, after, err := storage.Compact(ctx, c.Folder.Data, progress.Report)
-	if progress.Done(); err != nil {
+	progress.Done()
+	if err != nil {
 		return c.Folder.adviseExisting(err)
 	}
 	fmt.Fprintf(std.out, "Compacted %s from %d to %d bytes. Erased schemas are gone from it, but not from earlier backups.\n",

@@ -10,6 +10,9 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/text/textfile"
 )
 
+// maxPasswordBytes bounds how much of the standard input is read.
+const maxPasswordBytes = 1024
+
 type credentialsCommand struct {
 	Name          string `arg:"" help:"The user's name."`
 	PasswordStdin bool   `help:"Hash the password on standard input in place of drawing an API key."`
@@ -20,7 +23,7 @@ func (*credentialsCommand) examples() string {
 registry credentials alice --password-stdin < password.txt`
 }
 
-// Run prints the user's entry for the access file. A drawn key goes to standard
+// Run prints the user's entry for the access file. A generated key goes to standard
 // error, so that it never lands in that file.
 func (c *credentialsCommand) Run(std streams) error {
 	if c.Name == "" || strings.Contains(c.Name, ":") {
@@ -29,7 +32,8 @@ func (c *credentialsCommand) Run(std streams) error {
 	key, hash := auth.NewKey()
 	if c.PasswordStdin {
 		var err error
-		if hash, err = hashPasswordFrom(std.in); err != nil {
+		hash, err = hashPasswordFrom(std.in)
+		if err != nil {
 			return err
 		}
 	} else {
@@ -40,7 +44,7 @@ func (c *credentialsCommand) Run(std streams) error {
 }
 
 func hashPasswordFrom(in io.Reader) (string, error) {
-	data, err := io.ReadAll(io.LimitReader(in, 1024))
+	data, err := io.ReadAll(io.LimitReader(in, maxPasswordBytes))
 	if err != nil {
 		return "", err
 	}

@@ -33,3 +33,11 @@ func (d dataFolder) advise(err error) error {
 	}
 	return fmt.Errorf("cannot use %s: %w; %s", d.Data, err, next)
 }
+
+// adviseExisting is advise for a command that needs a database and does not create one.
+func (d dataFolder) adviseExisting(err error) error {
+	if errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s holds no database; name the registry's folder with --data", d.Data)
+	}
+	return d.advise(err)
+}

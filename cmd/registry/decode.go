@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/upstream"
 	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
@@ -33,31 +34,30 @@ kcat -C -b localhost:9092 -t orders -c 1 -f %s | registry decode --url http://12
 registry decode --header 7d3f1c52-9b0e-4a67-8c21-5e4d0b6a9f13 value.bin`
 }
 
-// Help follows the summary.
+// Help is the text that kong prints under the command's summary.
 func (*decodeCommand) Help() string {
 	return "Exits with 0 if the message is a record, 1 if it is none, and 2 if that could not be told."
 }
 
 func (c *decodeCommand) Run(ctx context.Context, std streams) error {
-	// A wrong flag says nothing about the message, so it must not exit with 1.
-	if _, err := message.Bytes(nil, c.Encoding, false); err != nil {
+	if err := c.checkFlags(); err != nil {
 		return err
 	}
-	if _, err := message.Open(nil, c.Header); err != nil && c.Header != "" {
-		return err
-	}
-	given, err := c.input(std.in)
+	input, err := c.input(std.in)
 	if err != nil {
 		return err
 	}
-	data, err := message.Bytes(given, c.Encoding, c.Header != "")
+	data, err := message.Bytes(input, c.Encoding, c.Header != "")
 	if err != nil {
 		return err
 	}
 	decoded, err := c.decode(ctx, data)
-	if line, ok := bytes.CutSuffix(data, []byte("\n")); ok && errors.Is(err, errcode.Unprocessable) && bytes.Equal(given, data) {
-		if shorter, err := c.decode(ctx, line); err == nil { // Console consumers end each message with a line break.
-			return c.print(std.out, shorter)
+	// Console consumers end each raw message with a line break, so try again without it.
+	trimmed, hasLineBreak := bytes.CutSuffix(data, []byte("\n"))
+	isRaw := bytes.Equal(input, data)
+	if errors.Is(err, errcode.Unprocessable) && isRaw && hasLineBreak {
+		if decoded, err := c.decode(ctx, trimmed); err == nil {
+			return c.print(std.out, decoded)
 		}
 	}
 	switch {
@@ -70,18 +70,37 @@ func (c *decodeCommand) Run(ctx context.Context, std streams) error {
 	return c.print(std.out, decoded)
 }
 
-func (c *decodeCommand) input(in io.Reader) ([]byte, error) {
-	if c.Message != "" && c.Message != "-" {
-		file, err := os.Open(c.Message)
-		if err != nil {
-			if data, _ := message.Bytes([]byte(c.Message), c.Encoding, c.Header != ""); data == nil || string(data) == c.Message {
-				return nil, fmt.Errorf("%.200q is neither a readable file nor a message in hex or base64", c.Message)
-			}
-			return []byte(c.Message), nil
-		}
-		defer file.Close()
-		in = file
+// checkFlags tries --encoding and --header on an empty message. A wrong flag says nothing
+// about the real message, so it must exit with 2 and not with 1.
+func (c *decodeCommand) checkFlags() error {
+	if _, err := message.Bytes(nil, c.Encoding, false); err != nil {
+		return err
 	}
+	if c.Header == "" {
+		return nil
+	}
+	_, err := message.Open(nil, c.Header)
+	return err
+}
+
+// input reads the message from the standard input, a file or the argument itself.
+func (c *decodeCommand) input(stdin io.Reader) ([]byte, error) {
+	if c.Message == "" || c.Message == "-" {
+		return readMessage(stdin)
+	}
+	if file, err := os.Open(c.Message); err == nil {
+		defer file.Close()
+		return readMessage(file)
+	}
+	data, _ := message.Bytes([]byte(c.Message), c.Encoding, c.Header != "")
+	isEncoded := data != nil && string(data) != c.Message
+	if !isEncoded {
+		return nil, fmt.Errorf("%.200q is neither a readable file nor a message in hex or base64", c.Message)
+	}
+	return []byte(c.Message), nil
+}
+
+func readMessage(in io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(in, maxMessageBytes+1))
 	if len(data) > maxMessageBytes {
 		return nil, fmt.Errorf("the input has over %d MiB; give one message", maxMessageBytes>>20)
@@ -89,16 +108,17 @@ func (c *decodeCommand) input(in io.Reader) ([]byte, error) {
 	return data, err
 }
 
+// decode fetches the schema that a message names, and reads the record with it.
 func (c *decodeCommand) decode(ctx context.Context, data []byte) (api.Decoded, error) {
 	framed, err := message.Open(data, c.Header)
 	if err != nil {
 		return api.Decoded{}, err
 	}
-	connection, err := c.Remote.connect()
+	registry, err := c.Remote.connect()
 	if err != nil {
 		return api.Decoded{}, err
 	}
-	found, schema, err := upstream.New(connection).Writer(ctx, framed, c.Subject)
+	found, schema, err := upstream.New(registry).Writer(ctx, framed, c.Subject)
 	if err != nil {
 		return api.Decoded{}, err
 	}
@@ -107,7 +127,7 @@ func (c *decodeCommand) decode(ctx context.Context, data []byte) (api.Decoded, e
 
 func (c *decodeCommand) print(out io.Writer, decoded api.Decoded) error {
 	if c.Format == "json" {
-		return printJSONLine(out, decoded)
+		return render.JSONLine(out, decoded)
 	}
-	return printJSONLine(out, decoded.Record)
+	return render.JSONLine(out, decoded.Record)
 }

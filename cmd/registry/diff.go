@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -19,8 +17,6 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/schema/diff"
-	"github.com/schemaregistry/schema-registry/internal/schema/formats"
-	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
 type diffCommand struct {
@@ -47,37 +43,19 @@ registry diff old/order.avsc order.avsc`
 func (c *diffCommand) Run(ctx context.Context, std streams, line *kong.Context) error {
 	c.urlGiven = given(line, "url")
 	compare := c.compareVersions
-	if c.To == "" && (files.FormatOf(c.From) != nil || c.Files.Type != "") {
+	fromIsFile := files.FormatOf(c.From) != nil || c.Files.Type != ""
+	if fromIsFile && c.To == "" {
 		compare = c.compareWithFile
 	}
 	answer, err := compare(ctx)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case c.Output.json():
-		return printIndented(std.out, answer)
-	case answer.From == nil:
-		fmt.Fprintf(std.out, "Version %d has no live version before it.\n", answer.To.Version)
-		return nil
-	case answer.To.Subject != "":
-		fmt.Fprintf(std.out, "%s: version %d -> %d\n", terminal.Line(answer.To.Subject), answer.From.Version, answer.To.Version)
 	}
-	c.print(std.out, answer)
+	if c.Output.json() {
+		return render.JSON(std.out, answer)
+	}
+	render.Differences(std.out, answer, c.Lines)
 	return nil
-}
-
-func (c *diffCommand) print(out io.Writer, answer api.Diff) {
-	for _, d := range answer.Differences {
-		fmt.Fprintln(out, terminal.Line(diff.Line(d)))
-	}
-	if len(answer.Differences) == 0 {
-		fmt.Fprintln(out, "No field differs.")
-	} else if !c.Lines {
-		return
-	}
-	for _, line := range render.Diff(formats.LaidOut(answer.From.Text), formats.LaidOut(answer.To.Text)) {
-		fmt.Fprintln(out, strings.TrimRight(fmt.Sprintf("  %c %s", max(line.Mark, ' '), terminal.Line(line.Text)), " "))
-	}
 }
 
 func (c *diffCommand) compareVersions(ctx context.Context) (api.Diff, error) {
@@ -85,39 +63,34 @@ func (c *diffCommand) compareVersions(ctx context.Context) (api.Diff, error) {
 	if err != nil {
 		return api.Diff{}, err
 	}
-	return client.Get[api.Diff](ctx, registry,
-		withQuery(client.Path("ext", "v1", "subjects", c.Subject, "diff"), "from", c.From, "to", c.To, "asOf", c.Past.AsOf))
+	return registry.Diff(ctx, c.Subject, client.DiffOptions{From: c.From, To: c.To, AsOf: c.Past.AsOf})
 }
 
-// compareWithFile sets a file against an older one, or else against a subject's
-// latest version.
+// compareWithFile compares a file with an older file, or with a subject's latest version.
 func (c *diffCommand) compareWithFile(ctx context.Context) (api.Diff, error) {
 	if c.Past.AsOf != "" {
 		return api.Diff{}, errors.New("--as-of compares two versions of a subject; leave it out to compare with a file")
 	}
-	file, err := c.Files.read(c.From, nil)
+	loader := c.Files.loader()
+	file, err := loader.Read(c.From)
 	if err != nil {
 		return api.Diff{}, err
 	}
-	next, err := c.Files.parse(ctx, file, file, true)
+	newer, err := loader.Parse(ctx, file, file)
 	if err != nil {
 		return api.Diff{}, err
 	}
-	from, old, err := c.older(ctx, file)
+	from, older, err := c.readOlder(ctx, file)
 	if err != nil {
 		return api.Diff{}, err
 	}
-	return api.Diff{From: &from, To: unregistered(next), Differences: diff.Schemas(old, next)}, nil
+	return api.Diff{From: &from, To: unregistered(newer), Differences: diff.Schemas(older, newer)}, nil
 }
 
-// older reads the first argument. Subjects are often named like files, as those of
-// Protobuf's imports are, so a file of that name does not settle which is meant.
-func (c *diffCommand) older(ctx context.Context, newer *files.File) (api.Schema, compat.Schema, error) {
-	info, err := os.Stat(c.Subject)
-	isFile := err == nil && !info.IsDir()
-	newerInfo, err := os.Stat(newer.Path)
-	sameFile := isFile && err == nil && os.SameFile(info, newerInfo)
-	if !isFile || sameFile {
+// readOlder reads the first argument, as a file or as a subject. Subjects are often named
+// like files, as those of Protobuf's imports are, so a file of that name does not settle it.
+func (c *diffCommand) readOlder(ctx context.Context, newer *files.File) (api.Schema, compat.Schema, error) {
+	if !isOtherFile(c.Subject, newer.Path) {
 		latest, old, err := c.latest(ctx)
 		if err != nil {
 			err = fmt.Errorf("%s is no file to compare with, and cannot be read as a subject: %w", c.Subject, err)
@@ -129,15 +102,26 @@ func (c *diffCommand) older(ctx context.Context, newer *files.File) (api.Schema,
 		switch {
 		case c.urlGiven && !errors.Is(err, errcode.SubjectNotFound):
 			return latest, old, err
-		case err == nil:
-			return latest, old, fmt.Errorf("%s is both a file and a subject; write ./%[1]s for the file, or add --url for the subject", c.Subject)
+		case err == nil: // The URL is from the environment, so it does not show what is meant.
+			const advice = "%s is both a file and a subject; write ./%[1]s for the file, or add --url for the subject"
+			return api.Schema{}, nil, fmt.Errorf(advice, c.Subject)
 		}
 	}
-	old, err := c.Files.readOld(ctx, c.Subject, newer)
+	old, err := c.Files.loader().ReadOld(ctx, c.Subject, newer)
 	if err != nil {
 		return api.Schema{}, nil, err
 	}
 	return unregistered(old), old, nil
+}
+
+// isOtherFile reports whether a path names a file, and not the same one as another path.
+func isOtherFile(path, other string) bool {
+	info, err := os.Stat(path)
+	if err != nil || info.IsDir() {
+		return false
+	}
+	otherInfo, err := os.Stat(other)
+	return err != nil || !os.SameFile(info, otherInfo)
 }
 
 func (c *diffCommand) latest(ctx context.Context) (api.Schema, compat.Schema, error) {
@@ -148,6 +132,7 @@ func (c *diffCommand) latest(ctx context.Context) (api.Schema, compat.Schema, er
 	return upstream.New(registry).Latest(ctx, c.Subject)
 }
 
+// unregistered describes a file's schema as the API would, without a subject or version.
 func unregistered(schema compat.Schema) api.Schema {
 	return api.Schema{Content: model.Content{Type: schema.Format().Name(), Text: schema.Text()}}
 }

@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strconv"
 
-	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/manifest"
-	"github.com/schemaregistry/schema-registry/internal/registry/plan"
 	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
@@ -26,25 +23,22 @@ registry export --prefix payments- schemas`
 }
 
 func (c *exportCommand) Run(ctx context.Context, std streams) error {
-	server, err := c.Remote.connect()
+	registry, err := c.Remote.connect()
 	if err != nil {
 		return err
 	}
-	var m plan.Manifest
-	for asOf, more := "", true; more; {
-		page, err := client.Get[plan.ExportPage](ctx, server,
-			withQuery("/ext/v1/export", "subjectPrefix", c.Prefix, "offset", strconv.Itoa(len(m.Subjects)), "asOf", asOf))
-		if err != nil {
-			return err
-		}
-		m.Subjects, m.Owns = append(m.Subjects, page.Subjects...), page.Owns
-		asOf, more = strconv.FormatUint(page.Revision, 10), len(page.Subjects) > 0
-	}
-	if err := manifest.Write(c.Dir, m, c.Overwrite); errors.Is(err, manifest.ErrExists) {
-		return fmt.Errorf("%w, so nothing was written; choose another folder, or add --overwrite", err)
-	} else if err != nil {
+	exported, err := registry.Export(ctx, c.Prefix)
+	if err != nil {
 		return err
 	}
-	fmt.Fprintf(std.out, "Wrote %s. Subjects: %d.\n", terminal.Line(filepath.Join(c.Dir, manifest.FileName)), len(m.Subjects))
+	err = manifest.Write(c.Dir, exported, c.Overwrite)
+	if errors.Is(err, manifest.ErrExists) {
+		return fmt.Errorf("%w, so nothing was written; choose another folder, or add --overwrite", err)
+	}
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(c.Dir, manifest.FileName)
+	fmt.Fprintf(std.out, "Wrote %s. Subjects: %d.\n", terminal.Line(path), len(exported.Subjects))
 	return nil
 }

@@ -2,13 +2,9 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"strings"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
-	"github.com/schemaregistry/schema-registry/internal/api"
-	"github.com/schemaregistry/schema-registry/internal/schema/formats"
-	"github.com/schemaregistry/schema-registry/internal/text/terminal"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
 )
 
 type getCommand struct {
@@ -31,18 +27,12 @@ func (c *getCommand) Run(ctx context.Context, std streams) error {
 	if err != nil {
 		return err
 	}
-	schema, err := client.Get[api.Schema](ctx, registry,
-		withQuery(client.Path("subjects", c.Subject, "versions", c.Version), "deleted", whenSet(c.Deleted), "asOf", c.Past.AsOf))
+	schema, err := registry.Version(ctx, c.Subject, c.Version, client.Visibility{Deleted: c.Deleted, AsOf: c.Past.AsOf})
 	if err != nil {
 		return err
 	}
 	if c.Output.json() {
-		return printIndented(std.out, schema)
+		return render.JSON(std.out, schema)
 	}
-	text := formats.LaidOut(schema.Text)
-	if terminal.Is(std.out) { // A file must get the text itself.
-		text = terminal.Lines(text)
-	}
-	_, err = fmt.Fprintln(std.out, strings.TrimSuffix(text, "\n"))
-	return err
+	return render.Schema(std.out, schema.Text)
 }

@@ -18,7 +18,7 @@ func (*healthCommand) examples() string {
 registry health --url https://registry.example.com`
 }
 
-// Help follows the summary.
+// Help is the text that kong prints under the command's summary.
 func (*healthCommand) Help() string {
 	return "Exits with 0 if it is ready, and otherwise with 1."
 }
@@ -26,11 +26,7 @@ func (*healthCommand) Help() string {
 // Run exits with 1 for any registry that is not ready, also one that does not
 // answer, because Docker reserves the status 2 in a health check.
 func (c *healthCommand) Run(ctx context.Context, std streams) error {
-	var answer api.Health
-	registry, err := client.New(c.Remote.options(c.Remote.address()))
-	if err == nil {
-		answer, err = client.Get[api.Health](ctx, registry, "/health/ready")
-	}
+	answer, err := c.probe(ctx)
 	if err != nil {
 		fmt.Fprintln(std.err, "not ready:", terminal.Line(err.Error()))
 		return errRefused
@@ -41,4 +37,13 @@ func (c *healthCommand) Run(ctx context.Context, std streams) error {
 	}
 	fmt.Fprintln(std.out, "ready")
 	return nil
+}
+
+// probe connects without the usual warning about a stale answer, since Run reports that itself.
+func (c *healthCommand) probe(ctx context.Context) (api.Health, error) {
+	registry, err := client.New(c.Remote.options(c.Remote.address()))
+	if err != nil {
+		return api.Health{}, err
+	}
+	return registry.Ready(ctx)
 }

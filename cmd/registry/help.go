@@ -5,10 +5,28 @@ import (
 	"strings"
 
 	"github.com/alecthomas/kong"
+
+	"github.com/schemaregistry/schema-registry/internal/schema/formats"
+	"github.com/schemaregistry/schema-registry/internal/schema/table"
+	"github.com/schemaregistry/schema-registry/internal/text/phrase"
 )
 
-// exemplified is a command with lines to paste. Every command is one.
-type exemplified interface{ examples() string }
+// helpVariables are the lists that help texts refer to as ${name}. They come from the
+// packages that define the formats, so that a new format appears in the help by itself.
+func helpVariables() kong.Vars {
+	return kong.Vars{
+		"schema_types":  phrase.List(formats.Names(), "or"),
+		"table_formats": phrase.List(table.Choices(), "or"),
+	}
+}
+
+// description is the first sentence of the help.
+func description() string {
+	return "A Confluent-compatible schema registry for " + phrase.List(formats.Titles(), "and") + "."
+}
+
+// withExamples is a command whose help ends in lines to paste. A test holds every command to that.
+type withExamples interface{ examples() string }
 
 // printHelp is kong's help, ending in the command's examples.
 func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
@@ -19,7 +37,7 @@ func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
 	if node == nil {
 		node = ctx.Model.Node
 	}
-	if command, ok := node.Target.Addr().Interface().(exemplified); ok {
+	if command, ok := node.Target.Addr().Interface().(withExamples); ok {
 		fmt.Fprintf(ctx.Stdout, "\nExamples:\n  %s\n", strings.ReplaceAll(command.examples(), "\n", "\n  "))
 	}
 	return nil

@@ -3,12 +3,10 @@ package main
 import (
 	"strings"
 	"testing"
-
-	"github.com/alecthomas/kong"
 )
 
 func TestEveryHelpEndsWithExamples(t *testing.T) {
-	for _, command := range kong.Must(&commands{}).Model.Leaves(true) {
+	for _, command := range newParser(&commands{}).Model.Leaves(true) {
 		var out strings.Builder
 		args := append(strings.Fields(command.Path()), "--help")
 		if status := run(t.Context(), args, streams{out: &out, err: &out}); status != 0 {

@@ -5,17 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
 	"github.com/schemaregistry/schema-registry/internal/registry/history"
-	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
-const changesPath = "/ext/v1/changes"
+// longestPoll is how long one request of --follow waits for a change.
+const longestPoll = 30 * time.Second
 
 type historyCommand struct {
 	Subject string     `arg:"" optional:"" help:"Only the changes to this subject."`
@@ -40,97 +39,90 @@ registry history --follow --format json`
 
 func (c *historyCommand) Run(ctx context.Context, std streams) error {
 	registry, err := c.Remote.connect()
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case c.Refused && c.Prefix+c.Actor+c.Action+c.After+c.Before != "":
+	}
+	hasOtherFilters := c.filter() != client.ChangeFilter{Subject: c.Subject}
+	switch {
+	case c.Refused && hasOtherFilters:
 		return errors.New("--refused takes only a subject and --limit; leave out the other filters")
 	case c.Follow && c.Limit > 0:
 		return errors.New("--follow has no end; leave out --limit, and use --after to start in the past")
 	case c.Refused:
-		return c.printRefusals(ctx, registry, std.out)
+		return c.listRefusals(ctx, registry, std.out)
 	case c.Follow:
 		return c.follow(ctx, registry, std.out)
+	default:
+		return c.list(ctx, registry, std)
 	}
-	return c.list(ctx, registry, std)
 }
 
-func (c *historyCommand) list(ctx context.Context, registry *client.Client, std streams) (err error) {
-	all, printed := []history.Change{}, false
-	for page, left := (history.Page{More: true}), c.Limit; page.More && (c.Limit == 0 || left > 0); left -= uint(len(page.Changes)) {
-		if page, err = c.page(ctx, registry, "before", c.Before, "limit", fmt.Sprint(min(left, 1000))); err != nil {
+func (c *historyCommand) filter() client.ChangeFilter {
+	return client.ChangeFilter{
+		Subject: c.Subject,
+		Prefix:  c.Prefix,
+		Actor:   c.Actor,
+		Action:  c.Action,
+		After:   c.After,
+		Before:  c.Before,
+	}
+}
+
+// list prints text as the changes arrive, and JSON as one array at the end.
+func (c *historyCommand) list(ctx context.Context, registry *client.Client, std streams) error {
+	collected := []history.Change{}
+	matched := false
+	for change, err := range registry.Changes(ctx, c.filter(), c.Limit) {
+		if err != nil {
 			return err
 		}
-		c.Before = strconv.FormatUint(page.Cursor, 10)
+		matched = true
 		if c.Output.json() {
-			all = append(all, page.Changes...)
-			continue
-		}
-		for _, change := range page.Changes {
-			printChange(std.out, change)
-			printed = true
+			collected = append(collected, change)
+		} else {
+			render.Change(std.out, change)
 		}
 	}
 	if c.Output.json() {
-		return printIndented(std.out, all)
+		return render.JSON(std.out, collected)
 	}
-	if !printed {
+	if !matched {
 		fmt.Fprintln(std.err, "No change matches.")
 	}
 	return nil
 }
 
-func (c *historyCommand) page(ctx context.Context, registry *client.Client, more ...string) (history.Page, error) {
-	filters := []string{"subject", c.Subject, "subjectPrefix", c.Prefix, "actor", c.Actor, "action", c.Action, "after", c.After}
-	return client.Get[history.Page](ctx, registry, withQuery(changesPath, slices.Concat(filters, more)...))
-}
-
-// follow prints JSON as one object a line, since an array would never end.
+// follow prints changes until it is interrupted. It prints JSON as one object to a line,
+// since an array would never end.
 func (c *historyCommand) follow(ctx context.Context, registry *client.Client, out io.Writer) error {
+	filter := c.filter()
+	wait := min(longestPoll, max(c.Remote.Timeout/2, time.Second)) // The answer must come before --timeout.
 	for {
-		page, err := c.page(ctx, registry, "wait", min(30*time.Second, max(c.Remote.Timeout/2, time.Second)).String())
-		if ctx.Err() != nil {
+		page, err := registry.AwaitChanges(ctx, filter, wait)
+		switch {
+		case ctx.Err() != nil:
 			return nil
-		}
-		if err != nil {
-			if c.After != "" {
-				err = fmt.Errorf("%w; go on later with --after %s", err, c.After)
-			}
+		case err != nil && filter.After != "":
+			return fmt.Errorf("%w; go on later with --after %s", err, filter.After)
+		case err != nil:
 			return err
 		}
 		for _, change := range page.Changes {
 			if !c.Output.json() {
-				printChange(out, change)
-			} else if err := printJSONLine(out, change); err != nil {
+				render.Change(out, change)
+			} else if err := render.JSONLine(out, change); err != nil {
 				return err
 			}
 		}
-		c.After = strconv.FormatUint(page.Cursor, 10)
+		filter.After = strconv.FormatUint(page.Cursor, 10)
 	}
 }
 
-func printChange(out io.Writer, change history.Change) {
-	fmt.Fprintln(out, terminal.Line(fmt.Sprintf("revision %d  %s  %s  %s", change.Revision, change.Time.Format(time.RFC3339), change.Actor, change.Action)))
-	for line := range strings.Lines(change.Message) {
-		fmt.Fprintln(out, "  >", terminal.Line(strings.TrimRight(line, "\r\n")))
-	}
-	printEdits(out, change)
-}
-
-func printEdits(out io.Writer, change history.Change) {
-	for _, edit := range change.Edits {
-		fmt.Fprintln(out, " ", terminal.Line(edit.Summary))
-	}
-	if change.Omitted > 0 {
-		fmt.Fprintf(out, "  and %d more, which GET %s/%d lists\n", change.Omitted, changesPath, change.Revision)
-	}
-}
-
-func (c *historyCommand) printRefusals(ctx context.Context, registry *client.Client, out io.Writer) error {
+func (c *historyCommand) listRefusals(ctx context.Context, registry *client.Client, out io.Writer) error {
 	if c.Subject == "" {
 		return errors.New("refusals are kept per subject; name one, as in: registry history orders-value --refused")
 	}
-	attempts, err := client.Get[[]history.RefusedAttempt](ctx, registry, client.Path("ext", "v1", "subjects", c.Subject, "refusals"))
+	attempts, err := registry.Refusals(ctx, c.Subject)
 	if err != nil {
 		return err
 	}
@@ -138,15 +130,10 @@ func (c *historyCommand) printRefusals(ctx context.Context, registry *client.Cli
 		attempts = attempts[:min(c.Limit, uint(len(attempts)))]
 	}
 	if c.Output.json() {
-		return printIndented(out, attempts)
+		return render.JSON(out, attempts)
 	}
-	for _, a := range attempts {
-		heading := fmt.Sprintf("%s  %s  %s  error %d", a.Time.Format(time.RFC3339), a.Actor, a.Client, a.Code)
-		if a.Count > 1 {
-			heading += fmt.Sprintf("  (%d times since %s)", a.Count, a.FirstTime.Format(time.RFC3339))
-		}
-		fmt.Fprintln(out, terminal.Line(heading))
-		fmt.Fprintln(out, " ", strings.ReplaceAll(terminal.Lines(a.Message+"\n"+strings.TrimSpace(a.Text)), "\n", "\n  "))
+	for _, attempt := range attempts {
+		render.Refusal(out, attempt)
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/schemaregistry/schema-registry/server"
 )
 
+// limitFlags are serve's limits. A flag that is not given is 0, which selects the server's default.
 type limitFlags struct {
 	MaxRequestBytes  uint32        `placeholder:"N" help:"The largest request body (default: 16 MiB)."`
 	MaxSchemaBytes   uint32        `placeholder:"N" help:"The largest schema, with its metadata and rules (default: 4 MiB)."`
@@ -17,6 +18,7 @@ type limitFlags struct {
 	ClientTimeout    time.Duration `default:"30s" help:"How long a client may take over its headers, and over each 64 KiB of a body or an answer."`
 }
 
+// Validate is called by kong once the flags are read.
 func (f limitFlags) Validate() error {
 	if f.ClientTimeout <= 0 {
 		return errors.New("--client-timeout must be above zero")
@@ -26,7 +28,12 @@ func (f limitFlags) Validate() error {
 
 func (f limitFlags) limits() server.Limits {
 	return server.Limits{
-		RequestBytes: int(f.MaxRequestBytes), SchemaBytes: int(f.MaxSchemaBytes), References: int(f.MaxReferences),
-		CheckSteps: int(f.MaxCheckSteps), WaitingWrites: int(f.MaxWaitingWrites), Rate: int(f.MaxRate), ClientTimeout: f.ClientTimeout,
+		RequestBytes:  int(f.MaxRequestBytes),
+		SchemaBytes:   int(f.MaxSchemaBytes),
+		References:    int(f.MaxReferences),
+		CheckSteps:    int(f.MaxCheckSteps),
+		WaitingWrites: int(f.MaxWaitingWrites),
+		Rate:          int(f.MaxRate),
+		ClientTimeout: f.ClientTimeout,
 	}
 }

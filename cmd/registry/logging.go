@@ -5,6 +5,7 @@ import (
 	"log/slog"
 )
 
+// logFlags are serve's flags for its log.
 type logFlags struct {
 	LogFormat string     `default:"text" enum:"text,json" help:"The log's format: text or json."`
 	LogLevel  slog.Level `default:"info" help:"The least level to log: debug, info, warn or error."`

@@ -62,48 +62,24 @@ type streams struct {
 	out, err io.Writer
 }
 
-// Exit statuses. A pipeline must be able to tell a "no" from no answer.
+// Exit statuses. A pipeline must be able to tell the answer "no" from a failure to answer.
 const (
 	exitRefused = 1
 	exitFailed  = 2
 )
 
-// errRefused ends a command that did its work and has already said no.
+// errRefused ends a command whose answer is "no". The command has printed the reason already.
 var errRefused = errors.New("refused")
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
-	os.Exit(run(ctx, os.Args[1:], streams{os.Stdin, os.Stdout, os.Stderr}))
+	os.Exit(run(ctx, os.Args[1:], streams{in: os.Stdin, out: os.Stdout, err: os.Stderr}))
 }
 
+// run executes a command line, prints its error if there is one, and returns the exit status.
 func run(ctx context.Context, args []string, std streams) int {
-	helped := false
-	parser := kong.Must(&commands{},
-		kong.Name("registry"),
-		kong.Description("A Confluent-compatible schema registry for Avro, Protobuf and JSON Schema."),
-		kong.PostBuild(addVariables),
-		kong.Writers(std.out, std.err),
-		kong.Exit(func(int) { helped = true }),
-		kong.Help(printHelp),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
-		kong.BindTo(ctx, (*context.Context)(nil)),
-		kong.Bind(std),
-	)
-	if len(args) == 0 {
-		args = []string{"--help"}
-	}
-	command, err := parser.Parse(args)
-	switch {
-	case helped:
-		return 0
-	case err != nil:
-		err = fmt.Errorf("%w; add --help for usage", err)
-	default:
-		if err = refuseBlanks(command); err == nil {
-			err = command.Run()
-		}
-	}
+	err := execute(ctx, args, std)
 	if errors.Is(err, errcode.NoRoute) {
 		err = fmt.Errorf("%w\nCheck --url. Other registries lack the routes under /ext/v1/, which some commands need", err)
 	}
@@ -118,24 +94,68 @@ func run(ctx context.Context, args []string, std streams) int {
 	}
 }
 
-// refuseBlanks stops a command whose target is an unset shell variable. It would
-// ask the default registry, pass a check that was never made, or serve without
-// logins.
+func execute(ctx context.Context, args []string, std streams) error {
+	printedHelp := false
+	parser := newParser(&commands{},
+		kong.Writers(std.out, std.err),
+		kong.Exit(func(int) { printedHelp = true }), // kong would end the process after the help.
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(std),
+	)
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	line, err := parser.Parse(args)
+	if printedHelp {
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("%w; add --help for usage", err)
+	}
+	if err := refuseBlanks(line); err != nil {
+		return err
+	}
+	return line.Run()
+}
+
+// newParser makes a parser that reads a command line into target.
+func newParser(target *commands, more ...kong.Option) *kong.Kong {
+	options := []kong.Option{
+		kong.Name("registry"),
+		kong.Description(description()),
+		kong.PostBuild(addVariables),
+		kong.Help(printHelp),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
+		helpVariables(),
+	}
+	return kong.Must(target, append(options, more...)...)
+}
+
+// neverBlank lists the flags for which an empty value is dangerous. The command would ask
+// the default registry, pass a check that was never made, or serve without logins.
+var neverBlank = []string{"url", "subject", "table", "rules", "access-file", "tls-client-ca", "postgres"}
+
+// refuseBlanks refuses an empty required argument, and an empty flag of [neverBlank].
+// The usual cause is an unset shell variable.
 func refuseBlanks(line *kong.Context) error {
-	targets := []string{"url", "subject", "table", "rules", "access-file", "tls-client-ca", "postgres"}
 	for _, step := range line.Path {
+		flag, argument := step.Flag, step.Positional
 		switch {
-		case step.Flag != nil && slices.Contains(targets, step.Flag.Name) && step.Flag.Target.Len() == 0:
-			return fmt.Errorf("--%s is empty; give it a value, or leave it out", step.Flag.Name)
-		case step.Positional != nil && step.Positional.Required && step.Positional.Target.String() == "":
-			return fmt.Errorf("<%s> is empty; give it a value", step.Positional.Name)
+		case flag != nil && slices.Contains(neverBlank, flag.Name) && flag.Target.Len() == 0:
+			return fmt.Errorf("--%s is empty; give it a value, or leave it out", flag.Name)
+		case argument != nil && argument.Required && argument.Target.String() == "":
+			return fmt.Errorf("<%s> is empty; give it a value", argument.Name)
 		}
 	}
 	return nil
 }
 
-// withoutPasswords hides the logins in URLs. A usage error quotes the argument
-// that it did not expect, which may be a URL that lost its flag.
+// passwordPattern matches the password in scheme://user:password@host and in password=value.
+// Its groups are the text around the password.
+var passwordPattern = regexp.MustCompile(`(://[^\s:/]*:)\S+(@)|(password=)[^\s&]+`)
+
+// withoutPasswords hides the passwords in URLs. A usage error quotes the argument
+// that it did not expect, which may be a URL whose flag was left out.
 func withoutPasswords(message string) string {
-	return regexp.MustCompile(`(://[^\s:/]*:)\S+(@)|(password=)[^\s&]+`).ReplaceAllString(message, "${1}${3}xxxxx${2}")
+	return passwordPattern.ReplaceAllString(message, "${1}${3}xxxxx${2}")
 }

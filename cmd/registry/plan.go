@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/manifest"
@@ -29,7 +28,7 @@ registry plan -f schemas/registry.yaml --format markdown
 registry plan --prune --fail-on-drift`
 }
 
-// Help follows the summary.
+// Help is the text that kong prints under the command's summary.
 func (*planCommand) Help() string {
 	return "Exits with 0 if an apply would pass, 1 if it would be refused, and 2 if there is no plan."
 }
@@ -39,63 +38,66 @@ func (c *planCommand) Run(ctx context.Context, std streams) error {
 	if err != nil {
 		return err
 	}
-	answer, err := c.send(ctx, "plan", loaded)
-	if err == nil {
-		err = c.print(std.out, render.PlanPage{Plan: answer}, loaded)
+	registry, err := c.Remote.connect()
+	if err != nil {
+		return err
 	}
-	if err == nil && c.fails(answer) {
+	planned, err := registry.Plan(ctx, loaded.Manifest)
+	if err != nil {
+		return adviseNoRoute(err, registry, "plan")
+	}
+	if err := c.print(std.out, render.NewPlanPage(planned, loaded)); err != nil {
+		return err
+	}
+	if c.fails(planned) {
 		return errRefused
+	}
+	return nil
+}
+
+// fails reports whether an apply with these flags would be refused.
+func (c *planCommand) fails(p plan.Plan) bool { return p.Refused || (p.Drifted && c.FailOnDrift) }
+
+// load reads the manifest and adds the flags that the registry needs to know.
+func (c *planCommand) load(out io.Writer) (manifest.Loaded, error) {
+	if c.Prune && c.MaxPrune < 1 {
+		return manifest.Loaded{}, errors.New("--max-prune must be 1 or more; leave out --prune to delete nothing")
+	}
+	loaded, err := manifest.Load(c.File)
+	if err != nil {
+		if c.Format == "github" {
+			fmt.Fprint(out, render.ErrorAnnotation(err))
+		}
+		return manifest.Loaded{}, err
+	}
+	loaded.FailOnDrift = c.FailOnDrift
+	if c.Prune {
+		loaded.MaxPrune = c.MaxPrune
+	}
+	return loaded, nil
+}
+
+// adviseNoRoute adds the next step to the error of a registry that cannot plan or apply.
+func adviseNoRoute(err error, registry *client.Client, verb string) error {
+	if errors.Is(err, errcode.NoRoute) {
+		return fmt.Errorf("the registry at %s cannot %s; check the URL, or use `registry check`, which works with any registry",
+			registry.URL(), verb)
 	}
 	return err
 }
 
-func (c *planCommand) fails(p plan.Plan) bool { return p.Refused || p.Drifted && c.FailOnDrift }
-
-func (c *planCommand) load(out io.Writer) (manifest.Loaded, error) {
-	loaded, err := manifest.Load(c.File)
-	if c.Format == "github" {
-		annotate(out, err)
-	}
-	if loaded.FailOnDrift = c.FailOnDrift; c.Prune {
-		if loaded.MaxPrune = c.MaxPrune; c.MaxPrune < 1 {
-			return loaded, errors.New("--max-prune must be 1 or more; leave out --prune to delete nothing")
-		}
-	}
-	return loaded, err
-}
-
-func (c *planCommand) send(ctx context.Context, verb string, loaded manifest.Loaded) (plan.Plan, error) {
-	registry, err := c.Remote.connect()
-	if err != nil {
-		return plan.Plan{}, err
-	}
-	answer, err := client.Send[plan.Plan](ctx, registry, http.MethodPost, client.Path("ext", "v1", verb), loaded.Manifest)
-	if errors.Is(err, errcode.NoRoute) {
-		err = fmt.Errorf("the registry at %s cannot %s; check the URL, or use `registry check`, which works with any registry", registry.URL(), verb)
-	}
-	return answer, err
-}
-
-func (c *planCommand) print(out io.Writer, page render.PlanPage, loaded manifest.Loaded) (err error) {
-	page.Sources = map[string]string{}
-	for _, s := range loaded.Subjects {
-		page.Sources[s.Name] = s.Text
-	}
-	for i := range page.Subjects {
-		s := &page.Subjects[i]
-		if s.File = loaded.Files[s.Name]; s.Report != nil {
-			s.Report.Locate(s.File)
-		}
-	}
+func (c *planCommand) print(out io.Writer, page render.PlanPage) error {
+	var text string
 	switch c.Format {
 	case "json":
-		return printIndented(out, page.Plan)
+		return render.JSON(out, page.Plan)
 	case "markdown":
-		_, err = io.WriteString(out, page.Markdown())
+		text = page.Markdown()
 	case "github":
-		_, err = io.WriteString(out, page.GitHub())
+		text = page.GitHub()
 	default:
-		_, err = io.WriteString(out, page.Text(coloured(out)))
+		text = page.Text(render.UsesColour(out))
 	}
+	_, err := io.WriteString(out, text)
 	return err
 }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/files"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/upstream"
 	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/model"
@@ -31,25 +31,24 @@ registry register orders-value order.proto --reference money.proto=money@2`
 }
 
 func (c *registerCommand) Run(ctx context.Context, std streams) error {
-	server, err := c.Remote.connect()
+	registry, err := c.Remote.connect()
 	if err != nil {
 		return err
 	}
-	content, err := c.content(ctx, server)
+	content, err := c.content(ctx, registry)
 	if err != nil {
 		return err
 	}
-	schema, err := client.Send[api.Schema](ctx, server, http.MethodPost,
-		withQuery(client.Path("subjects", c.Subject, "versions"), "normalize", whenSet(c.Normalize)), api.SchemaRequest{Content: content})
+	schema, err := registry.Register(ctx, c.Subject, api.SchemaRequest{Content: content}, c.Normalize)
 	switch {
-	case errors.Is(err, errcode.InvalidSchema): // A faulty file, whichever side notices.
+	case errors.Is(err, errcode.InvalidSchema): // An invalid file exits with 2, whichever side notices it.
 		return fmt.Errorf("%s: %w", c.File, err)
 	case err != nil:
 		return asRefusal(std, err)
 	case c.Output.json():
-		return printIndented(std.out, schema)
+		return render.JSON(std.out, schema)
 	case schema.ID == nil:
-		return fmt.Errorf("the answer of %s has no id; check that the URL is a schema registry's", server.URL())
+		return fmt.Errorf("the answer of %s has no id; check that the URL is a schema registry's", registry.URL())
 	case schema.Version == 0: // Older registries answer only the id.
 		fmt.Fprintf(std.out, "%s has the schema with id %d\n", terminal.Line(c.Subject), *schema.ID)
 	default:
@@ -58,8 +57,9 @@ func (c *registerCommand) Run(ctx context.Context, std streams) error {
 	return nil
 }
 
-func (c *registerCommand) content(ctx context.Context, server *client.Client) (model.Content, error) {
-	file, err := c.Files.read(c.File, nil)
+// content reads the file, and finds the registered versions of its imports.
+func (c *registerCommand) content(ctx context.Context, registry *client.Client) (model.Content, error) {
+	file, err := c.Files.loader().Read(c.File)
 	if err != nil {
 		return model.Content{}, err
 	}
@@ -67,7 +67,11 @@ func (c *registerCommand) content(ctx context.Context, server *client.Client) (m
 	if err != nil {
 		return model.Content{}, err
 	}
-	return upstream.New(server).Content(ctx, upstream.Proposal{
-		Subject: c.Subject, File: file, Search: files.Search{Under: c.Files.Include}, References: references, Normalize: c.Normalize,
+	return upstream.New(registry).Content(ctx, upstream.Proposal{
+		Subject:    c.Subject,
+		File:       file,
+		Search:     files.Search{Under: c.Files.Include},
+		References: references,
+		Normalize:  c.Normalize,
 	})
 }

@@ -17,10 +17,12 @@ type remote struct {
 	URL   string `placeholder:"URL" help:"The registry's address (default: http://127.0.0.1:8081)."`
 	login `embed:""`
 
+	// warnings is the standard error.
 	warnings io.Writer
 }
 
-// login is how to get into a registry.
+// login is the flags for credentials, TLS and the timeout. migrate has them twice, once
+// for its source.
 type login struct {
 	User       string        `placeholder:"NAME" help:"User or API key for HTTP Basic."`
 	Password   string        `placeholder:"SECRET" help:"Its password. Prefer the variable, which other users cannot see."`
@@ -31,6 +33,11 @@ type login struct {
 	Timeout    time.Duration `default:"2m" help:"How long to wait for an answer."`
 }
 
+// pastFlag is the flag of the commands that can read an earlier state.
+type pastFlag struct {
+	AsOf string `placeholder:"REVISION|TIME" help:"Answer as of a revision or an RFC 3339 time."`
+}
+
 // AfterApply is called by kong once the flags are read.
 func (r *remote) AfterApply(std streams) error {
 	r.warnings = std.err
@@ -39,7 +46,7 @@ func (r *remote) AfterApply(std streams) error {
 
 func (r *remote) address() string { return cmp.Or(r.URL, defaultURL) }
 
-// connect gives a client that warns of the first stale answer.
+// connect makes a client that prints a warning at the first stale answer.
 func (r *remote) connect() (*client.Client, error) {
 	options := r.options(r.address())
 	options.OnStale = sync.OnceFunc(func() {
@@ -50,7 +57,13 @@ func (r *remote) connect() (*client.Client, error) {
 
 func (l login) options(url string) client.Options {
 	return client.Options{
-		URL: url, User: l.User, Password: l.Password, Token: l.Token,
-		CAFile: l.CACert, CertFile: l.ClientCert, KeyFile: l.ClientKey, Timeout: l.Timeout,
+		URL:      url,
+		User:     l.User,
+		Password: l.Password,
+		Token:    l.Token,
+		CAFile:   l.CACert,
+		CertFile: l.ClientCert,
+		KeyFile:  l.ClientKey,
+		Timeout:  l.Timeout,
 	}
 }

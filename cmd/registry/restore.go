@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/user"
 
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
 	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 	"github.com/schemaregistry/schema-registry/storage"
 )
@@ -35,11 +36,14 @@ func (c *restoreCommand) Run(ctx context.Context, std streams) error {
 		actor = operator.Username
 	}
 	progress := terminal.NewProgress(std.err)
-	done, err := storage.Restore(ctx, c.File, c.Folder.Data, storage.RestoreOptions{Actor: actor, SkipIDs: c.SkipIDs, Progress: progress.Report})
-	switch progress.Done(); {
+	options := storage.RestoreOptions{Actor: actor, SkipIDs: c.SkipIDs, Progress: progress.Report}
+	restored, err := storage.Restore(ctx, c.File, c.Folder.Data, options)
+	progress.Done()
+	switch {
 	case errors.Is(err, fs.ErrExist):
-		return fmt.Errorf("%s already holds a database, which a restore never overwrites; move it away, or choose another folder with --data", c.Folder.Data)
-	case unsound(err):
+		return fmt.Errorf("%s already holds a database, which a restore never overwrites; "+
+			"move it away, or choose another folder with --data", c.Folder.Data)
+	case isDamaged(err):
 		return fmt.Errorf("nothing was restored from %s: %w; use another backup", c.File, err)
 	case errors.Is(err, storage.ErrNewerFormat):
 		return fmt.Errorf("nothing was restored from %s: %w; use that release", c.File, err)
@@ -48,26 +52,30 @@ func (c *restoreCommand) Run(ctx context.Context, std streams) error {
 	case err != nil:
 		return c.Folder.advise(err)
 	}
-	printReport(std, "Restored into "+c.Folder.Data, done.Report)
-	fmt.Fprintf(std.out, "Every context skips %d ids, so that none handed out after the backup gets a second meaning.\n", done.SkippedIDs)
+	render.Database(std.out, "Restored into "+c.Folder.Data, restored.Report)
+	fmt.Fprintf(std.out, "Every context skips %d ids, so that none handed out after the backup gets a second meaning.\n",
+		restored.SkippedIDs)
 	return nil
 }
 
-// checkBackupPath keeps a mistake in a backup's path from being blamed on the
-// data folder. It opens no pipe, which can be read only once.
+// checkBackupPath reports a wrong path to a backup early, since later the error could not
+// be told from one about the data folder.
 func checkBackupPath(path string) error {
-	info, err := os.Stat(path)
-	if err == nil && info.IsDir() {
-		return fmt.Errorf("%s is a folder; name a backup in it, or give a data folder with --data", path)
-	}
-	if err == nil && info.Mode().IsRegular() {
-		var file *os.File
-		if file, err = os.Open(path); err == nil {
-			return file.Close()
-		}
-	}
-	if err != nil {
+	unreadable := func(err error) error {
 		return fmt.Errorf("cannot read %s: %w; name a file that `registry backup` has written", path, errors.Unwrap(err))
 	}
-	return nil
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return unreadable(err)
+	case info.IsDir():
+		return fmt.Errorf("%s is a folder; name a backup in it, or give a data folder with --data", path)
+	case !info.Mode().IsRegular(): // A pipe can be opened only once.
+		return nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return unreadable(err)
+	}
+	return file.Close()
 }

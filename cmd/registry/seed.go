@@ -38,7 +38,8 @@ func (c *seedCommand) Run(ctx context.Context, std streams) error {
 	defer log.Close()
 	progress := terminal.NewProgress(std.err)
 	head, err := storage.Seed(ctx, c.Folder.Data, log, progress.Report)
-	switch progress.Done(); {
+	progress.Done()
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Errorf("%s holds no registry; name a node's folder with --data", c.Folder.Data)
 	case errors.Is(err, cluster.ErrNotEmpty):
@@ -48,6 +49,7 @@ func (c *seedCommand) Run(ctx context.Context, std streams) error {
 	case err != nil:
 		return c.Folder.advise(err)
 	}
-	fmt.Fprintf(std.out, "The database holds registry %s up to revision %d. Start each node with --postgres.\n", head.Registry, head.Revision)
+	fmt.Fprintf(std.out, "The database holds registry %s up to revision %d. Start each node with --postgres.\n",
+		head.Registry, head.Revision)
 	return nil
 }

@@ -70,7 +70,7 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 	})
 }
 
-// reachable is an address that a client on this machine can use.
+// reachable turns a listening address such as 0.0.0.0 into one that a local client can use.
 func reachable(address net.Addr) string {
 	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
 		return fmt.Sprintf("127.0.0.1:%d", tcp.Port)
@@ -78,6 +78,7 @@ func reachable(address net.Addr) string {
 	return address.String()
 }
 
+// greet tells a new user where the registry is, and what to try first.
 func greet(std streams, url, data string) {
 	fmt.Fprintf(std.out, `The registry is at %[1]s with its data in %[2]s
 Open %[1]s/ui/ in a browser, point schema.registry.url at it, or register a first schema:

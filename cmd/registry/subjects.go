@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
 	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
@@ -28,7 +29,7 @@ func (c *subjectsCommand) Run(ctx context.Context, std streams) error {
 		return err
 	}
 	if c.Output.json() {
-		return printIndented(std.out, names)
+		return render.JSON(std.out, names)
 	}
 	for _, name := range names {
 		fmt.Fprintln(std.out, terminal.Line(name))
@@ -41,5 +42,5 @@ func (c *subjectsCommand) list(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return client.Get[[]string](ctx, registry, withQuery("/subjects", "subjectPrefix", c.Prefix, "deleted", whenSet(c.Deleted), "asOf", c.Past.AsOf))
+	return registry.Subjects(ctx, c.Prefix, client.Visibility{Deleted: c.Deleted, AsOf: c.Past.AsOf})
 }

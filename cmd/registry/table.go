@@ -5,18 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
 	"github.com/schemaregistry/schema-registry/internal/schema/table"
-	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
 type tableCommand struct {
@@ -25,7 +23,7 @@ type tableCommand struct {
 	Version string   `placeholder:"N" help:"The version to give the table at; the latest by default."`
 	As      string   `placeholder:"FORM" help:"iceberg or delta for the schema's JSON, spark-sql or trino-sql for DDL."`
 	Since   string   `placeholder:"N" help:"Print the ALTER TABLE statements that lead on from this version."`
-	Table   string   `placeholder:"FORMAT" help:"The table's format, by default the policy's: iceberg-v2 (or iceberg), iceberg-v3, delta, delta-mapping, delta-widening or delta-mapping-widening."`
+	Table   string   `placeholder:"FORMAT" help:"The table's format, by default the policy's: ${table_formats}."`
 	Name    string   `placeholder:"NAME" help:"The table's name in SQL, such as lake.sales.orders."`
 
 	schemaFiles `embed:""`
@@ -39,29 +37,32 @@ registry table --subject orders-value --as spark-sql --since 3 --name lake.sales
 registry table v1.proto v2.proto --as delta --table delta-mapping`
 }
 
-// Help follows the summary.
+// Help is the text that kong prints under the command's summary.
 func (*tableCommand) Help() string {
 	return "Exits with 1 if the version has no table, or no statements lead to it."
 }
 
 func (c *tableCommand) Run(ctx context.Context, std streams, line *kong.Context) error {
-	derive := c.fromFiles
+	hasSubject := c.Subject != ""
+	hasFiles := len(c.Files) > 0
 	switch {
-	case c.Subject == "" && (len(c.Files) == 0 || given(line, "url")):
+	case !hasSubject && (!hasFiles || given(line, "url")):
 		return errors.New("give --subject for a table from a registry, or only schema files, oldest first")
-	case len(c.Files) == 0:
-		derive = c.fromRegistry
-	case c.Subject != "":
+	case hasSubject && hasFiles:
 		return errors.New("with --subject the registry has the versions; name no files")
 	}
+	derive := c.fromFiles
+	if hasSubject {
+		derive = c.fromRegistry
+	}
 	derived, err := derive(ctx)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case c.Output.json():
-		err = printIndented(std.out, derived)
-	default:
-		err = printTable(std, derived)
+	}
+	if c.Output.json() {
+		err = render.JSON(std.out, derived)
+	} else {
+		err = render.Table(std.out, std.err, derived)
 	}
 	if err == nil && len(derived.Findings) > 0 {
 		return errRefused
@@ -69,68 +70,53 @@ func (c *tableCommand) Run(ctx context.Context, std streams, line *kong.Context)
 	return err
 }
 
-// printTable keeps all but the schema or script off the standard output, which
-// an engine may be reading.
-func printTable(std streams, derived table.Table) error {
-	list := func(severity string, findings []table.Finding) {
-		for _, f := range findings {
-			fmt.Fprintf(std.err, "%s %s in version %d: %s\n  advice: %s\n",
-				severity, terminal.Line(f.ErrorType), f.Version, terminal.Line(f.Message), terminal.Line(f.Advice))
-		}
-	}
-	list("warning", derived.Warnings)
-	list("error", derived.Findings)
-	for _, note := range derived.Notes {
-		fmt.Fprintln(std.err, "note:", terminal.Line(note))
-	}
-	if derived.Text == "" && len(derived.Findings) == 0 {
-		fmt.Fprintf(std.err, "note: No column changes from version %d to version %d.\n", derived.Since, derived.Version)
-	}
-	if terminal.Is(std.out) {
-		derived.Text = terminal.Lines(derived.Text)
-	}
-	_, err := io.WriteString(std.out, derived.Text)
-	return err
-}
-
 func (c *tableCommand) fromRegistry(ctx context.Context) (table.Table, error) {
-	connection, err := c.Remote.connect()
+	registry, err := c.Remote.connect()
 	if err != nil {
 		return table.Table{}, err
 	}
-	return client.Get[table.Table](ctx, connection, withQuery(client.Path("ext", "v1", "subjects", c.Subject, "table"),
-		"version", c.Version, "as", c.As, "since", c.Since, "table", c.Table, "name", c.Name))
+	options := client.TableOptions{Version: c.Version, As: c.As, Format: c.Table, Since: c.Since, Name: c.Name}
+	return registry.Table(ctx, c.Subject, options)
 }
 
-func (c *tableCommand) fromFiles(ctx context.Context) (_ table.Table, err error) {
-	last, badVersion := c.number("--version", cmp.Or(c.Version, "latest"))
-	since, badSince := c.number("--since", c.Since)
-	if err := cmp.Or(badVersion, badSince); err != nil {
-		return table.Table{}, err
-	}
-	newest, err := c.read(c.Files[len(c.Files)-1], nil)
+// fromFiles takes the files for the versions of a subject, numbered from 1.
+func (c *tableCommand) fromFiles(ctx context.Context) (table.Table, error) {
+	last, err := c.fileNumber("--version", cmp.Or(c.Version, "latest"))
 	if err != nil {
 		return table.Table{}, err
 	}
-	history := make(table.History, last)
-	for i := range history {
-		history[i].Number = i + 1
-		if history[i].Schema, err = c.readOld(ctx, c.Files[i], newest); err != nil {
+	since, err := c.fileNumber("--since", c.Since)
+	if err != nil {
+		return table.Table{}, err
+	}
+	loader := c.loader()
+	newest, err := loader.Read(c.Files[len(c.Files)-1])
+	if err != nil {
+		return table.Table{}, err
+	}
+	var versions table.History
+	for i, path := range c.Files[:last] {
+		schema, err := loader.ReadOld(ctx, path, newest)
+		if err != nil {
 			return table.Table{}, err
 		}
+		versions = append(versions, table.Version{Number: i + 1, Schema: schema})
 	}
-	name := cmp.Or(c.Name, table.DefaultName(strings.TrimSuffix(filepath.Base(newest.Path), filepath.Ext(newest.Path))))
+	name := cmp.Or(c.Name, table.DefaultName(newest.Stem()))
 	request := table.Request{As: c.As, Format: c.Table, Since: since, Name: name}
-	return table.Describe(history, request, compat.NewBudget(ctx, check.DefaultSteps))
+	return table.Describe(versions, request, compat.NewBudget(ctx, check.DefaultSteps))
 }
 
-// number reads a flag that counts the files, and gives 0 for an empty one.
-func (c *tableCommand) number(flag, text string) (int, error) {
+// fileNumber reads a flag that names a file by its position. An empty flag gives 0.
+func (c *tableCommand) fileNumber(flag, text string) (int, error) {
+	if text == "" {
+		return 0, nil
+	}
 	if strings.EqualFold(text, "latest") {
 		return len(c.Files), nil
 	}
 	n, err := strconv.Atoi(text)
-	if text != "" && (err != nil || n < 1 || n > len(c.Files)) {
+	if err != nil || n < 1 || n > len(c.Files) {
 		return 0, fmt.Errorf("%s %.80q is not one of the files, which count from 1 to %d", flag, text, len(c.Files))
 	}
 	return n, nil

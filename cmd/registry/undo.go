@@ -3,10 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
-	"net/http"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
-	"github.com/schemaregistry/schema-registry/internal/registry/history"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
 )
 
 type undoCommand struct {
@@ -27,18 +26,17 @@ func (c *undoCommand) Run(ctx context.Context, std streams) error {
 	if err != nil {
 		return err
 	}
-	path := withQuery(fmt.Sprintf("%s/%d/undo", changesPath, c.Revision), "message", c.Message, "dryRun", whenSet(c.DryRun))
-	change, err := client.Send[history.Change](ctx, registry, http.MethodPost, path, struct{}{})
+	change, err := registry.Undo(ctx, c.Revision, client.UndoOptions{Message: c.Message, DryRun: c.DryRun})
 	switch {
 	case err != nil:
 		return asRefusal(std, err)
 	case c.Output.json():
-		return printIndented(std.out, change)
+		return render.JSON(std.out, change)
 	case c.DryRun:
 		fmt.Fprintf(std.out, "Revision %d can be undone. Nothing was changed; the history would say:\n", c.Revision)
 	default:
 		fmt.Fprintf(std.out, "Revision %d is undone by revision %d:\n", c.Revision, change.Revision)
 	}
-	printEdits(std.out, change)
+	render.Edits(std.out, change)
 	return nil
 }

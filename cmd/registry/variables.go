@@ -7,16 +7,18 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-// addVariables has settings read from the environment too: the flags of serve,
-// wherever they appear, and those that lead to a registry. The others say what
-// one run is to do, and a variable that was left set must not rewrite a file or
-// lock a registry.
+// addVariables lets environment variables set the flags of serve, in whichever command
+// they appear, and the flags that lead to a registry. The other flags say what one run
+// is to do, and a variable that was left set must not rewrite a file or lock a registry.
 func addVariables(parser *kong.Kong) error {
 	var all []*kong.Flag
 	ofServe := map[string]bool{}
 	for _, command := range parser.Model.Leaves(false) {
-		for _, flag := range command.Flags {
-			all, ofServe[flag.Name] = append(all, flag), ofServe[flag.Name] || command.Name == "serve"
+		all = append(all, command.Flags...)
+		if command.Name == "serve" {
+			for _, flag := range command.Flags {
+				ofServe[flag.Name] = true
+			}
 		}
 	}
 	for _, flag := range all {
@@ -31,4 +33,9 @@ func addVariables(parser *kong.Kong) error {
 // connects reports whether a flag says where a registry is or how to log in.
 func connects(flag *kong.Flag) bool {
 	return flag.Group != nil && slices.Contains([]string{"Connection", "Source", "Target"}, flag.Group.Key)
+}
+
+// given reports whether a flag is on the command line, and not just in the environment.
+func given(line *kong.Context, flag string) bool {
+	return slices.ContainsFunc(line.Path, func(p *kong.Path) bool { return p.Flag != nil && p.Flag.Name == flag })
 }

@@ -6,14 +6,12 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"net"
-	"time"
 
 	"github.com/schemaregistry/schema-registry/internal/text/textfile"
 )
 
-var dialer = net.Dialer{Timeout: 10 * time.Second}
-
+// loadTLS reads the PEM files that the options name. Without a key file, the key is
+// expected in the certificate's file.
 func loadTLS(o Options) (*tls.Config, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
 	if o.CAFile != "" {
@@ -21,7 +19,8 @@ func loadTLS(o Options) (*tls.Config, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the CA file: %w", err)
 		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM([]byte(pem)) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM([]byte(pem)) {
 			return nil, fmt.Errorf("%s holds no certificate; give a PEM file", o.CAFile)
 		}
 	}
@@ -38,10 +37,11 @@ func loadTLS(o Options) (*tls.Config, error) {
 	return config, nil
 }
 
+// loadKeyPair is [tls.LoadX509KeyPair] for files that may have a byte-order mark.
 func loadKeyPair(certFile, keyFile string) (tls.Certificate, error) {
-	certificate, _, badCertificate := textfile.Read(certFile)
-	key, _, badKey := textfile.Read(keyFile)
-	if err := cmp.Or(badCertificate, badKey); err != nil {
+	certificate, _, certificateErr := textfile.Read(certFile)
+	key, _, keyErr := textfile.Read(keyFile)
+	if err := cmp.Or(certificateErr, keyErr); err != nil {
 		return tls.Certificate{}, err
 	}
 	return tls.X509KeyPair([]byte(certificate), []byte(key))

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -9,71 +10,95 @@ import (
 	"strings"
 )
 
-// Search says where [Link] looks, after the folder of the file that needs a name.
+// Search says where [Link] looks, after the directory of the file that needs a name.
 type Search struct {
-	// Under lists folders that are searched with all below them.
+	// Under lists directories that are searched with their subdirectories.
 	Under []string
-	// Beside lists folders that are searched last, and without those below.
+	// Beside lists directories that are searched last, without their subdirectories.
 	Beside []string
 }
 
 // Link finds and reads the files that a file refers to, and theirs in turn. A
-// cycle, and a name that no file or several answer to, give a [*Fault].
+// cycle, and a name that matches no file or several, give an [*Error].
 func Link(f *File, search Search) error {
-	for _, folder := range search.Under {
-		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
-			return fmt.Errorf("%s is not a folder, so imports cannot be looked for in it", folder)
+	for _, dir := range search.Under {
+		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+			return fmt.Errorf("%s is not a folder, so imports cannot be looked for in it", dir)
 		}
 	}
-	d := &disk{root: f, search: search, read: map[string]*File{absolute(f.Path): f}, scanned: map[place]catalogue{}}
+	d := &disk{
+		root:    f,
+		search:  search,
+		loaded:  map[string]*File{absolute(f.Path): f},
+		scanned: map[searchDir]index{},
+	}
 	_, err := link(d, []*File{f})
 	return err
 }
 
-// disk is a shelf that reads no more than it must.
+// disk is the [finder] for the file system. It scans a directory only when a name
+// is not found as a path, and reads each file once.
 type disk struct {
-	root    *File
-	search  Search
-	read    map[string]*File
-	scanned map[place]catalogue
-	// unreadable is the first file that a scan had to pass over.
-	unreadable error
+	// root is the file that is being linked.
+	root   *File
+	search Search
+	// loaded holds the files read so far, by absolute path.
+	loaded  map[string]*File
+	scanned map[searchDir]index
+	// skipped is the error of the first file that a scan could not read. The missing
+	// name may well be in that file, so the user is told.
+	skipped error
 }
 
-type place struct {
-	folder string
-	deep   bool
+type searchDir struct {
+	path      string
+	recursive bool
 }
 
-func (d *disk) places(user *File) []place {
-	places := []place{{folder: filepath.Dir(user.Path)}}
-	for _, folder := range d.search.Under {
-		places = append(places, place{folder, true})
+// searchDirs lists where to look for a file's imports, nearest first.
+func (d *disk) searchDirs(importer *File) []searchDir {
+	dirs := []searchDir{{path: filepath.Dir(importer.Path)}}
+	for _, dir := range d.search.Under {
+		dirs = append(dirs, searchDir{path: dir, recursive: true})
 	}
-	for _, folder := range append([]string{filepath.Dir(d.root.Path)}, d.search.Beside...) {
-		places = append(places, place{folder: folder})
+	dirs = append(dirs, searchDir{path: filepath.Dir(d.root.Path)})
+	for _, dir := range d.search.Beside {
+		dirs = append(dirs, searchDir{path: dir})
 	}
-	return places
+	return dirs
 }
 
-// at also tries the folders above, since Protobuf's imports start at a root
-// that is usually one of them.
-func (d *disk) at(user *File, name string) ([]*File, error) {
-	places := d.places(user)
-	var folders []string
-	for _, p := range places {
-		folders = append(folders, p.folder)
+// importRoots lists the directories that an import's path may start at. They include
+// the parent directories, since the root of Protobuf's imports is usually one of them.
+func (d *disk) importRoots(importer *File) []string {
+	var roots []string
+	for _, dir := range d.searchDirs(importer) {
+		roots = append(roots, dir.path)
 	}
-	for _, start := range append([]string{places[0].folder}, d.search.Beside...) {
-		for folder := start; absolute(folder) != filepath.Dir(absolute(folder)); {
-			folder = filepath.Join(folder, "..")
-			folders = append(folders, folder)
-		}
+	roots = append(roots, parents(filepath.Dir(importer.Path))...)
+	for _, dir := range d.search.Beside {
+		roots = append(roots, parents(dir)...)
 	}
-	for _, folder := range folders {
+	return roots
+}
+
+// parents lists the directories above one, nearest first. They stay relative if it is,
+// so that messages show short paths.
+func parents(dir string) []string {
+	var above []string
+	for absolute(dir) != filepath.Dir(absolute(dir)) {
+		dir = filepath.Join(dir, "..")
+		above = append(above, dir)
+	}
+	return above
+}
+
+func (d *disk) byPath(importer *File, name string) ([]*File, error) {
+	for _, root := range d.importRoots(importer) {
 		for _, relative := range relativePaths(name) {
-			if path := filepath.Join(folder, relative); d.isSchema(path) && absolute(path) != absolute(user.Path) {
-				f, err := d.file(path)
+			path := filepath.Join(root, relative)
+			if d.isSchema(path) && absolute(path) != absolute(importer.Path) {
+				f, err := d.load(path)
 				return []*File{f}, err
 			}
 		}
@@ -81,77 +106,86 @@ func (d *disk) at(user *File, name string) ([]*File, error) {
 	return nil, nil
 }
 
-func (d *disk) defining(user *File, name string) []*File {
-	return d.nearest(user, func(c catalogue) []*File { return c.defining(user, name) })
+func (d *disk) byDefinition(importer *File, name string) []*File {
+	return d.nearest(importer, func(x index) []*File { return x.byDefinition(importer, name) })
 }
 
-func (d *disk) called(user *File, base string) []*File {
-	return d.nearest(user, func(c catalogue) []*File { return c.called(user, base) })
+func (d *disk) byBaseName(importer *File, base string) []*File {
+	return d.nearest(importer, func(x index) []*File { return x.byBaseName(importer, base) })
 }
 
-func (d *disk) nearest(user *File, find func(catalogue) []*File) []*File {
-	for _, p := range d.places(user) {
-		if found := others(find(d.scan(p)), user); len(found) > 0 {
+// nearest returns the matches in the first directory that has any.
+func (d *disk) nearest(importer *File, find func(index) []*File) []*File {
+	for _, dir := range d.searchDirs(importer) {
+		if found := importable(find(d.scan(dir)), importer); len(found) > 0 {
 			return found
 		}
 	}
 	return nil
 }
 
-func (d *disk) missing() string {
+func (d *disk) notFound() string {
 	const advice = "is in no neighbouring file; correct the name, or add its folder with -I"
-	if d.unreadable != nil {
-		return fmt.Sprintf("%s (passed over: %v)", advice, d.unreadable)
+	if d.skipped != nil {
+		return fmt.Sprintf("%s (passed over: %v)", advice, d.skipped)
 	}
 	return advice
 }
 
-func (d *disk) scan(p place) catalogue {
-	if c, ok := d.scanned[p]; ok {
-		return c
+// scan indexes the schema files of a directory. It skips hidden subdirectories, and
+// whatever it cannot read.
+func (d *disk) scan(dir searchDir) index {
+	if x, ok := d.scanned[dir]; ok {
+		return x
 	}
 	var files []*File
-	_ = fs.WalkDir(os.DirFS(p.folder), ".", func(name string, entry fs.DirEntry, err error) error { // It never fails.
-		switch path := filepath.Join(p.folder, name); {
+	visit := func(name string, entry fs.DirEntry, err error) error {
+		path := filepath.Join(dir.path, name)
+		switch {
 		case err != nil || name == ".":
-		case entry.IsDir() && (!p.deep || strings.HasPrefix(entry.Name(), ".")):
+		case entry.IsDir() && (!dir.recursive || strings.HasPrefix(entry.Name(), ".")):
 			return fs.SkipDir
 		case d.isSchema(path):
-			if f, err := d.file(path); err == nil && !slices.Contains(files, f) {
+			f, err := d.load(path)
+			if err != nil {
+				d.skipped = cmp.Or(d.skipped, err)
+			} else if !slices.Contains(files, f) {
 				files = append(files, f)
-			} else if d.unreadable == nil {
-				d.unreadable = err
 			}
 		}
 		return nil
-	})
-	d.scanned[p] = newCatalogue(files)
-	return d.scanned[p]
+	}
+	_ = fs.WalkDir(os.DirFS(dir.path), ".", visit) // visit returns no error.
+	d.scanned[dir] = newIndex(files)
+	return d.scanned[dir]
 }
 
-// isSchema also takes the first file's own extension, as for Avro in .json.
+// isSchema reports whether a path is a regular file with an extension of the root's
+// format. The root's own extension counts too, as for Avro that is kept in .json files.
 func (d *disk) isSchema(path string) bool {
-	own := filepath.Ext(d.root.Path)
-	if !hasExtension(d.root.Format, path) && (own == "" || !strings.EqualFold(filepath.Ext(path), own)) {
+	rootExtension := filepath.Ext(d.root.Path)
+	likeRoot := rootExtension != "" && strings.EqualFold(filepath.Ext(path), rootExtension)
+	if !likeRoot && !hasExtension(d.root.Format, path) {
 		return false
 	}
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
 }
 
-func (d *disk) file(path string) (*File, error) {
+func (d *disk) load(path string) (*File, error) {
 	key := absolute(path)
-	if f, ok := d.read[key]; ok {
+	if f, ok := d.loaded[key]; ok {
 		return f, nil
 	}
 	f, err := Read(path, d.root.Format)
-	if err == nil {
-		d.read[key] = f
+	if err != nil {
+		return nil, err
 	}
-	return f, err
+	d.loaded[key] = f
+	return f, nil
 }
 
-// absolute is the same for two spellings of one path.
+// absolute gives the same result for two ways of writing one path.
 func absolute(path string) string {
 	if full, err := filepath.Abs(path); err == nil {
 		return full

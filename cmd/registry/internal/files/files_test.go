@@ -1,10 +1,12 @@
 package files
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -83,7 +85,7 @@ func TestLink(t *testing.T) {
 		"a broken neighbour is named": {
 			map[string]string{"a.avsc": record("A", "B"), "b.avsc": "{"}, "a.avsc", "passed over: b.avsc:1:",
 		},
-		"a fault is blamed on the file that has it": {
+		"an error names the file that has it": {
 			map[string]string{"a.proto": proto("A", "b.proto"), "b.proto": "\nmessage {"}, "a.proto", "b.proto:2:",
 		},
 		"only schema files are read": {
@@ -145,5 +147,34 @@ func TestRewriteKeepsEncodingAndLineEndings(t *testing.T) {
 		if got, _ := os.ReadFile("a.json"); string(got) != after || len(left) != 1 {
 			t.Errorf("%q became %q, among %v", before, got, left)
 		}
+	}
+}
+
+func TestRewriteKeepsPermissionsAndLinks(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no permission bits, and restricts symbolic links")
+	}
+	lay(t, map[string]string{"real/a.json": "{}"})
+	if err := errors.Join(os.Chmod("real/a.json", 0o664), os.Symlink("real/a.json", "link.json")); err != nil {
+		t.Fatal(err)
+	}
+	if err := read(t, "link.json").Rewrite("{ }"); err != nil {
+		t.Fatal(err)
+	}
+	if target, err := os.Readlink("link.json"); target != "real/a.json" {
+		t.Errorf("the link leads to %q, %v", target, err)
+	}
+	if info, err := os.Stat("real/a.json"); err != nil || info.Mode().Perm() != 0o664 {
+		t.Errorf("the file is now %v, %v", info, err)
+	}
+
+	if err := os.Chmod("real/a.json", 0o444); err != nil {
+		t.Fatal(err)
+	}
+	if err := read(t, "link.json").Rewrite("{  }"); err == nil {
+		t.Error("a read-only file was rewritten")
+	}
+	if got := read(t, "real/a.json").Text; got != "{ }" {
+		t.Errorf("the file holds %q", got)
 	}
 }

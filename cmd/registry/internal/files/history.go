@@ -32,7 +32,7 @@ func (h History) Config() model.Config { return h.Settings }
 func (h History) Versions() iter.Seq2[check.Earlier, error] {
 	return func(yield func(check.Earlier, error) bool) {
 		for i, old := range slices.Backward(h.Old) {
-			if !yield(numbered{old: old, number: int32(i + 1)}, nil) {
+			if !yield(oldVersion{old: old, number: int32(i + 1)}, nil) {
 				return
 			}
 		}
@@ -50,12 +50,12 @@ func (h History) Demand(verdict *check.Verdict) error {
 	})
 }
 
-// numbered is a file's [check.Earlier].
-type numbered struct {
+// oldVersion is the [check.Earlier] of an old file.
+type oldVersion struct {
 	old    Old
 	number int32
 }
 
-func (n numbered) Number() int32                      { return n.number }
-func (n numbered) Metadata() (*model.Metadata, error) { return n.old.Metadata, nil }
-func (n numbered) Parse() (compat.Schema, error)      { return n.old.Schema, nil }
+func (v oldVersion) Number() int32                      { return v.number }
+func (v oldVersion) Metadata() (*model.Metadata, error) { return v.old.Metadata, nil }
+func (v oldVersion) Parse() (compat.Schema, error)      { return v.old.Schema, nil }

@@ -11,27 +11,27 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/schema/refs"
 )
 
-// shelf is where names are looked for. Each method gives the files that fit
-// equally well.
-type shelf interface {
-	// at takes the name for a path.
-	at(user *File, name string) ([]*File, error)
-	// defining finds the files whose outline defines the name.
-	defining(user *File, name string) []*File
-	// called finds the files with a base name, in any letter case.
-	called(user *File, base string) []*File
-	// missing says where a name was not found, and what to do.
-	missing() string
+// finder looks for the file behind a name that the importer, another file, uses.
+// Each method returns all the files that match equally well.
+type finder interface {
+	// byPath takes the name for a path.
+	byPath(importer *File, name string) ([]*File, error)
+	// byDefinition finds the files whose outline defines the name.
+	byDefinition(importer *File, name string) []*File
+	// byBaseName finds the files with a base name, which is given in lower case.
+	byBaseName(importer *File, base string) []*File
+	// notFound ends the message for a name without a file: where it was looked for, and what to do.
+	notFound() string
 }
 
-// link gives some files their references, and theirs in turn. It lists them all,
-// each after those that it refers to.
-func link(s shelf, roots []*File) ([]*File, error) {
+// link sets the references of some files, and of the files that those refer to. It
+// returns them all, each after those that it refers to.
+func link(in finder, roots []*File) ([]*File, error) {
 	ordered, cycle, err := refs.Order(roots, func(f *File) ([]*File, error) {
 		var needed []*File
 		f.References = nil
 		for _, name := range f.Outline.Needs {
-			r, err := resolve(s, f, name)
+			r, err := resolve(in, f, name)
 			if err != nil {
 				return nil, err
 			}
@@ -44,60 +44,78 @@ func link(s shelf, roots []*File) ([]*File, error) {
 	})
 	if cycle != nil {
 		const advice = "the references form a cycle, which no registry can hold: %s; move what they share into one file"
-		return nil, &Fault{Path: cycle[0].Path, Message: fmt.Sprintf(advice, joinPaths(cycle, " -> "))}
+		return nil, &Error{Path: cycle[0].Path, Message: fmt.Sprintf(advice, joinPaths(cycle, " -> "))}
 	}
 	return ordered, err
 }
 
-// resolve finds the file that a name in a schema stands for.
-func resolve(s shelf, user *File, name string) (Reference, error) {
-	found, err := s.at(user, name)
+// resolve finds the one file that a name in a schema stands for.
+func resolve(in finder, importer *File, name string) (Reference, error) {
+	found, err := in.byPath(importer, name)
 	if err != nil {
 		return Reference{}, err
 	}
 	if len(found) == 0 {
-		// A file goes by the first name that it defines, so that its text is
-		// imported once however many of its types are used.
-		if found = likeliest(others(s.defining(user, name), user), name); len(found) == 1 {
-			return Reference{found[0].Outline.Defines[0], found[0]}, nil
+		found = bestDefinitions(importable(in.byDefinition(importer, name), importer), name)
+		if len(found) == 1 {
+			// The reference takes the first name that the file defines, so that its text
+			// is imported once however many of its types are used.
+			return Reference{Name: found[0].Outline.Defines[0], File: found[0]}, nil
 		}
 	}
 	if len(found) == 0 {
-		found = others(s.called(user, lastSegment(name)), user)
+		base := strings.ToLower(path.Base(name))
+		found = importable(in.byBaseName(importer, base), importer)
 	}
 	switch len(found) {
 	case 0:
-		return Reference{}, &Fault{Path: user.Path, Message: fmt.Sprintf("%.200q %s", name, s.missing())}
+		return Reference{}, &Error{Path: importer.Path, Message: fmt.Sprintf("%.200q %s", name, in.notFound())}
 	case 1:
-		return Reference{name, found[0]}, nil
+		return Reference{Name: name, File: found[0]}, nil
 	default:
-		return Reference{}, &Fault{Path: user.Path, Message: fmt.Sprintf("%.200q could be any of %s; keep one of them in reach", name, joinPaths(found, ", "))}
+		message := fmt.Sprintf("%.200q could be any of %s; keep one of them in reach", name, joinPaths(found, ", "))
+		return Reference{}, &Error{Path: importer.Path, Message: message}
 	}
 }
 
-func others(files []*File, user *File) []*File {
-	return slices.DeleteFunc(slices.Clone(files), func(f *File) bool { return f == user || f.Format.Name() != user.Format.Name() })
+// importable leaves out the importer itself and the files of other formats.
+func importable(files []*File, importer *File) []*File {
+	return filter(files, func(f *File) bool {
+		return f != importer && f.Format.Name() == importer.Format.Name()
+	})
 }
 
-// likeliest narrows the files that define a name to those that are about it,
-// then to those that are named after it.
-func likeliest(files []*File, name string) []*File {
-	simple := name[strings.LastIndexByte(name, '.')+1:]
-	for _, unlikely := range []func(*File) bool{
-		func(f *File) bool { return f.Outline.Defines[0] != name },
-		func(f *File) bool {
-			stem := strings.TrimSuffix(filepath.Base(f.Path), filepath.Ext(f.Path))
-			return !strings.EqualFold(stem, simple) && !strings.EqualFold(stem, name)
-		},
-	} {
-		if likely := slices.DeleteFunc(slices.Clone(files), unlikely); len(likely) > 0 {
-			files = likely
-		}
-	}
+// bestDefinitions chooses among the files that define a name. It prefers those in
+// which it is the top-level type, and then those that are named after it.
+func bestDefinitions(files []*File, name string) []*File {
+	shortName := name[strings.LastIndexByte(name, '.')+1:]
+	files = prefer(files, func(f *File) bool { return f.Outline.Defines[0] == name })
+	files = prefer(files, func(f *File) bool {
+		return strings.EqualFold(f.Stem(), shortName) || strings.EqualFold(f.Stem(), name)
+	})
+	// Copies of one text are no ambiguity.
 	return slices.CompactFunc(files, func(a, b *File) bool { return a.Text == b.Text })
 }
 
-// relativePaths lists what a name may mean as a path: itself, and as a URI.
+// Stem is the file's name without its directory and extension.
+func (f *File) Stem() string {
+	return strings.TrimSuffix(filepath.Base(f.Path), filepath.Ext(f.Path))
+}
+
+// prefer returns the files that match, or all of them if none does.
+func prefer(files []*File, matches func(*File) bool) []*File {
+	if matching := filter(files, matches); len(matching) > 0 {
+		return matching
+	}
+	return files
+}
+
+func filter(files []*File, keep func(*File) bool) []*File {
+	return slices.DeleteFunc(slices.Clone(files), func(f *File) bool { return !keep(f) })
+}
+
+// relativePaths lists the paths that a name may mean: as it is written, and with its
+// URI escapes decoded. An absolute path or a URL means none.
 func relativePaths(name string) []string {
 	if path.IsAbs(name) || strings.Contains(name, ":") {
 		return nil
@@ -109,73 +127,10 @@ func relativePaths(name string) []string {
 	return paths
 }
 
-func lastSegment(name string) string { return strings.ToLower(path.Base(name)) }
-
 func joinPaths(files []*File, separator string) string {
 	paths := make([]string, len(files))
 	for i, f := range files {
 		paths[i] = f.Path
 	}
 	return strings.Join(paths, separator)
-}
-
-// catalogue indexes files for all but the search by path.
-type catalogue struct {
-	byDefinition, byBase map[string][]*File
-}
-
-func newCatalogue(files []*File) catalogue {
-	c := catalogue{map[string][]*File{}, map[string][]*File{}}
-	for _, f := range files {
-		base := strings.ToLower(filepath.Base(f.Path))
-		c.byBase[base] = append(c.byBase[base], f)
-		for _, name := range f.Outline.Defines {
-			c.byDefinition[name] = append(c.byDefinition[name], f)
-		}
-	}
-	return c
-}
-
-func (c catalogue) defining(_ *File, name string) []*File { return c.byDefinition[name] }
-
-func (c catalogue) called(_ *File, base string) []*File { return c.byBase[base] }
-
-// Order infers the references among some files, and lists the files so that
-// each follows all that it refers to. A cycle, and a name that no file or
-// several answer to, give a [*Fault]. known, if not nil, reports the names that
-// a file has references for already; those are left out.
-func Order(files []*File, known func(f *File, name string) bool) ([]*File, error) {
-	if known != nil {
-		for _, f := range files {
-			f.Outline.Needs = slices.DeleteFunc(f.Outline.Needs, func(name string) bool { return known(f, name) })
-		}
-	}
-	return link(list{newCatalogue(files)}, files)
-}
-
-// list is a shelf of the given files alone.
-type list struct{ catalogue }
-
-// at prefers the file beside the user to those whose path only ends in the name.
-func (l list) at(user *File, name string) ([]*File, error) {
-	for _, relative := range relativePaths(name) {
-		var ending []*File
-		for _, f := range l.called(user, strings.ToLower(filepath.Base(relative))) {
-			clean := filepath.Clean(f.Path)
-			if f != user && clean == filepath.Join(filepath.Dir(user.Path), relative) {
-				return []*File{f}, nil
-			}
-			if clean == relative || strings.HasSuffix(clean, string(filepath.Separator)+relative) {
-				ending = append(ending, f)
-			}
-		}
-		if ending = others(ending, user); len(ending) > 0 {
-			return ending, nil
-		}
-	}
-	return nil, nil
-}
-
-func (list) missing() string {
-	return "is in none of the listed files; list the file that has it, or give the reference yourself"
 }

@@ -11,103 +11,126 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/schema/refs"
 )
 
-// link adds the references that the texts need, and orders the items so that each
-// comes after those that it follows.
+// link adds the references that the schemas need, and orders the items so that each
+// comes after those that it refers to.
 func (y *yamlFile) link(items []*item) ([]*item, error) {
-	var contexts []string
-	byContext := map[string][]*item{}
-	for _, it := range items {
-		context := it.subject.Context()
-		if byContext[context] = append(byContext[context], it); len(byContext[context]) == 1 {
-			contexts = append(contexts, context)
-		}
-	}
 	// Contexts often hold copies of the same types, so each is tried alone first.
-	for _, context := range contexts {
-		own := byContext[context]
-		err := infer(own, own)
-		if err != nil && len(contexts) > 1 {
-			err = infer(own, items)
-		}
-		if fault, ok := errors.AsType[*files.Fault](err); ok {
-			if i := slices.IndexFunc(items, func(it *item) bool { return it.path == fault.Path }); i >= 0 {
-				return nil, y.fault(items[i].at+"/file", "%w", err)
-			}
+	groups := groupByContext(items)
+	for _, group := range groups {
+		err := inferReferences(group, nil)
+		if err != nil && len(groups) > 1 {
+			err = inferReferences(group, items)
 		}
 		if err != nil {
-			return nil, y.fault("/subjects", "%w", err)
+			return nil, y.errorAt(pointerTo(err, items), "%w", err)
 		}
 	}
 	return y.order(items)
 }
 
-// infer gives users their references, among the files of a shelf that holds them.
-func infer(users, shelf []*item) error {
-	var listed []*files.File
-	// A file that several subjects list stands for the first, the users before others.
-	byPath, owners := map[string]*files.File{}, map[*files.File]*item{}
-	for i, it := range slices.Concat(users, shelf) {
-		if it.source == nil {
-			continue
+// groupByContext keeps the items, and the groups, in the manifest's order.
+func groupByContext(items []*item) [][]*item {
+	var groups [][]*item
+	position := map[string]int{}
+	for _, it := range items {
+		context := it.subject.Context()
+		if _, seen := position[context]; !seen {
+			position[context] = len(groups)
+			groups = append(groups, nil)
 		}
-		file := byPath[it.path]
-		if file == nil {
-			file = new(*it.source)
-			file.Outline.Needs, file.References = nil, nil
-			listed = append(listed, file)
-			byPath[it.path] = file
-			owners[file] = it
-		}
-		for _, name := range it.source.Outline.Needs {
-			if i < len(users) && it.infers() && !it.refersTo(name) && !slices.Contains(file.Outline.Needs, name) {
-				file.Outline.Needs = append(file.Outline.Needs, name)
+		i := position[context]
+		groups[i] = append(groups[i], it)
+	}
+	return groups
+}
+
+// pointerTo returns the JSON pointer of the entry whose file an error is about, or else
+// that of the whole list.
+func pointerTo(err error, items []*item) string {
+	if invalid, ok := errors.AsType[*files.Error](err); ok {
+		for _, it := range items {
+			if it.path == invalid.Path {
+				return it.pointer + "/file"
 			}
 		}
 	}
-	if _, err := files.Order(listed, nil); err != nil {
-		return err
-	}
-	for _, it := range users {
-		if it.source == nil || !it.infers() {
+	return "/subjects"
+}
+
+// inferReferences adds references to the importers. They may refer to each other, and
+// to the others.
+func inferReferences(importers, others []*item) error {
+	// Each file is linked once, as a copy that needs only the names to infer. A file that
+	// several subjects list stands for the first of them, importers before others.
+	var copies []*files.File
+	byPath := map[string]*files.File{}
+	owners := map[*files.File]*item{}
+	for _, it := range slices.Concat(importers, others) {
+		if it.source == nil || byPath[it.path] != nil {
 			continue
 		}
+		file := new(*it.source)
+		file.Outline.Needs = nil
+		file.References = nil
+		copies = append(copies, file)
+		byPath[it.path] = file
+		owners[file] = it
+	}
+
+	importers = slices.DeleteFunc(slices.Clone(importers), func(it *item) bool { return it.source == nil || !it.infers() })
+	for _, it := range importers {
+		outline := &byPath[it.path].Outline
+		for _, name := range it.source.Outline.Needs {
+			if !it.hasReference(name) && !slices.Contains(outline.Needs, name) {
+				outline.Needs = append(outline.Needs, name)
+			}
+		}
+	}
+	if _, err := files.Order(copies, nil); err != nil {
+		return err
+	}
+	for _, it := range importers {
 		for _, r := range byPath[it.path].References {
-			if !it.refersTo(r.Name) {
-				it.desired.References = append(it.desired.References, model.Reference{Name: r.Name, Subject: spelt(owners[r.File].subject, it.subject)})
+			if !it.hasReference(r.Name) {
+				subject := relativeName(owners[r.File].subject, it.subject)
+				it.desired.References = append(it.desired.References, model.Reference{Name: r.Name, Subject: subject})
 			}
 		}
 	}
 	return nil
 }
 
-func (e entry) refersTo(name string) bool {
+// hasReference reports whether the entry itself gives a reference for a name.
+func (e entry) hasReference(name string) bool {
 	return slices.ContainsFunc(e.References, func(r reference) bool { return r.Name == name })
 }
 
-// spelt is how a reference of one subject names another. In the same context it
-// names none, so that a manifest can be applied to any.
-func spelt(target, user registry.Subject) string {
+// relativeName is how the importer's reference names the target. It leaves out a context
+// that the two share, so that the manifest can be applied to any context.
+func relativeName(target, importer registry.Subject) string {
 	context, name := target.Split()
-	if context == user.Context() && name != "" && !strings.HasPrefix(name, ":.") {
+	needsPrefix := name == "" || strings.HasPrefix(name, ":.")
+	if context == importer.Context() && !needsPrefix {
 		return name
 	}
 	return ":" + context + ":" + name
 }
 
-// order puts each item after those that its references follow.
+// order puts each item after the subjects whose latest version it refers to. A reference
+// to a fixed version does not depend on what the manifest registers.
 func (y *yamlFile) order(items []*item) ([]*item, error) {
-	named := map[registry.Subject]*item{}
+	bySubject := map[registry.Subject]*item{}
 	for _, it := range items {
-		named[it.subject] = it
+		bySubject[it.subject] = it
 	}
-	ordered, cycle := refs.Sort(items, func(it *item) (followed []*item) {
+	ordered, cycle := refs.Sort(items, func(it *item) (dependencies []*item) {
 		for _, r := range it.desired.References {
-			target := named[registry.Qualify(it.subject.Context(), r.Subject)]
+			target := bySubject[registry.Qualify(it.subject.Context(), r.Subject)]
 			if target != nil && r.Version <= 0 {
-				followed = append(followed, target)
+				dependencies = append(dependencies, target)
 			}
 		}
-		return followed
+		return dependencies
 	})
 	if cycle == nil {
 		return ordered, nil
@@ -117,5 +140,5 @@ func (y *yamlFile) order(items []*item) ([]*item, error) {
 		names[i] = it.Name
 	}
 	const advice = "the references form a cycle: %s; give one of them a version, or move what they share into one file"
-	return nil, y.fault(cycle[0].at, advice, strings.Join(names, " -> "))
+	return nil, y.errorAt(cycle[0].pointer, advice, strings.Join(names, " -> "))
 }

@@ -1,7 +1,7 @@
 // Package manifest reads and writes registry.yaml and the schema files beside it.
 //
 // [Load] goes from the files to what the plan route takes: texts in place of
-// paths, references inferred, and each subject after those that it follows. It
+// paths, references inferred, and each subject after those that it refers to. It
 // never asks a registry, and each of its errors starts with a file and a line.
 // [Write] goes the other way.
 //
@@ -22,6 +22,8 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/plan"
 	"github.com/schemaregistry/schema-registry/internal/registry/policy"
+	"github.com/schemaregistry/schema-registry/internal/schema/formats"
+	"github.com/schemaregistry/schema-registry/internal/text/phrase"
 	"github.com/schemaregistry/schema-registry/internal/text/textfile"
 )
 
@@ -34,6 +36,7 @@ type document struct {
 	Subjects *[]entry `json:"subjects"`
 }
 
+// entry is one subject in the file.
 type entry struct {
 	Name          string        `json:"name"`
 	File          string        `json:"file"`
@@ -42,12 +45,13 @@ type entry struct {
 	Normalize     bool          `json:"normalize,omitzero"`
 	Policy        *model.Policy `json:"policy,omitzero"`
 	References    []reference   `json:"references,omitempty"`
-	// Infer is unset for a text whose references are all given, under any names.
+	// Infer is false if References is complete, whatever names it uses. The default is true.
 	Infer    *bool           `json:"inferReferences,omitzero"`
 	Metadata *model.Metadata `json:"metadata,omitzero"`
 	RuleSet  *model.RuleSet  `json:"ruleSet,omitzero"`
 }
 
+// reference is a [model.Reference] whose version may be left out, to follow the latest.
 type reference struct {
 	Name    string `json:"name"`
 	Subject string `json:"subject"`
@@ -61,15 +65,16 @@ type Loaded struct {
 	Files map[string]string
 }
 
-// item is an entry on its way to being a desired subject.
+// item is an entry while it is being turned into a desired subject.
 type item struct {
 	entry
-	// at is the entry's JSON pointer.
-	at      string
+	// pointer is the entry's JSON pointer, which leads to its line.
+	pointer string
 	subject registry.Subject
+	// path is that of the schema file, relative to the working directory or absolute.
 	path    string
 	desired plan.DesiredSubject
-	// source is nil for a text that is only passed on, since it does not parse.
+	// source is nil for a text that does not parse, and is sent as it is.
 	source *files.File
 }
 
@@ -87,83 +92,123 @@ func Load(path string) (Loaded, error) {
 		return Loaded{}, err
 	}
 	items, err := y.items(*doc.Subjects)
-	if err == nil {
-		items, err = y.link(items)
+	if err != nil {
+		return Loaded{}, err
 	}
+	ordered, err := y.link(items)
 	if err != nil {
 		return Loaded{}, err
 	}
 	loaded := Loaded{Manifest: plan.Manifest{Owns: doc.Owns}, Files: map[string]string{}}
-	for _, it := range items {
-		loaded.Subjects, loaded.Files[it.Name] = append(loaded.Subjects, it.desired), it.path
+	for _, it := range ordered {
+		loaded.Subjects = append(loaded.Subjects, it.desired)
+		loaded.Files[it.Name] = it.path
 	}
 	return loaded, nil
 }
 
+// items validates the entries and reads their files.
 func (y *yamlFile) items(entries []entry) ([]*item, error) {
-	items, named := make([]*item, len(entries)), map[registry.Subject]*item{}
+	items := make([]*item, len(entries))
+	bySubject := map[registry.Subject]*item{}
 	for i, e := range entries {
-		it := &item{entry: e, at: fmt.Sprint("/subjects/", i), subject: registry.ParseSubject(e.Name)}
+		it := &item{
+			entry:   e,
+			pointer: fmt.Sprint("/subjects/", i),
+			subject: registry.ParseSubject(e.Name),
+			path:    e.pathFrom(filepath.Dir(y.path)),
+			desired: e.withoutSchema(),
+		}
 		if err := y.validate(it); err != nil {
 			return nil, err
 		}
-		if first := named[it.subject]; first != nil {
-			return nil, y.fault(it.at+"/name", "duplicate subject %.300q, first listed on line %d; keep one of them", e.Name, y.line(first.at+"/name"))
+		if first := bySubject[it.subject]; first != nil {
+			const advice = "duplicate subject %.300q, first listed on line %d; keep one of them"
+			return nil, y.errorAt(it.pointer+"/name", advice, e.Name, y.line(first.pointer+"/name"))
 		}
-		if err := it.read(filepath.Dir(y.path)); err != nil {
-			return nil, y.fault(it.at+"/file", "%w", err)
+		if err := it.readSchema(); err != nil {
+			return nil, y.errorAt(it.pointer+"/file", "%w", err)
 		}
-		items[i], named[it.subject] = it, it
+		items[i] = it
+		bySubject[it.subject] = it
 	}
 	return items, nil
 }
 
 func (y *yamlFile) validate(it *item) error {
 	if it.Name == "" || it.File == "" {
-		return y.fault(it.at, `a subject needs a "name" and a "file"`)
+		return y.errorAt(it.pointer, `a subject needs a "name" and a "file"`)
 	}
-	if _, err := compat.ParseLevel(it.Compatibility); err != nil && it.Compatibility != "" {
-		return y.fault(it.at+"/compatibility", "%v", err)
+	if it.Compatibility != "" {
+		if _, err := compat.ParseLevel(it.Compatibility); err != nil {
+			return y.errorAt(it.pointer+"/compatibility", "%v", err)
+		}
 	}
 	if _, err := policy.Canonical(model.Or(it.Policy, model.Policy{})); err != nil {
-		return y.fault(it.at+"/policy", "%v", err)
-	}
-	it.desired = plan.DesiredSubject{
-		Name: it.Name, Content: model.Content{Metadata: it.Metadata, RuleSet: it.RuleSet},
-		Normalize: it.Normalize, Compatibility: it.Compatibility, Policy: it.Policy,
+		return y.errorAt(it.pointer+"/policy", "%v", err)
 	}
 	for i, r := range it.References {
 		if r.Name == "" || r.Subject == "" {
-			return y.fault(fmt.Sprint(it.at, "/references/", i), `a reference needs a "name" and a "subject"`)
+			return y.errorAt(fmt.Sprint(it.pointer, "/references/", i), `a reference needs a "name" and a "subject"`)
 		}
-		it.desired.References = append(it.desired.References, model.Reference(r))
 	}
 	return nil
 }
 
-func (it *item) infers() bool { return model.Or(it.Infer, true) }
-
-func (it *item) read(folder string) (err error) {
-	if it.path = filepath.FromSlash(strings.ReplaceAll(it.File, `\`, "/")); !filepath.IsAbs(it.path) {
-		it.path = filepath.Join(folder, it.path)
+// pathFrom finds the entry's file from the manifest's directory. A manifest may have
+// been written on any system, so both kinds of slash separate directories.
+func (e entry) pathFrom(dir string) string {
+	path := filepath.FromSlash(strings.ReplaceAll(e.File, `\`, "/"))
+	if filepath.IsAbs(path) {
+		return path
 	}
+	return filepath.Join(dir, path)
+}
+
+// withoutSchema is the desired subject, except for what comes from the schema file.
+func (e entry) withoutSchema() plan.DesiredSubject {
+	desired := plan.DesiredSubject{
+		Name:          e.Name,
+		Content:       model.Content{Metadata: e.Metadata, RuleSet: e.RuleSet},
+		Normalize:     e.Normalize,
+		Compatibility: e.Compatibility,
+		Policy:        e.Policy,
+	}
+	for _, r := range e.References {
+		desired.References = append(desired.References, model.Reference(r))
+	}
+	return desired
+}
+
+// infers reports whether references that the entry does not give are to be inferred.
+func (e entry) infers() bool { return model.Or(e.Infer, true) }
+
+// readSchema reads the item's file into the desired subject.
+func (it *item) readSchema() (err error) {
 	format := files.FormatOf(it.path)
 	if it.Type != "" {
-		format, err = files.Named(it.Type)
+		format, err = files.FormatNamed(it.Type)
 	}
 	if err == nil {
 		it.source, err = files.Read(it.path, format)
 	}
 	switch {
 	case err == nil:
-		it.desired.Type, it.desired.Text = it.source.Format.Name(), it.source.Text
+		it.desired.Type = it.source.Format.Name()
+		it.desired.Text = it.source.Text
+		return nil
 	case errors.Is(err, files.ErrUnknownFormat):
-		return fmt.Errorf(`%w; add "type: avro", protobuf or json`, err)
-	case !it.infers(): // It may have been migrated as it was found. The registry decides.
-		if it.source, it.desired.Type = nil, it.Type; format != nil {
-			it.desired.Type = format.Name()
-		}
-		it.desired.Text, _, err = textfile.Read(it.path)
+		names := formats.Names()
+		return fmt.Errorf(`%w; add "type: %s", %s`, err, names[0], phrase.List(names[1:], "or"))
+	case it.infers():
+		return err
 	}
+	// With nothing to infer, the text need not parse here. It may have been migrated
+	// from another registry as it was found, so the registry decides.
+	it.desired.Type = it.Type
+	if format != nil {
+		it.desired.Type = format.Name()
+	}
+	it.desired.Text, _, err = textfile.Read(it.path)
 	return err
 }

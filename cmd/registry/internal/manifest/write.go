@@ -2,13 +2,11 @@ package manifest
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +14,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/files"
+	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/plan"
@@ -26,61 +25,72 @@ import (
 // ErrExists is wrapped by the error for a file that [Write] will not replace.
 var ErrExists = errors.New("already exists")
 
-type file struct{ name, text string }
+// outputFile is a file to write. Its name is relative, with slashes.
+type outputFile struct{ name, text string }
 
-// Write puts a manifest and its schemas into a folder, and nothing outside it.
+// Write puts a manifest and its schemas into a directory, and nothing outside it.
 // Unless it may overwrite, it writes nothing if one of the files exists.
-func Write(folder string, m plan.Manifest, overwrite bool) error {
-	files, err := layOut(m)
+func Write(dir string, m plan.Manifest, overwrite bool) error {
+	outputs, err := layOut(m)
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(folder, 0o777); err != nil {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	root, err := os.OpenRoot(folder)
+	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	for _, f := range slices.Backward(files) {
-		if _, err := root.Lstat(f.name); err == nil && !overwrite {
-			return fmt.Errorf("%s %w", filepath.Join(folder, f.name), ErrExists)
+	if !overwrite {
+		for _, f := range slices.Backward(outputs) { // So that the error names the manifest, if that exists.
+			if _, err := root.Lstat(f.name); err == nil {
+				return fmt.Errorf("%s %w", filepath.Join(dir, f.name), ErrExists)
+			}
 		}
 	}
-	for _, f := range files {
-		if err := errors.Join(root.MkdirAll(path.Dir(f.name), 0o777), root.WriteFile(f.name, []byte(f.text), 0o666)); err != nil {
+	for _, f := range outputs {
+		if err := root.MkdirAll(path.Dir(f.name), 0o777); err != nil {
+			return err
+		}
+		if err := root.WriteFile(f.name, []byte(f.text), 0o666); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// layOut lists the files, the manifest last, so that it never names one that is
-// not there yet.
-func layOut(m plan.Manifest) ([]file, error) {
-	var files []file
-	entries, folders, names := []entry{}, namer{}, map[string]namer{}
+// layOut lists the files to write. The manifest comes last, so that it never names a
+// file that is not there yet.
+func layOut(m plan.Manifest) ([]outputFile, error) {
+	var outputs []outputFile
+	entries := []entry{}
+	contextNames := namer{}
+	schemaNames := map[string]namer{} // by directory
 	for _, s := range m.Subjects {
-		folder := "schemas"
+		dir := "schemas"
 		context, name := registry.Subject(s.Name).Split()
 		if context != storage.DefaultContext {
-			folder = "contexts/" + folders.of(context[1:])
+			dir = "contexts/" + contextNames.of(context[1:]) // Without its leading dot.
 		}
-		if names[folder] == nil {
-			names[folder] = namer{}
+		if schemaNames[dir] == nil {
+			schemaNames[dir] = namer{}
 		}
-		e := entryFor(s, folder+"/"+names[folder].ofSchema(name, s.Type))
-		entries, files = append(entries, e), append(files, file{e.File, formats.LaidOut(s.Text)})
+		e := entryFor(s, dir+"/"+schemaNames[dir].ofSchema(name, s.Type))
+		entries = append(entries, e)
+		outputs = append(outputs, outputFile{name: e.File, text: formats.LaidOut(s.Text)})
 	}
 	text, err := render(document{Owns: m.Owns, Subjects: &entries})
-	return append(files, file{FileName, text}), err
+	return append(outputs, outputFile{name: FileName, text: text}), err
 }
 
+// render returns the text of a manifest.
 func render(doc document) (string, error) {
 	root := toYAML(jsontext.NewDecoder(strings.NewReader(model.Encode(doc))))
 	if len(doc.Owns) > 0 {
-		root.Content[0].HeadComment = "With --prune, an apply deletes the subjects that match these and are not listed below.\nNarrow them to what is yours."
+		root.Content[0].HeadComment = "With --prune, an apply deletes the subjects that match these and are not listed below.\n" +
+			"Narrow them to what is yours."
 	}
 	var text bytes.Buffer
 	encoder := yaml.NewEncoder(&text)
@@ -89,62 +99,44 @@ func render(doc document) (string, error) {
 	return text.String(), err
 }
 
+// entryFor describes a subject whose file is the stem with its format's extension.
 func entryFor(s plan.DesiredSubject, stem string) entry {
-	e := entry{Name: s.Name, File: stem + ".txt", Type: s.Type, Compatibility: s.Compatibility, Policy: s.Policy, Metadata: s.Metadata, RuleSet: s.RuleSet}
+	e := entry{
+		Name:          s.Name,
+		Compatibility: s.Compatibility,
+		Policy:        s.Policy,
+		Metadata:      s.Metadata,
+		RuleSet:       s.RuleSet,
+	}
 	for _, r := range s.References {
 		e.References = append(e.References, reference(r))
 	}
-	inferable := false
-	if format, err := files.Named(s.Type); err == nil {
-		e.File, e.Type = stem+format.Extensions()[0], ""
-		// An Avro type can come from a reference of any name, or from one of that one's.
-		outline, err := format.Outline(s.Text)
-		inferable = err == nil && strings.TrimSpace(s.Text) != "" && !slices.ContainsFunc(outline.Needs, func(name string) bool { return !e.refersTo(name) })
+	format, err := files.FormatNamed(s.Type)
+	if err != nil { // A migration may have brought in a type that we do not know.
+		e.File = stem + ".txt"
+		e.Type = s.Type
+		e.Infer = new(false)
+		return e
 	}
-	if !inferable {
+	e.File = stem + format.Extensions()[0]
+	if !e.namesAllNeeds(format, s.Text) {
 		e.Infer = new(false)
 	}
 	return e
 }
 
-var (
-	unportable = regexp.MustCompile(`[^A-Za-z0-9_.-]+|^[.-]+|\.+$`)
-	// deviceName matches what Windows takes for a device, whatever the extension.
-	deviceName = regexp.MustCompile(`(?i)^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)
-)
-
-const maxStem = 100
-
-// namer gives names their stems within one folder. It maps each stem, in lower
-// case, to the name that has it.
-type namer map[string]string
-
-// ofSchema is [namer.of], but lets a subject that is named after its file, as
-// Protobuf's serializers name imports, keep that name. Imports then find it.
-func (n namer) ofSchema(name, schemaType string) string {
-	if format, err := files.Named(schemaType); err == nil {
-		stem, cut := strings.CutSuffix(name, format.Extensions()[0])
-		if _, taken := n[strings.ToLower(stem)]; cut && !taken && (namer{}).of(stem) == stem {
-			n[strings.ToLower(stem)] = name
-			return stem
+// namesAllNeeds reports whether the entry has a reference for each name that a text needs,
+// so that loading it would infer no more. A valid schema may lack some: an Avro type
+// can come from a reference of any name, or from an indirect one.
+func (e entry) namesAllNeeds(format compat.Format, text string) bool {
+	outline, err := format.Outline(text)
+	if err != nil || strings.TrimSpace(text) == "" {
+		return false
+	}
+	for _, name := range outline.Needs {
+		if !e.hasReference(name) {
+			return false
 		}
 	}
-	return n.of(name)
-}
-
-// of is the name itself if every file system takes it and no other name differs
-// from it only in case. Otherwise it ends in a digest of the name.
-func (n namer) of(name string) string {
-	stem := unportable.ReplaceAllString(name, "_")
-	if deviceName.MatchString(stem) {
-		stem = "_" + stem
-	}
-	stem = stem[:min(len(stem), maxStem)]
-	for usable, digest := stem == name && name != "", sha256.Sum256([]byte(name)); ; usable = true {
-		if owner, taken := n[strings.ToLower(stem)]; usable && (!taken || owner == name) {
-			n[strings.ToLower(stem)] = name
-			return stem
-		}
-		stem = fmt.Sprintf("%s_%x", stem, digest[:4])
-	}
+	return true
 }

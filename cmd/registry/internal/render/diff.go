@@ -11,8 +11,10 @@ import (
 const (
 	contextLines = 1
 	maxDiffLines = 200
-	// A longer line is cut to the characters around the place of interest.
-	maxLine, leadIn = 160, 50
+	// A line of over maxLine characters is cut to the part around the place of interest,
+	// starting leadIn characters before it.
+	maxLine = 160
+	leadIn  = 50
 )
 
 // Mark says what a line of a diff is. An unchanged line has the zero mark.
@@ -37,13 +39,14 @@ type DiffLine struct {
 // Diff lists the lines that differ, with a little context. It is for reading,
 // not for patching: long lines and long diffs are cut.
 func Diff(before, after string) []DiffLine {
-	before, after = terminated(before), terminated(after)
+	before = withFinalNewline(before)
+	after = withFinalNewline(after)
 	unified, err := udiff.ToUnifiedDiff("", "", before, udiff.Lines(before, after), contextLines)
 	if err != nil {
 		return nil // Only edits that overlap fail.
 	}
 	var lines []DiffLine
-	shift := 0
+	shift := 0 // A line's number in the new text minus its number in the old.
 	for i, hunk := range unified.Hunks {
 		if i > 0 {
 			lines = append(lines, DiffLine{Mark: Gap})
@@ -53,11 +56,13 @@ func Diff(before, after string) []DiffLine {
 			line := DiffLine{Number: number, Text: strings.TrimSuffix(l.Content, "\n")}
 			switch l.Kind {
 			case udiff.Insert:
-				line.Mark, line.Number = Added, number+shift
+				line.Mark = Added
+				line.Number = number + shift
 				shift++
 			case udiff.Delete:
 				line.Mark = Removed
-				number, shift = number+1, shift-1
+				number++
+				shift--
 			default:
 				number++
 			}
@@ -67,16 +72,17 @@ func Diff(before, after string) []DiffLine {
 	if len(lines) > maxDiffLines {
 		lines = append(lines[:maxDiffLines], DiffLine{Mark: Gap})
 	}
-	return narrowed(lines)
+	return cutLongLines(lines)
 }
 
-func terminated(text string) string {
+// withFinalNewline also turns CRLF into LF, so that line endings never show as differences.
+func withFinalNewline(text string) string {
 	return strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n") + "\n"
 }
 
-// narrowed cuts long lines. A replaced one, which may be a whole schema, is cut
-// to where it starts to differ.
-func narrowed(lines []DiffLine) []DiffLine {
+// cutLongLines shortens the long lines. A replaced line, which may be a whole schema,
+// is cut to the part where it starts to differ.
+func cutLongLines(lines []DiffLine) []DiffLine {
 	focus := make([]int, len(lines))
 	for i := 1; i < len(lines); i++ {
 		if lines[i-1].Mark == Removed && lines[i].Mark == Added {
@@ -85,7 +91,7 @@ func narrowed(lines []DiffLine) []DiffLine {
 		}
 	}
 	for i, line := range lines {
-		before, after := window([]rune(line.Text), focus[i])
+		before, after := splitAround([]rune(line.Text), focus[i])
 		lines[i].Text = before + after
 	}
 	return lines
@@ -98,8 +104,8 @@ func commonPrefix(a, b []rune) (n int) {
 	return n
 }
 
-// window splits a line at a place, and cuts both parts if it is long.
-func window(line []rune, at int) (before, after string) {
+// splitAround splits a line at a character, and shortens both parts if the line is long.
+func splitAround(line []rune, at int) (before, after string) {
 	before, after = string(line[:at]), string(line[at:])
 	if len(line) <= maxLine {
 		return before, after

@@ -1,5 +1,6 @@
-// Package render shows reports, plans and diffs to people: on a terminal, in a
-// pull request, and as annotations for GitHub Actions.
+// Package render formats what the commands print: for a terminal, for a pull request,
+// as annotations for GitHub Actions, and as JSON.
 //
-// They are full of users' text, which each rendering makes safe for its medium.
+// Reports, plans and histories are full of users' text, so every function here escapes
+// it for the place that it is printed in.
 package render

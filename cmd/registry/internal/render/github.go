@@ -2,10 +2,13 @@ package render
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strings"
 
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/files"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/manifest"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
 	"github.com/schemaregistry/schema-registry/internal/text/phrase"
 	"github.com/schemaregistry/schema-registry/internal/text/terminal"
@@ -16,7 +19,7 @@ import (
 func GitHub(report check.Report, source string) string {
 	var out strings.Builder
 	for i, f := range report.Findings {
-		lines := told(strings.TrimSpace(f.Message+" "+f.Breaks), f.Details(report.Fix))
+		lines := withDetails(strings.TrimSpace(f.Message+" "+f.Breaks), f.Details(report.Fix))
 		if i == 0 && report.Fix != nil {
 			lines = append(lines, "fix: "+report.Fix.Description)
 			for _, l := range Diff(source, report.Fix.Schema) {
@@ -26,7 +29,7 @@ func GitHub(report check.Report, source string) string {
 		out.WriteString(Annotation("error", cmp.Or(f.ErrorType, "Incompatible schema"), f.Remark, lines...))
 	}
 	for _, w := range report.Warnings {
-		out.WriteString(Annotation("warning", w.ID, w.Remark, told(w.Message, w.Details())...))
+		out.WriteString(Annotation("warning", w.ID, w.Remark, withDetails(w.Message, w.Details())...))
 	}
 	for _, note := range report.Notes {
 		out.WriteString(Annotation("notice", "Schema check", check.Remark{}, note))
@@ -34,7 +37,8 @@ func GitHub(report check.Report, source string) string {
 	return out.String()
 }
 
-func told(message string, details []check.Detail) []string {
+// withDetails lists a message and its details, one to a line.
+func withDetails(message string, details []check.Detail) []string {
 	lines := []string{message}
 	for _, d := range details {
 		lines = append(lines, d.String())
@@ -42,26 +46,44 @@ func told(message string, details []check.Detail) []string {
 	return lines
 }
 
-// Annotation is one workflow command with its line break. The severity is
-// "error", "warning" or "notice", and of the remark only the place is used.
+// Annotation is one workflow command of GitHub Actions, with its line break. The severity is
+// "error", "warning" or "notice", and only the file, line and column of the remark are used.
 func Annotation(severity, title string, at check.Remark, lines ...string) string {
 	var properties []string
 	if at.File != "" {
-		properties = append(properties, "file="+property(filepath.ToSlash(at.File)), fmt.Sprint("line=", max(at.Line, 1)))
+		properties = append(properties, "file="+escapeProperty(filepath.ToSlash(at.File)), fmt.Sprint("line=", max(at.Line, 1)))
 		if at.Column > 0 {
 			properties = append(properties, fmt.Sprint("col=", at.Column))
 		}
 	}
-	properties = append(properties, "title="+property(title))
+	properties = append(properties, "title="+escapeProperty(title))
 	escaped := make([]string, len(lines))
 	for i, line := range lines {
-		escaped[i] = data(phrase.Clip(line, maxDetail))
+		escaped[i] = escapeData(phrase.Clip(line, maxDetail))
 	}
 	return fmt.Sprintf("::%s %s::%s\n", severity, strings.Join(properties, ","), strings.Join(escaped, "%0A"))
 }
 
-func data(text string) string { return strings.ReplaceAll(terminal.Line(text), "%", "%25") }
+// escapeData escapes the message of a workflow command.
+func escapeData(text string) string {
+	return strings.ReplaceAll(terminal.Line(text), "%", "%25")
+}
 
-func property(text string) string {
-	return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(data(text))
+// escapeProperty escapes the value of a workflow command's property.
+func escapeProperty(text string) string {
+	return strings.NewReplacer(":", "%3A", ",", "%2C").Replace(escapeData(text))
+}
+
+// ErrorAnnotation is the annotation for an invalid schema file or manifest. It is empty
+// for any other error, which has no line to point at.
+func ErrorAnnotation(err error) string {
+	if invalid, ok := errors.AsType[*files.Error](err); ok {
+		at := check.Remark{File: invalid.Path, Line: invalid.Position.Line, Column: invalid.Position.Column}
+		return Annotation("error", "Invalid schema", at, invalid.Message)
+	}
+	if invalid, ok := errors.AsType[*manifest.Error](err); ok {
+		at := check.Remark{File: invalid.Path, Line: invalid.Line}
+		return Annotation("error", "Invalid manifest", at, invalid.Cause.Error())
+	}
+	return ""
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/manifest"
 	"github.com/schemaregistry/schema-registry/internal/registry/plan"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
 	"github.com/schemaregistry/schema-registry/internal/schema/diff"
@@ -21,35 +22,65 @@ type PlanPage struct {
 	Applied bool
 }
 
-// The actions in the order of a summary, each with its sign and its words.
+// NewPlanPage joins a plan with the manifest that it was made for. The registry has seen
+// only texts, so the paths of the files are filled in here.
+func NewPlanPage(p plan.Plan, loaded manifest.Loaded) PlanPage {
+	page := PlanPage{Plan: p, Sources: map[string]string{}}
+	for _, s := range loaded.Subjects {
+		page.Sources[s.Name] = s.Text
+	}
+	for i := range page.Subjects {
+		s := &page.Subjects[i]
+		s.File = loaded.Files[s.Name]
+		if s.Report != nil {
+			s.Report.Locate(s.File)
+		}
+	}
+	return page
+}
+
+const (
+	// maxListed is the most subjects that a plan may have for the unchanged ones to be listed.
+	maxListed = 20
+	// maxCommentBytes is a little under GitHub's limit for a comment, and maxBlockBytes is
+	// the share of it that one subject may take.
+	maxCommentBytes = 60_000
+	maxBlockBytes   = 15_000
+)
+
+// actions says how each action is shown, in the order of a summary.
 var actions = []struct {
-	action        plan.Action
-	sign          string
-	words, plural string
+	action plan.Action
+	sign   string
+	label  string
+	// plural is the label's ending after a count above 1.
+	plural string
 }{
-	{plan.Refused, "!", "refused", ""},
-	{plan.Blocked, "!", "blocked", ""},
-	{plan.NewVersion, "+", "new version", "s"},
-	{plan.SettingChanged, "~", "setting changed", ""},
-	{plan.Delete, "-", "deletion", "s"},
-	{plan.Drifted, "?", "drifted", ""},
-	{plan.Unchanged, "=", "unchanged", ""},
+	{action: plan.Refused, sign: "!", label: "refused"},
+	{action: plan.Blocked, sign: "!", label: "blocked"},
+	{action: plan.NewVersion, sign: "+", label: "new version", plural: "s"},
+	{action: plan.SettingChanged, sign: "~", label: "setting changed"},
+	{action: plan.Delete, sign: "-", label: "deletion", plural: "s"},
+	{action: plan.Drifted, sign: "?", label: "drifted"},
+	{action: plan.Unchanged, sign: "=", label: "unchanged"},
 }
 
 // Summary is the plan in one line.
 func (p PlanPage) Summary() string {
-	counts, drifted := map[plan.Action]int{}, 0
+	counts := map[plan.Action]int{}
+	drifted := 0
 	for _, s := range p.Subjects {
-		if counts[s.Action]++; len(s.Drift) > 0 {
+		counts[s.Action]++
+		if len(s.Drift) > 0 {
 			drifted++
 		}
 	}
 	var parts []string
 	for _, a := range actions {
 		if n := counts[a.action]; n == 1 {
-			parts = append(parts, "1 "+a.words)
+			parts = append(parts, "1 "+a.label)
 		} else if n > 1 {
-			parts = append(parts, fmt.Sprint(n, " ", a.words, a.plural))
+			parts = append(parts, fmt.Sprint(n, " ", a.label, a.plural))
 		}
 	}
 	counted := cmp.Or(strings.Join(parts, ", "), "no subjects")
@@ -68,10 +99,9 @@ func (p PlanPage) Summary() string {
 
 // Text is the plan for a terminal. It lists unchanged subjects while they are few.
 func (p PlanPage) Text(colour bool) string {
-	const mostUnchanged = 20
 	var out strings.Builder
 	for _, s := range p.Subjects {
-		if s.Action != plan.Unchanged || len(p.Subjects) <= mostUnchanged {
+		if s.Action != plan.Unchanged || len(p.Subjects) <= maxListed {
 			out.WriteString(p.subject(s, colour))
 		}
 	}
@@ -81,24 +111,27 @@ func (p PlanPage) Text(colour bool) string {
 	return out.String() + p.Summary() + "\n"
 }
 
+// subject is the block of lines about one subject.
 func (p PlanPage) subject(s plan.PlannedSubject, colour bool) string {
 	text := terminal.Line(heading(s)) + "\n"
 	for _, line := range details(s) {
 		text += "    " + terminal.Line(line) + "\n"
 	}
 	if s.Report != nil {
-		for line := range strings.Lines(strings.TrimRight(Text(*s.Report, p.Sources[s.Name], colour), "\n")) {
+		report := Text(*s.Report, p.Sources[s.Name], colour)
+		for line := range strings.Lines(strings.TrimRight(report, "\n")) {
 			text += strings.TrimRight("    "+line, " \n") + "\n"
 		}
 	}
 	return text
 }
 
+// heading is the first line about a subject: its name and what happens to it.
 func heading(s plan.PlannedSubject) string {
 	var text string
 	for _, a := range actions {
 		if a.action == s.Action {
-			text = fmt.Sprintf("%s %s: %s", a.sign, s.Name, a.words)
+			text = fmt.Sprintf("%s %s: %s", a.sign, s.Name, a.label)
 		}
 	}
 	switch {
@@ -111,7 +144,7 @@ func heading(s plan.PlannedSubject) string {
 	}
 }
 
-// details is all about a subject but its report.
+// details lists the lines under a subject's heading, except for its report.
 func details(s plan.PlannedSubject) []string {
 	var lines []string
 	for _, setting := range s.Settings {
@@ -120,7 +153,8 @@ func details(s plan.PlannedSubject) []string {
 	for _, d := range s.Differences {
 		lines = append(lines, diff.Line(d))
 	}
-	if s.Action == plan.NewVersion && s.Version > 1 && len(s.Differences) == 0 && len(s.Drift) == 0 {
+	hasPredecessor := s.Action == plan.NewVersion && s.Version > 1
+	if hasPredecessor && len(s.Differences) == 0 && len(s.Drift) == 0 {
 		lines = append(lines, "~ no field differs from the latest version")
 	}
 	if len(s.Affects) > 0 {
@@ -147,18 +181,18 @@ func details(s plan.PlannedSubject) []string {
 // Markdown is the plan for a comment on a pull request, the refusals first, cut
 // to what GitHub takes. Users' text stands only inside fenced blocks.
 func (p PlanPage) Markdown() string {
-	const room, roomForOne = 60_000, 15_000
-	out, omitted := "### Schemas\n\n**"+p.Summary()+"**\n", 0
+	out := "### Schemas\n\n**" + p.Summary() + "**\n"
+	omitted := 0
 	for _, a := range actions {
 		for _, s := range p.Subjects {
 			if s.Action != a.action || s.Action == plan.Unchanged {
 				continue
 			}
 			text := p.subject(s, false)
-			if len(text) > roomForOne {
-				text = strings.ToValidUTF8(text[:roomForOne], "") + "…\n"
+			if len(text) > maxBlockBytes {
+				text = strings.ToValidUTF8(text[:maxBlockBytes], "") + "…\n"
 			}
-			if block := fenced(text); len(out)+len(block) <= room {
+			if block := fenced(text); len(out)+len(block) <= maxCommentBytes {
 				out += "\n" + block
 			} else {
 				omitted++
@@ -171,6 +205,7 @@ func (p PlanPage) Markdown() string {
 	return out
 }
 
+// fenced puts a text into a code block, with a fence too long for the text to close.
 func fenced(text string) string {
 	fence := "```"
 	for strings.Contains(text, fence) {
@@ -193,7 +228,8 @@ func (p PlanPage) GitHub() string {
 			severity = "warning"
 		}
 		at := check.Remark{File: s.File, Line: s.Line}
-		out.WriteString(Annotation(severity, s.Name, at, append([]string{heading(s)}, details(s)...)...))
+		lines := append([]string{heading(s)}, details(s)...)
+		out.WriteString(Annotation(severity, s.Name, at, lines...))
 		if s.Report != nil {
 			out.WriteString(GitHub(*s.Report, p.Sources[s.Name]))
 		}

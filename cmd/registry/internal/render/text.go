@@ -3,6 +3,8 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"io"
+	"os"
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
@@ -17,22 +19,27 @@ const maxDetail = 2000
 type style string
 
 const (
-	bold    style = "1"
-	faint   style = "2"
-	red     style = "31"
-	green   style = "32"
-	alarm   style = "1;31"
-	caution style = "1;33"
-	success style = "1;32"
+	bold       style = "1"
+	faint      style = "2"
+	red        style = "31"
+	green      style = "32"
+	boldRed    style = "1;31"
+	boldYellow style = "1;33"
+	boldGreen  style = "1;32"
 )
 
-// Text renders a report for a person at a terminal, without its [Summary].
+// UsesColour reports whether a stream is a terminal whose user has not turned colour off.
+func UsesColour(out io.Writer) bool {
+	return terminal.Is(out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+// Text renders a report for a person at a terminal, without its summary line.
 // source is the text that was judged. No line starts with a user's text, since
 // CI runners take some lines of a log for commands.
 func Text(report check.Report, source string, colour bool) string {
 	p := page{source: source, colour: colour}
 	for _, f := range report.Findings {
-		p.remark(alarm, "error", f.ErrorType, f.Remark)
+		p.remark(boldRed, "error", f.ErrorType, f.Remark)
 		if f.Breaks != "" {
 			p.details(check.Detail{Label: "breaks", Text: f.Breaks})
 		}
@@ -40,7 +47,7 @@ func Text(report check.Report, source string, colour bool) string {
 		p.WriteByte('\n')
 	}
 	for _, w := range report.Warnings {
-		p.remark(caution, "warning", w.ID, w.Remark)
+		p.remark(boldYellow, "warning", w.ID, w.Remark)
 		p.details(w.Details()...)
 		p.WriteByte('\n')
 	}
@@ -55,6 +62,7 @@ func Text(report check.Report, source string, colour bool) string {
 	return p.String()
 }
 
+// page collects the lines of a report.
 type page struct {
 	strings.Builder
 	source string
@@ -65,14 +73,17 @@ func (p *page) line(parts ...string) {
 	p.WriteString(strings.Join(parts, "") + "\n")
 }
 
-// paint also makes the text safe.
+// paint escapes a text and, if colour is on, gives it a style.
 func (p *page) paint(s style, text string) string {
-	if text = terminal.Line(text); !p.colour {
+	text = terminal.Line(text)
+	if !p.colour {
 		return text
 	}
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
 }
 
+// remark writes the message of a finding or warning. If its place is known, the line of
+// the source follows, with a caret under the column.
 func (p *page) remark(s style, kind, id string, r check.Remark) {
 	if id != "" {
 		kind += " " + id
@@ -99,10 +110,12 @@ func (p *page) details(details ...check.Detail) {
 	}
 }
 
+// fix writes what a fix does, and its diff.
 func (p *page) fix(fix check.Fix) {
-	p.line(p.paint(success, "fix:"), " ", p.paint(bold, phrase.Clip(fix.Description, maxDetail)))
+	p.line(p.paint(boldGreen, "fix:"), " ", p.paint(bold, phrase.Clip(fix.Description, maxDetail)))
 	for _, l := range Diff(p.source, fix.Schema) {
-		number, s := fmt.Sprint(l.Number), faint
+		number := fmt.Sprint(l.Number)
+		s := faint
 		switch l.Mark {
 		case Removed:
 			s = red
@@ -111,26 +124,29 @@ func (p *page) fix(fix check.Fix) {
 		case Gap:
 			number = ""
 		}
-		p.line(p.paint(s, strings.TrimRight(fmt.Sprintf("%6s %c %s", number, cmp.Or(l.Mark, '|'), l.Text), " ")))
+		text := fmt.Sprintf("%6s %c %s", number, cmp.Or(l.Mark, '|'), l.Text)
+		p.line(p.paint(s, strings.TrimRight(text, " ")))
 	}
 	p.WriteByte('\n')
 }
 
-// excerpt is a line of a text, made safe and cut to the part around a column,
+// excerpt is a line of a text, escaped and cut to the part around a column,
 // with the blanks that lead up to that column.
 func excerpt(source string, number, column int) (text, indent string, ok bool) {
 	for line := range strings.Lines(source) {
-		if number--; number > 0 {
+		number--
+		if number > 0 {
 			continue
 		}
 		runes := []rune(strings.TrimRight(line, "\r\n"))
-		before, after := window(runes, min(max(column-1, 0), len(runes)))
+		before, after := splitAround(runes, min(max(column-1, 0), len(runes)))
 		before = terminal.Line(before)
 		return before + terminal.Line(after), strings.Map(blank, before), true
 	}
 	return "", "", false
 }
 
+// blank keeps tabs, so that the caret lines up whatever their width.
 func blank(r rune) rune {
 	if r == '\t' {
 		return r

@@ -155,7 +155,7 @@ func (p pair) store(t *testing.T, c *client.Client, s settings) upstream.Proposa
 }
 
 func (p pair) format(t *testing.T) compat.Format {
-	format, err := files.Named(p.Type)
+	format, err := files.FormatNamed(p.Type)
 	if err != nil {
 		t.Fatal(err)
 	}

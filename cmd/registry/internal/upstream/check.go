@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
@@ -21,121 +20,135 @@ import (
 // Proposal is a file that someone means to register.
 type Proposal struct {
 	Subject string
-	// File is read but not linked.
+	// File has been read but not linked.
 	File   *files.File
 	Search files.Search
 	// References are those that the author gave; the rest are inferred.
 	References []model.Reference
 	Normalize  bool
-	// Tables names formats that must take the schema, beyond the policy's.
+	// Tables names table formats that must accept the schema, besides those in the policy.
 	Tables []string
 	// Rules, if set, replaces the rule set that the new version would inherit.
 	Rules *model.RuleSet
 }
 
-// checking is a proposal on its way to a report.
-type checking struct {
+// checker holds the state of one check.
+type checker struct {
 	*Registry
 	Proposal
-	// latest is empty for a subject without live versions.
+	// latest is the subject's latest version. It is empty if there is no live one.
 	latest api.Schema
-	pinned map[files.Reference]*model.Reference
-	// unregistered lists the imported files that the registry does not have.
+	// resolved remembers the version found for each imported file, or nil for none.
+	resolved map[files.Reference]*model.Reference
+	// unregistered lists the paths of the imported files that the registry does not have.
 	unregistered []string
 	notes        []string
 }
 
 // Check gives the verdict that registering a file would get.
-func (r *Registry) Check(ctx context.Context, p Proposal) (report check.Report, err error) {
-	c, content, err := r.begin(ctx, p)
+func (r *Registry) Check(ctx context.Context, p Proposal) (check.Report, error) {
+	c, content, err := r.prepare(ctx, p)
 	if err != nil {
-		return report, err
+		return check.Report{}, err
 	}
-	if len(c.unregistered) > 0 {
-		report, _, err = c.judgeHere(ctx, content)
+	var report check.Report
+	if len(c.unregistered) > 0 { // The registry cannot parse the schema without them.
+		report, _, err = c.judgeLocally(ctx, content)
 	} else {
-		report, err = c.ask(ctx, content)
+		report, err = c.askRegistry(ctx, content)
 	}
 	report.Notes = slices.Concat(c.notes, report.Notes)
 	return report, err
 }
 
-// begin reads the subject and finds the references.
-func (r *Registry) begin(ctx context.Context, p Proposal) (c *checking, content model.Content, err error) {
-	c = &checking{Registry: r, Proposal: p, pinned: map[files.Reference]*model.Reference{}}
-	if c.latest, err = r.version(ctx, p.Subject, registry.Latest); err != nil && !absent(err) {
-		return c, content, err
+// prepare reads the subject's latest version, and returns the content to register,
+// with its references.
+func (r *Registry) prepare(ctx context.Context, p Proposal) (*checker, model.Content, error) {
+	latest, err := r.version(ctx, p.Subject, registry.Latest)
+	if err != nil && !notFound(err) {
+		return nil, model.Content{}, err
 	}
-	if c.latest.Text == "" {
+	c := &checker{Registry: r, Proposal: p, latest: latest, resolved: map[files.Reference]*model.Reference{}}
+	if latest.Text == "" {
 		c.note("The subject %.300q has no version yet, so there is nothing to compare with.", p.Subject)
 	}
-	content = model.Content{Type: p.File.Format.Name(), Text: p.File.Text, RuleSet: p.Rules}
-	content.References, err = c.references(ctx)
-	return c, content, err
+	references, err := c.references(ctx)
+	if err != nil {
+		return nil, model.Content{}, err
+	}
+	return c, model.Content{Type: p.File.Format.Name(), Text: p.File.Text, References: references, RuleSet: p.Rules}, nil
 }
 
-func (c *checking) note(format string, args ...any) {
+func (c *checker) note(format string, args ...any) {
 	c.notes = append(c.notes, fmt.Sprintf(format, args...))
 }
 
-// absent is true for Confluent's codes alone, so that a wrong URL's 404 never
-// passes for an empty subject.
-func absent(err error) bool {
-	return slices.Contains([]errcode.Code{errcode.SubjectNotFound, errcode.VersionNotFound, errcode.SchemaNotFound}, errcode.Of(err))
-}
-
-// unsupported reports whether a registry lacks a route. A gateway may answer
-// for it, with a refusal of its own.
-func unsupported(err error) bool {
-	return slices.Contains([]int{http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented}, errcode.Of(err).Status())
-}
-
-func (c *checking) query() string { return fmt.Sprint("?normalize=", c.Normalize) }
-
-func (c *checking) ask(ctx context.Context, content model.Content) (check.Report, error) {
-	path := "/ext/v1" + client.Path("subjects", c.Subject, "check") + c.query()
-	for _, table := range c.Tables {
-		path += "&table=" + url.QueryEscape(table)
+// notFound reports whether the registry lacks a subject, version or schema. It takes
+// only Confluent's codes, so that the 404 of a wrong URL never passes for an empty subject.
+func notFound(err error) bool {
+	switch errcode.Of(err) {
+	case errcode.SubjectNotFound, errcode.VersionNotFound, errcode.SchemaNotFound:
+		return true
+	default:
+		return false
 	}
-	report, err := client.Send[check.Report](ctx, c.client, http.MethodPost, path, content)
+}
+
+// unsupported reports whether a registry lacks a route. A gateway in front of it may
+// answer 403 for a route that it does not know.
+func unsupported(err error) bool {
+	switch errcode.Of(err).Status() {
+	case http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusNotImplemented:
+		return true
+	default:
+		return false
+	}
+}
+
+// askRegistry gets the report from our check route, or else through Confluent's routes.
+func (c *checker) askRegistry(ctx context.Context, content model.Content) (check.Report, error) {
+	report, err := c.client.Check(ctx, c.Subject, content, client.CheckOptions{Normalize: c.Normalize, Tables: c.Tables})
 	switch {
-	case errors.Is(err, errcode.InvalidSchema): // Parsing it here tells the file and line.
-		if fault := c.parses(ctx, content.References); errors.As(fault, new(*files.Fault)) {
-			return report, fault
+	case errors.Is(err, errcode.InvalidSchema):
+		// The registry's error names no file, but that of a local parse does.
+		if located, ok := errors.AsType[*files.Error](c.tryParse(ctx, content.References)); ok {
+			return report, located
 		}
-	case unsupported(err) && !errors.Is(err, errcode.Forbidden):
-		return c.askAnother(ctx, content)
+	case unsupported(err) && !errors.Is(err, errcode.Forbidden): // Forbidden is our own "you may not".
+		return c.askConfluent(ctx, content)
 	}
 	return report, err
 }
 
-// propose parses the file with references that the registry has, and with the
-// imported files that it lacks.
-func (c *checking) propose(ctx context.Context, content model.Content, how check.Parsing) (check.Proposal, error) {
+// propose parses the file. Its imports come from the registry, and from the disk
+// where the registry lacks them.
+func (c *checker) propose(ctx context.Context, content model.Content, parsing check.Parsing) (check.Proposal, error) {
 	imports, err := c.imports(ctx, c.Subject, content.References)
 	if err != nil {
 		return check.Proposal{}, err
 	}
 	if len(c.unregistered) > 0 {
 		for _, local := range c.File.Source().Imports {
-			if !slices.ContainsFunc(imports, func(i compat.Import) bool { return i.Name == local.Name }) {
+			fetched := slices.ContainsFunc(imports, func(i compat.Import) bool { return i.Name == local.Name })
+			if !fetched {
 				imports = append(imports, local)
 			}
 		}
 	}
-	proposal, err := check.Propose(ctx, c.File.Format, content, imports, how)
-	return proposal, c.File.Blame(err)
+	proposal, err := check.Propose(ctx, c.File.Format, content, imports, parsing)
+	return proposal, c.File.Locate(err)
 }
 
-// parses reports what keeps the file from parsing with some references.
-func (c *checking) parses(ctx context.Context, references []model.Reference) error {
-	_, err := c.propose(ctx, model.Content{Text: c.File.Text, References: references}, check.Parsing{Strict: true})
+// tryParse returns the error, if any, of parsing the file with the given references.
+func (c *checker) tryParse(ctx context.Context, references []model.Reference) error {
+	content := model.Content{Text: c.File.Text, References: references}
+	_, err := c.propose(ctx, content, check.Parsing{Strict: true})
 	return err
 }
 
-// judgeHere reaches the verdict in this process, from the subject's settings and
-// versions. It also gives the contract that a registration would complete.
-func (c *checking) judgeHere(ctx context.Context, content model.Content) (check.Report, model.Content, error) {
+// judgeLocally reaches the verdict in this process, from the subject's settings and
+// versions. It also returns the content with the metadata and rules that it would inherit.
+func (c *checker) judgeLocally(ctx context.Context, content model.Content) (check.Report, model.Content, error) {
 	config, err := c.config(ctx, c.Subject)
 	if err != nil {
 		return check.Report{}, content, err
@@ -145,7 +158,14 @@ func (c *checking) judgeHere(ctx context.Context, content model.Content) (check.
 	if err != nil {
 		return check.Report{}, content, err
 	}
-	source := &remoteSubject{registry: c.Registry, ctx: ctx, subject: c.Subject, config: config, latest: c.latest, tables: c.Tables}
+	source := &remoteSubject{
+		registry: c.Registry,
+		ctx:      ctx,
+		subject:  c.Subject,
+		config:   config,
+		latest:   c.latest,
+		tables:   c.Tables,
+	}
 	verdict, err := check.Judge(ctx, source, proposal, 0)
 	if err != nil {
 		return check.Report{}, content, err

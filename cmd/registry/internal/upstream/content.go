@@ -16,11 +16,15 @@ func (r *Registry) Content(ctx context.Context, p Proposal) (model.Content, erro
 	if len(p.File.Outline.Needs) == 0 {
 		return model.Content{Type: p.File.Format.Name(), Text: p.File.Text, References: p.References}, nil
 	}
-	c, content, err := r.begin(ctx, p)
-	if err == nil && len(c.unregistered) > 0 {
-		err = fmt.Errorf("%s is not registered as it is; register it first, name its version with --reference, or list both in a registry.yaml", c.unregistered[0])
+	c, content, err := r.prepare(ctx, p)
+	if err != nil {
+		return model.Content{}, err
 	}
-	return content, err
+	if len(c.unregistered) > 0 {
+		return model.Content{}, fmt.Errorf("%s is not registered as it is; "+
+			"register it first, name its version with --reference, or list both in a registry.yaml", c.unregistered[0])
+	}
+	return content, nil
 }
 
 // Latest fetches and parses a subject's latest version.

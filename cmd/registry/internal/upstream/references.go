@@ -2,12 +2,10 @@ package upstream
 
 import (
 	"context"
-	"net/http"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/files"
 	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/model"
@@ -15,41 +13,55 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry"
 )
 
-func named(name string) func(model.Reference) bool {
-	return func(r model.Reference) bool { return r.Name == name }
-}
-
-// references finds a version for each name that the file needs: the one given,
-// else the one with the text of the file of that name, else the one that the
-// subject's latest version uses.
-func (c *checking) references(ctx context.Context) ([]model.Reference, error) {
+// references finds a version for each name that the file needs. In order of preference
+// that is the version that the author gave, the one with the text of the imported file,
+// and the one that the subject's latest version refers to.
+func (c *checker) references(ctx context.Context) ([]model.Reference, error) {
 	references := slices.Clone(c.References)
-	if err := c.link(references); err != nil {
-		for _, inherited := range c.latest.References {
-			if !slices.ContainsFunc(references, named(inherited.Name)) {
-				references = append(references, inherited)
-			}
-		}
-		// An Avro reference may have any name, so only a parse tells what it covers.
-		if c.link(references) != nil {
-			c.File.References = nil
-			if c.parses(ctx, references) != nil {
-				return nil, err
-			}
+	if linkErr := c.link(references); linkErr != nil {
+		references = c.withInherited(references)
+		if !c.suffice(ctx, references) {
+			return nil, linkErr
 		}
 		if len(references) > len(c.References) {
 			c.note("Not all imported files are in reach, so the references of version %d are used.", c.latest.Version)
 		}
 	}
-	inferred, err := c.pinAll(ctx, c.File, c.latest)
+	inferred, err := c.resolveImports(ctx, c.File, c.latest)
 	for _, file := range c.unregistered {
-		c.note("%s is not registered as it is, so the check was made here, with the file. Register it first, or name its version with --reference.", file)
+		c.note("%s is not registered as it is, so the check was made here, with the file. "+
+			"Register it first, or name its version with --reference.", file)
 	}
 	return append(references, inferred...), err
 }
 
+// withInherited adds the references of the latest version, for the names that have none yet.
+func (c *checker) withInherited(references []model.Reference) []model.Reference {
+	for _, inherited := range c.latest.References {
+		if !slices.ContainsFunc(references, named(inherited.Name)) {
+			references = append(references, inherited)
+		}
+	}
+	return references
+}
+
+// suffice reports whether some references, with the files on the disk, cover every
+// name that the file needs.
+func (c *checker) suffice(ctx context.Context, references []model.Reference) bool {
+	if c.link(references) == nil {
+		return true
+	}
+	// An Avro reference may have any name, so only a parse shows which types it covers.
+	c.File.References = nil
+	return c.tryParse(ctx, references) == nil
+}
+
+func named(name string) func(model.Reference) bool {
+	return func(r model.Reference) bool { return r.Name == name }
+}
+
 // link finds the files for the names that have no reference yet.
-func (c *checking) link(references []model.Reference) error {
+func (c *checker) link(references []model.Reference) error {
 	outline := c.File.Outline
 	defer func() { c.File.Outline = outline }()
 	c.File.Outline.Needs = slices.DeleteFunc(slices.Clone(outline.Needs), func(name string) bool {
@@ -58,59 +70,69 @@ func (c *checking) link(references []model.Reference) error {
 	return files.Link(c.File, c.Search)
 }
 
-// pinAll finds those of a file's imports that the registry has. earlier is a
-// version of the file, whose references tell under which subjects to look.
-func (c *checking) pinAll(ctx context.Context, f *files.File, earlier api.Schema) ([]model.Reference, error) {
+// resolveImports returns references for those of a file's imports that the registry has,
+// and adds the others to c.unregistered. earlier is a registered version of the file,
+// whose references suggest which subjects to look in.
+func (c *checker) resolveImports(ctx context.Context, f *files.File, earlier api.Schema) ([]model.Reference, error) {
 	var references []model.Reference
-	for _, r := range f.References {
-		reference, known := c.pinned[r]
-		if !known {
-			var err error
-			if reference, err = c.pin(ctx, r, earlier); err != nil {
+	for _, imported := range f.References {
+		if _, done := c.resolved[imported]; !done {
+			reference, err := c.findVersion(ctx, imported, earlier)
+			if err != nil {
 				return nil, err
 			}
-			if c.pinned[r] = reference; reference == nil {
-				c.unregistered = append(c.unregistered, r.File.Path)
+			c.resolved[imported] = reference
+			if reference == nil {
+				c.unregistered = append(c.unregistered, imported.File.Path)
 			}
 		}
-		if reference != nil {
+		if reference := c.resolved[imported]; reference != nil {
 			references = append(references, *reference)
 		}
 	}
 	return references, nil
 }
 
-// pin looks an imported file up, and gives nil if the registry lacks it.
-func (c *checking) pin(ctx context.Context, r files.Reference, earlier api.Schema) (*model.Reference, error) {
-	for _, subject := range likelySubjects(r, earlier) {
-		qualified := beside(c.Subject, subject)
+// findVersion looks for a version with an imported file's text. It returns nil if there is none.
+func (c *checker) findVersion(ctx context.Context, imported files.Reference, earlier api.Schema) (*model.Reference, error) {
+	file := imported.File
+	for _, subject := range likelySubjects(imported, earlier) {
+		qualified := inContextOf(c.Subject, subject)
 		latest, err := c.version(ctx, qualified, registry.Latest)
-		if absent(err) || errcode.Of(err) == errcode.Forbidden {
+		if notFound(err) || errcode.Of(err) == errcode.Forbidden {
 			continue
 		}
 		if err != nil {
 			return nil, err
 		}
-		content := model.Content{Type: r.File.Format.Name(), Text: r.File.Text}
-		if content.References, err = c.pinAll(ctx, r.File, latest); err != nil || len(content.References) < len(r.File.References) {
+		references, err := c.resolveImports(ctx, file, latest)
+		if err != nil {
 			return nil, err
 		}
-		if number, err := c.lookUp(ctx, qualified, content); number != 0 || err != nil {
-			return &model.Reference{Name: r.Name, Subject: subject, Version: number}, err
+		if len(references) < len(file.References) { // It cannot be registered before its own imports.
+			return nil, nil
+		}
+		number, err := c.lookUp(ctx, qualified, model.Content{Type: file.Format.Name(), Text: file.Text, References: references})
+		if err != nil {
+			return nil, err
+		}
+		if number != 0 {
+			return &model.Reference{Name: imported.Name, Subject: subject, Version: number}, nil
 		}
 	}
 	return nil, nil
 }
 
-// likelySubjects starts with the subject used before, then the name itself,
-// which is what Confluent's serializers use.
-func likelySubjects(r files.Reference, earlier api.Schema) []string {
+// likelySubjects lists where an import may be registered: the subject that the earlier
+// version used, the import's name, as Confluent's serializers have it, and the file's
+// name with and without its extension.
+func likelySubjects(imported files.Reference, earlier api.Schema) []string {
 	var subjects []string
-	if i := slices.IndexFunc(earlier.References, named(r.Name)); i >= 0 {
+	if i := slices.IndexFunc(earlier.References, named(imported.Name)); i >= 0 {
 		subjects = append(subjects, earlier.References[i].Subject)
 	}
-	base := path.Base(strings.ReplaceAll(r.File.Path, `\`, "/"))
-	for _, subject := range []string{r.Name, base, strings.TrimSuffix(base, path.Ext(base))} {
+	base := path.Base(strings.ReplaceAll(imported.File.Path, `\`, "/"))
+	for _, subject := range []string{imported.Name, base, strings.TrimSuffix(base, path.Ext(base))} {
 		if !slices.Contains(subjects, subject) {
 			subjects = append(subjects, subject)
 		}
@@ -118,10 +140,10 @@ func likelySubjects(r files.Reference, earlier api.Schema) []string {
 	return subjects
 }
 
-// lookUp gives the version of a subject that has some content, or 0.
-func (c *checking) lookUp(ctx context.Context, subject string, content model.Content) (int32, error) {
-	found, err := client.Send[api.Schema](ctx, c.client, http.MethodPost, client.Path("subjects", subject)+c.query(), content)
-	if absent(err) || errcode.Of(err) == errcode.InvalidSchema {
+// lookUp returns the number of the subject's version that has the content, or 0.
+func (c *checker) lookUp(ctx context.Context, subject string, content model.Content) (int32, error) {
+	found, err := c.client.LookUp(ctx, subject, content, c.Normalize)
+	if notFound(err) || errcode.Of(err) == errcode.InvalidSchema {
 		return 0, nil
 	}
 	return found.Version, err

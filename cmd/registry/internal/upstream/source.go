@@ -13,7 +13,6 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
-	"github.com/schemaregistry/schema-registry/internal/registry/policy"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
 	"github.com/schemaregistry/schema-registry/internal/schema/table"
 )
@@ -22,22 +21,23 @@ import (
 // through Confluent's routes.
 type remoteSubject struct {
 	registry *Registry
-	ctx      context.Context // A source lives for one check.
+	ctx      context.Context // Stored because a source lasts for only one check.
 	subject  string
 	config   model.Config
 	// latest is empty for a subject without live versions.
 	latest api.Schema
-	// tables names formats that must take the schema, beyond the policy's.
+	// tables names table formats that must accept the schema, besides those in the policy.
 	tables []string
 }
 
 // config reads the config that applies to a subject. It falls back to the global
 // one for registries that ignore defaultToGlobal.
 func (r *Registry) config(ctx context.Context, subject string) (model.Config, error) {
-	config, err := client.Get[model.Config](ctx, r.client, client.Path("config", subject)+"?defaultToGlobal=true")
-	notSet := errcode.Of(err).Status() == http.StatusNotFound || err == nil && config.Level == ""
-	if notSet {
-		config, err = client.Get[model.Config](ctx, r.client, "/config")
+	config, err := r.client.EffectiveConfig(ctx, subject)
+	missing := errcode.Of(err).Status() == http.StatusNotFound
+	withoutLevel := err == nil && config.Level == ""
+	if missing || withoutLevel {
+		config, err = r.client.GlobalConfig(ctx)
 	}
 	if err != nil {
 		return config, err
@@ -51,10 +51,13 @@ func (s *remoteSubject) Config() model.Config { return s.config }
 // Versions lists the subject's versions only when more than the latest is asked for.
 func (s *remoteSubject) Versions() iter.Seq2[check.Earlier, error] {
 	return func(yield func(check.Earlier, error) bool) {
-		if s.latest.Text == "" || !yield(remoteVersion{source: s, number: s.latest.Version}, nil) {
+		if s.latest.Text == "" {
 			return
 		}
-		numbers, err := s.numbers("")
+		if !yield(remoteVersion{source: s, number: s.latest.Version}, nil) {
+			return
+		}
+		numbers, err := s.numbers(client.Visibility{})
 		if err != nil {
 			yield(nil, err)
 			return
@@ -68,9 +71,9 @@ func (s *remoteSubject) Versions() iter.Seq2[check.Earlier, error] {
 }
 
 // numbers lists the subject's versions in order.
-func (s *remoteSubject) numbers(query string) ([]int32, error) {
-	numbers, err := client.Get[[]int32](s.ctx, s.registry.client, client.Path("subjects", s.subject, "versions")+query)
-	if absent(err) {
+func (s *remoteSubject) numbers(visible client.Visibility) ([]int32, error) {
+	numbers, err := s.registry.client.Versions(s.ctx, s.subject, visible)
+	if notFound(err) {
 		return nil, nil
 	}
 	slices.Sort(numbers)
@@ -79,22 +82,21 @@ func (s *remoteSubject) numbers(query string) ([]int32, error) {
 
 // Demand applies the subject's policy, if the registry is ours and so has policies.
 func (s *remoteSubject) Demand(verdict *check.Verdict) error {
-	path := "/ext/v1" + client.Path("policies", s.subject) + "?effective=true"
-	found, err := client.Get[policy.Scoped](s.ctx, s.registry.client, path)
+	policy, err := s.registry.client.EffectivePolicy(s.ctx, s.subject)
 	if err != nil && !unsupported(err) {
 		return err
 	}
-	found.Policy.Tables = slices.Concat(s.tables, found.Policy.Tables)
-	return table.ApplyPolicy(&verdict.Terms, found.Policy, s.tableHistory)
+	policy.Tables = slices.Concat(s.tables, policy.Tables)
+	return table.ApplyPolicy(&verdict.Terms, policy, s.tableHistory)
 }
 
 // tableHistory fetches every version that a table has followed and that still exists.
 func (s *remoteSubject) tableHistory() (table.History, error) {
-	live, err := s.numbers("")
+	live, err := s.numbers(client.Visibility{})
 	if err != nil {
 		return nil, err
 	}
-	all, err := s.numbers("?deleted=true")
+	all, err := s.numbers(client.Visibility{Deleted: true})
 	if err != nil {
 		return nil, err
 	}

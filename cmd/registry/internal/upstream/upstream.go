@@ -1,18 +1,15 @@
 // Package upstream checks and decodes with the schemas of any Confluent-compatible
 // registry.
 //
-// Ours explains its own verdicts. From any other, the subject's level and
-// history are fetched and explained here, and that registry's own verdict has
-// the last word, since it is the one that a deploy will meet. Nothing is ever
-// written.
+// Our registry explains its own verdicts. For any other, the subject's settings and
+// versions are fetched and the change is explained locally. That registry's own verdict
+// still wins, since it is the one that a deployment will meet. Nothing is ever written.
 package upstream
 
 import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
-	"strconv"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/files"
@@ -33,39 +30,45 @@ type Registry struct {
 
 // New wraps a connection.
 func New(c *client.Client) *Registry {
-	return &Registry{c, map[model.SubjectVersion]api.Schema{}}
+	return &Registry{client: c, versions: map[model.SubjectVersion]api.Schema{}}
 }
 
-// version reads a version by number, also a soft-deleted one, or the latest.
-func (r *Registry) version(ctx context.Context, subject string, number int32) (schema api.Schema, err error) {
+// version reads the latest live version, or one by its number. The latter may be
+// soft-deleted, since a table's history includes such versions.
+func (r *Registry) version(ctx context.Context, subject string, number int32) (api.Schema, error) {
 	key := model.SubjectVersion{Subject: subject, Version: number}
 	if schema, ok := r.versions[key]; ok {
 		return schema, nil
 	}
-	path := client.Path("subjects", subject, "versions", "latest")
+	version := client.Latest
+	var visible client.Visibility
 	if number != registry.Latest {
-		path = client.Path("subjects", subject, "versions", fmt.Sprint(number)) + "?deleted=true"
+		version = fmt.Sprint(number)
+		visible.Deleted = true
 	}
-	if schema, err = client.Get[api.Schema](ctx, r.client, path); err == nil {
-		r.versions[key] = schema
+	schema, err := r.client.Version(ctx, subject, version, visible)
+	if err != nil {
+		return api.Schema{}, err
 	}
-	return schema, err
+	r.versions[key] = schema
+	return schema, nil
 }
 
-// beside names a reference's subject from the subject that holds the reference.
-func beside(holder, subject string) string {
-	return string(registry.Qualify(registry.Subject(holder).Context(), subject))
+// inContextOf qualifies a reference's subject with the context of the subject that has
+// the reference, unless it names a context itself.
+func inContextOf(importer, subject string) string {
+	return string(registry.Qualify(registry.Subject(importer).Context(), subject))
 }
 
-// imports fetches the closure of the references of a subject's schema.
+// imports fetches the texts that a subject's schema refers to, directly or not.
 func (r *Registry) imports(ctx context.Context, subject string, references []model.Reference) ([]compat.Import, error) {
 	fetched := 0
-	fetch := func(holder string, reference model.Reference) (api.Schema, error) {
+	fetch := func(importer string, reference model.Reference) (api.Schema, error) {
 		fetched++
 		if fetched > registry.DefaultReferences {
 			return api.Schema{}, fmt.Errorf("the schema has over %d references, direct and indirect", registry.DefaultReferences)
 		}
-		target := beside(holder, reference.Subject)
+		target := inContextOf(importer, reference.Subject)
 		schema, err := r.version(ctx, target, reference.Version)
 		if err != nil {
 			return schema, fmt.Errorf("the reference %.200q cannot be fetched: %w", reference.Name, err)
@@ -74,11 +77,11 @@ func (r *Registry) imports(ctx context.Context, subject string, references []mod
 		return schema, nil
 	}
 	root := api.Schema{Subject: subject, Content: model.Content{References: references}}
-	closure, err := refs.Closure(root, func(user api.Schema) (links []refs.Link[api.Schema]) {
-		for _, reference := range user.References {
+	closure, err := refs.Closure(root, func(schema api.Schema) (links []refs.Link[api.Schema]) {
+		for _, reference := range schema.References {
 			links = append(links, refs.Link[api.Schema]{
 				Name:  reference.Name,
-				Fetch: func() (api.Schema, error) { return fetch(user.Subject, reference) },
+				Fetch: func() (api.Schema, error) { return fetch(schema.Subject, reference) },
 			})
 		}
 		return links
@@ -90,9 +93,9 @@ func (r *Registry) imports(ctx context.Context, subject string, references []mod
 	return imports, err
 }
 
-// parse reads content that a subject holds.
+// parse parses a registered schema, with the imports that it has in the subject's context.
 func (r *Registry) parse(ctx context.Context, subject string, content model.Content) (compat.Schema, error) {
-	format, err := files.Named(cmp.Or(content.Type, model.DefaultType))
+	format, err := files.FormatNamed(cmp.Or(content.Type, model.DefaultType))
 	if err != nil {
 		return nil, err
 	}
@@ -107,16 +110,16 @@ func (r *Registry) parse(ctx context.Context, subject string, content model.Cont
 	return schema, err
 }
 
-// Writer fetches the schema that a message names. The subject, if any, picks
-// the context that an id counts in.
+// Writer fetches the schema that a message was written with. The subject, if any, selects
+// the context that an id belongs to.
 func (r *Registry) Writer(ctx context.Context, message message.Message, subject string) (api.Schema, compat.Schema, error) {
-	path := client.Path("schemas", "ids", strconv.Itoa(int(message.ID)))
+	var found api.Schema
+	var err error
 	if message.GUID != nil {
-		path = client.Path("schemas", "guids", message.GUID.String())
-	} else if subject != "" {
-		path += "?subject=" + url.QueryEscape(subject)
+		found, err = r.client.SchemaByGUID(ctx, message.GUID.String())
+	} else {
+		found, err = r.client.SchemaByID(ctx, message.ID, subject)
 	}
-	found, err := client.Get[api.Schema](ctx, r.client, path)
 	if err != nil {
 		return found, nil, fmt.Errorf("the message names %v: %w", message, err)
 	}

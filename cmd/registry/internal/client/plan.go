@@ -1,0 +1,39 @@
+package client
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+
+	"github.com/schemaregistry/schema-registry/internal/registry/plan"
+)
+
+// Plan asks our registry what applying a manifest would do. It changes nothing.
+func (c *Client) Plan(ctx context.Context, m plan.Manifest) (plan.Plan, error) {
+	return Send[plan.Plan](ctx, c, http.MethodPost, extPath("plan"), m)
+}
+
+// Apply has our registry carry out a manifest as one change, or not at all.
+func (c *Client) Apply(ctx context.Context, m plan.Manifest) (plan.Plan, error) {
+	return Send[plan.Plan](ctx, c, http.MethodPost, extPath("apply"), m)
+}
+
+// Export reads the subjects of our registry that start with a prefix, as a manifest.
+// All pages are read at the revision of the first, so that they are consistent.
+func (c *Client) Export(ctx context.Context, prefix string) (plan.Manifest, error) {
+	var m plan.Manifest
+	params := query{"subjectPrefix": prefix}
+	for {
+		params["offset"] = strconv.Itoa(len(m.Subjects))
+		page, err := Get[plan.ExportPage](ctx, c, extPath("export")+params.encode())
+		if err != nil {
+			return plan.Manifest{}, err
+		}
+		m.Owns = page.Owns
+		if len(page.Subjects) == 0 {
+			return m, nil
+		}
+		m.Subjects = append(m.Subjects, page.Subjects...)
+		params["asOf"] = strconv.FormatUint(page.Revision, 10)
+	}
+}

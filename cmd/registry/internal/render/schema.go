@@ -1,0 +1,76 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/schema/diff"
+	"github.com/schemaregistry/schema-registry/internal/schema/formats"
+	"github.com/schemaregistry/schema-registry/internal/schema/table"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
+)
+
+// Schema prints a schema's text, indented if it is JSON.
+func Schema(out io.Writer, text string) error {
+	text = escapeForTerminal(out, formats.LaidOut(text))
+	_, err := fmt.Fprintln(out, strings.TrimSuffix(text, "\n"))
+	return err
+}
+
+// escapeForTerminal escapes a text only if it goes to a terminal. A file or another
+// program must get the text itself.
+func escapeForTerminal(out io.Writer, text string) string {
+	if terminal.Is(out) {
+		return terminal.Lines(text)
+	}
+	return text
+}
+
+// Differences prints how two schemas differ, field by field. The changed lines of the
+// text follow if withLines is set, or if no field differs.
+func Differences(out io.Writer, d api.Diff, withLines bool) {
+	if d.From == nil {
+		fmt.Fprintf(out, "Version %d has no live version before it.\n", d.To.Version)
+		return
+	}
+	if d.To.Subject != "" {
+		fmt.Fprintf(out, "%s: version %d -> %d\n", terminal.Line(d.To.Subject), d.From.Version, d.To.Version)
+	}
+	for _, difference := range d.Differences {
+		fmt.Fprintln(out, terminal.Line(diff.Line(difference)))
+	}
+	if len(d.Differences) == 0 {
+		fmt.Fprintln(out, "No field differs.")
+	} else if !withLines {
+		return
+	}
+	for _, line := range Diff(formats.LaidOut(d.From.Text), formats.LaidOut(d.To.Text)) {
+		text := fmt.Sprintf("  %c %s", cmp.Or(line.Mark, ' '), terminal.Line(line.Text))
+		fmt.Fprintln(out, strings.TrimRight(text, " "))
+	}
+}
+
+// Table prints a table's schema or SQL to out, which a query engine may be reading.
+// Findings, warnings and notes go to diagnostics.
+func Table(out, diagnostics io.Writer, derived table.Table) error {
+	tableFindings(diagnostics, "warning", derived.Warnings)
+	tableFindings(diagnostics, "error", derived.Findings)
+	for _, note := range derived.Notes {
+		fmt.Fprintln(diagnostics, "note:", terminal.Line(note))
+	}
+	if derived.Text == "" && len(derived.Findings) == 0 {
+		fmt.Fprintf(diagnostics, "note: No column changes from version %d to version %d.\n", derived.Since, derived.Version)
+	}
+	_, err := io.WriteString(out, escapeForTerminal(out, derived.Text))
+	return err
+}
+
+func tableFindings(out io.Writer, severity string, findings []table.Finding) {
+	for _, f := range findings {
+		fmt.Fprintf(out, "%s %s in version %d: %s\n", severity, terminal.Line(f.ErrorType), f.Version, terminal.Line(f.Message))
+		fmt.Fprintf(out, "  advice: %s\n", terminal.Line(f.Advice))
+	}
+}
