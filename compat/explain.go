@@ -44,7 +44,8 @@ func Warnings(schema Schema, h History, normalize bool) ([]Warning, error) {
 		return nil, nil
 	}
 	all := explainer.Lint(LintOptions{First: len(h.Versions) == 0, Normalize: normalize, Level: h.Level, Lenient: h.Lenient})
-	if h.Level == None {
+	unenforced := h.Level == None
+	if unenforced {
 		h.Level = Backward
 	}
 	type warningKey struct{ id, path string }
@@ -54,7 +55,9 @@ func Warnings(schema Schema, h History, normalize bool) ([]Warning, error) {
 			continue
 		}
 		for _, direction := range h.Level.Directions() {
-			found, err := explainer.Warn(h.comparison(old, direction))
+			comparison := h.comparison(old, direction)
+			comparison.Unenforced = unenforced
+			found, err := explainer.Warn(comparison)
 			if err != nil {
 				return nil, err
 			}

@@ -94,6 +94,9 @@ type Comparison struct {
 	// Mutual is set when the level also asks for the other direction. It never
 	// changes a finding, only which fixes are worth proposing.
 	Mutual bool
+	// Unenforced is set at level NONE, where a finding refuses nothing. It never changes a
+	// finding, only which warnings a finding makes needless.
+	Unenforced bool
 	// Lenient selects the LENIENT compatibility policy in place of STRICT.
 	Lenient bool
 	Budget  *Budget

@@ -181,8 +181,9 @@ def protobuf(claim):
         return True
     if not seen.IsInitialized() or values(seen) != values(written):
         return True
-    # A warning may be about names: the same number, read as another field or symbol.
-    return claim["Warning"] and json_format.MessageToDict(seen) != json_format.MessageToDict(written)
+    # A warning, or a change of message type, may be about names: the same number, read as something else.
+    about_names = claim["Warning"] or claim["Rule"] == "FIELD_NAMED_TYPE_CHANGED"
+    return about_names and json_format.MessageToDict(seen) != json_format.MessageToDict(written)
 
 
 def main():

@@ -5,7 +5,8 @@
 // compiled: like Confluent, this package checks that type names resolve and
 // little else, so unknown options and imports that nothing provides are
 // accepted. [compat.Source.ValidateFields] also demands that a descriptor can be
-// built. Names resolve across all references and the built-in files under
+// built, and Lint warns about what a real compiler refuses.
+// Names resolve across all references and the built-in files under
 // google/protobuf, google/type and confluent, whatever the import statements say.
 //
 // A parsed schema is also a [compat.Explainer], a [compat.Tagger], a

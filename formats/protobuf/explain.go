@@ -27,6 +27,11 @@ func (s *schema) Explain(c compat.Comparison) ([]compat.Finding, error) {
 	for i, change := range changes {
 		finding := &findings[i]
 		finding.Field = sides.Where(change)
+		if cause := sides.Renamed(change, c.Budget); cause != "" {
+			finding.Cause = cause
+			finding.Precaution = true
+			continue
+		}
 		finding.Cause = sides.Cause(change)
 		finding.Example = examples.Change(change)
 		// If a complete search finds no record that breaks, the rule is only a precaution here.
@@ -47,6 +52,7 @@ func (s *schema) Repairs(c compat.Comparison) ([]compat.Repair, error) {
 		Old:       c.Old.(*schema).file,
 		New:       s.file,
 		Direction: c.Direction,
+		Mutual:    c.Mutual,
 		Budget:    c.Budget,
 		Parse: func(text string) (*tree.File, error) {
 			src := s.source
@@ -74,13 +80,14 @@ func (s *schema) Warn(c compat.Comparison) ([]compat.Warning, error) {
 	if !differ {
 		return nil, nil
 	}
-	warnings, err := warning.Compare(sides, c.Budget)
+	warnings, err := warning.Compare(sides, c)
 	return s.withSourcePositions(warnings), err
 }
 
 // Lint lists the warnings about this schema on its own.
 func (s *schema) Lint(o compat.LintOptions) []compat.Warning {
-	return s.withSourcePositions(warning.Lint(s.file, o.Normalize))
+	fromDescriptor := s.file.Source != s.source.Text
+	return s.withSourcePositions(warning.Lint(s.file, o.Normalize, fromDescriptor))
 }
 
 // withSourcePositions drops the positions of warnings that do not refer to the user's text.

@@ -136,6 +136,7 @@ func TestRefusals(t *testing.T) {
 		{`option a = "open`, "this string never ends"},
 		{"message M { extensions 1 [a=1] }", "line 1, column 32"},
 		{`edition = "2023";`, "editions"},
+		{`edition = "2024"; export message M {}`, "editions"},
 		{"// nothing", "declares nothing"},
 		{m2("string a = 1;"), "needs optional, required or repeated"},
 		{m3("required string a = 1;"), "proto3 has no required fields"},

@@ -35,7 +35,7 @@ func TestARefusedWarningGetsAFixThatKeepsOtherEdits(t *testing.T) {
 		{"integer-narrowed", protobuf.Format, message("int64 a = 1;"), message("int32 a = 1; bool b = 2;"), message("int64 a = 1; bool b = 2;")},
 		{"field-renamed", protobuf.Format, message("int32 a = 1;"), message("int32 z = 1; bool b = 2;"), message("int32 a = 1; bool b = 2;")},
 		{"field-renumbered", protobuf.Format, message("int32 a = 1;"), message("int32 a = 7; bool b = 2;"), message("int32 a = 1; bool b = 2;")},
-		{"field-number-reused", protobuf.Format, message("int32 a = 1; bool c = 4;"), message("int64 z = 1;"), message("int64 z = 5; reserved 1;")},
+		{"field-number-reused", protobuf.Format, message("int32 a = 1; bool c = 4;"), message("int64 z = 1;"), message(`int64 z = 5; reserved 1; reserved "a";`)},
 		{"field-number-reused", protobuf.Format, message("reserved 1;"), message("int64 z = 1;"), message("int64 z = 2; reserved 1;")},
 	} {
 		t.Run(test.warning, func(t *testing.T) {

@@ -24,6 +24,11 @@ func Arrange(old, changed *tree.File, direction compat.Direction) Sides {
 	return Sides{Writer: old, Reader: changed, NewReads: true}
 }
 
+// Reversed returns the sides of the other direction.
+func (s Sides) Reversed() Sides {
+	return Sides{Writer: s.Reader, Reader: s.Writer, NewReads: !s.NewReads}
+}
+
 // OldNew reorders a writer's and a reader's value as old and new. It is its own inverse: given
 // an old and a new value, it returns the writer's and the reader's.
 func OldNew[T any](s Sides, writer, reader T) (old, changed T) {
@@ -228,6 +233,35 @@ func (s Sides) Cause(c Change) string {
 			where, c.WriterField.Number, Shorten(c.Oneof.Name), writer, reader)
 	}
 	return s.Retyped(c.Step) + "."
+}
+
+// wireCompatible ends the cause of a finding about a message that has kept its layout.
+const wireCompatible = " The layout is the same, so records stay wire-compatible and only a precaution refuses the change."
+
+// Renamed explains a change that does no more than give a message another name or file. It
+// returns an empty string for any other change.
+func (s Sides) Renamed(c Change, budget *compat.Budget) string {
+	switch {
+	case c.Rule == MessageRemoved:
+		successor := s.Successor(c, budget)
+		if successor == nil {
+			return ""
+		}
+		writer, reader := s.Names()
+		if successor.Name == c.Removed.Name {
+			return fmt.Sprintf("The message %s is declared in %s, and %s imports it from %s.",
+				s.Where(c), writer, reader, Shorten(successor.File.Name)) + wireCompatible
+		}
+		old, changed := OldNew(s, c.Removed, successor)
+		return fmt.Sprintf("The message %s was renamed to %s.", Shorten(old.Path()), Shorten(changed.Path())) + wireCompatible
+	case c.Rule == NamedTypeChanged && c.Inner == nil:
+		writer, reader := c.WriterField, c.ReaderField
+		sameField := writer.Name == reader.Name && writer.IsRepeated() == reader.IsRepeated()
+		if sameField && SameLayout(writer.Value().Message, reader.Value().Message, budget) {
+			return s.Cause(c) + wireCompatible
+		}
+	}
+	return ""
 }
 
 // Retyped describes how the name or type of a step's field changed, as a sentence without its

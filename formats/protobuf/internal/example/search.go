@@ -254,5 +254,14 @@ func (e *Finder) Change(c diff.Change) *compat.Example {
 			return example
 		}
 	}
-	return e.Field(c.Step)
+	if example := e.Field(c.Step); example != nil || !c.Reinterpreted() {
+		return example
+	}
+	// Every value is read, but as something else, so the lack of an example would prove nothing.
+	example := e.Misplaced(c.Step)
+	e.cutShort = true
+	if example == nil || example.JSON == example.Seen {
+		return nil
+	}
+	return example
 }

@@ -161,8 +161,12 @@ func (t *textEditor) appendToBlock(block tree.Span, text string) {
 	}
 }
 
-// appendToFile adds a declaration at the end of the text.
+// appendToFile adds a declaration at the end of the text, after an empty line if the text has
+// such lines between its declarations.
 func (t *textEditor) appendToFile(text string) {
+	if strings.Contains(t.source, "\n\n") || strings.Contains(t.source, "\n\r\n") {
+		text = "\n" + text
+	}
 	if !strings.HasSuffix(t.source, "\n") {
 		text = "\n" + text
 	}

@@ -66,20 +66,53 @@ func (m *messageEditor) fixRetyped(c diff.Change, old, changed *tree.Field) {
 		// This round has edited the field already.
 	case sameEntry:
 		// The change is in the map's entry message, and is fixed there.
-	case c.Rule == diff.NumericLabelChanged && (required || m.undo):
+	case c.Rule == diff.NumericLabelChanged && (required || m.undo || m.stillReads(c)):
 		m.relabel(changed, m.allowedLabel(old))
+	case changedInReference && (m.stillReads(c) || changesMembersOnly(c.Inner)):
+		// A new number would lose all the values that still read. The fix belongs in the reference.
 	case changedInReference && changed.Oneof != nil:
 		m.renumber(changed)
 		m.renameOneof(changed.Oneof)
 	case changedInReference:
 		m.renumber(changed)
-	case required || m.undo || m.changed.MapEntry || memberForOldReader:
+	case required || m.undo || m.changed.MapEntry || memberForOldReader || m.stillReads(c):
 		m.retype(changed, old)
 	case changed.Oneof != nil:
 		m.keepBothMembers(old, changed)
 	default:
 		m.renumber(changed)
 	}
+}
+
+// stillReads reports whether only a precaution refuses a field's new type or label, so that a
+// new number would lose values that the reader can read.
+func (m *messageEditor) stillReads(c diff.Change) bool {
+	switch {
+	case c.WriterField.Name != c.ReaderField.Name:
+		return false
+	case c.Rule == diff.NumericLabelChanged && m.mutual:
+		return false // One of the two directions reads a list as one value.
+	case c.Rule != diff.NumericLabelChanged && c.Rule != diff.NamedTypeChanged:
+		return false
+	case c.Inner != nil && m.sides.Renamed(*c.Inner, m.budget) != "", m.sides.Renamed(c, m.budget) != "":
+		return true
+	}
+	return m.examples.Change(c) == nil && m.examples.Exhaustive()
+}
+
+// changesMembersOnly reports whether a referenced message only gained or lost a nested message
+// or a member of a oneof, which leaves its other fields readable.
+func changesMembersOnly(c *diff.Change) bool {
+	return c.Rule == diff.MessageRemoved || c.Rule == diff.OneofFieldRemoved
+}
+
+// replacesField reports whether a field is certain not to read the values of the old field with
+// its number. Only then does a new number lose nothing. Two messages may share some fields, and
+// bytes or a string may hold an encoded message.
+func replacesField(old, changed *tree.Field) bool {
+	before, after := old.Value().Encoding(), changed.Value().Encoding()
+	bothDelimited := !before.Packable() && !after.Packable()
+	return !bothDelimited && before.Class() != after.Class()
 }
 
 // fixMerged fixes fields that could be set together and now share a oneof. One of them can

@@ -117,7 +117,7 @@ func (m *messageEditor) relabel(f *tree.Field, label tree.Label) {
 	}
 	m.replace(labelSpan(f), labelText(label))
 	if m.before.Plain.Get(f.Number) == nil {
-		m.note("make %s %s", m.name(f), label)
+		m.noteSafe("make %s %s", m.name(f), label)
 	} else {
 		m.noteRevert("keep the label of %s", m.name(f))
 	}
@@ -144,7 +144,7 @@ func (m *messageEditor) restore(old *tree.Field) {
 	}
 	source := textEditor{source: m.before.File.Source}
 	source.replace(headSpan(old), m.head(old, m.allowedLabel(old)))
-	statement := source.extract(old.Span)
+	statement := source.extract(source.withComments(old.Span))
 	if old.Oneof != nil {
 		m.addMember(old.Oneof, statement)
 	} else {
@@ -158,16 +158,22 @@ func (m *messageEditor) restore(old *tree.Field) {
 // keepBothMembers gives a retyped member of a oneof a new number, and declares the old member
 // again as deprecated, for the records that hold it.
 func (m *messageEditor) keepBothMembers(old, changed *tree.Field) {
-	number := m.vacateNumber(changed)
+	number := m.assignUnusedNumber(changed)
 	name := old.Name
 	for m.newNames[name] != nil {
 		name += "_old"
 	}
 	m.newNames[name] = old
 	m.insertAfter(changed.Span, m.head(old, tree.NoLabel)+name+" = "+strconv.Itoa(int(old.Number))+" [deprecated = true];")
-	if number != 0 {
-		m.note("keep the old member as %s", diff.Shorten(name))
+	if number == 0 {
+		return
 	}
+	// It is a guess if the old member needs an invented name, or if the new one could read its values.
+	note := m.noteGuess
+	if name == old.Name && replacesField(old, changed) {
+		note = m.noteSafe
+	}
+	note("give %s the new number %d; keep the old member as %s", m.name(changed), number, diff.Shorten(name))
 }
 
 // cut removes a member or a field with its comments, and returns its text with the edit head
@@ -196,7 +202,7 @@ func (m *messageEditor) moveOut(f, old *tree.Field) {
 	statement := m.cut(f, edit{Span: emptySpan(f.Start), text: labelText(label)})
 	m.insertAfter(f.Oneof.Span, statement)
 	if old == nil {
-		m.note("declare %s outside the oneof %s", m.name(f), diff.Shorten(f.Oneof.Name))
+		m.noteGuess("declare %s outside the oneof %s", m.name(f), diff.Shorten(f.Oneof.Name))
 	} else {
 		m.noteRevert("keep %s outside the oneof %s", m.name(f), diff.Shorten(f.Oneof.Name))
 	}
@@ -256,7 +262,7 @@ func (m *messageEditor) renameOneof(oneof *tree.Oneof) {
 		name += "_v2"
 	}
 	m.replace(oneof.NameAt, name)
-	m.note("rename the oneof %s to %s", diff.Shorten(oneof.Name), diff.Shorten(name))
+	m.noteGuess("rename the oneof %s to %s", diff.Shorten(oneof.Name), diff.Shorten(name))
 }
 
 // finish makes the edits that depend on all the others: it removes the oneofs that were

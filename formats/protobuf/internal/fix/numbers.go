@@ -55,12 +55,13 @@ func (m *messageEditor) assignUnusedNumber(f *tree.Field) int32 {
 func (m *messageEditor) vacateNumber(f *tree.Field) int32 {
 	number := m.assignUnusedNumber(f)
 	if number != 0 {
-		m.note("give %s the new number %d", m.name(f), number)
+		m.noteGuess("give %s the new number %d", m.name(f), number)
 	}
 	return number
 }
 
-// renumber moves a field to a new number, and reserves the one it had.
+// renumber moves a field to a new number, and reserves the one it had. If that belonged to a
+// field whose name is gone, it reserves the name too.
 func (m *messageEditor) renumber(f *tree.Field) {
 	number := m.assignUnusedNumber(f)
 	if number == 0 {
@@ -71,7 +72,16 @@ func (m *messageEditor) renumber(f *tree.Field) {
 		statement = f.Oneof.Span
 	}
 	m.insertAfter(statement, "reserved "+strconv.Itoa(int(f.Number))+";")
-	m.note("give %s the new number %d and reserve %d", m.name(f), number, f.Number)
+	old := m.before.Wire.Get(f.Number)
+	if old != nil && m.newNames[old.Name] == nil && !tree.ReservedNames(m.changed.Reserved)[old.Name] {
+		m.budget.Spend(len(m.changed.Reserved))
+		m.insertAfter(statement, "reserved "+strconv.Quote(old.Name)+";")
+	}
+	note := m.noteGuess
+	if old != nil && replacesField(old, f) {
+		note = m.noteSafe
+	}
+	note("give %s the new number %d and reserve %d", m.name(f), number, f.Number)
 }
 
 // nextUnusedNumber returns a number that neither message uses or reserves, or zero. It starts

@@ -3,6 +3,11 @@
 // It works in rounds: edit the places of the current findings, parse, and compare again. A
 // round that changes the package or whole messages changes nothing else, since those decide
 // which fields are compared at all. The rest of the source stays byte for byte.
+//
+// Three steps are safe: a field whose old values its new type cannot read gets a new number and
+// the old one is reserved; a new required field becomes optional; and a message or member that
+// the author replaced is kept beside its replacement. A field whose values still read is never
+// moved to another number, since that would lose them.
 package fix
 
 import (
@@ -12,6 +17,7 @@ import (
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/diff"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/example"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
@@ -28,7 +34,9 @@ const (
 type Job struct {
 	Old, New  *tree.File
 	Direction compat.Direction
-	Budget    *compat.Budget
+	// Mutual is set if the other direction must pass too.
+	Mutual bool
+	Budget *compat.Budget
 	// Parse links an edited text with the new schema's references.
 	Parse func(text string) (*tree.File, error)
 }
@@ -80,12 +88,13 @@ type stepLog struct {
 	steps []string
 	// more counts the steps past maxSteps.
 	more int
-	// reverted is set once a step has undone a part of the author's change.
-	reverted bool
+	// guessed is set once a step has guessed what the author meant, and reverted once one has
+	// undone a part of the author's change.
+	guessed, reverted bool
 }
 
-// note records a step that keeps the author's change.
-func (l *stepLog) note(format string, args ...any) {
+// noteSafe records a step that meets the definition of [compat.SafeFix].
+func (l *stepLog) noteSafe(format string, args ...any) {
 	if len(l.steps) == maxSteps {
 		l.more++
 	} else if step := fmt.Sprintf(format, args...); !slices.Contains(l.steps, step) {
@@ -93,10 +102,16 @@ func (l *stepLog) note(format string, args ...any) {
 	}
 }
 
+// noteGuess records a step that keeps the author's change, in a way that they may not want.
+func (l *stepLog) noteGuess(format string, args ...any) {
+	l.guessed = true
+	l.noteSafe(format, args...)
+}
+
 // noteRevert records a step that puts something back as the old schema has it.
 func (l *stepLog) noteRevert(format string, args ...any) {
 	l.reverted = true
-	l.note(format, args...)
+	l.noteSafe(format, args...)
 }
 
 // result returns the fix with its description, or nil if no step was taken.
@@ -108,7 +123,7 @@ func (l *stepLog) result(text string) *compat.Repair {
 	if l.more > 0 {
 		description += fmt.Sprintf("; and make %d more such changes", l.more)
 	}
-	return &compat.Repair{Description: description, Text: text, Revert: l.reverted}
+	return &compat.Repair{Description: description, Text: text, Revert: l.reverted, Safe: !l.guessed && !l.reverted}
 }
 
 // round is one pass of edits over file, the current version of the new schema.
@@ -117,7 +132,9 @@ type round struct {
 	*stepLog
 	old, file *tree.File
 	sides     diff.Sides
+	mutual    bool
 	budget    *compat.Budget
+	examples  *example.Finder
 	// undo asks to revert a breaking change even where another edit could keep it.
 	undo bool
 
@@ -125,8 +142,8 @@ type round struct {
 	restored map[string]bool
 	// successors maps a writer's message to the one that the reader's field holds instead.
 	successors map[*tree.Message]*tree.Message
-	// guessed counts the work of looking for renames, against maxGuessing.
-	guessed int
+	// renameWork counts the work of looking for renames, against maxGuessing.
+	renameWork int
 	// messageEditors holds the editor of each new message, and order lists them as they were made.
 	messageEditors map[*tree.Message]*messageEditor
 	order          []*messageEditor
@@ -139,7 +156,9 @@ func newRound(job Job, file *tree.File, undo bool, l *stepLog) *round {
 		old:            job.Old,
 		file:           file,
 		sides:          diff.Arrange(job.Old, file, job.Direction),
+		mutual:         job.Mutual,
 		budget:         job.Budget,
+		examples:       example.NewFinder(job.Budget),
 		undo:           undo,
 		restored:       map[string]bool{},
 		messageEditors: map[*tree.Message]*messageEditor{},

@@ -17,13 +17,16 @@ func (r *round) restoreMessage(m, renamed *tree.Message) {
 	}
 	r.restored[m.Path()] = true
 	scope, parent := counterpart(r.file, m.Parent)
-	if scope == nil {
+	// A message that has moved to an import cannot be declared a second time.
+	sameName := func(other *tree.Message) bool { return other.FullName == m.FullName }
+	if scope == nil || slices.ContainsFunc(r.file.Imported(m.Name), sameName) {
 		return
 	}
 	// An enum that has taken the message's name must go.
 	for _, e := range scope.Enums {
 		if e.Name == m.Name {
 			r.remove(e.Span)
+			r.noteRevert("leave out the enum %s", diff.Shorten(e.Path()))
 		}
 	}
 	// Adapt the old text to the new file: restore the types that it uses, and change the labels
@@ -37,9 +40,9 @@ func (r *round) restoreMessage(m, renamed *tree.Message) {
 			}
 		},
 	}.Message(m)
-	r.declare(parent, old.extract(m.Span))
+	r.declare(parent, old.extract(old.withComments(m.Span)))
 	if renamed != nil {
-		r.note("keep the message %s beside %s", diff.Shorten(m.Path()), diff.Shorten(renamed.Name))
+		r.noteSafe("keep the message %s beside %s", diff.Shorten(m.Path()), diff.Shorten(renamed.Name))
 	} else {
 		r.noteRevert("keep the message %s", diff.Shorten(m.Path()))
 	}

@@ -113,15 +113,25 @@ func (r *round) usedMessages() map[*tree.Message]bool {
 	return used
 }
 
-// noteSuccessors fills in successors from the fields that kept their name and number.
+// noteSuccessors fills in successors from the fields that kept their number, and either their
+// name or the names of some fields in the message that they hold.
 func (r *round) noteSuccessors() {
 	r.successors = map[*tree.Message]*tree.Message{}
 	for writer := range r.sides.Writer.AllMessages() {
 		_, reader := counterpart(r.sides.Reader, writer)
-		for i := 0; reader != nil && i < len(writer.Wire); i++ {
-			w := writer.Wire[i]
-			if same := reader.Wire.Get(w.Number); same != nil && same.Name == w.Name && w.Value().Message != nil {
-				r.successors[w.Value().Message] = same.Value().Message
+		if reader == nil {
+			continue
+		}
+		for _, w := range writer.Wire {
+			same := reader.Wire.Get(w.Number)
+			if same == nil || w.Value().Message == nil || same.Value().Message == nil {
+				continue
+			}
+			before, after := w.Value().Message, same.Value().Message
+			if same.Name == w.Name {
+				r.successors[before] = after
+			} else if r.successors[before] == nil && r.budget.Spend(len(after.Wire)/4) && similarity(before, after) > 0 {
+				r.successors[before] = after
 			}
 		}
 	}
@@ -144,14 +154,14 @@ func (r *round) findRenamed(m *tree.Message, taken map[*tree.Message]bool) (matc
 	}
 	best := 0
 	for _, other := range others.ByName {
-		r.guessed++
-		if r.guessed > maxGuessing {
+		r.renameWork++
+		if r.renameWork > maxGuessing {
 			break
 		}
 		if !free(other) {
 			continue
 		}
-		r.guessed += len(m.Wire) + len(other.Wire)
+		r.renameWork += len(m.Wire) + len(other.Wire)
 		score := similarity(m, other)
 		similarEnough := score >= max(len(m.Wire), len(other.Wire))
 		if similarEnough && score > best {
@@ -265,6 +275,6 @@ func (r *round) retypeOrphans(m *tree.Message, gone func(*tree.Type) bool) {
 			plain = tree.Int32
 		}
 		r.replace(f.Type.At, plain.String())
-		r.note("make %s %s", diff.Shorten(m.Path()+"."+f.Name), plain)
+		r.noteGuess("make %s %s", diff.Shorten(m.Path()+"."+f.Name), plain)
 	}
 }

@@ -98,9 +98,6 @@ func (b *builder) typeName(n ast.Node) tree.Type {
 // build fills in the file from the root of the AST. Weak imports are dropped.
 func (b *builder) build(n *ast.FileNode) {
 	f := b.file
-	if n.Edition != nil {
-		b.fail(n.Edition, `Confluent's clients cannot read editions; use syntax = "proto2" or "proto3"`)
-	}
 	if n.Syntax != nil {
 		f.Syntax, f.SyntaxAt = b.quoted(n.Syntax.Syntax), b.place(n.Syntax)
 		if f.Syntax != "proto2" && f.Syntax != "proto3" {

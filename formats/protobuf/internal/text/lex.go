@@ -88,6 +88,13 @@ func Offset(source string, position compat.Position) int32 {
 	return int32(l.at)
 }
 
+// PositionAt is the position of an offset in a source.
+func PositionAt(source string, offset int32) compat.Position {
+	l := newLexer(source)
+	l.take(max(0, min(int(offset), len(source))-l.at))
+	return l.take(0).Position()
+}
+
 // isBefore reports whether the lexer has yet to reach a position.
 func (l *lexer) isBefore(position compat.Position) bool {
 	if int(l.line) != position.Line {

@@ -61,8 +61,16 @@ func (b *builder) option(n *ast.OptionNode) tree.Option {
 		return option
 	}
 	option.Name = b.optionName(n.Name.Parts[0])
+	previous := option.Name
+	extensionAfterPlain := false
 	for _, part := range n.Name.Parts[1:] {
-		option.Path = append(option.Path, b.optionName(part))
+		name := b.optionName(part)
+		option.Path = append(option.Path, name)
+		extensionAfterPlain = extensionAfterPlain || (name.Custom && !previous.Custom)
+		previous = name
+	}
+	if extensionAfterPlain {
+		b.noteQuirk(b.place(n.Name), tree.OptionPath)
 	}
 	if len(option.Path) > maxDepth {
 		b.fail(n, "the name of this option has more than the limit of %d parts", maxDepth)

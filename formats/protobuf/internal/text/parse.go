@@ -21,6 +21,9 @@ import (
 
 // Parse reads a text into a tree that is not linked yet.
 func Parse(ctx context.Context, source string) (*tree.File, error) {
+	if err := refuseEditions(source); err != nil {
+		return nil, err
+	}
 	size, err := Measure(source)
 	if err != nil {
 		return nil, err
@@ -44,6 +47,17 @@ func Parse(ctx context.Context, source string) (*tree.File, error) {
 		return nil, b.err
 	}
 	return b.file, nil
+}
+
+// refuseEditions refuses a text that starts with an edition statement. It runs before the
+// parser, which would stumble over the grammar of a later edition without naming the cause.
+func refuseEditions(source string) error {
+	l := newLexer(source)
+	// An error in the first token is left to the parser.
+	if first, _ := l.next(); first.In(source) == "edition" {
+		return first.Errorf(`Confluent's clients cannot read editions; use syntax = "proto2" or "proto3"`)
+	}
+	return nil
 }
 
 // parse runs protocompile's parser on the skeleton, and stops at the first syntax error.

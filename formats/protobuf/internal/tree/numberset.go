@@ -43,3 +43,16 @@ func (s NumberSet) Holds(number int32) bool {
 	_, found := s.Find(number)
 	return found
 }
+
+// ReservedNames gathers the names of reserved statements.
+func ReservedNames(statements []Ranges) map[string]bool {
+	names := map[string]bool{}
+	for _, statement := range statements {
+		for _, item := range statement.Items {
+			if item.Kind == OneName {
+				names[item.Name] = true
+			}
+		}
+	}
+	return names
+}

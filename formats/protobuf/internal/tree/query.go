@@ -64,6 +64,17 @@ func (s *Scope) Message(name string) *Message {
 	return search(s.ByName, func(m *Message) int { return strings.Compare(m.Name, name) })
 }
 
+// Imported returns the top-level messages of that name in the files that f imports.
+func (f *File) Imported(name string) []*Message {
+	var found []*Message
+	for _, i := range f.Imports {
+		if i.File != nil && i.File.Message(name) != nil {
+			found = append(found, i.File.Message(name))
+		}
+	}
+	return found
+}
+
 // Oneof returns the oneof of that name, or nil.
 func (m *Message) Oneof(name string) *Oneof {
 	return search(m.OneofsByName, func(o *Oneof) int { return strings.Compare(o.Name, name) })

@@ -102,6 +102,7 @@ const (
 	RoundedNumber                  // Normalizing rounds a number to three decimals.
 	DroppedGroup                   // Normalizing drops a oneof that holds only groups.
 	SplitOption                    // Normalizing makes a list of a part of an option that takes one value.
+	OptionPath                     // An option's name has an extension after a plain part, as in (a).b.(c).
 )
 
 // Message is a message, or the body of a group.

@@ -2,16 +2,16 @@ package warning
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 
+	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/diff"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
 // checkNamesAndNumbers warns about fields that were renamed or renumbered, and about numbers
-// that are used again.
-func (w *walker) checkNamesAndNumbers(v *visit) {
+// that are used again. It returns the numbers that now belong to a different field, whose types
+// are not worth comparing.
+func (w *walker) checkNamesAndNumbers(v *visit) (reassigned map[int32]bool) {
 	old, changed := diff.OldNew(w.sides, v.Writer, v.Reader)
 	step := func(before, after *tree.Field) diff.Step {
 		writer, reader := diff.OldNew(w.sides, before, after)
@@ -19,6 +19,8 @@ func (w *walker) checkNamesAndNumbers(v *visit) {
 	}
 	var oldNames, newNames map[string]*tree.Field
 	var oldReserved, newReserved tree.NumberSet
+	// One field inserted in the middle shifts all later ones, so these are reported together.
+	var moved, displaced []diff.Step
 	for _, f := range changed.Wire {
 		before := old.Wire.Get(f.Number)
 		if before != nil && before.Name == f.Name {
@@ -28,73 +30,71 @@ func (w *walker) checkNamesAndNumbers(v *visit) {
 		if oldNames == nil {
 			oldNames, newNames = old.Wire.ByName(), changed.Wire.ByName()
 			oldReserved, newReserved = tree.NewNumberSet(old.Reserved), tree.NewNumberSet(changed.Reserved)
+			reassigned = map[int32]bool{}
 			w.budget.Spend(len(old.Wire) + len(changed.Wire) + len(oldReserved) + len(newReserved))
 		}
-		if before != nil {
-			nameMoved := oldNames[f.Name] != nil || newNames[before.Name] != nil
-			w.checkRenamed(step(before, f), nameMoved)
-		} else if at := step(nil, f); oldReserved.Holds(f.Number) {
+		sameName := oldNames[f.Name]
+		switch at := step(before, f); {
+		case before == nil && oldReserved.Holds(f.Number):
 			message := fmt.Sprintf("%s has the number %d, which the old schema reserves.", w.sides.Name(at), f.Number)
 			w.warn(numberReused, at, nil, message)
+		case before == nil:
+		case sameName != nil || newNames[before.Name] != nil:
+			reassigned[f.Number] = true
+			displaced = append(displaced, at)
+		case w.refused[before] && !w.unenforced:
+			// The finding gives both names. At level NONE a policy may still rely on the warning.
+			reassigned[f.Number] = before.TypeLabel() != f.TypeLabel()
+		case before.TypeLabel() != f.TypeLabel():
+			reassigned[f.Number] = true
+			w.warn(numberReused, at, w.reuseExample, w.sides.Retyped(at)+".")
+		default:
+			w.warn(renamed, at, nil, w.sides.Retyped(at)+"; if it is a different field, it needs a new number.")
 		}
-		if sameName := oldNames[f.Name]; sameName != nil && !newReserved.Holds(sameName.Number) {
-			at := step(sameName, f)
-			message := fmt.Sprintf("%s moved from the number %d to %d, so its values are not found across the change.",
-				w.sides.Name(at), sameName.Number, f.Number)
-			w.warn(renumbered, at, w.examples.Field, message)
+		switch at := step(sameName, f); {
+		case sameName == nil:
+		case newReserved.Holds(sameName.Number):
+			// The reservation shows that the author meant to start a new field.
+			message := w.describeMove(at) + " and kept its name, so it is a new field in binary records but the same in JSON."
+			w.warn(nameNotReserved, at, nil, message)
+		default:
+			moved = append(moved, at)
 		}
 	}
+	if len(displaced) > 0 {
+		w.warnTogether(numberReused, displaced, w.reuseExample, w.sides.Retyped(displaced[0])+".")
+	}
+	if len(moved) > 0 {
+		w.warnTogether(renumbered, moved, w.examples.Field, w.describeMove(moved[0])+", so its values are not found across the change.")
+	}
+	return reassigned
 }
 
-// checkRenamed warns about two fields that share a number but not a name. They count as
-// different fields if their types differ or if either name has moved to another number. A
-// change only of case or underscores gets no warning.
-func (w *walker) checkRenamed(step diff.Step, nameMoved bool) {
-	fold := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
-	switch {
-	case nameMoved || step.WriterField.TypeLabel() != step.ReaderField.TypeLabel():
-		findExample := w.examples.Misplaced
-		if brokenRule(step.WriterField, step.ReaderField) != nil {
-			findExample = w.examples.Field
-		}
-		w.warn(numberReused, step, findExample, w.sides.Retyped(step)+".")
-	case fold(step.WriterField.Name) != fold(step.ReaderField.Name):
-		w.warn(renamed, step, nil, w.sides.Retyped(step)+"; if it is a different field, it needs a new number.")
-	}
+// describeMove says how the number of a step's field changed, as a sentence without its full stop.
+func (w *walker) describeMove(step diff.Step) string {
+	old, changed := diff.OldNew(w.sides, step.WriterField, step.ReaderField)
+	return fmt.Sprintf("%s moved from the number %d to %d", w.sides.Name(step), old.Number, changed.Number)
 }
 
-// checkEnums warns about an enum value that was renumbered or removed. It warns once for each
-// pair of enums, at the first field that holds them.
-func (w *walker) checkEnums(step diff.Step, writer, reader *tree.Enum) {
-	sameValue := func(a, b tree.EnumValue) bool { return a.Name == b.Name && a.Number == b.Number }
-	key := [2]*tree.Enum{writer, reader}
-	if w.enums[key] || !w.budget.Spend(len(writer.Values)+len(reader.Values)) {
-		return
+// reuseExample finds a record whose value arrives in a different field, or is lost on the way.
+func (w *walker) reuseExample(step diff.Step) *compat.Example {
+	if brokenRule(step.WriterField, step.ReaderField) != nil {
+		return w.examples.Field(step)
 	}
-	w.enums[key] = true
-	old, changed := diff.OldNew(w.sides, writer, reader)
-	onlyAppended := len(old.Values) <= len(changed.Values) &&
-		slices.EqualFunc(old.Values, changed.Values[:len(old.Values)], sameValue)
-	if onlyAppended {
-		return
+	return w.examples.Misplaced(step)
+}
+
+// warnTogether gives one warning for several fields of a message. message is about the first.
+func (w *walker) warnTogether(rule *compat.Rule, steps []diff.Step, findExample func(diff.Step) *compat.Example, message string) {
+	var others []string
+	for _, step := range steps[1:] {
+		w.warned[step.WriterField] = true
+		w.warned[step.ReaderField] = true
+		_, changed := diff.OldNew(w.sides, step.WriterField, step.ReaderField)
+		others = append(others, changed.Name)
 	}
-	names := changed.Names()
-	reserved := tree.NewNumberSet(changed.Reserved)
-	numbers := map[string]int32{}
-	for _, value := range changed.Values {
-		numbers[value.Name] = value.Number
+	if len(others) > 0 {
+		message += " The same goes for " + listSome(others, ", ") + "."
 	}
-	for _, value := range old.Values {
-		name := diff.Shorten(old.Path() + "." + value.Name)
-		if number, kept := numbers[value.Name]; kept && number != value.Number {
-			message := fmt.Sprintf("The enum value %s moved from the number %d to %d.", name, value.Number, number)
-			w.warn(symbolRenumbered, step, nil, message)
-			return
-		}
-		if names[value.Number] == "" && w.sides.NewReads && !reserved.Holds(value.Number) {
-			message := fmt.Sprintf("The enum value %s is gone, but old records may hold its number, %d.", name, value.Number)
-			w.warn(symbolRemoved, step, nil, message)
-			return
-		}
-	}
+	w.warn(rule, steps[0], findExample, message)
 }

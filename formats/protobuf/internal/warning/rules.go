@@ -52,7 +52,7 @@ var (
 		newNumber)
 	symbolRemoved = rule("enum-value-removed",
 		"Old records may hold a number that the new schema cannot name.",
-		"Keep the value and mark it deprecated, or reserve its number.")
+		"Keep the value and mark it deprecated, or reserve its number and its name.")
 	symbolRenumbered = rule("enum-value-renumbered",
 		"Records hold an enum value's number, which now stands for another value or none.",
 		"Keep the numbers of enum values.")
@@ -69,6 +69,53 @@ var (
 		"The rules take messages of one name in two packages for the same, as with Confluent's and Google's Decimal, "+
 			"but their fields differ.",
 		newNumber)
+	timeTypeSwapped = rule("time-type-swapped",
+		"A Timestamp and a Duration have the same bytes, so a point in time is read as a length of time, or the reverse.",
+		newNumber)
+	timeUnitChanged = rule("time-unit-changed",
+		"The field's connect.name, from Kafka Connect or Debezium, now gives its integers another unit.",
+		"Keep the connector's time precision, or write the new unit to a new field.")
+	symbolRenamed = rule("enum-value-renamed",
+		"An enum's number has another name. JSON records and tables hold the name, and if it is a different value, "+
+			"old records now say something else.",
+		"Keep the name. For a different value, take a new number and reserve the old one.")
+	symbolNumberReused = rule("enum-number-reused",
+		"A number that the enum reserved is in use again, so old records that hold it are read as the new value.",
+		"Give the value a number that has never been used.")
+	enumSwapped = rule("enum-type-swapped",
+		"The rules take all enums for the same type, but the field's new enum gives an old number another name or none.",
+		newNumber)
+	defaultChanged = rule("default-changed",
+		"A default is not written into records, so every record without the field is read with another value.",
+		"Keep the default, and in proto2 the first value of an enum. Let writers set the new value.")
+	jsonNameChanged = rule("json-name-changed",
+		"The field has another key in JSON, so JSON consumers lose it or reject the record.",
+		"Keep the json_name.")
+	fieldRemoved = rule("field-number-not-reserved",
+		"A field is gone and its number is free, so a later field can take it and receive the old values.",
+		"Reserve the field's number and its name.")
+	nameNotReserved = rule("name-not-reserved",
+		"The number of a removed field or enum value is reserved, but its name is free or in use, and JSON records go by the name.",
+		"Reserve the name too, and give a field with a new number a new name.")
+	reservationRemoved = rule("reservation-removed",
+		"A number or name is no longer reserved, so it can be given to something that old records do not mean.",
+		"Keep reserved statements for ever.")
+	typeChanged = rule("field-type-changed",
+		"The new type reads the same bytes, but is another type in generated code, and often in JSON, "+
+			"where an int64 is a string, bytes are base64 and an enum is a name.",
+		"If anything reads the records as JSON, add a new field for the new type.")
+	cardinalityChanged = rule("field-cardinality-changed",
+		"The field is a list, or required, in only one schema. This direction reads binary records, but JSON or the other does not.",
+		newNumber)
+	oneofChanged = rule("oneof-changed",
+		"A field entered or left a oneof, or its oneof was renamed, so the schemas can disagree on which fields exclude each other.",
+		"Keep the field where it was, and add new members under new numbers.")
+	syntaxDowngraded = rule("syntax-downgraded",
+		"proto2 does not promise that a type has a JSON form, and its enums drop the numbers that they do not know.",
+		"Stay with proto3, where the label optional gives a field presence.")
+	rpcChanged = rule("rpc-changed",
+		"The rules do not look at services, and an rpc has another request, response, streaming mode or idempotency level.",
+		"Add a new rpc, and keep the old one for its clients.")
 )
 
 // Warnings about a schema on its own.
@@ -86,6 +133,15 @@ var (
 	noDescriptor = rule("descriptor-cannot-be-built",
 		"The text is accepted, but no descriptor can be built from it, and consumers need one to read records.",
 		"Correct what the warning names. The setting validateFields refuses such schemas.")
+	notCompiled = rule("does-not-compile",
+		"The text is accepted, but the compiler protocompile refuses it, so protoc, buf and Go clients are likely to fail on it.",
+		"Correct what the warning names.")
+	compileSkipped = rule("too-large-to-compile",
+		"The schema and its imports have more than 2 MiB of text, so it is not known whether they compile.",
+		"Compile the files with protoc or buf.")
+	optionPath = rule("option-path-unreadable",
+		"Confluent's parser, which its Java clients use too, refuses an option name with an extension after a plain part.",
+		"Set the option with a literal, as in `(a) = { b: { [c]: true } }`.")
 	roundedNumber = rule("normalize-rounds-number",
 		"Normalizing rounds the numbers in options and defaults to three decimals.",
 		"Register without normalizing, or use a number with at most three decimals.")
