@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+
+	"github.com/schemaregistry/schema-registry/server/internal/transport"
 )
 
 // testKey is every test user's API key.
@@ -27,12 +29,12 @@ func accessFile(t testing.TB, grants map[string]string) string {
 }
 
 func TestNoRouteIsASideDoor(t *testing.T) {
-	tour(t, func(t *testing.T, s *Server, r route, line string, refusal int) {
+	tour(t, func(t *testing.T, s *Server, r transport.Route, line string, refusal int) {
 		before, _ := s.store.Revision(t.Context())
-		if r.cacheable && r.method == http.MethodGet {
+		if r.IsCached && r.Method == http.MethodGet {
 			caller{t, s, "root"}.must(line) // What is cached for one caller is not for the next.
 		}
-		if !r.public {
+		if !r.IsPublic {
 			caller{t, s, ""}.expect(line, http.StatusUnauthorized, `"error_code":401`)
 			caller{t, s, "nobody"}.expect(line, http.StatusUnauthorized, `"error_code":401`)
 		}

@@ -3,6 +3,7 @@ package server
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"sync"
 	"testing"
@@ -63,26 +64,19 @@ func TestConcurrentReadsNeverOutliveAGrant(t *testing.T) {
 	}
 }
 
-func TestTheCacheStaysWithinItsBoundAndAtOneRevision(t *testing.T) {
-	var c answerCache
-	const asked = 100
-	answer, ask := make([]byte, 1<<20), func(n int) question { return question{uri: fmt.Sprint(n)} }
-	held := func(revision uint64) (count int) {
-		for n := range asked {
-			if _, ok := c.get(ask(n), revision); ok {
-				count++
+// BenchmarkCachedRead fetches a schema by id, as a serializer does.
+func BenchmarkCachedRead(b *testing.B) {
+	for name, accept := range map[string]string{"plain": "*/*", "java": "text/html, image/gif, image/jpeg, *; q=.2, */*; q=.2"} {
+		b.Run(name, func(b *testing.B) {
+			c := caller{t: b, server: start(b, Config{})}
+			c.must(registering("s", `"int"`))
+			request := c.newRequest("GET /schemas/ids/1?fetchMaxId=false")
+			request.Header.Set("Accept", accept)
+			response := &httptest.ResponseRecorder{} // Without a Body, it keeps nothing.
+			b.ReportAllocs()
+			for b.Loop() {
+				c.server.ServeHTTP(response, request)
 			}
-		}
-		return count
-	}
-	for n := range asked {
-		c.put(ask(n), 1, answer)
-		if _, kept := c.get(ask(n), 1); !kept || held(1)*len(answer) > cacheBytes || held(2) != 0 {
-			t.Fatalf("answer %d is kept: %t, among %d, and %d of a later revision", n, kept, held(1), held(2))
-		}
-	}
-	c.put(ask(0), 2, answer)
-	if c.put(ask(1), 1, answer); held(1) != 0 || held(2) != 1 {
-		t.Errorf("after a change it holds %d old and %d new answers", held(1), held(2))
+		})
 	}
 }

@@ -156,3 +156,26 @@ func TestDecode(t *testing.T) {
 	c.expect(`POST /ext/v1/decode {"message":"0000000002"}`, http.StatusNotFound, "40403")
 	c.expect(`POST /ext/v1/decode {}`, http.StatusUnprocessableEntity, "empty")
 }
+
+func TestEveryRouteThatRefusesASchemaHasConfluentsLayout(t *testing.T) {
+	c := caller{t: t, server: start(t, Config{})}
+	c.must(registering("s", `"long"`), registering("tags", avroRecord()),
+		`PUT /config/tags {"compatibility":"NONE"}`, registering("tags", `"int"`), `PUT /config/tags {"compatibility":"FULL"}`)
+	item := `{"opType":"UPSERT","subject":"s","lifecycle":"STRONG","schema":` + schemaBody(`"int"`) + `}`
+	body := associationBody("t", item)
+	batch := `{"requests":[` + body + `]}`
+	for line, explained := range map[string]bool{
+		registering("s", `"int"`): true,
+		`POST /subjects/tags/versions/1/tags {"metadata":{"properties":{"a":"b"}}}`: true,
+		"PUT /associations/resources/1 " + body:                                     true,
+		"POST /associations:batchMutate " + batch:                                   true,
+		"PUT /associations/resources/1?dryRun=true " + body:                         false,
+		"POST /associations:batchMutate?dryRun=true " + batch:                       false,
+	} {
+		_, answer := c.do(line)
+		confluents, ours, found := strings.Cut(answer, "{validateFields: 'false', compatibility: '")
+		if !found || !strings.Contains(confluents, ": [{errorType:'TYPE_MISMATCH'") || strings.Contains(ours, "{cause:") != explained {
+			t.Errorf("%s: %s", line, answer)
+		}
+	}
+}

@@ -19,6 +19,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/schemaregistry/schema-registry/server/internal/transport"
 )
 
 var malformed = flag.Int("malformed", 40, "how many malformed requests each route gets")
@@ -80,28 +82,28 @@ func (m mangler) members(t reflect.Type, depth, oneIn int) map[string]json.RawMe
 	return members
 }
 
-func (m mangler) body(r route) []byte {
-	sound := []byte(tourStops[r.method+" "+r.path].body)
+func (m mangler) body(r transport.Route) []byte {
+	sound := []byte(tourStops[r.Method+" "+r.Path].body)
 	switch choice := m.IntN(10); {
-	case r.body == nil:
+	case r.BodyType == nil:
 		return []byte(m.pick([]string{"", "", "{"}))
 	case choice == 0:
 		return sound[:m.IntN(len(sound)+1)]
 	case choice == 1 && len(sound) > 0:
 		sound[m.IntN(len(sound))] = byte(m.Uint32())
 		return sound
-	case choice < 4 || r.body.Kind() != reflect.Struct:
-		return m.value(r.body, 0)
+	case choice < 4 || r.BodyType.Kind() != reflect.Struct:
+		return m.value(r.BodyType, 0)
 	}
 	members := map[string]json.RawMessage{}
 	_ = json.Unmarshal(sound, &members)
-	maps.Copy(members, m.members(r.body, 0, 4))
+	maps.Copy(members, m.members(r.BodyType, 0, 4))
 	text, _ := json.Marshal(members)
 	return text
 }
 
-func (m mangler) request(ctx context.Context, r route) *http.Request {
-	target := parameter.ReplaceAllStringFunc(r.path, func(name string) string {
+func (m mangler) request(ctx context.Context, r transport.Route) *http.Request {
+	target := parameter.ReplaceAllStringFunc(r.Path, func(name string) string {
 		if m.IntN(2) == 0 {
 			return url.PathEscape(tourParameters.Replace(name))
 		}
@@ -111,12 +113,12 @@ func (m mangler) request(ctx context.Context, r route) *http.Request {
 		target = "/contexts/" + url.PathEscape(m.pick(oddTexts)) + target
 	}
 	target += "?" + m.pick([]string{"", "", "", "%zz", ";", "="})
-	for _, name := range r.query {
+	for _, name := range r.ParamNames() {
 		if m.IntN(3) == 0 {
 			target += "&" + name + "=" + url.QueryEscape(m.pick([]string{"true", m.pick(oddTexts)}))
 		}
 	}
-	request := httptest.NewRequestWithContext(ctx, r.method, target, bytes.NewReader(m.body(r)))
+	request := httptest.NewRequestWithContext(ctx, r.Method, target, bytes.NewReader(m.body(r)))
 	if m.IntN(8) == 0 {
 		request.Header.Set(m.pick([]string{"Accept", "Content-Type", "Authorization", "Origin", "Range", "If-None-Match"}), m.pick(oddTexts))
 	}
@@ -127,13 +129,13 @@ func TestMalformedRequestsNeverMeetAFault(t *testing.T) {
 	s := start(t, Config{Logger: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}))})
 	caller{t: t, server: s}.must(tourData...)
 	// Reads come first and deletes last, so that most requests find their data.
-	table, turn := routes(), map[string]int{http.MethodPost: 1, http.MethodPut: 2, http.MethodDelete: 3}
-	slices.SortStableFunc(table, func(a, b route) int { return cmp.Compare(turn[a.method], turn[b.method]) })
+	table, turn := s.router.Routes(), map[string]int{http.MethodPost: 1, http.MethodPut: 2, http.MethodDelete: 3}
+	slices.SortStableFunc(table, func(a, b transport.Route) int { return cmp.Compare(turn[a.Method], turn[b.Method]) })
 	m, statuses := mangler{rand.New(rand.NewPCG(1, uint64(*malformed)))}, map[int]int{}
 	for _, r := range table {
 		for range *malformed {
 			patience := time.Minute
-			if slices.Contains(r.query, "wait") {
+			if slices.Contains(r.ParamNames(), "wait") {
 				patience = 20 * time.Millisecond
 			}
 			ctx, cancel := context.WithTimeout(t.Context(), patience)
@@ -141,11 +143,11 @@ func TestMalformedRequestsNeverMeetAFault(t *testing.T) {
 			status, body := caller{server: s}.send(request)
 			cancel()
 			statuses[status]++
-			enveloped := status < http.StatusBadRequest || strings.HasPrefix(body, `{"error_code":`) || r.media != nil
+			enveloped := status < http.StatusBadRequest || strings.HasPrefix(body, `{"error_code":`) || r.StreamedTypes != nil
 			// Confluent's clients expect a 500 with this code when no KMS can be reached.
 			noKMS := strings.HasPrefix(body, `{"error_code":50070,`)
 			if status >= http.StatusInternalServerError && !noKMS || !enveloped || trace.MatchString(body) {
-				t.Errorf("%s %.300s gives %d %.500s", r.method, request.RequestURI, status, body)
+				t.Errorf("%s %.300s gives %d %.500s", r.Method, request.RequestURI, status, body)
 			}
 		}
 	}

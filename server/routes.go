@@ -1,96 +1,43 @@
 package server
 
 import (
-	"net/http"
+	"cmp"
 	"slices"
+
+	"github.com/schemaregistry/schema-registry/internal/registry/history"
+	"github.com/schemaregistry/schema-registry/internal/schema/formats"
+	"github.com/schemaregistry/schema-registry/server/internal/confluent"
+	"github.com/schemaregistry/schema-registry/server/internal/ext"
+	"github.com/schemaregistry/schema-registry/server/internal/openapi"
+	"github.com/schemaregistry/schema-registry/server/internal/transport"
 )
 
-// routes is the table of the whole API.
-func routes() []route {
-	return slices.Concat(
-		metadataRoutes(),
-		subjectRoutes(),
-		schemaRoutes(),
-		compatibilityRoutes(),
-		settingRoutes(),
-		contextRoutes(),
-		associationRoutes(),
-		keyRoutes(),
-		policyRoutes(),
-		tableRoutes(),
-		explainRoutes(),
-		historyRoutes(),
-		planRoutes(),
-		migrationRoutes(),
-		healthRoutes(),
-		operationRoutes(),
-		descriptionRoutes(),
-		catalogRoutes(),
-		uiRoutes(),
-	)
-}
-
-// route is one method on one path.
-type route struct {
-	// path has its parameters in braces, as OpenAPI spells them.
-	method, path string
-	summary      string
-	handler
-	// query names the parameters that the handler reads.
-	query  []string
-	status int
-	// media lists the content types of an answer that the handler streams.
-	media []string
-	// cacheable is set where the answer depends on nothing but the request, its
-	// caller and the revision.
-	cacheable bool
-	// public is set where no login is needed.
-	public bool
-}
-
-func newRoute(method, path, summary string, h handler) route {
-	return route{method: method, path: path, summary: summary, handler: h, status: http.StatusOK}
-}
-
-func get(path, summary string, h handler) route {
-	return newRoute(http.MethodGet, path, summary, h)
-}
-
-func post(path, summary string, h handler) route {
-	return newRoute(http.MethodPost, path, summary, h)
-}
-
-func put(path, summary string, h handler) route {
-	return newRoute(http.MethodPut, path, summary, h)
-}
-
-func del(path, summary string, h handler) route {
-	return newRoute(http.MethodDelete, path, summary, h)
-}
-
-func (r route) with(query ...string) route {
-	r.query = slices.Concat(r.query, query)
-	return r
-}
-
-func (r route) paged() route { return r.with("offset", "limit") }
-
-func (r route) answering(status int) route {
-	r.status = status
-	return r
-}
-
-func (r route) streaming(media ...string) route {
-	r.media = media
-	return r
-}
-
-func (r route) cached() route {
-	r.cacheable = true
-	return r
-}
-
-func (r route) open() route {
-	r.public = true
-	return r
+// newSite joins Confluent's API and ours, which share a listener, their content
+// types and one OpenAPI description.
+func (s *Server) newSite() transport.Site {
+	release := cmp.Or(s.config.Version, "unknown")
+	refusals := new(history.Refusals)
+	confluentAPI := &confluent.API{Release: release, Refusals: refusals}
+	extAPI := &ext.API{
+		Formats:    formats.All(),
+		CheckSteps: s.config.Limits.CheckSteps,
+		Refusals:   refusals,
+		Backups:    s.backups,
+		DataDir:    s.config.DataDir,
+		Metrics:    s.metrics,
+		Bodies:     s.bodies,
+	}
+	site := transport.Site{
+		Routes:          slices.Concat(confluentAPI.Routes(), extAPI.Routes()),
+		MediaTypes:      confluent.MediaTypes(),
+		DescriptionPath: ext.DescriptionPath,
+	}
+	info := openapi.Info{
+		Title:   "Schema registry",
+		Version: release,
+		Description: "The API of Confluent Schema Registry " + confluent.Version + ", and this registry's own under /ext/v1/. " +
+			"Any path may be prefixed with /contexts/{context}.",
+	}
+	extAPI.Description = func() openapi.Document { return openapi.Describe(info, site) }
+	return site
 }

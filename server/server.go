@@ -4,32 +4,31 @@
 // A [Server] is an http.Handler made from a plain [Config], so a Go program or
 // test can embed a whole registry.
 //
-// Inside, every route is a row of one table, from which the router, the OpenAPI
-// description and the tests of access are all built. A handler reads its
-// parameters, makes one call and returns a value; errors become answers in one
-// place.
+// This package only wires the parts together. internal/transport carries requests
+// to handlers, and each API is a table of routes in a folder of its own:
+// internal/confluent and internal/ext.
 package server
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"log/slog"
-	"sync/atomic"
+	"net/http"
+	"sync"
 	"time"
-
-	"github.com/labstack/echo/v4"
 
 	"github.com/schemaregistry/schema-registry/internal/node/backup"
 	"github.com/schemaregistry/schema-registry/internal/node/cluster"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/association"
-	"github.com/schemaregistry/schema-registry/internal/registry/history"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 	"github.com/schemaregistry/schema-registry/internal/registry/policy"
 	"github.com/schemaregistry/schema-registry/internal/registry/tables"
 	"github.com/schemaregistry/schema-registry/internal/schema/formats"
-	"github.com/schemaregistry/schema-registry/server/internal/admission"
 	"github.com/schemaregistry/schema-registry/server/internal/metrics"
+	"github.com/schemaregistry/schema-registry/server/internal/transport"
+	"github.com/schemaregistry/schema-registry/server/internal/transport/admission"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -78,26 +77,19 @@ const (
 
 // Server is a running registry.
 type Server struct {
-	config   Config
-	log      *slog.Logger
-	store    *storage.Store
-	shared   *cluster.Log // nil for a registry on its own
-	registry *registry.Registry
-	router   *echo.Echo
-	answers  answerCache
-	gate     gate
+	config    Config
+	log       *slog.Logger
+	store     *storage.Store
+	sharedLog *cluster.Log // nil for a registry on its own
+	registry  *registry.Registry
+	metrics   *metrics.Metrics
+	bodies    *admission.Bodies
+	backups   *backup.Keeper
+	router    *transport.Router
 
-	refusals  history.Refusals
-	shutdowns shutdowns
-
-	bodies      *admission.Bodies
-	rate        *admission.Rate // nil without a limit
-	metrics     *metrics.Metrics
-	census      atomic.Pointer[census]
-	backups     *backup.Keeper
-	stopBackups func()
-	// stoppedWrites is set once the log has said that writes have stopped.
-	stoppedWrites atomic.Bool
+	// stop ends the work in the background: watching the access file, and rotating backups.
+	stop     context.CancelFunc
+	rotation sync.WaitGroup
 }
 
 // New opens the data folder and returns a registry that is ready to serve.
@@ -105,23 +97,51 @@ func New(c Config) (*Server, error) {
 	if c.DataDir == "" {
 		return nil, errors.New("server.Config needs a DataDir")
 	}
-	c.Limits.RequestBytes = cmp.Or(c.Limits.RequestBytes, defaultRequestBytes)
-	c.Limits.ClientTimeout = cmp.Or(c.Limits.ClientTimeout, defaultClientTimeout)
-	s := &Server{config: c, log: cmp.Or(c.Logger, slog.Default()), bodies: admission.NewBodies(c.Limits.RequestBytes), metrics: metrics.New(c.Version)}
-	if c.Limits.Rate > 0 {
-		s.rate = admission.NewRate(c.Limits.Rate)
-	}
-	err := errors.Join(s.gate.load(c.AccessFile), c.Backups.prepare())
-	if err != nil {
+	gate, gateErr := transport.LoadGate(c.AccessFile)
+	if err := errors.Join(gateErr, c.Backups.prepare()); err != nil {
 		return nil, err
 	}
-	if s.store, err = s.openStore(storage.Options{MaxWaiting: c.Limits.WaitingWrites, OnCommit: s.metrics.Commit}); err != nil {
+	s := &Server{
+		config:  c,
+		log:     cmp.Or(c.Logger, slog.Default()),
+		metrics: metrics.New(c.Version),
+		bodies:  admission.NewBodies(cmp.Or(c.Limits.RequestBytes, defaultRequestBytes)),
+	}
+	if err := s.openStore(); err != nil {
 		return nil, err
 	}
-	s.registry = registry.New(registry.Config{
-		Store:   s.store,
+	s.registry = newRegistry(s.store, c.Limits)
+	s.backups = &backup.Keeper{Store: s.store, Log: s.log, OnFailure: s.metrics.BackupFailure}
+	shared := transport.New(transport.Config{
+		Registry:      s.registry,
+		Store:         s.store,
+		Clustered:     s.sharedLog != nil,
+		Gate:          gate,
+		Bodies:        s.bodies,
+		Rate:          c.Limits.Rate,
+		ClientTimeout: cmp.Or(c.Limits.ClientTimeout, defaultClientTimeout),
+		Metrics:       s.metrics,
+		Log:           s.log,
+		AccessLog:     c.AccessLog,
+	})
+	s.router = shared.NewRouter(s.newSite())
+
+	ctx, stop := context.WithCancel(context.Background())
+	s.stop = stop
+	go gate.Watch(ctx, s.log)
+	if c.Backups.Dir != "" {
+		s.rotation.Go(func() { s.backups.Rotate(ctx, c.Backups.rotation()) })
+	}
+	return s, nil
+}
+
+// newRegistry puts the registry's rules over a store, with the hooks by which
+// associations, policies, tables and migrations take part in its writes.
+func newRegistry(store *storage.Store, limits Limits) *registry.Registry {
+	return registry.New(registry.Config{
+		Store:   store,
 		Formats: formats.All(),
-		Limits:  registry.Limits{SchemaBytes: c.Limits.SchemaBytes, References: c.Limits.References, Steps: c.Limits.CheckSteps},
+		Limits:  registry.Limits{SchemaBytes: limits.SchemaBytes, References: limits.References, Steps: limits.CheckSteps},
 		Hooks: registry.Hooks{
 			Protections: []registry.Protection{association.Protects},
 			Demands:     []registry.Demand{policy.Demand},
@@ -129,17 +149,16 @@ func New(c Config) (*Server, error) {
 			Admissions:  []registry.Admission{mirror.Admit},
 		},
 	})
-	s.router = s.newRouter()
-	s.watchAccess()
-	s.stopBackups = s.keepBackups()
-	return s, nil
 }
+
+// ServeHTTP answers one request.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.ServeHTTP(w, r) }
 
 // Close waits for the commit in progress and closes the database file. Stop
 // sending requests first.
 func (s *Server) Close() error {
-	s.gate.stop()
 	defer s.leaveCluster()
-	s.stopBackups()
+	s.stop()
+	s.rotation.Wait()
 	return s.store.Close()
 }

@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -24,6 +25,14 @@ func start(t testing.TB, c Config) *Server {
 	}
 	t.Cleanup(func() { s.Close() })
 	return s
+}
+
+func mapped[T, U any](items []T, convert func(T) U) []U {
+	var converted []U
+	for _, item := range items {
+		converted = append(converted, convert(item))
+	}
+	return converted
 }
 
 func writeFile(t testing.TB, name, text string) string {
@@ -233,4 +242,17 @@ func TestMessagesLeaveOutTheOldVersionWhereFullFailsOnlyForward(t *testing.T) {
 			t.Errorf("%+v: %s", test, answer)
 		}
 	}
+}
+
+func TestEveryFormatHasATitleAndAStarterThatRegisters(t *testing.T) {
+	c := caller{t: t, server: start(t, Config{})}
+	var types []string
+	for _, format := range decoded[[]map[string]string](t, c.must("GET /ext/v1/formats")) {
+		types = append(types, format["schemaType"])
+		c.must(registering(format["schemaType"], format["starter"], `"schemaType":"`+format["schemaType"]+`"`))
+	}
+	if want := decoded[[]string](t, c.must("GET /schemas/types")); !slices.Equal(types, want) {
+		t.Errorf("the formats are %v, want %v", types, want)
+	}
+	c.expect("GET /ext/v1/formats", http.StatusOK, `"schemaType":"JSON","title":"JSON Schema"`)
 }

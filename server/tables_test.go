@@ -107,7 +107,7 @@ func TestRulesAreCompiledAtRegistration(t *testing.T) {
 	for _, step := range [][2]string{{`message.é\n`, "rule-syntax"}, {"message.c > 0", "rule-unknown-field"}, {"message.b > 0", ""}} {
 		response := httptest.NewRecorder()
 		c.server.ServeHTTP(response, c.newRequest(rules(step[0])))
-		if id, _, _ := strings.Cut(response.Header().Get(warningHeader), " "); response.Code != http.StatusOK || id != step[1] {
+		if id, _, _ := strings.Cut(response.Header().Get("X-Registry-Warning"), " "); response.Code != http.StatusOK || id != step[1] {
 			t.Errorf("%s: %d with %v, want the warning %q", step[0], response.Code, response.Header(), step[1])
 		}
 	}

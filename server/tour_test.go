@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/schemaregistry/schema-registry/server/internal/transport"
 )
 
 // The tour is one meaningful request for every route of the table, on a registry
@@ -89,18 +91,18 @@ var tourStops = map[string]stop{
 
 // tour calls visit for every route, each time with a fresh copy of the data. The
 // user "root" may do anything, and "outsider" anything to subjects of their own.
-func tour(t *testing.T, visit func(t *testing.T, s *Server, r route, line string, refusal int)) {
+func tour(t *testing.T, visit func(t *testing.T, s *Server, r transport.Route, line string, refusal int)) {
 	access := accessFile(t, map[string]string{"root": `admin ":*:*"`, "outsider": `admin "outside-*"`})
 	seeded := start(t, Config{AccessFile: access})
 	caller{t, seeded, "root"}.must(tourData...)
 	seeded.Close()
-	for _, r := range routes() {
-		name := r.method + " " + r.path
+	for _, r := range seeded.router.Routes() {
+		name := r.Method + " " + r.Path
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			stop := tourStops[name]
-			line := fmt.Sprint(r.method, " ", cmp.Or(stop.target, tourParameters.Replace(r.path)), " ", stop.body)
-			if strings.Contains(strings.Fields(line)[1], "{") || r.body != nil && stop.body == "" {
+			line := fmt.Sprint(r.Method, " ", cmp.Or(stop.target, tourParameters.Replace(r.Path)), " ", stop.body)
+			if strings.Contains(strings.Fields(line)[1], "{") || r.BodyType != nil && stop.body == "" {
 				t.Fatal("the route needs an entry in tourStops, with a target or a body that reaches the toured data")
 			}
 			dir := filepath.Join(t.TempDir(), "data")

@@ -3,6 +3,8 @@ package api
 import (
 	"fmt"
 
+	"github.com/google/uuid"
+
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
@@ -44,6 +46,19 @@ type Schema struct {
 	MaxID   *int32     `json:"maxId,omitzero"`
 	Time    int64      `json:"ts,omitzero"`
 	Deleted *bool      `json:"deleted,omitzero"`
+}
+
+// NewSchema is a version with every key that a route may show of it.
+func NewSchema(version registry.Version) Schema {
+	return Schema{
+		Subject: string(version.Subject),
+		Version: version.Number,
+		ID:      new(version.ID),
+		GUID:    uuid.UUID(version.GUID).String(),
+		Content: version.Content,
+		Time:    version.Time.UnixMilli(),
+		Deleted: new(version.Deleted),
+	}
 }
 
 // ListedSchema is an entry of GET /schemas.

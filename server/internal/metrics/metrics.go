@@ -13,6 +13,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/common/expfmt"
 )
 
@@ -23,23 +24,29 @@ const namespace = "registry"
 
 // Metrics is the instruments of one registry. It is safe for concurrent use.
 type Metrics struct {
-	all                  *prometheus.Registry
-	requests, refusals   *prometheus.CounterVec
-	latency              *prometheus.HistogramVec
-	commitTime, batch    prometheus.Histogram
-	cacheHits, cacheMiss prometheus.Counter
-	backupFailures       prometheus.Counter
+	all            *prometheus.Registry
+	requests       *prometheus.CounterVec
+	refusals       *prometheus.CounterVec
+	latency        *prometheus.HistogramVec
+	commitTime     prometheus.Observer
+	commitChanges  prometheus.Observer
+	cacheHits      prometheus.Counter
+	cacheMisses    prometheus.Counter
+	backupFailures prometheus.Counter
 
 	mu sync.RWMutex
-	// series spares a request the hashing of its labels.
+	// series spares a request the hashing of its labels. It is guarded by mu.
 	series map[outcome]series
 }
 
+// outcome is the labels of an answered request.
 type outcome struct {
-	method, route string
-	status        int
+	method string
+	route  string
+	status int
 }
 
+// series is the instruments of one outcome.
 type series struct {
 	count   prometheus.Counter
 	latency prometheus.Observer
@@ -47,41 +54,52 @@ type series struct {
 
 // New makes the instruments.
 func New(version string) *Metrics {
-	seconds := []float64{.0001, .0005, .001, .005, .025, .1, .5, 1, 5, 30}
+	all := prometheus.NewRegistry()
+	register := promauto.With(all)
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
-		return prometheus.NewCounterVec(prometheus.CounterOpts{Namespace: namespace, Name: name, Help: help}, labels)
+		return register.NewCounterVec(prometheus.CounterOpts{Namespace: namespace, Name: name, Help: help}, labels)
 	}
-	histogram := func(name, help string, buckets []float64) prometheus.HistogramOpts {
-		return prometheus.HistogramOpts{Namespace: namespace, Name: name, Help: help, Buckets: buckets}
+	histogram := func(name, help string, buckets []float64, labels ...string) *prometheus.HistogramVec {
+		options := prometheus.HistogramOpts{Namespace: namespace, Name: name, Help: help, Buckets: buckets}
+		return register.NewHistogramVec(options, labels)
 	}
-	cache := counter("cache_requests_total", "Requests that the cache of answers could serve, by whether it did.", "result")
-	backupFailures := counter("backup_failures_total", "Backups that could not be written.")
-	m := &Metrics{
-		all: prometheus.NewRegistry(), series: map[outcome]series{},
-		requests:   counter("requests_total", "Requests answered.", "method", "route", "status"),
-		refusals:   counter("refusals_total", "Answers with an error, by error_code.", "code"),
-		latency:    prometheus.NewHistogramVec(histogram("request_duration_seconds", "Time from a request's headers to its answer.", seconds), []string{"method", "route"}),
-		commitTime: prometheus.NewHistogram(histogram("commit_duration_seconds", "Time of a commit, with its syncs.", seconds)),
-		batch:      prometheus.NewHistogram(histogram("commit_changes", "Changes that shared a commit.", prometheus.ExponentialBuckets(1, 2, 10))),
-		cacheHits:  cache.WithLabelValues("hit"), cacheMiss: cache.WithLabelValues("miss"),
-		backupFailures: backupFailures.WithLabelValues(),
-	}
-	build := prometheus.NewGauge(prometheus.GaugeOpts{
-		Namespace: namespace, Name: "build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": version},
+	build := register.NewGauge(prometheus.GaugeOpts{
+		Namespace:   namespace,
+		Name:        "build_info",
+		Help:        "Always 1.",
+		ConstLabels: prometheus.Labels{"version": version},
 	})
 	build.Set(1)
-	m.all.MustRegister(m.requests, m.refusals, m.latency, m.commitTime, m.batch, cache, backupFailures, build)
-	return m
+
+	seconds := []float64{.0001, .0005, .001, .005, .025, .1, .5, 1, 5, 30}
+	powersOfTwo := prometheus.ExponentialBuckets(1, 2, 10)
+	cache := counter("cache_requests_total", "Requests that the cache of answers could serve, by whether it did.", "result")
+	latency := histogram("request_duration_seconds", "Time from a request's headers to its answer.", seconds, "method", "route")
+	return &Metrics{
+		all:            all,
+		requests:       counter("requests_total", "Requests answered.", "method", "route", "status"),
+		refusals:       counter("refusals_total", "Answers with an error, by error_code.", "code"),
+		latency:        latency,
+		commitTime:     histogram("commit_duration_seconds", "Time of a commit, with its syncs.", seconds).WithLabelValues(),
+		commitChanges:  histogram("commit_changes", "Changes that shared a commit.", powersOfTwo).WithLabelValues(),
+		cacheHits:      cache.WithLabelValues("hit"),
+		cacheMisses:    cache.WithLabelValues("miss"),
+		backupFailures: counter("backup_failures_total", "Backups that could not be written.").WithLabelValues(),
+		series:         map[outcome]series{},
+	}
 }
 
 // Request counts an answer. It allocates only the first time for each outcome.
 func (m *Metrics) Request(method, route string, status int, took time.Duration) {
-	key := outcome{method, route, status}
+	key := outcome{method: method, route: route, status: status}
 	m.mu.RLock()
 	s, ok := m.series[key]
 	m.mu.RUnlock()
 	if !ok {
-		s = series{m.requests.WithLabelValues(method, route, strconv.Itoa(status)), m.latency.WithLabelValues(method, route)}
+		s = series{
+			count:   m.requests.WithLabelValues(method, route, strconv.Itoa(status)),
+			latency: m.latency.WithLabelValues(method, route),
+		}
 		m.mu.Lock()
 		m.series[key] = s
 		m.mu.Unlock()
@@ -95,7 +113,7 @@ func (m *Metrics) Refusal(code int) { m.refusals.WithLabelValues(strconv.Itoa(co
 
 // Commit counts a commit.
 func (m *Metrics) Commit(changes int, took time.Duration) {
-	m.batch.Observe(float64(changes))
+	m.commitChanges.Observe(float64(changes))
 	m.commitTime.Observe(took.Seconds())
 }
 
@@ -103,15 +121,16 @@ func (m *Metrics) Commit(changes int, took time.Duration) {
 func (m *Metrics) CacheHit() { m.cacheHits.Inc() }
 
 // CacheMiss counts an answer that the cache did not have.
-func (m *Metrics) CacheMiss() { m.cacheMiss.Inc() }
+func (m *Metrics) CacheMiss() { m.cacheMisses.Inc() }
 
 // BackupFailure counts a backup that could not be written.
 func (m *Metrics) BackupFailure() { m.backupFailures.Inc() }
 
 // Gauge is a reading taken for one scrape. Its name gets the common prefix.
 type Gauge struct {
-	Name, Help string
-	Value      float64
+	Name  string
+	Help  string
+	Value float64
 }
 
 // Write writes all metrics and some gauges in Prometheus's text format.
@@ -120,7 +139,8 @@ func (m *Metrics) Write(w io.Writer, gauges []Gauge) error {
 	now := prometheus.NewRegistry()
 	now.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	for _, g := range gauges {
-		now.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Namespace: namespace, Name: g.Name, Help: g.Help}, func() float64 { return g.Value }))
+		options := prometheus.GaugeOpts{Namespace: namespace, Name: g.Name, Help: g.Help}
+		promauto.With(now).NewGauge(options).Set(g.Value)
 	}
 	families, err := prometheus.Gatherers{m.all, now}.Gather()
 	if err != nil {

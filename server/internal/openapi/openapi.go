@@ -11,47 +11,22 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/server/internal/transport"
 )
 
-// Route is what the document says of one method on one path.
-type Route struct {
-	// Path has its parameters in braces.
-	Method, Path, Summary string
-	// Query lists the query parameters.
-	Query []Parameter
-	// Body is nil for a route that takes none.
-	Body reflect.Type
-	// Answer is nil for a route that answers 204.
-	Answer reflect.Type
-	// Media replaces the API's media types for an answer that is no JSON value.
-	Media  []string
-	Status int
-	Public bool
-}
-
-// Parameter is a query parameter.
-type Parameter struct {
-	Name string
-	Type reflect.Type
-}
-
-// API is what all routes share.
-type API struct {
-	Title, Version, Description string
-	// Media lists the content types of JSON bodies and answers.
-	Media []string
-	// Error is the shape of every answer that is no success.
-	Error reflect.Type
+// Info is the document's heading.
+type Info struct {
+	Title       string `json:"title"`
+	Version     string `json:"version"`
+	Description string `json:"description"`
 }
 
 // Document is an OpenAPI document, ready to be written as JSON.
 type Document struct {
 	OpenAPI string `json:"openapi"`
-	Info    struct {
-		Title       string `json:"title"`
-		Version     string `json:"version"`
-		Description string `json:"description"`
-	} `json:"info"`
+	Info    Info   `json:"info"`
 	// Paths maps a path and a method in lower case to an operation.
 	Paths      map[string]map[string]operation `json:"paths"`
 	Components struct {
@@ -78,6 +53,7 @@ type parameter struct {
 	Schema   *schema `json:"schema"`
 }
 
+// payload is a request's body or a response.
 type payload struct {
 	Description string           `json:"description"`
 	Required    bool             `json:"required,omitzero"`
@@ -93,20 +69,27 @@ type securityScheme struct {
 	Scheme string `json:"scheme"`
 }
 
+// requirement is one way to log in. The empty one stands for no login.
 type requirement map[string][]string
 
-// Describe builds the document.
-func Describe(api API, routes []Route) Document {
-	d := Document{OpenAPI: "3.0.3", Paths: map[string]map[string]operation{}}
-	d.Info.Title, d.Info.Version, d.Info.Description = api.Title, api.Version, api.Description
+// Describe builds the document of a site.
+func Describe(info Info, site transport.Site) Document {
+	d := Document{
+		OpenAPI:  "3.0.3",
+		Info:     info,
+		Paths:    map[string]map[string]operation{},
+		Security: []requirement{{}, {"basic": nil}, {"bearer": nil}},
+	}
 	d.Components.Schemas = components{}
-	d.Components.Security = map[string]securityScheme{"basic": {"http", "basic"}, "bearer": {"http", "bearer"}}
-	d.Security = []requirement{{}, {"basic": nil}, {"bearer": nil}}
-	for _, r := range routes {
-		if d.Paths[r.Path] == nil {
-			d.Paths[r.Path] = map[string]operation{}
+	d.Components.Security = map[string]securityScheme{
+		"basic":  {Type: "http", Scheme: "basic"},
+		"bearer": {Type: "http", Scheme: "bearer"},
+	}
+	for _, route := range site.Routes {
+		if d.Paths[route.Path] == nil {
+			d.Paths[route.Path] = map[string]operation{}
 		}
-		d.Paths[r.Path][strings.ToLower(r.Method)] = d.Components.Schemas.operation(api, r)
+		d.Paths[route.Path][strings.ToLower(route.Method)] = d.Components.Schemas.operation(route, site.MediaTypes)
 	}
 	return d
 }
@@ -116,43 +99,68 @@ var (
 	word          = regexp.MustCompile(`[A-Za-z0-9]+`)
 )
 
-func (c components) operation(api API, r Route) operation {
-	words := word.FindAllString(r.Path, -1)
+// operation describes a route, and adds the types that it uses to the components.
+func (c components) operation(route transport.Route, mediaTypes []string) operation {
+	// The path's words name the operation, and the first of them groups it.
+	words := word.FindAllString(route.Path, -1)
+	tag := "root"
+	if len(words) > 0 {
+		tag = words[0]
+	}
+	refusal := c.schemaOf(reflect.TypeFor[errcode.Error](), inAnswer)
 	op := operation{
-		ID:      strings.Join(slices.Concat([]string{strings.ToLower(r.Method)}, words), "_"),
-		Summary: r.Summary,
-		Tags:    append(words, "root")[:1],
-		Responses: map[string]payload{
-			"default": {Description: "A refusal.", Content: content(api.Media, c.of(api.Error, answers))},
-		},
+		ID:         strings.Join(slices.Concat([]string{strings.ToLower(route.Method)}, words), "_"),
+		Summary:    route.Summary,
+		Tags:       []string{tag},
+		Parameters: c.parameters(route),
+		Responses:  map[string]payload{"default": {Description: "A refusal.", Content: content(mediaTypes, refusal)}},
 	}
-	for _, name := range pathParameter.FindAllStringSubmatch(r.Path, -1) {
-		op.Parameters = append(op.Parameters, parameter{Name: name[1], In: "path", Required: true, Schema: &schema{Type: "string"}})
+	if route.BodyType != nil {
+		body := c.schemaOf(route.BodyType, inRequest)
+		op.Body = &payload{Description: "JSON.", Required: true, Content: content(mediaTypes, body)}
 	}
-	for _, p := range r.Query {
-		op.Parameters = append(op.Parameters, parameter{Name: p.Name, In: "query", Schema: c.of(p.Type, requests)})
-	}
-	if r.Body != nil {
-		op.Body = &payload{Description: "JSON.", Required: true, Content: content(api.Media, c.of(r.Body, requests))}
-	}
-	switch status := strconv.Itoa(r.Status); {
-	case r.Media != nil:
-		op.Responses[status] = payload{Description: "The content itself.", Content: content(r.Media, nil)}
-	case r.Answer == nil:
-		op.Responses[strconv.Itoa(http.StatusNoContent)] = payload{Description: "Done."}
-	default:
-		op.Responses[status] = payload{Description: "Success.", Content: content(api.Media, c.of(r.Answer, answers))}
-	}
-	if r.Public {
-		op.Security = []requirement{}
+	status, response := c.success(route, mediaTypes)
+	op.Responses[strconv.Itoa(status)] = response
+	if route.IsPublic {
+		op.Security = []requirement{} // An empty list lifts the document's requirements.
 	}
 	return op
 }
 
-func content(types []string, s *schema) map[string]media {
+// parameters describes a route's path and query parameters. By OpenAPI's default, a
+// query parameter of type array is one that is repeated.
+func (c components) parameters(route transport.Route) []parameter {
+	var all []parameter
+	for _, match := range pathParameter.FindAllStringSubmatch(route.Path, -1) {
+		all = append(all, parameter{Name: match[1], In: "path", Required: true, Schema: &schema{Type: "string"}})
+	}
+	for _, param := range route.Params {
+		name, valueType := param.Describe()
+		all = append(all, parameter{Name: name, In: "query", Schema: c.schemaOf(valueType, inRequest)})
+	}
+	return all
+}
+
+// success describes what a route answers when it succeeds.
+func (c components) success(route transport.Route, mediaTypes []string) (status int, response payload) {
+	switch {
+	case route.StreamedTypes != nil:
+		return route.Status, payload{Description: "The content itself.", Content: content(route.StreamedTypes, nil)}
+	case route.AnswerType == reflect.TypeFor[transport.Verbatim]():
+		return route.Status, payload{Description: "The content itself.", Content: content(mediaTypes, nil)}
+	case route.AnswerType == reflect.TypeFor[transport.NoContent]():
+		return http.StatusNoContent, payload{Description: "Done."}
+	default:
+		answer := c.schemaOf(route.AnswerType, inAnswer)
+		return route.Status, payload{Description: "Success.", Content: content(mediaTypes, answer)}
+	}
+}
+
+// content gives each of some media types the same schema, or none.
+func content(mediaTypes []string, s *schema) map[string]media {
 	all := map[string]media{}
-	for _, name := range types {
-		all[name] = media{s}
+	for _, name := range mediaTypes {
+		all[name] = media{Schema: s}
 	}
 	return all
 }

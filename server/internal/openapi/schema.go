@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
+// schema is the part of OpenAPI's schema object that our types need.
 type schema struct {
 	Ref        string             `json:"$ref,omitempty"`
 	AllOf      []*schema          `json:"allOf,omitempty"`
@@ -21,8 +22,8 @@ type schema struct {
 	Required   []string           `json:"required,omitempty"`
 	Values     *schema            `json:"additionalProperties,omitzero"`
 
-	// of is the Go type of a component.
-	of reflect.Type
+	// goType tells apart two components whose types have the same name.
+	goType reflect.Type
 }
 
 // components holds the schemas of named structs.
@@ -30,20 +31,23 @@ type components map[string]*schema
 
 // use is where a type occurs. An answer always has the keys that are never
 // omitted, while a request may leave out any; so one type can be two components.
+// The value is the suffix of the component's name.
 type use string
 
 const (
-	answers  use = ""
-	requests use = "Input"
+	inAnswer  use = ""
+	inRequest use = "Input"
 )
 
 // Optional is a type that stands for a value or null, such as a patch's member.
 type Optional interface{ ValueType() reflect.Type }
 
-func (c components) of(t reflect.Type, u use) *schema {
+// schemaOf describes the JSON of a Go type.
+func (c components) schemaOf(t reflect.Type, u use) *schema {
 	if t.Kind() == reflect.Pointer {
-		return c.of(t.Elem(), u)
+		return c.schemaOf(t.Elem(), u)
 	}
+	// These types have a JSON form that their kind does not tell.
 	switch value := reflect.Zero(t).Interface().(type) {
 	case time.Time:
 		return &schema{Type: "string", Format: "date-time"}
@@ -52,7 +56,7 @@ func (c components) of(t reflect.Type, u use) *schema {
 	case []byte:
 		return &schema{Type: "string", Format: "byte"}
 	case Optional:
-		return nullable(c.of(value.ValueType(), u))
+		return nullable(c.schemaOf(value.ValueType(), u))
 	case encoding.TextMarshaler:
 		return &schema{Type: "string"}
 	}
@@ -68,9 +72,9 @@ func (c components) of(t reflect.Type, u use) *schema {
 	case kind == reflect.Float64:
 		return &schema{Type: "number"}
 	case kind == reflect.Slice || kind == reflect.Array:
-		return &schema{Type: "array", Items: c.of(t.Elem(), u)}
+		return &schema{Type: "array", Items: c.schemaOf(t.Elem(), u)}
 	case kind == reflect.Map:
-		return &schema{Type: "object", Values: c.of(t.Elem(), u)}
+		return &schema{Type: "object", Values: c.schemaOf(t.Elem(), u)}
 	case kind == reflect.Struct:
 		return c.object(t, u)
 	default:
@@ -78,6 +82,7 @@ func (c components) of(t reflect.Type, u use) *schema {
 	}
 }
 
+// nullable allows null too. OpenAPI 3.0 ignores keys beside a $ref, so that is wrapped.
 func nullable(s *schema) *schema {
 	if s.Ref != "" {
 		s = &schema{AllOf: []*schema{s}}
@@ -88,13 +93,14 @@ func nullable(s *schema) *schema {
 
 // object describes a struct: by reference if it has a plain name, else in place.
 func (c components) object(t reflect.Type, u use) *schema {
-	s := &schema{Type: "object", Properties: map[string]*schema{}, of: t}
-	if t.Name() == "" || strings.Contains(t.Name(), "[") {
+	s := &schema{Type: "object", Properties: map[string]*schema{}, goType: t}
+	isGeneric := strings.Contains(t.Name(), "[")
+	if t.Name() == "" || isGeneric {
 		c.addFields(s, t, u)
 		return s
 	}
 	name := title(t.Name()) + string(u)
-	if other, taken := c[name]; taken && other.of != t {
+	if other, taken := c[name]; taken && other.goType != t {
 		name = title(path.Base(t.PkgPath())) + name
 	}
 	if _, known := c[name]; !known {
@@ -106,6 +112,7 @@ func (c components) object(t reflect.Type, u use) *schema {
 
 func title(name string) string { return strings.ToUpper(name[:1]) + name[1:] }
 
+// addFields adds a struct's fields to its schema, with those of the structs that it embeds.
 func (c components) addFields(s *schema, t reflect.Type, u use) {
 	for field := range t.Fields() {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
@@ -113,14 +120,14 @@ func (c components) addFields(s *schema, t reflect.Type, u use) {
 		case field.Anonymous && name == "":
 			c.addFields(s, field.Type, u)
 		case field.IsExported() && name != "-":
-			s.Properties[name] = c.of(field.Type, u)
+			s.Properties[name] = c.schemaOf(field.Type, u)
 			if strings.Contains(options, "omit") {
-				continue
+				continue // The key may be absent, and is never null.
 			}
 			if field.Type.Kind() == reflect.Pointer {
 				s.Properties[name] = nullable(s.Properties[name])
 			}
-			if u == answers {
+			if u == inAnswer {
 				s.Required = append(s.Required, name)
 			}
 		}

@@ -20,18 +20,25 @@ import (
 //go:embed assets
 var assets embed.FS
 
+// policy lets the page load and call only its own origin, and turn no text into markup.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
-// contentTypes is by ending. The system's own table is not to be trusted with scripts.
-var contentTypes = map[string]string{".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+// contentTypes maps a file's extension to its type. Package mime is not used, because it
+// reads the system's table, which may give scripts a type that browsers refuse to run.
+var contentTypes = map[string]string{
+	".html": "text/html",
+	".js":   "text/javascript",
+	".css":  "text/css",
+	".svg":  "image/svg+xml",
+}
 
 // MediaTypes lists what [Serve] may answer with.
 func MediaTypes() []string {
 	return []string{contentTypes[".html"], contentTypes[".js"], contentTypes[".css"], contentTypes[".svg"]}
 }
 
-// Serve answers with a file, or for a name without an ending with the page. It
+// Serve answers with a file, or for a name without an extension with the page. It
 // reports false if there is no such file.
 func Serve(w http.ResponseWriter, r *http.Request, name string) bool {
 	if path.Ext(name) == "" {

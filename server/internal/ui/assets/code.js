@@ -7,12 +7,6 @@ export const mostColouredLines = 5000;
 const longestColouredLine = 2000;
 const lineWidth = 64;
 
-/** @type {Record<string, string>} */
-export const formatNames = { AVRO: "Avro", PROTOBUF: "Protobuf", JSON: "JSON Schema" };
-
-/** @param {string} schemaType @returns {string} */
-export const formatName = (schemaType) => formatNames[schemaType] ?? schemaType;
-
 /**
  * Indents valid JSON, keeping short values on one line. It works on tokens, so
  * numbers keep their spelling and keys their order.

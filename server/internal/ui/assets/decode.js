@@ -2,8 +2,9 @@
 
 import { copyButton } from "./actions.js";
 import { call } from "./api.js";
-import { formatName, jsonText, source } from "./code.js";
+import { jsonText, source } from "./code.js";
 import { h } from "./dom.js";
+import { formatName } from "./formats.js";
 import { card, empty, subjectLink } from "./parts.js";
 import { Slot } from "./slot.js";
 

@@ -5,6 +5,7 @@ import { param, viewName } from "./address.js";
 import { abandonReads } from "./api.js";
 import { decodeView } from "./decode.js";
 import { h } from "./dom.js";
+import { loadFormats } from "./formats.js";
 import { historyView } from "./history.js";
 import { newSubjectView } from "./new.js";
 import { route } from "./router.js";
@@ -31,6 +32,7 @@ function view() {
 /** @returns {Promise<Child>} */
 async function viewOrFailure() {
   try {
+    await loadFormats();
     return await view();
   } catch (error) {
     return [h("h1", "", "This cannot be shown"), failure(error, show), h("p", "", h("a", { href: "./" }, "Back to the subjects"))];

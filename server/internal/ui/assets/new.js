@@ -2,19 +2,12 @@
 
 import { link, param } from "./address.js";
 import { get, subjectPath } from "./api.js";
-import { formatNames } from "./code.js";
 import { fill, h } from "./dom.js";
+import { formatOf, formats } from "./formats.js";
 import { notice, select, subjectLink } from "./parts.js";
 import { rewriteAddress } from "./router.js";
 import { Slot } from "./slot.js";
 import { Workbench } from "./workbench.js";
-
-/** @type {Record<string, string>} */
-const starters = {
-  AVRO: '{"type":"record","name":"Greeting","fields":[{"name":"text","type":"string"}]}',
-  PROTOBUF: 'syntax = "proto3";\n\nmessage Greeting {\n  string text = 1;\n}',
-  JSON: '{"type":"object","properties":{"text":{"type":"string"}},"additionalProperties":false}',
-};
 
 /** Why a name cannot be asked about is the verdict's to say. @param {string} subject @returns {Promise<Child>} */
 async function takenNotice(subject) {
@@ -25,11 +18,12 @@ async function takenNotice(subject) {
 /** @returns {Child} */
 export function newSubjectView() {
   const name = h("input", { name: "name", value: param("name") ?? "", placeholder: "greetings-value", size: 32, autocomplete: "off" });
-  const format = select("format", Object.entries(formatNames), param("format") ?? "AVRO");
+  const format = select("format", formats.map(({ schemaType, title }) => [schemaType, title]), param("format") ?? formats[0].schemaType);
   const taken = new Slot(h("div", "")), place = h("div", "");
   const subject = () => name.value.trim();
   const open = () => {
-    const bench = new Workbench({ key: "new", start: { schemaType: format.value, schema: starters[format.value] }, subject });
+    const start = { schemaType: format.value, schema: formatOf(format.value)?.starter ?? "" };
+    const bench = new Workbench({ key: "new", start, subject });
     fill(place, bench.element);
     return bench;
   };

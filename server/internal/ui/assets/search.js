@@ -2,8 +2,8 @@
 
 import { link, param } from "./address.js";
 import { get } from "./api.js";
-import { formatName } from "./code.js";
 import { h } from "./dom.js";
+import { formatName } from "./formats.js";
 import { badge, card, nothing, subjectLink, table, tags, time } from "./parts.js";
 import { later } from "./slot.js";
 import { welcome } from "./welcome.js";

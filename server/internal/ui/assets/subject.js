@@ -3,9 +3,9 @@
 import { ask, button, failure } from "./actions.js";
 import { link, param, viewName } from "./address.js";
 import { call, codes, extPath, get, subjectPath, tolerating } from "./api.js";
-import { formatName } from "./code.js";
 import { compareTab } from "./compare.js";
 import { h } from "./dom.js";
+import { formatName } from "./formats.js";
 import { fieldsTab } from "./fields.js";
 import { graphTab } from "./graph.js";
 import { historyTab } from "./history.js";

@@ -1,0 +1,100 @@
+package confluent
+
+import (
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/registry/history"
+	"github.com/schemaregistry/schema-registry/internal/schema/cel"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
+	"github.com/schemaregistry/schema-registry/server/internal/transport"
+)
+
+// warningHeader is repeated for each warning about the rules of a new version,
+// because Confluent's answer has no key for one.
+const (
+	warningHeader     = "X-Registry-Warning"
+	maxWarningHeaders = 5
+)
+
+func register(r *transport.Request, body api.SchemaRequest) (api.Schema, error) {
+	var subject registry.Subject
+	var verdict *check.Verdict // It stays nil if nothing had to be checked.
+	answer, err := writeSchema(r, "register", func(tx *registry.Tx) (_ api.Schema, err error) {
+		subject = r.Subject(tx.View)
+		var version registry.Version
+		version, verdict, err = tx.RegisterJudged(subject, body.Registration(r.Flag(normalizeParam)))
+		if err != nil {
+			return api.Schema{}, err
+		}
+		return presentRegistered(r, tx.View, version)
+	})
+	if err == nil && verdict != nil {
+		warnOfRules(r, subject, verdict)
+	}
+	return answer, err
+}
+
+// warnOfRules tells the caller and the log of faulty rules that a registration let
+// through. It compiles the rules, so call it after the write has ended.
+func warnOfRules(r *transport.Request, subject registry.Subject, verdict *check.Verdict) {
+	warnings := cel.Warnings(r.Context(), verdict.RuleSet, verdict.Sent, verdict.History)
+	for _, w := range warnings[:min(len(warnings), maxWarningHeaders)] {
+		r.Response().Header().Add(warningHeader, w.ID+" "+strconv.QuoteToASCII(w.Message))
+		r.Log().Warn("registered a faulty rule", "subject", string(subject), "id", w.ID, "warning", w.Message)
+	}
+}
+
+// noteRefusal keeps a refused registration, for the subject's owners to look at.
+func (a *API) noteRefusal(r *transport.Request, cause error) {
+	status := errcode.Of(cause).Status()
+	refused := status == http.StatusForbidden || status == http.StatusConflict || status == http.StatusUnprocessableEntity
+	if !refused {
+		return
+	}
+	subject, err := transport.Read(r, func(v *registry.View) (registry.Subject, error) { return r.Subject(v), nil })
+	if err != nil || registry.ValidateScope(subject) != nil {
+		return
+	}
+	// Callers with no grant on the subject leave no trace, so that they cannot push out those of others.
+	caller := r.Caller()
+	if !caller.Allows(registry.Read, subject) && !caller.Allows(registry.Write, subject) {
+		return
+	}
+	var body api.SchemaRequest
+	if transport.UnmarshalBody(r, &body) != nil {
+		return
+	}
+	attempt := history.RefusedAttempt{
+		Time:    time.Now().UTC().Truncate(time.Millisecond),
+		Actor:   caller.Name,
+		Client:  r.HTTP().UserAgent(),
+		Content: body.Canonical(),
+	}
+	a.Refusals.Note(subject, attempt, cause)
+}
+
+// editTags registers a version again, with other inline tags, metadata or rules.
+func editTags(r *transport.Request, body api.TagsRequest) (api.Schema, error) {
+	edit := registry.TagEdit{
+		Add:         body.TagsToAdd.Tagged(),
+		Remove:      body.TagsToRemove.Tagged(),
+		NewVersion:  body.NewVersion,
+		Metadata:    body.Metadata,
+		RuleSet:     body.RuleSet,
+		MergeRules:  body.RulesToMerge,
+		RemoveRules: body.RulesToRemove,
+	}
+	return writeSchema(r, "register", func(tx *registry.Tx) (api.Schema, error) {
+		r.Fail(registry.ValidateScope(r.Scope())) // A bad name is reported before a bad version.
+		version, err := tx.EditTags(r.Subject(tx.View), r.Version(), edit)
+		if err != nil {
+			return api.Schema{}, err
+		}
+		return presentRegistered(r, tx.View, version)
+	})
+}

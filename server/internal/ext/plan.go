@@ -1,0 +1,53 @@
+package ext
+
+import (
+	"cmp"
+
+	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/registry/plan"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
+	"github.com/schemaregistry/schema-registry/server/internal/transport"
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+// planRoutes serves manifests, which declare the subjects that a registry should have.
+func (a *API) planRoutes() []transport.Route {
+	return []transport.Route{
+		transport.Post("/ext/v1/plan", "Rehearse a manifest", transport.PlainBody(a.makePlan)),
+		transport.Post("/ext/v1/apply", "Carry a manifest out as one change", transport.PlainBody(a.applyManifest)),
+		transport.Get("/ext/v1/export", "Describe the live subjects as a manifest does", transport.Reads(exportSubjects)).
+			With(transport.SubjectPrefixParam).Paged().Historic(),
+	}
+}
+
+func (a *API) makePlan(r *transport.Request, manifest plan.Manifest) (plan.Plan, error) {
+	return plan.Make(r.Context(), a.job(r, manifest))
+}
+
+func (a *API) applyManifest(r *transport.Request, manifest plan.Manifest) (plan.Plan, error) {
+	return plan.Apply(r.Context(), a.job(r, manifest))
+}
+
+// job places a manifest in this registry, and in the URL's context.
+func (a *API) job(r *transport.Request, manifest plan.Manifest) plan.Job {
+	return plan.Job{
+		Manifest: manifest,
+		Registry: r.Registry(),
+		Context:  cmp.Or(r.URLContext(), storage.DefaultContext),
+		Explain:  check.Options{Steps: a.CheckSteps},
+	}
+}
+
+// exportSubjects answers with the revision, so that a client can ask for the next pages as of it.
+func exportSubjects(r *transport.Request, v *registry.View) (plan.ExportPage, error) {
+	prefix := r.SubjectPrefix(registry.AnyContext)
+	export := plan.ExportPage{Revision: v.Records.Revision(), Owns: []string{string(prefix) + "*"}}
+	for _, subject := range transport.Page(r, transport.PageCap, v.Subjects(prefix, registry.LiveOnly)) {
+		desired, err := plan.Export(v, subject, prefix)
+		if err != nil {
+			return export, err
+		}
+		export.Subjects = append(export.Subjects, desired)
+	}
+	return export, nil
+}

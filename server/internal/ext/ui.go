@@ -1,0 +1,33 @@
+package ext
+
+import (
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/server/internal/transport"
+	"github.com/schemaregistry/schema-registry/server/internal/ui"
+)
+
+func uiRoutes() []transport.Route {
+	page := transport.Plain(servePage)
+	return []transport.Route{
+		transport.Get("/ui", "Open the web page", page).Streaming(ui.MediaTypes()...),
+		transport.Get("/ui/{file}", "Get a view or a file of the web page", page).Streaming(ui.MediaTypes()...),
+	}
+}
+
+// servePage answers only at /ui/ and /ui/NAME, where the page's relative links work.
+// Those links are what lets a proxy serve the registry under any prefix.
+func servePage(r *transport.Request) (transport.NoContent, error) {
+	name := r.Segment("file")
+	endsInSlash := strings.HasSuffix(r.HTTP().URL.Path, "/")
+	if name == "" && !endsInSlash {
+		return transport.NoContent{}, r.Redirect("ui/")
+	}
+	if name != "" && endsInSlash {
+		return transport.NoContent{}, transport.ErrNoRoute
+	}
+	if found := ui.Serve(r.Response(), r.HTTP(), name); !found {
+		return transport.NoContent{}, transport.ErrNoRoute
+	}
+	return transport.NoContent{}, nil
+}

@@ -1,0 +1,106 @@
+package transport
+
+import (
+	"net/http"
+	"slices"
+)
+
+// Route is one method on one path. The router, the OpenAPI description and the
+// tests of access are all built from the same list of routes.
+//
+// Start one with [Get], [Post], [Put] or [Delete], and refine it with its methods.
+type Route struct {
+	Method string
+	// Path has its parameters in braces, as OpenAPI spells them.
+	Path    string
+	Summary string
+	Handler
+	// Params lists the query parameters that the route takes.
+	Params []Param
+	// Status is that of an answer with a body.
+	Status int
+	// StreamedTypes lists the content types of an answer that the handler sends itself.
+	StreamedTypes []string
+	IsCached      bool
+	IsPublic      bool
+
+	dialect Dialect
+}
+
+func newRoute(method, path, summary string, handler Handler) Route {
+	return Route{Method: method, Path: path, Summary: summary, Handler: handler, Status: http.StatusOK}
+}
+
+// Get starts a route for GET and HEAD.
+func Get(path, summary string, handler Handler) Route {
+	return newRoute(http.MethodGet, path, summary, handler)
+}
+
+// Post starts a route for POST.
+func Post(path, summary string, handler Handler) Route {
+	return newRoute(http.MethodPost, path, summary, handler)
+}
+
+// Put starts a route for PUT.
+func Put(path, summary string, handler Handler) Route {
+	return newRoute(http.MethodPut, path, summary, handler)
+}
+
+// Delete starts a route for DELETE.
+func Delete(path, summary string, handler Handler) Route {
+	return newRoute(http.MethodDelete, path, summary, handler)
+}
+
+// With adds query parameters.
+func (route Route) With(params ...Param) Route {
+	route.Params = slices.Concat(route.Params, params)
+	return route
+}
+
+// Answering replaces the status 200.
+func (route Route) Answering(status int) Route {
+	route.Status = status
+	return route
+}
+
+// Streaming says that the handler sends its answer itself, as one of some content
+// types and whatever the Accept header says.
+func (route Route) Streaming(contentTypes ...string) Route {
+	route.StreamedTypes = contentTypes
+	return route
+}
+
+// Cached has the route's answers kept until the next change. They must depend on
+// nothing but the request, the caller's grants and the revision.
+func (route Route) Cached() Route {
+	route.IsCached = true
+	return route
+}
+
+// Public frees a route from the login and from the limit on the rate.
+func (route Route) Public() Route {
+	route.IsPublic = true
+	return route
+}
+
+// OnError has fn told of each error of the route's handler, before it is sent.
+func (route Route) OnError(fn func(*Request, error)) Route {
+	serve := route.serve
+	route.serve = func(r *Request) ([]byte, error) {
+		answer, err := serve(r)
+		if err != nil {
+			fn(r, err)
+		}
+		return answer, err
+	}
+	return route
+}
+
+// ParamNames lists the names of the route's query parameters.
+func (route Route) ParamNames() []string {
+	names := make([]string, len(route.Params))
+	for i, param := range route.Params {
+		names[i], _ = param.Describe()
+	}
+	return names
+}

@@ -1,0 +1,166 @@
+package transport
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+	"github.com/labstack/echo/v4/middleware"
+
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+)
+
+// urlContextKey is where echo's context holds the context of a URL's prefix.
+const urlContextKey = "context"
+
+// ErrNoRoute has a handler answer as if its route did not exist.
+var ErrNoRoute error = echo.ErrNotFound
+
+// Site is what one listener serves: the routes of one API, or of several that
+// share their content types.
+type Site struct {
+	Routes []Route
+	// MediaTypes lists the content types of JSON bodies and answers, the preferred one first.
+	MediaTypes []string
+	// DescriptionPath is where a client that asks for an unknown route can find the known ones.
+	DescriptionPath string
+}
+
+// Router is the http.Handler of a [Site].
+type Router struct {
+	*Transport
+	site Site
+	echo *echo.Echo
+}
+
+// echoSpelling turns /a:b/{c} into /a\:b/:c.
+var echoSpelling = strings.NewReplacer(":", `\:`, "{", ":", "}", "")
+
+// NewRouter returns the handler of a site. Every GET route also answers HEAD.
+func (t *Transport) NewRouter(site Site) *Router {
+	router := &Router{Transport: t, site: site, echo: echo.New()}
+	router.echo.HTTPErrorHandler = router.sendError
+	router.echo.Pre(routeOnRawPath)
+	for _, route := range site.Routes {
+		path := echoSpelling.Replace(route.Path)
+		// The middleware is applied here, once. With Use, echo would allocate it for each request.
+		serve := recoverPanic(func(c echo.Context) error { return router.dispatch(&route, c) })
+		router.echo.Add(route.Method, path, serve)
+		if route.Method == http.MethodGet {
+			router.echo.Add(http.MethodHead, path, serve)
+		}
+	}
+	return router
+}
+
+// Routes lists what the router serves.
+func (router *Router) Routes() []Route { return slices.Clone(router.site.Routes) }
+
+// ServeHTTP answers one request.
+func (router *Router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	x := newExchange(w, r, router.config.ClientTimeout)
+	identifyRequest(w, r)
+	router.echo.ServeHTTP(x, r)
+	router.observe(x, r)
+	x.release()
+}
+
+// recoverPanic turns a panic into an error without a code, which is logged with
+// its stack and answered with 500.
+var recoverPanic = middleware.RecoverWithConfig(middleware.RecoverConfig{
+	StackSize:       64 << 10,
+	DisableStackAll: true,
+	LogErrorFunc: func(_ echo.Context, cause error, stack []byte) error {
+		return fmt.Errorf("panic: %s\n%s", cause.Error(), stack)
+	},
+})
+
+// routeOnRawPath has echo route on the path as it was sent, since it would
+// otherwise decode some paths and not others. It also drops trailing slashes,
+// and moves a /contexts/{context} prefix from the path to echo's context.
+func routeOnRawPath(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		u := c.Request().URL
+		path := u.RawPath
+		if path == "" {
+			path = u.EscapedPath()
+		}
+		path = strings.TrimRight(path, "/")
+		// With nothing after it, /contexts/{context} is a route and no prefix.
+		if rest, ok := strings.CutPrefix(path, "/contexts/"); ok && strings.Contains(rest, "/") {
+			segment, _, _ := strings.Cut(rest, "/")
+			name, err := ParseContext(unescape(segment))
+			if err != nil {
+				return err
+			}
+			c.Set(urlContextKey, name)
+			path = rest[len(segment):]
+		}
+		u.RawPath = cmp.Or(path, "/")
+		return next(c)
+	}
+}
+
+// unescape decodes a segment of a path, once.
+func unescape(segment string) string {
+	if text, err := url.PathUnescape(segment); err == nil {
+		segment = text
+	}
+	return strings.ToValidUTF8(segment, "\uFFFD")
+}
+
+// dispatch takes a request that has found its route through the remaining steps.
+func (router *Router) dispatch(route *Route, c echo.Context) error {
+	if slices.ContainsFunc(c.ParamValues(), isNoSegment) {
+		return ErrNoRoute
+	}
+	x := exchangeOf(c)
+	x.route = route
+	user, err := router.config.Gate.admit(route, c)
+	if err != nil {
+		return err
+	}
+	x.user = user
+	if err := router.limitRate(x, c.Request()); err != nil {
+		return err
+	}
+	contentType, acceptable := negotiate(c.Request().Header["Accept"], router.site.MediaTypes)
+	if !acceptable && route.StreamedTypes == nil {
+		return errcode.NotAcceptable.Errorf("The Accept header rules out every answer. Accept %s.", router.site.MediaTypes[0])
+	}
+	r := &Request{transport: router.Transport, route: route, echo: c}
+	if err := r.refuseUnknownParams(); err != nil {
+		return err
+	}
+	answer, err := router.answerWithBody(r, x)
+	switch {
+	case err != nil:
+		return err
+	case c.Response().Committed: // The handler has sent its answer itself.
+		return nil
+	case answer == nil:
+		return c.NoContent(http.StatusNoContent)
+	default:
+		return send(c, route.Status, contentType, answer)
+	}
+}
+
+// isNoSegment finds the matches that echo allows and we do not: a path parameter
+// that is empty, or a final one that spans several segments.
+func isNoSegment(value string) bool { return value == "" || strings.Contains(value, "/") }
+
+// send writes an answer with its length, so that net/http need not chunk a long one.
+func send(c echo.Context, status int, contentType string, body []byte) error {
+	response := c.Response()
+	header := response.Header()
+	header["Content-Type"] = []string{contentType}
+	header["Content-Length"] = []string{strconv.Itoa(len(body))}
+	response.WriteHeader(status)
+	_, err := response.Write(body)
+	return err
+}

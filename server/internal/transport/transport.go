@@ -1,0 +1,66 @@
+// Package transport carries requests to handlers, and their answers back. It does
+// all that is the same for every API, and does not know which APIs exist.
+//
+// An API is a list of [Route] values. A request passes these steps in order:
+//
+//  1. The [Router] finds its route (router.go).
+//  2. The [Gate] checks its origin and its login (access.go).
+//  3. It is counted against its client's rate (access.go).
+//  4. The content type of the answer is negotiated (negotiate.go).
+//  5. Its body is read, within the bounds on memory (body.go).
+//  6. In a cluster, the node catches up with the shared log (cluster.go).
+//  7. The cache answers it, or else the route's handler does (cache.go, handler.go).
+//
+// An error at any step becomes an answer in one place (errors.go).
+package transport
+
+import (
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/server/internal/metrics"
+	"github.com/schemaregistry/schema-registry/server/internal/transport/admission"
+	"github.com/schemaregistry/schema-registry/storage"
+)
+
+// Config holds the parts of a node that requests pass through.
+type Config struct {
+	Registry *registry.Registry
+	Store    *storage.Store
+	// Clustered is set if the store follows a log that it shares with other nodes.
+	Clustered bool
+
+	Gate   *Gate
+	Bodies *admission.Bodies
+	// Rate bounds the requests a second of each client. Zero means no bound.
+	Rate int
+	// ClientTimeout is how long a client may take over each piece of a body or an answer.
+	ClientTimeout time.Duration
+
+	Metrics *metrics.Metrics
+	Log     *slog.Logger
+	// AccessLog has every request logged.
+	AccessLog bool
+}
+
+// Transport is the state that all of a node's routers share, so that its limits
+// and its cache hold for the node however many listeners it has.
+type Transport struct {
+	config    Config
+	rate      *admission.Rate // nil without a limit
+	answers   answerCache
+	shutdowns shutdowns
+	// loggedWritesStopped is set once the log has said that writes have stopped.
+	loggedWritesStopped atomic.Bool
+}
+
+// New returns a transport with an empty cache.
+func New(config Config) *Transport {
+	t := &Transport{config: config}
+	if config.Rate > 0 {
+		t.rate = admission.NewRate(config.Rate)
+	}
+	return t
+}
