@@ -171,7 +171,7 @@ var warningCases = []struct {
 	{&defaultNotFirst, record("R"), holder(union("int", "null"), `"default":null`), holder(union("null", "int"), `"default":null`), "", ""},
 	{&logicalOnField, record("R"), holder("long", `"logicalType":"timestamp-millis","default":0`), holder(annotated("int", "date"), `"logicalType":"date","default":0`), "", ""},
 	{&logicalIgnored, `"int"`, annotated("int", "timestamp-millis"), annotated("int", "our-own"), "", ""},
-	{&libraryRefuses, record("R"), holder("double", `"default":"NaN"`), holder("double", `"default":0`), "", ""},
+	{&libraryRejects, record("R"), holder("double", `"default":"NaN"`), holder("double", `"default":0`), "", ""},
 	{&aliasMoves, record("R"), with(record("a.R"), `"aliases":[".S"]`), with(record("R"), `"aliases":["S"]`), "", ""},
 	{&normalizeChanges, record("R"), holder("double", `"default":100000000000000000000`), holder("double", `"default":1`), "", ""},
 }

@@ -82,6 +82,8 @@ type fixer struct {
 	names   map[*node]string
 	// newTypes and oldTypes hold the types of each schema by full name.
 	newTypes, oldTypes map[string]*node
+	// inDefaults caches the results of isInDefault.
+	inDefaults map[*node]bool
 
 	// changes describes the edits so far.
 	changes []string

@@ -19,7 +19,13 @@ func (fx *fixer) giveDefault(record *node, f *field) {
 		fx.note("repeat the default %s beside the name of %s, since it has no effect inside the type", clip(value), path)
 		return
 	}
-	if fx.approach == keepIntent && !f.nullable() {
+	// Many clients would refuse another field's default that has a value for this one,
+	// once that value is no longer of the first branch.
+	spoilsDefault := !f.nullFirst() && fx.isInDefault(record)
+	if spoilsDefault && fx.approach == safeOnly {
+		return
+	}
+	if fx.approach == keepIntent && (spoilsDefault || !f.nullable()) {
 		left := valueBudget(maxBlankValues)
 		if value, ok := left.blank(f.typ.node); ok {
 			fx.editor.Set(f.json, "default", value)
@@ -27,11 +33,12 @@ func (fx *fixer) giveDefault(record *node, f *field) {
 			return
 		}
 	}
+	fx.guess = fx.guess || spoilsDefault
 	defaultToNull(fx.editor, f)
 	switch {
 	case !f.nullable():
 		fx.note("let %s be null, and make that its default", path)
-	case isNull(f.typ.branches()[0]):
+	case f.nullFirst():
 		fx.note("give %s the default null", path)
 	default:
 		fx.note("give %s the default null, and put null first in its union", path)
@@ -53,6 +60,33 @@ func (f *field) misplacedDefault() (string, bool) {
 func isNull(u use) bool { return u.kind == kindNull }
 
 func (f *field) nullable() bool { return slices.ContainsFunc(f.typ.branches(), isNull) }
+
+func (f *field) nullFirst() bool { return slices.IndexFunc(f.typ.branches(), isNull) == 0 }
+
+// isInDefault reports whether any default of the new schema holds a value of a record.
+func (fx *fixer) isInDefault(record *node) bool {
+	if fx.inDefaults != nil {
+		return fx.inDefaults[record]
+	}
+	fx.inDefaults = map[*node]bool{}
+	var mark func(datum)
+	mark = func(d datum) {
+		fx.inDefaults[d.typ] = true
+		for _, item := range d.items {
+			mark(item)
+		}
+	}
+	for _, n := range fx.newer.types {
+		for i := 0; i < len(n.fields) && fx.err == nil; i++ {
+			left := valueBudget(maxExampleValues)
+			if d, ok := left.fieldDefault(&n.fields[i]); ok {
+				mark(d)
+			}
+			fx.spend((maxExampleValues - int(left)) / 4)
+		}
+	}
+	return fx.inDefaults[record]
+}
 
 // defaultToNull makes null the default of a field, and the first branch of its type. Many
 // clients take a default only for the first branch.

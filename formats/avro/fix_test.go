@@ -51,6 +51,10 @@ func TestFixes(t *testing.T) {
 			newer: holder(`{"type":"int","default":5}`), safe: holder(`{"type":"int","default":5}`, `"default":5`),
 		},
 		{
+			name: "null must not push another default off the first branch", level: backward, old: holder(record("P"), `"default":{}`),
+			newer: holder(record("P", id), `"default":{"id":7}`), guess: holder(record("P", with(id, `"default":0`)), `"default":{"id":7}`),
+		},
+		{
 			name: "a field of its own record", level: backward, old: record("R"),
 			newer: holder("R"), safe: record("R", optional("v", "R")),
 		},

@@ -43,7 +43,7 @@ func (s *schema) Lint(o compat.LintOptions) []compat.Warning {
 	}
 	l.defaultsNotFirst(notFirst)
 	if found, refused := s.libraryRefusal(); refused {
-		l.add(&libraryRefuses, found)
+		l.add(&libraryRejects, found)
 	}
 	if o.Normalize {
 		_, warnings := s.normalize()

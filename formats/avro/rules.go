@@ -8,7 +8,7 @@ var catalogue = []*compat.Rule{
 	&typeMismatch, &nameMismatch, &sizeMismatch, &symbolsMissing, &defaultMissing, &branchMissing,
 	&scaleChanged, &precisionNarrowed, &unitChanged, &logicalChanged, &digitsLost, &bytesAsString,
 	&renameLosesData, &branchShadowed, &recursionHides,
-	&defaultUnusable, &defaultNotFirst, &logicalOnField, &logicalIgnored, &aliasMoves, &libraryRefuses,
+	&defaultUnusable, &defaultNotFirst, &logicalOnField, &logicalIgnored, &aliasMoves, &libraryRejects,
 	&normalizeChanges,
 }
 
@@ -39,7 +39,7 @@ var (
 	defaultMissing = compat.Rule{
 		ID:  "READER_FIELD_MISSING_DEFAULT_VALUE",
 		Why: "The reader has no value for a field that was not written, even if the field may be null.",
-		Fix: "Give the field a default, or an alias if it was renamed. Remove only fields that have a default.",
+		Fix: "Let the field be null by default, or give it an alias if it was renamed. Remove only fields that have a default.",
 	}
 	branchMissing = compat.Rule{
 		ID: "MISSING_UNION_BRANCH",
@@ -85,7 +85,8 @@ var (
 			"but a reader fails on one that is no value of the type.",
 		"Use a symbol of the enum, or as many characters up to U+00FF as the fixed has bytes.")
 	defaultNotFirst = warning("union-default-not-first",
-		"A default may suit any branch of a union here, but many clients take it only for the first.",
+		"A default may suit any branch of a union here, but many clients take it only for the first. "+
+			"More than three such defaults get one warning together.",
 		"Move the default's branch to the front.")
 	logicalOnField = warning("logical-type-on-field",
 		"A logicalType beside a field's name is only a property of the field, so clients see a plain number, string or bytes.",
@@ -93,8 +94,9 @@ var (
 	logicalIgnored = warning("logical-type-ignored",
 		"Clients ignore a logical type that is misspelled, is on the wrong type or has an invalid precision or scale.",
 		"Correct it, or remove it if the plain type is meant.")
-	libraryRefuses = warning("avro-library-refuses",
-		"The registry takes schemas that the parser of hamba/avro refuses, and Go clients and code generators then fail.",
+	libraryRejects = warning("library-rejects",
+		"The registry takes schemas that the parser of hamba/avro refuses, and Go clients and code generators then fail. "+
+			"A schema of more than 1 MiB is not tried, and gets this warning too.",
 		"Change what the library's reason names.")
 	aliasMoves = warning("alias-gains-namespace",
 		"An alias with a leading dot is stored without it, so it never matches a type that has no namespace.",

@@ -76,19 +76,19 @@ func TestLint(t *testing.T) {
 		{text: record("R", late("a"), late("b")), want: []string{"union-default-not-first R.a", "union-default-not-first R.b"}},
 		{text: record("R", late("a"), late("b"), late("c"), late("d")), want: []string{"union-default-not-first (root)"}, reason: "R.d"},
 		{text: holder(array(union("null", "int")), `"default":[1]`), want: []string{"union-default-not-first R.v"}},
-		{text: holder("float", `"default":"NaN"`), want: []string{"avro-library-refuses R.v"}, reason: "invalid default"},
-		{text: record("R", member("u", "E"), member("v", enum("E", "A"))), want: []string{"avro-library-refuses E"}, reason: "unknown type"},
+		{text: holder("float", `"default":"NaN"`), want: []string{"library-rejects R.v"}, reason: "invalid default"},
+		{text: record("R", member("u", "E"), member("v", enum("E", "A"))), want: []string{"library-rejects E"}, reason: "unknown type"},
 		{
 			text: record("R", late("a"), member("u", enum("E", "A")), member("v", enum("E", "A"))),
-			want: []string{"union-default-not-first R.a", "avro-library-refuses E"}, reason: "duplicate name",
+			want: []string{"union-default-not-first R.a", "library-rejects E"}, reason: "duplicate name",
 		},
-		{text: "// A comment.\n" + record("R"), want: []string{"avro-library-refuses (comments)"}},
+		{text: "// A comment.\n" + record("R"), want: []string{"library-rejects (comments)"}},
 		{text: "\uFEFF" + record("R") + "\r\n"},
 		{text: holder("a.P"), imports: []string{record("a.P", late("x"))}},
-		{text: holder("P"), imports: []string{record("P", member("x", enum("E", "")))}, want: []string{"avro-library-refuses (root)"}},
+		{text: holder("P"), imports: []string{record("P", member("x", enum("E", "")))}, want: []string{"library-rejects (root)"}},
 		{
 			text: with(record("R"), `"doc":"`+strings.Repeat("x", maxLibraryText)+`"`),
-			want: []string{"avro-library-refuses (root)"}, reason: "too large",
+			want: []string{"library-rejects (root)"}, reason: "too large",
 		},
 	} {
 		warnings := mustParse(t, c.text, c.imports...).Lint(compat.LintOptions{})
