@@ -55,6 +55,9 @@ type Warning struct {
 	Position Position
 	Message  string
 	Example  *Example
+	// Folded starts a chain of further warnings with the same cause, which Message sums up. They
+	// need not be shown, but a policy that names one applies. Their Direction and Version are zero.
+	Folded *Warning
 }
 
 // Example is a record that the writer's schema allows and that a real codec

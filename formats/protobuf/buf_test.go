@@ -96,7 +96,7 @@ func bufCases() map[string][]bufCase {
 		},
 		"FIELD_SAME_NAME": {
 			{m3("int32 a_b = 1;"), m3("int32 aB = 1;"), "field-renamed"},
-			{m3(two), m3("int32 a = 2; int32 b = 1;"), "field-number-reused"},
+			{m3("int32 a = 1;"), m3("int64 b = 1;"), "field-number-reused"},
 		},
 		"FIELD_SAME_JSON_NAME": {{m3(`int32 a = 1 [json_name = "b"];`), m3("int32 a = 1;"), "json-name-changed"}},
 		"FIELD_NO_DELETE_UNLESS_NAME_RESERVED": {

@@ -93,7 +93,9 @@ func (s *schema) Lint(o compat.LintOptions) []compat.Warning {
 // withSourcePositions drops the positions of warnings that do not refer to the user's text.
 func (s *schema) withSourcePositions(warnings []compat.Warning) []compat.Warning {
 	for i := range warnings {
-		warnings[i].Position = s.position(warnings[i].Position)
+		for w := &warnings[i]; w != nil; w = w.Folded {
+			w.Position = s.position(w.Position)
+		}
 	}
 	return warnings
 }

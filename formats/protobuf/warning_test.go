@@ -131,7 +131,7 @@ func TestACauseGetsOneAnswer(t *testing.T) {
 		"narrowed one way and widened the other": {m3("int64 a = 1;"), m3("int32 a = 1;"), "integer-narrowed"},
 		"a list one way and a value the other":   {m3("string a = 1;"), m3("repeated string a = 1;"), "repeated-read-as-single"},
 		"several fields removed":                 {m3("int32 a = 1; int32 b = 2;"), m3(""), "field-number-not-reserved"},
-		"a field inserted in the middle":         {m3("int32 a = 1; int64 b = 2; bool c = 3;"), m3("bool n = 1; int32 a = 2; int64 b = 3; bool c = 4;"), "field-number-reused field-renumbered"},
+		"a field inserted in the middle":         {m3("int32 a = 1; int64 b = 2; bool c = 3;"), m3("bool n = 1; int32 a = 2; int64 b = 3; bool c = 4;"), "field-renumbered"},
 		"a oneof renamed":                        {m3("oneof o { int32 a = 1; int32 b = 2; }"), m3("oneof p { int32 a = 1; int32 b = 2; }"), "oneof-changed"},
 		"values renamed in an enum used twice":   {m3(sharedEnum + "B = 1; C = 2; }"), m3(sharedEnum + "X = 1; Y = 2; }"), "enum-value-renamed"},
 		"two enum values swapped":                {e3("B = 1; C = 2;"), e3("B = 2; C = 1;"), "enum-value-renumbered"},

@@ -69,8 +69,8 @@ func (c Case) run(ctx context.Context, allWarnings bool) (Result, error) {
 		warnings = slices.Concat(warnings, result.Warnings)
 	}
 	for _, warning := range warnings {
-		if slices.Contains(c.Refuse, warning.ID) {
-			all.Findings = append(all.Findings, asFinding(warning))
+		if refused := c.refusedAmong(warning); len(refused) > 0 {
+			all.Findings = append(all.Findings, refused...)
 		} else {
 			all.Warnings = append(all.Warnings, warning)
 		}
@@ -78,12 +78,24 @@ func (c Case) run(ctx context.Context, allWarnings bool) (Result, error) {
 	return all, nil
 }
 
+// refusedAmong lists the findings that the policy makes of a warning and of those folded into it.
+func (c Case) refusedAmong(warning compat.Warning) []compat.Finding {
+	var findings []compat.Finding
+	for w := &warning; w != nil; w = w.Folded {
+		if slices.Contains(c.Refuse, w.ID) {
+			finding := asFinding(*w)
+			finding.Direction = warning.Direction
+			finding.Version = warning.Version
+			findings = append(findings, finding)
+		}
+	}
+	return findings
+}
+
 // asFinding turns a warning that the policy refuses into a finding.
 func asFinding(w compat.Warning) compat.Finding {
 	return compat.Finding{
 		ErrorType: w.ID,
-		Direction: w.Direction,
-		Version:   w.Version,
 		Path:      w.Path,
 		Field:     w.Path,
 		Position:  w.Position,

@@ -20,6 +20,7 @@ func TestARefusedWarningGetsAFixThatKeepsOtherEdits(t *testing.T) {
 	event := func(at, more string) string {
 		return `{"type":"record","name":"E","fields":[{"name":"head","type":{"type":"record","name":"H","fields":[{"name":"at","type":` + at + `}` + more + `]}}]}`
 	}
+	const inOrder, swapped = "int32 a = 1; int32 b = 2;", "int32 a = 2; int32 b = 1;"
 	message := func(body string) string { return `syntax = "proto3"; message M { ` + body + ` }` }
 	object := func(format, more string) string {
 		return `{"type":"object","additionalProperties":false,"properties":{"at":{"type":"string","format":"` + format + `"}` + more + `}}`
@@ -36,6 +37,8 @@ func TestARefusedWarningGetsAFixThatKeepsOtherEdits(t *testing.T) {
 		{"field-renamed", protobuf.Format, message("int32 a = 1;"), message("int32 z = 1; bool b = 2;"), message("int32 a = 1; bool b = 2;")},
 		{"field-renumbered", protobuf.Format, message("int32 a = 1;"), message("int32 a = 7; bool b = 2;"), message("int32 a = 1; bool b = 2;")},
 		{"field-number-reused", protobuf.Format, message("int32 a = 1; bool c = 4;"), message("int64 z = 1;"), message(`int64 z = 5; reserved 1; reserved "a";`)},
+		{"field-renumbered", protobuf.Format, message(inOrder), message(swapped), message(inOrder)},
+		{"field-number-reused", protobuf.Format, message(inOrder), message(swapped), message(inOrder)},
 		{"field-number-reused", protobuf.Format, message("reserved 1;"), message("int64 z = 1;"), message("int64 z = 2; reserved 1;")},
 	} {
 		t.Run(test.warning, func(t *testing.T) {

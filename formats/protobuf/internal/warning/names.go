@@ -2,6 +2,7 @@ package warning
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/diff"
@@ -61,12 +62,7 @@ func (w *walker) checkNamesAndNumbers(v *visit) (reassigned map[int32]bool) {
 			moved = append(moved, at)
 		}
 	}
-	if len(displaced) > 0 {
-		w.warnTogether(numberReused, displaced, w.reuseExample, w.sides.Retyped(displaced[0])+".")
-	}
-	if len(moved) > 0 {
-		w.warnTogether(renumbered, moved, w.examples.Field, w.describeMove(moved[0])+", so its values are not found across the change.")
-	}
+	w.warnShifted(moved, displaced)
 	return reassigned
 }
 
@@ -84,17 +80,31 @@ func (w *walker) reuseExample(step diff.Step) *compat.Example {
 	return w.examples.Misplaced(step)
 }
 
-// warnTogether gives one warning for several fields of a message. message is about the first.
-func (w *walker) warnTogether(rule *compat.Rule, steps []diff.Step, findExample func(diff.Step) *compat.Example, message string) {
-	var others []string
-	for _, step := range steps[1:] {
-		w.warned[step.WriterField] = true
-		w.warned[step.ReaderField] = true
-		_, changed := diff.OldNew(w.sides, step.WriterField, step.ReaderField)
-		others = append(others, changed.Name)
+// warnShifted gives one warning for all the fields of a message that have moved to another
+// number, or have taken the number of one that moved. The warnings about each are folded into it.
+func (w *walker) warnShifted(moved, displaced []diff.Step) {
+	first := len(w.warnings)
+	var names []string
+	for _, step := range moved {
+		w.warn(renumbered, step, w.examples.Field, w.describeMove(step)+", so its values are not found across the change.")
+		names = append(names, step.Field().Name)
 	}
-	if len(others) > 0 {
-		message += " The same goes for " + listSome(others, ", ") + "."
+	for _, step := range displaced {
+		w.warn(numberReused, step, w.reuseExample, w.sides.Retyped(step)+".")
 	}
-	w.warn(rule, steps[0], findExample, message)
+	if len(w.warnings) <= first+1 {
+		return
+	}
+	lead := &w.warnings[first]
+	for _, folded := range slices.Backward(w.warnings[first+1:]) {
+		folded.Folded = lead.Folded
+		lead.Folded = &folded
+	}
+	if len(names) > 1 {
+		lead.Message += " The fields that moved are " + listSome(names, ", ") + "."
+	}
+	if len(displaced) > 0 && lead.ID == renumbered.ID {
+		lead.Message += " " + w.sides.Retyped(displaced[0]) + "."
+	}
+	w.warnings = w.warnings[:first+1]
 }
