@@ -1,7 +1,8 @@
 // Package client talks to a Confluent-compatible registry, ours or another.
 //
-// A [Client] has a method for each route that the commands use, so no other
-// package builds a path. Routes under /ext/v1 exist only in our registry, and their
+// A [Client] has a method for each route that the commands use, so no command
+// builds a path. Only a migration's reads use [Get] directly, since they page and retry
+// in ways of their own. Routes under /ext/v1 exist only in our registry, and their
 // methods say so. The client handles credentials and TLS, and retries after a 429.
 //
 // An error answer becomes an [*errcode.Error], so errors.Is(err, errcode.SubjectNotFound) works.

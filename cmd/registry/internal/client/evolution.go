@@ -14,7 +14,9 @@ import (
 
 // Compatibility asks whether a schema is compatible with the versions that a
 // subject's level covers. The answer includes the registry's messages.
-func (c *Client) Compatibility(ctx context.Context, subject string, content model.Content, normalize bool) (api.Compatibility, error) {
+func (c *Client) Compatibility(
+	ctx context.Context, subject string, content model.Content, normalize bool,
+) (api.Compatibility, error) {
 	params := query{"normalize": strconv.FormatBool(normalize), "verbose": "true"}
 	path := Path("compatibility", "subjects", subject, "versions") + params.encode()
 	return Send[api.Compatibility](ctx, c, http.MethodPost, path, content)

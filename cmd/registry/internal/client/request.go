@@ -147,3 +147,18 @@ func backoff(attempt int, response *http.Response) time.Duration {
 	}
 	return min(wait, longestBackoff)
 }
+
+// write sends a JSON body to a route whose answer does not matter.
+func write[B any](ctx context.Context, c *Client, method, path string, body B) error {
+	_, err := Send[struct{}](ctx, c, method, path, body)
+	return err
+}
+
+// remove sends a DELETE and ignores the answer, whose shape differs between registries.
+func (c *Client) remove(ctx context.Context, path string) error {
+	response, err := c.Open(ctx, http.MethodDelete, path, nil)
+	if err != nil {
+		return err
+	}
+	return response.Body.Close()
+}

@@ -2,7 +2,9 @@ package client
 
 import (
 	"context"
+	"net/http"
 
+	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry/policy"
 )
@@ -22,4 +24,28 @@ func (c *Client) EffectiveConfig(ctx context.Context, subject string) (model.Con
 func (c *Client) EffectivePolicy(ctx context.Context, subject string) (model.Policy, error) {
 	scoped, err := Get[policy.Scoped](ctx, c, extPath("policies", subject)+"?effective=true")
 	return scoped.Policy, err
+}
+
+// SetConfig updates the config of a scope: a subject, a context, or "" for the default context.
+func (c *Client) SetConfig(ctx context.Context, scope string, config model.Config) error {
+	return write(ctx, c, http.MethodPut, SettingPath("config", scope), api.UpdatedConfig(config))
+}
+
+// ForceMode sets a scope's mode. Without force, entering IMPORT would purge soft-deleted versions.
+func (c *Client) ForceMode(ctx context.Context, scope string, mode model.Mode) error {
+	request := api.Mode{Mode: model.Set(new(string(mode)))}
+	return write(ctx, c, http.MethodPut, SettingPath("mode", scope)+"?force=true", request)
+}
+
+// DeleteMode removes a scope's own mode, so that it inherits one.
+func (c *Client) DeleteMode(ctx context.Context, scope string) error {
+	return c.remove(ctx, SettingPath("mode", scope))
+}
+
+// SettingPath is the path of a scope's setting. The route is "config" or "mode".
+func SettingPath(route, scope string) string {
+	if scope == "" {
+		return Path(route)
+	}
+	return Path(route, scope)
 }

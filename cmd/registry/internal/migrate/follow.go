@@ -5,14 +5,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"net/http"
 	"time"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 )
-
-const followerPath = migrationPath + "/follower"
 
 // ErrNotFollowing means that there is no migration to cut over.
 var ErrNotFollowing = errors.New("the target follows no registry")
@@ -76,7 +73,7 @@ func (m *migration) superseded(ctx context.Context, run string) bool {
 // takeOver makes this run the target's follower, and returns the run's name.
 func (m *migration) takeOver(ctx context.Context) (string, error) {
 	follower := mirror.Follower{Source: m.Source.name, Run: rand.Text()}
-	if err := send(ctx, m.Target, http.MethodPut, followerPath, follower); err != nil {
+	if err := m.Target.SetFollower(ctx, follower); err != nil {
 		return "", fmt.Errorf("cannot make the target follow: %w", err)
 	}
 	m.following = true
@@ -114,8 +111,7 @@ func CutOver(ctx context.Context, o Options) (Report, error) {
 	if err != nil || !report.OK() {
 		return report, err
 	}
-	_, err = client.Delete[struct{}](ctx, m.Target, followerPath+"?run="+run)
-	return report, err
+	return report, m.Target.DeleteFollower(ctx, run)
 }
 
 // Release makes a target take writes again without comparing it with its source.
@@ -127,7 +123,7 @@ func Release(ctx context.Context, target *client.Client) error {
 	// The delete is sent even if no follower is shown. Only an administrator is shown
 	// one, and anybody else should be refused, not told that there is none.
 	if native {
-		if _, err := client.Delete[struct{}](ctx, target, followerPath); err != nil {
+		if err := target.DeleteFollower(ctx, ""); err != nil {
 			return err
 		}
 	}

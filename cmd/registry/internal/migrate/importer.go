@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
-	"strconv"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/internal/api"
@@ -89,8 +87,7 @@ func (imp *importer) planVersions(versions []*registry.VersionItem) []step {
 			imports = append(imports, step{item: v, scope: &subject, do: register})
 		}
 		if v.Deleted {
-			path := client.Path("subjects", v.Subject, "versions", strconv.Itoa(int(v.Version)))
-			softDelete := func(ctx context.Context) error { return imp.delete(ctx, path) }
+			softDelete := func(ctx context.Context) error { return imp.client.DeleteVersion(ctx, v.Subject, v.Version) }
 			deletes = append(deletes, step{item: v, scope: &subject, do: softDelete})
 		}
 	}
@@ -118,27 +115,12 @@ func dependenciesFirst(versions []*registry.VersionItem) []*registry.VersionItem
 	return ordered
 }
 
-// delete sends a DELETE and ignores the answer, whose shape differs between routes.
-func (imp *importer) delete(ctx context.Context, path string) error {
-	response, err := imp.client.Open(ctx, http.MethodDelete, path, nil)
-	if err != nil {
-		return err
-	}
-	return response.Body.Close()
-}
-
-// setMode forces the mode, because entering IMPORT would otherwise purge soft-deleted versions.
-func (imp *importer) setMode(ctx context.Context, scope registry.Subject, mode model.Mode) error {
-	request := api.Mode{Mode: model.Set(new(string(mode)))}
-	return send(ctx, imp.client, http.MethodPut, settingPath("mode", scope)+"?force=true", request)
-}
-
 // enterImport puts a scope into IMPORT mode, unless it is there already.
 func (imp *importer) enterImport(ctx context.Context, scope registry.Subject) error {
 	if imp.importing[scope] {
 		return nil
 	}
-	if err := imp.setMode(ctx, scope, model.Import); err != nil {
+	if err := imp.client.ForceMode(ctx, string(scope), model.Import); err != nil {
 		return fmt.Errorf("it must allow IMPORT mode on %s: %w", registry.Describe(scope), err)
 	}
 	imp.importing[scope] = true
@@ -165,18 +147,19 @@ func (imp *importer) setFinalMode(ctx context.Context, scope registry.Subject) e
 	}
 	switch {
 	case mode != "":
-		return imp.setMode(ctx, scope, mode)
+		return imp.client.ForceMode(ctx, string(scope), mode)
 	case scope == "" && imp.source.mode(registry.Everywhere) == "":
 		// Older servers cannot delete the default context's mode.
-		return imp.setMode(ctx, scope, model.ReadWrite)
+		return imp.client.ForceMode(ctx, string(scope), model.ReadWrite)
 	default:
-		return imp.delete(ctx, settingPath("mode", scope))
+		return imp.client.DeleteMode(ctx, string(scope))
 	}
 }
 
 func (imp *importer) register(ctx context.Context, v *registry.VersionItem) error {
 	request := api.SchemaRequest{Content: v.Content, ID: &v.ID, Version: v.Version}
-	return send(ctx, imp.client, http.MethodPost, client.Path("subjects", v.Subject, "versions"), request)
+	_, err := imp.client.Register(ctx, v.Subject, request, false)
+	return err
 }
 
 // moveCounter imports and purges a schema with an id that the source has purged, so that
@@ -195,11 +178,10 @@ func (imp *importer) moveCounter(ctx context.Context, subject registry.Subject, 
 
 // purgeSubject deletes a subject permanently, whether or not it is soft-deleted already.
 func (imp *importer) purgeSubject(ctx context.Context, subject registry.Subject) error {
-	path := client.Path("subjects", string(subject))
-	if err := imp.delete(ctx, path); err != nil && !errors.Is(err, errcode.SubjectSoftDeleted) {
+	if err := imp.client.DeleteSubject(ctx, string(subject), false); err != nil && !errors.Is(err, errcode.SubjectSoftDeleted) {
 		return err
 	}
-	return imp.delete(ctx, path+"?permanent=true")
+	return imp.client.DeleteSubject(ctx, string(subject), true)
 }
 
 // create adds an item that takes a single request. A kind that Confluent does not have is
@@ -207,9 +189,9 @@ func (imp *importer) purgeSubject(ctx context.Context, subject registry.Subject)
 func (imp *importer) create(ctx context.Context, item registry.Item) error {
 	switch item := item.(type) {
 	case *keys.KEKItem:
-		return send(ctx, imp.client, http.MethodPost, keksPath, item)
+		return imp.client.CreateKEK(ctx, item)
 	case *keys.DEKItem:
-		return send(ctx, imp.client, http.MethodPost, keksPath+client.Path(item.KEKName, "deks"), api.DEKRequest{
+		return imp.client.CreateDEK(ctx, item.KEKName, api.DEKRequest{
 			Subject:   item.Subject,
 			Version:   &item.Version,
 			Algorithm: item.Algorithm,
@@ -218,12 +200,12 @@ func (imp *importer) create(ctx context.Context, item registry.Item) error {
 		})
 	case *association.MigrationItem:
 		part := api.AssociationItem{Subject: &item.Subject, Part: item.Part, Lifecycle: item.Lifecycle, Frozen: &item.Frozen}
-		return send(ctx, imp.client, http.MethodPost, "/associations", api.AssociationRequest{
+		return imp.client.CreateAssociations(ctx, api.AssociationRequest{
 			Resource: item.Resource,
 			Items:    []api.AssociationItem{part},
 		})
 	case *registry.ConfigItem:
-		return send(ctx, imp.client, http.MethodPut, settingPath("config", item.Owner()), api.UpdatedConfig(item.Config))
+		return imp.client.SetConfig(ctx, string(item.Owner()), item.Config)
 	default:
 		return errcode.Unprocessable.Errorf("Confluent's routes cannot store it.")
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
-	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 )
 
@@ -22,14 +21,6 @@ const (
 	// readPause is the wait after the first attempt. It grows with each further one.
 	readPause = 250 * time.Millisecond
 )
-
-// settingPath is the path of a scope's setting. The route is "config" or "mode".
-func settingPath(route string, scope registry.Subject) string {
-	if scope == "" {
-		return client.Path(route)
-	}
-	return client.Path(route, string(scope))
-}
 
 var contextSuffix = regexp.MustCompile(`/contexts/[^/]+$`)
 
@@ -66,12 +57,6 @@ func get[A any](ctx context.Context, c *client.Client, path string) (answer A, e
 		err = fmt.Errorf("GET %.300s: %w", path, err)
 	}
 	return answer, err
-}
-
-// send makes a request whose answer does not matter.
-func send[B any](ctx context.Context, c *client.Client, method, path string, body B) error {
-	_, err := client.Send[struct{}](ctx, c, method, path, body)
-	return err
 }
 
 func pause(ctx context.Context, d time.Duration) error {

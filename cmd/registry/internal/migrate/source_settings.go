@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 )
@@ -30,7 +31,7 @@ func (r *reader) readSettings(ctx context.Context, scopes map[registry.Subject]b
 
 // readSetting adds a scope's own config or mode, if it has one. A is the route's answer.
 func readSetting[A any](ctx context.Context, r *reader, route string, scope registry.Subject, toItem func(A) registry.Item) error {
-	path := settingPath(route, scope)
+	path := client.SettingPath(route, string(scope))
 	own, found, err := optional(get[A](ctx, r.client, path))
 	if httpStatus(err) == http.StatusUnprocessableEntity {
 		return nil // An older server refuses a name that it can have no setting for.

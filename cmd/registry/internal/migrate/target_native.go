@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
@@ -39,7 +38,7 @@ func (t *nativeTarget) copies(ctx context.Context, items []registry.Item, _ side
 			}
 			query.Items = append(query.Items, *mirror.Wrap(item))
 		}
-		answer, err := client.Send[[]bool](ctx, t.client, http.MethodPost, migrationPath+"/copies", query)
+		answer, err := t.client.Copies(ctx, query)
 		if err != nil {
 			return nil, err
 		}
@@ -110,7 +109,7 @@ func (t *nativeTarget) sendBatch(ctx context.Context, changes []change) error {
 	for _, c := range changes {
 		batch.Changes = append(batch.Changes, mirror.Change{Before: mirror.Wrap(c.before), After: mirror.Wrap(c.after)})
 	}
-	err := send(ctx, t.client, http.MethodPost, migrationPath+"/changes", batch)
+	err := t.client.Migrate(ctx, batch)
 	if !errors.Is(err, errcode.RequestTooLarge) || len(changes) < 2 {
 		return err
 	}
