@@ -117,7 +117,7 @@ test("a refused change is explained, fixed with one click and registered", async
   await edit(page, 'millis"', "millis");
   await button(page, "Register").click();
   await page.waitForURL(/version=4/);
-  assert.match(await text(page), /channel\s+string\s+""/);
+  assert.match(await text(page), /channel\s+\[null, string\]\s+null/);
 });
 
 test("Protobuf and JSON Schema are fixed too", async (t) => {
