@@ -59,17 +59,6 @@ func TestRestoreMovesEveryCounterAheadByARecordedChange(t *testing.T) {
 	}
 }
 
-func TestALaterRestoreOfTheSameBackupSkipsFurther(t *testing.T) {
-	now := time.Now()
-	fresh := defaultSkip(now)
-	dayOld := defaultSkip(now.Add(-24 * time.Hour))
-	ancient := defaultSkip(time.Unix(0, 0))
-	future := defaultSkip(now.Add(time.Hour))
-	if future != 1_000_000 || dayOld-fresh < 86_000 || ancient != 100_000_000 {
-		t.Errorf("the skips are %d, %d, %d and %d", future, fresh, dayOld, ancient)
-	}
-}
-
 func TestRestoreNeverOverwrites(t *testing.T) {
 	dir := folderWith(t, []byte("whatever it is"))
 	backup := saved(t, backupOf(t, populated(t, 1)))

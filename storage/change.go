@@ -9,7 +9,8 @@ import (
 
 // Change is one write: everything in it happened at once.
 type Change struct {
-	// Revision counts the changes from 1, without gaps.
+	// Revision counts the changes from 1, without gaps. Clients see
+	// [Snapshot.PublicRevision] of it.
 	Revision uint64
 	// Time has millisecond precision and never runs backwards.
 	Time time.Time

@@ -19,7 +19,16 @@ type Context struct {
 func (r Record) Context(key Key) Context {
 	name, _ := cutPart(string(key[1:]))
 	d := decoder{rest: []byte(r.Value)}
+	return d.context(name)
+}
+
+func (d *decoder) context(name string) Context {
 	return Context{Name: name, Listed: d.bool(), LastID: d.int32()}
+}
+
+func (c Context) appendTo(b []byte) []byte {
+	b = appendBool(b, c.Listed)
+	return binary.AppendVarint(b, int64(c.LastID))
 }
 
 // unusedContexts names the record that holds the first id counter of every new context.
@@ -54,7 +63,5 @@ func (s *Snapshot) Contexts() iter.Seq[Context] {
 
 // PutContext writes a context.
 func (tx *Tx) PutContext(c Context) {
-	value := appendBool(nil, c.Listed)
-	value = binary.AppendVarint(value, int64(c.LastID))
-	tx.Put(KindContext.Key(c.Name), Record{Value: string(value)})
+	tx.Put(KindContext.Key(c.Name), Record{Value: string(c.appendTo(nil))})
 }

@@ -7,11 +7,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
-	"slices"
-	"time"
 
 	bolt "go.etcd.io/bbolt"
 )
@@ -20,11 +17,17 @@ import (
 type RestoreOptions struct {
 	// Actor is recorded in the history as the author of the change that skips ids.
 	Actor string
-	// SkipIDs is how far every context's next id moves ahead. Nil means a million,
-	// and one more for each second of the backup's age, so that restoring the same
-	// backup a second time also passes the ids handed out after the first.
-	SkipIDs  *int32
-	Progress Progress
+	// SkipIDs is how far every context's next id moves ahead. Nil means a million, more for
+	// an older backup, and in any case a million past each restore that left a receipt.
+	// Zero promises that nothing was written after the backup, so nothing is skipped.
+	SkipIDs *int32
+	// Receipts is the folder in which restores of one registry tell each other what they
+	// have skipped. The default is "restore-receipts" beside the backup.
+	Receipts string
+	// KeepFallThrough promises that no subject created in the default context after the
+	// backup has the name of one in another context. See [Restored.Shadowed].
+	KeepFallThrough bool
+	Progress        Progress
 }
 
 // Restored is the outcome of a [Restore].
@@ -32,6 +35,14 @@ type Restored struct {
 	// Report describes the backup.
 	Report
 	SkippedIDs int32
+	// Exhausted names the contexts that have no ids left. They serve what they hold.
+	Exhausted []string
+	// Shadowed names the contexts with ids that the default context may have handed out
+	// after the backup. Only a request that names the context finds those ids.
+	Shadowed []string
+	// NoReceipt is why no receipt could be left in the default folder, or nil. If
+	// [RestoreOptions.Receipts] is set, that fails the restore instead.
+	NoReceipt error
 }
 
 // Restore builds a database in a folder that has none, from the backup at path. The path
@@ -41,7 +52,8 @@ type Restored struct {
 //
 // Ids that were handed out after the backup may still be in Kafka messages, and must never
 // come to mean another schema. So a last change moves the id counter of every context
-// ahead, including contexts that the backup does not know.
+// ahead, including contexts that the backup does not know: see [Restoration]. If too few
+// ids are left for that, the error is [ErrIDsUsedUp].
 func Restore(ctx context.Context, path, dir string, o RestoreOptions) (done Restored, err error) {
 	if _, err := os.Lstat(filepath.Join(dir, fileName)); err == nil {
 		return done, fs.ErrExist
@@ -55,11 +67,8 @@ func Restore(ctx context.Context, path, dir string, o RestoreOptions) (done Rest
 			if err != nil {
 				return err
 			}
-			done.SkippedIDs = defaultSkip(about.Time)
-			if o.SkipIDs != nil {
-				done.SkippedIDs = max(*o.SkipIDs, 0)
-			}
-			return db.Update(func(file *bolt.Tx) error { return skipIDs(file, done.SkippedIDs, o.Actor) })
+			receipts := receiptsFor(path, o.Receipts, about.ID)
+			return db.Update(func(file *bolt.Tx) error { return done.skipAhead(file, receipts, o) })
 		})
 	})
 	// Only an interrupted restore keeps its marker, which stops a registry from starting
@@ -69,34 +78,6 @@ func Restore(ctx context.Context, path, dir string, o RestoreOptions) (done Rest
 		restoringMark.clear(dir)
 	}
 	return done, err
-}
-
-// defaultSkip is the number of ids to skip when [RestoreOptions.SkipIDs] is nil.
-func defaultSkip(backedUp time.Time) int32 {
-	const least, most = 1_000_000, 100_000_000
-	if backedUp.IsZero() {
-		return least
-	}
-	age := max(time.Since(backedUp).Seconds(), 0)
-	return int32(min(least+age, most))
-}
-
-// skipIDs applies a change that moves every context's id counter ahead.
-func skipIDs(file *bolt.Tx, skip int32, actor string) error {
-	if skip == 0 {
-		return nil
-	}
-	base := snapshotOf(file)
-	tx := newTx(base, base.nextChangeTime(), false)
-	contexts := slices.Collect(base.Contexts())
-	contexts = append(contexts, base.Context(unusedContexts))
-	for _, c := range contexts {
-		c.LastID = int32(min(int64(c.LastID)+int64(skip), math.MaxInt32))
-		tx.PutContext(c)
-	}
-	message := fmt.Sprintf("Restored at revision %d; every context skips %d ids.", base.revision, skip)
-	intent := Intent{Actor: actor, Action: "restore", Message: message}
-	return apply(file, tx.change(intent, tx.Edits()), nil)
 }
 
 // readHistory calls fn with the history in a backup or a database file.

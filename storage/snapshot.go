@@ -30,8 +30,13 @@ func (s *Snapshot) AsOf(revision uint64) (*Snapshot, error) {
 	if revision > s.revision {
 		return nil, fmt.Errorf("the revision %d lies beyond the latest, %d", revision, s.revision)
 	}
+	return s.at(revision), nil
+}
+
+// at is AsOf for a revision that is known to exist.
+func (s *Snapshot) at(revision uint64) *Snapshot {
 	past := pastTable{now: newFileTable(s.file), past: bucket(s.file, pastBucket), revision: revision}
-	return &Snapshot{file: s.file, table: past, revision: revision}, nil
+	return &Snapshot{file: s.file, table: past, revision: revision}
 }
 
 // Get reads one record.

@@ -14,9 +14,11 @@ import (
 )
 
 type restoreCommand struct {
-	File    string     `arg:"" help:"A backup, or a database file whose history is sound."`
-	Folder  dataFolder `embed:""`
-	SkipIDs *int32     `name:"skip-ids" placeholder:"N" help:"How far each context's next id moves ahead (default: a million, and one for each second of the backup's age). Give 0 only if nothing was written after the backup."`
+	File            string     `arg:"" help:"A backup, or a database file whose history is sound."`
+	Folder          dataFolder `embed:""`
+	SkipIDs         *int32     `name:"skip-ids" placeholder:"N" help:"How far each context's next id moves ahead (default: a million or more). Give 0 only if nothing was written after the backup."`
+	Receipts        string     `placeholder:"DIR" help:"Where restores note the ids that they skip, for later ones to pass (default: restore-receipts beside the backup)."`
+	KeepFallThrough bool       `help:"Promise that no subject created in the default context after the backup has the name of one in another context."`
 }
 
 func (*restoreCommand) examples() string {
@@ -36,10 +38,20 @@ func (c *restoreCommand) Run(ctx context.Context, std streams) error {
 		actor = operator.Username
 	}
 	progress := terminal.NewProgress(std.err)
-	options := storage.RestoreOptions{Actor: actor, SkipIDs: c.SkipIDs, Progress: progress.Report}
-	restored, err := storage.Restore(ctx, c.File, c.Folder.Data, options)
+	restored, err := storage.Restore(ctx, c.File, c.Folder.Data, storage.RestoreOptions{
+		Actor:           actor,
+		SkipIDs:         c.SkipIDs,
+		Receipts:        c.Receipts,
+		KeepFallThrough: c.KeepFallThrough,
+		Progress:        progress.Report,
+	})
 	progress.Done()
 	switch {
+	case errors.Is(err, storage.ErrIDsUsedUp):
+		return fmt.Errorf("nothing was restored from %s: %w; use a newer backup, delete the receipts of copies that no client "+
+			"wrote to, or give --skip-ids with a number that passes every id in use", c.File, err)
+	case errors.Is(err, storage.ErrNoReceipt):
+		return fmt.Errorf("nothing was restored from %s: %w; give --receipts a folder that can be written", c.File, err)
 	case errors.Is(err, fs.ErrExist):
 		return fmt.Errorf("%s already holds a database, which a restore never overwrites; "+
 			"move it away, or choose another folder with --data", c.Folder.Data)
@@ -55,7 +67,29 @@ func (c *restoreCommand) Run(ctx context.Context, std streams) error {
 	render.Database(std.out, "Restored into "+c.Folder.Data, restored.Report)
 	fmt.Fprintf(std.out, "Every context skips %d ids, so that none handed out after the backup gets a second meaning.\n",
 		restored.SkippedIDs)
+	for _, warning := range restoreWarnings(restored) {
+		fmt.Fprintln(std.err, "warning:", terminal.Line(warning))
+	}
 	return nil
+}
+
+// restoreWarnings says what the operator has to know before clients use the restored copy.
+func restoreWarnings(restored storage.Restored) []string {
+	var warnings []string
+	if restored.NoReceipt != nil {
+		warnings = append(warnings, fmt.Sprintf("%v; only the clock keeps the ids of this restore apart from those of another, "+
+			"so give every restore the same --receipts folder", restored.NoReceipt))
+	}
+	if len(restored.Exhausted) > 0 {
+		warnings = append(warnings, fmt.Sprintf("the ids of the contexts %.100q are used up; "+
+			"they serve the schemas that they have, and new ones need another context", restored.Exhausted))
+	}
+	if len(restored.Shadowed) > 0 {
+		warnings = append(warnings, fmt.Sprintf("the contexts %.100q hold ids that the default context may have handed out "+
+			"after the backup, which clients now find only by naming the context; "+
+			"if yours do not, see --keep-fall-through in `registry restore --help`", restored.Shadowed))
+	}
+	return warnings
 }
 
 // checkBackupPath reports a wrong path to a backup early, since later the error could not

@@ -1,12 +1,12 @@
 package faults_test
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -73,12 +73,13 @@ func TestRestoreDrill(t *testing.T) {
 	wait()
 
 	data := filepath.Join(t.TempDir(), "restored")
-	var revision int
-	_, summary, _ := strings.Cut(mustRun(t, "restore", file, "--data", data), "revision")
-	if _, err := fmt.Sscan(summary, &revision); err != nil {
+	mustRun(t, "restore", file, "--data", data)
+	restored := harness.StartIn(t, data)
+	var newest struct{ Changes []struct{ Revision uint64 } }
+	if err := json.Unmarshal(ask(t, restored.Client, "GET /ext/v1/changes?limit=1").Body, &newest); err != nil {
 		t.Fatal(err)
 	}
-	restored, jump := harness.StartIn(t, data), fmt.Sprint("/ext/v1/changes/", revision+1)
+	jump := fmt.Sprint("/ext/v1/changes/", newest.Changes[0].Revision)
 	expect(t, restored.Client, "GET "+jump, nil, http.StatusOK, "moved the ids")
 	expect(t, restored.Client, "POST "+jump+"/undo", nil, http.StatusConflict, "cannot be undone")
 	l.unchecked = backedUp

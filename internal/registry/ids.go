@@ -1,8 +1,8 @@
 package registry
 
 import (
+	"cmp"
 	"iter"
-	"slices"
 
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/storage"
@@ -45,6 +45,17 @@ func (v *View) holderIn(subject Subject, id int32) (storage.Holder, bool) {
 // subject to prefer, or without a name the context to look in.
 func (v *View) locate(id int32, hint Subject) (storage.Holder, error) {
 	context, name := hint.Split()
+	var ambiguous error // why a holder was passed over, if one was
+	unambiguous := func(h storage.Holder) bool {
+		if name == "" || h.Subject == hint {
+			return true
+		}
+		record, _ := v.Records.Version(h.VersionKey)
+		err := v.checkUnambiguous(hint, record)
+		ambiguous = cmp.Or(ambiguous, err)
+		return err == nil
+	}
+
 	if name != "" {
 		for subject := range v.acrossContexts(hint) {
 			// A node that lags behind its cluster may have missed the id only because
@@ -52,7 +63,7 @@ func (v *View) locate(id int32, hint Subject) (storage.Holder, error) {
 			if subject != hint && storage.Stale(v.ctx) != nil {
 				return storage.Holder{}, idNotFound(id, hint)
 			}
-			if h, ok := v.holderIn(subject, id); ok && v.Allows(Read, subject) {
+			if h, ok := v.holderIn(subject, id); ok && v.Allows(Read, subject) && unambiguous(h) {
 				return h, nil
 			}
 		}
@@ -67,10 +78,17 @@ func (v *View) locate(id int32, hint Subject) (storage.Holder, error) {
 	// Without a match for the hint, any readable holder in the context will do.
 	hidden := false
 	for h := range lastWrittenPerSubject(v.Records.Holders(context, id)) {
-		if v.Allows(Read, h.Subject) {
+		if !v.Allows(Read, h.Subject) {
+			hidden = true
+			continue
+		}
+		if unambiguous(h) {
 			return h, nil
 		}
-		hidden = true
+		break // The other holders have the same schema.
+	}
+	if ambiguous != nil {
+		return storage.Holder{}, ambiguous
 	}
 	if hidden {
 		return storage.Holder{}, errcode.Forbidden.Errorf(
@@ -113,46 +131,16 @@ func (v *View) Holders(id int32, hint Subject, deleted bool) (iter.Seq[storage.H
 	}, err
 }
 
-// Identities lists the id that a GUID has in each context where the caller may
-// read it, sorted by context. If imports gave it several, the last one counts.
-func (v *View) Identities(guid storage.GUID) []storage.Identity {
-	var found []storage.Identity
-	for identity := range v.Records.Identities(guid) {
-		if _, err := v.locate(identity.ID, storage.NewSubject(identity.Context, "")); err != nil {
-			continue
-		}
-		last := len(found) - 1
-		switch {
-		case last < 0 || found[last].Context != identity.Context:
-			found = append(found, identity)
-		case identity.Revision >= found[last].Revision:
-			found[last] = identity
-		}
-	}
-	return slices.Clip(found)
-}
-
-// ByGUID reads a version that has a GUID, from the first context that has one.
-func (v *View) ByGUID(guid storage.GUID) (Version, error) {
-	if found := v.Identities(guid); len(found) > 0 {
-		return v.ByID(found[0].ID, storage.NewSubject(found[0].Context, ""))
-	}
-	if _, exists := first(v.Records.Identities(guid)); exists {
-		return Version{}, errcode.Forbidden.Errorf(
-			"User is denied operation %s on that schema. It needs that grant on a subject that holds the schema.", Read)
-	}
-	return Version{}, errcode.SchemaNotFound.Errorf(
-		"No schema has that GUID. Check that the record was written with this registry.")
-}
-
 // idOf is the id that content has in a context. If imports gave it several,
 // the last one counts. The GUID only narrows the search, because different content
 // can share one; the digest decides.
 func (v *View) idOf(context string, guid storage.GUID, content storage.Digest) (int32, bool) {
 	var best storage.Identity
-	for identity := range v.Records.Identities(guid) {
-		if identity.Context == context && identity.Content == content && identity.Revision >= best.Revision {
-			best = identity
+	for _, guid := range []storage.GUID{guid, spareGUID(content)} {
+		for identity := range v.Records.Identities(guid) {
+			if identity.Context == context && identity.Content == content && identity.Revision >= best.Revision {
+				best = identity
+			}
 		}
 	}
 	return best.ID, best.Revision > 0

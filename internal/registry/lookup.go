@@ -31,7 +31,7 @@ func (v *View) Lookup(subject Subject, content model.Content, o LookupOptions) (
 	deletion := DeletionFor(o.Deleted)
 	for candidate := range v.acrossContexts(subject) {
 		version, err := v.lookupIn(candidate, content, how, deletion)
-		if version != nil {
+		if version != nil && v.checkNotLost(subject, version.record) == nil {
 			return *version, nil
 		}
 		// A refusal in another context, such as a reference that does not exist

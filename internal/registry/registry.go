@@ -108,7 +108,8 @@ func (v *View) AsOf(revision uint64) (*View, error) {
 	then, err := v.Records.AsOf(revision)
 	if err != nil {
 		return nil, errcode.RevisionNotFound.Errorf(
-			"There is no revision %d yet; the latest is %d.", revision, v.Records.Revision())
+			"There is no revision %d yet; the latest is %d.",
+			v.Records.PublicRevision(revision), v.Records.PublicRevision(v.Records.Revision()))
 	}
 	past := *v
 	past.Records = then

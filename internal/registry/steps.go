@@ -154,10 +154,11 @@ func (r *registration) parse() (err error) {
 		return err
 	}
 	blob := contentBlob(r.proposal.Content)
+	digest := r.tx.Records.PutBlob(blob)
 	r.record = storage.Version{
 		Time:       r.tx.Records.Now(),
-		GUID:       r.proposal.GUID(),
-		Content:    r.tx.Records.PutBlob(blob),
+		GUID:       r.tx.guidFor(r.subject.Context(), r.proposal.GUID(), digest),
+		Content:    digest,
 		Likeness:   shortFingerprint(r.proposal.Schema),
 		References: targets(r.subject.Context(), r.proposal.References),
 	}

@@ -70,7 +70,7 @@ func (v *View) findAnywhere(subject Subject, number int32, deletion Deletion) (s
 		return storage.Version{}, err
 	}
 	for candidate := range v.acrossContexts(subject) {
-		if record, ok := v.find(candidate, number, deletion); ok {
+		if record, ok := v.find(candidate, number, deletion); ok && v.checkNotLost(subject, record) == nil {
 			return record, nil
 		}
 	}

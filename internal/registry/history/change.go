@@ -52,11 +52,16 @@ func Get(v *registry.View, revision uint64) (Change, error) {
 }
 
 // find reads a change, provided that the caller may read at least one of its edits.
-func find(v *registry.View, revision uint64) (storage.Change, error) {
+func find(v *registry.View, public uint64) (storage.Change, error) {
+	revision, err := fromPublic(v, public)
+	if err != nil {
+		return storage.Change{}, err
+	}
 	change, found := v.Records.Change(revision)
 	if !found {
 		return change, errcode.RevisionNotFound.Errorf(
-			"There is no revision %d; the latest is %d. The history lists them.", revision, v.Records.Revision())
+			"There is no revision %d; the latest is %d. The history lists them.",
+			public, v.Records.PublicRevision(v.Records.Revision()))
 	}
 	for edit := range kinds.Edits(change) {
 		if edit.Readable(v) {
@@ -65,7 +70,7 @@ func find(v *registry.View, revision uint64) (storage.Change, error) {
 	}
 	return change, errcode.Forbidden.Errorf(
 		"User is denied operation %s on revision %d. It needs that grant on something that the revision changed.",
-		registry.Read, revision)
+		registry.Read, public)
 }
 
 // describe shows a change with all the edits that the caller may read.
@@ -77,7 +82,7 @@ func describe(v *registry.View, change storage.Change) Change {
 // selects and the caller may read, and counts the rest.
 func describeSelected(v *registry.View, change storage.Change, q Query, maxEdits int) Change {
 	shown := Change{
-		Revision: change.Revision,
+		Revision: v.Records.PublicRevision(change.Revision),
 		Time:     change.Time,
 		Actor:    change.Actor,
 		Action:   change.Action,

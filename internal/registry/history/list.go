@@ -3,11 +3,7 @@ package history
 import (
 	"iter"
 	"slices"
-	"strconv"
-	"strings"
-	"time"
 
-	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/kinds"
 	"github.com/schemaregistry/schema-registry/storage"
@@ -43,35 +39,13 @@ type Page struct {
 	// More is set if revisions remain to be searched. The page may be short or
 	// empty even so, since one request searches only so many.
 	More bool `json:"more"`
+
+	// end is the cursor as a revision of the file.
+	end uint64
 }
 
-// RevisionAt parses a revision number, or an RFC 3339 time, which stands for the revision
-// that was the latest then. A future time gives the view's revision, so the result never
-// depends on the clock and may be cached.
-func RevisionAt(v *registry.View, text string) (uint64, error) {
-	if revision, err := strconv.ParseUint(text, 10, 63); err == nil {
-		return revision, nil
-	}
-	// The + of a time zone arrives as a space unless the client escaped it.
-	timestamp := strings.ToUpper(strings.ReplaceAll(text, " ", "+"))
-	moment, err := time.Parse(time.RFC3339, timestamp)
-	if err != nil {
-		return 0, errcode.BadRequest.Errorf(
-			"%.80q is neither a revision, such as 42, nor an RFC 3339 time, such as 2026-01-31T09:00:00Z.", text)
-	}
-	return v.Records.RevisionAt(moment), nil
-}
-
-// RevisionBefore is [RevisionAt] for [Query.Before], where a time includes the
-// changes made at that very moment.
-func RevisionBefore(v *registry.View, text string) (uint64, error) {
-	revision, err := RevisionAt(v, text)
-	isTime := strings.Contains(text, ":")
-	if isTime {
-		revision++
-	}
-	return max(revision, 1), err // A Before of 0 would select everything.
-}
+// End is the cursor as a [Query] takes it.
+func (p Page) End() uint64 { return p.end }
 
 // List returns one page of the changes that a query selects.
 func List(v *registry.View, q Query) (Page, error) {
@@ -84,15 +58,22 @@ func List(v *registry.View, q Query) (Page, error) {
 		q.Before = end
 	}
 
+	page := q.search(v)
+	page.Cursor = v.Records.PublicRevision(page.end)
+	return page, nil
+}
+
+// search fills a page, all but its public cursor.
+func (q Query) search(v *registry.View) Page {
 	page := Page{Changes: []Change{}}
 	searched := 0
 	for revision := range q.candidates(v) {
 		if len(page.Changes) == q.Limit || searched >= maxSearched {
 			page.More = true
-			return page, nil
+			return page
 		}
 		change, _ := v.Records.Change(revision)
-		page.Cursor = revision
+		page.end = revision
 		searched += 1 + len(change.Edits)
 		if !q.selectsIntent(change.Intent) {
 			continue
@@ -104,11 +85,11 @@ func List(v *registry.View, q Query) (Page, error) {
 
 	// The whole range has been searched, so the cursor moves to its far end.
 	if q.OldestFirst {
-		page.Cursor = max(q.After, q.Before-1)
+		page.end = max(q.After, q.Before-1)
 	} else {
-		page.Cursor = q.After + 1
+		page.end = q.After + 1
 	}
-	return page, nil
+	return page
 }
 
 // candidates lists the revisions that may hold a selected edit, in the query's order.

@@ -34,7 +34,8 @@ func (o *obstacles) add(key storage.Key, reason string) {
 func (o *obstacles) describe(key storage.Key, reason string) string {
 	change := Blame(o.view, key)
 	if change == nil {
-		return fmt.Sprintf("revision %d changed something that only others may read", lastWrite(o.view, key))
+		revision := o.view.Records.PublicRevision(lastWrite(o.view, key))
+		return fmt.Sprintf("revision %d changed something that only others may read", revision)
 	}
 	summary := change.Edits[0].Summary
 	if reason != "" {

@@ -21,7 +21,8 @@ func Undo(tx *registry.Tx, revision uint64) error {
 	}
 	u := undo{
 		tx:        tx,
-		revision:  revision,
+		revision:  change.Revision,
+		public:    revision,
 		deleting:  map[storage.VersionKey]bool{},
 		obstacles: obstacles{view: tx.View, keys: map[storage.Key]bool{}},
 	}
@@ -59,8 +60,8 @@ func Undo(tx *registry.Tx, revision uint64) error {
 // undo is the state of one call of [Undo].
 type undo struct {
 	tx *registry.Tx
-	// revision is that of the change being undone.
-	revision uint64
+	// revision is that of the change being undone, and public is its number in messages.
+	revision, public uint64
 
 	// edits are all those to reverse. Each is also in one of the three lists below.
 	edits     []registry.Edit
@@ -82,7 +83,7 @@ func (u *undo) plan(edit registry.Edit) error {
 	if !edit.Readable(u.tx.View) {
 		return errcode.Forbidden.Errorf(
 			"User is denied operation %s on a part of revision %d, and a change is undone whole. Ask an administrator.",
-			registry.Read, u.revision)
+			registry.Read, u.public)
 	}
 	switch rule {
 	case registry.UndoVersions:
@@ -93,7 +94,7 @@ func (u *undo) plan(edit registry.Edit) error {
 		return nil
 	default:
 		return errcode.Conflict.Errorf("Revision %d cannot be undone: it %s. Reverse that through its own routes or command.",
-			u.revision, describeEdit(u.tx.View, edit).Summary)
+			u.public, describeEdit(u.tx.View, edit).Summary)
 	}
 }
 
@@ -111,7 +112,7 @@ func (u *undo) checkNotReversed() error {
 		return nil // There is no edit to reverse, which Undo reports at its end.
 	}
 	return errcode.Conflict.Errorf("Revision %d has been reversed already, by revision %d (%s by %s). Nothing is left to undo.",
-		u.revision, lastRevision, reversal.Action, reversal.Actor)
+		u.public, u.tx.Records.PublicRevision(lastRevision), reversal.Action, reversal.Actor)
 }
 
 // isReversed reports whether an edit's record is already as the undo would leave it.

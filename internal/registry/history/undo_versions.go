@@ -28,7 +28,7 @@ func (u *undo) planVersion(edit registry.Edit) error {
 	switch operation := edit.Operation(); {
 	case operation == registry.Removed && !u.wasRegisteredAgain(version):
 		return errcode.Conflict.Errorf("Revision %d cannot be undone: it deleted version %d of %s permanently. "+
-			"Register the schema again, or restore a backup.", u.revision, version.Number, registry.Describe(version.Subject))
+			"Register the schema again, or restore a backup.", u.public, version.Number, registry.Describe(version.Subject))
 	case operation == registry.Removed, operation == registry.SoftDeleted:
 		u.toRestore = append(u.toRestore, edit.Before.Version(edit.Key))
 	case operation == registry.Updated, version.Deleted:

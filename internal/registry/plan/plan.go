@@ -73,7 +73,9 @@ func Apply(ctx context.Context, job Job) (Plan, error) {
 	}
 	r := run{Job: job, caller: registry.CallerOf(ctx)}
 	intent := registry.Intent{Action: applyAction, Message: strings.TrimSpace(job.Message), Lane: applyAction}
+	var next uint64 // the number that clients will know the change by
 	revision, err := job.Registry.Write(ctx, intent, func(tx *registry.Tx) error {
+		next = tx.Records.PublicRevision(tx.Records.Revision() + 1)
 		if err := r.execute(tx); err != nil {
 			return err
 		}
@@ -83,7 +85,9 @@ func Apply(ctx context.Context, job Job) (Plan, error) {
 		return Plan{}, err
 	}
 	plan := r.report(ctx)
-	plan.Revision = revision
+	if revision != 0 {
+		plan.Revision = next
+	}
 	return plan, nil
 }
 

@@ -55,10 +55,10 @@ func listChanges(r *transport.Request) (history.Page, error) {
 		if err != nil || hasNews || wait == 0 {
 			return page, err
 		}
-		if r.Store().Wait(waiting, page.Cursor) != nil {
+		if r.Store().Wait(waiting, page.End()) != nil {
 			return page, nil // The wait is over, and the empty page has the cursor to go on from.
 		}
-		query.After = page.Cursor
+		query.After = page.End()
 	}
 }
 

@@ -41,7 +41,7 @@ func (a *API) job(r *transport.Request, manifest plan.Manifest) plan.Job {
 // exportSubjects answers with the revision, so that a client can ask for the next pages as of it.
 func exportSubjects(r *transport.Request, v *registry.View) (plan.ExportPage, error) {
 	prefix := r.SubjectPrefix(registry.AnyContext)
-	export := plan.ExportPage{Revision: v.Records.Revision(), Owns: []string{string(prefix) + "*"}}
+	export := plan.ExportPage{Revision: v.Records.PublicRevision(v.Records.Revision()), Owns: []string{string(prefix) + "*"}}
 	for _, subject := range transport.Page(r, transport.PageCap, v.Subjects(prefix, registry.LiveOnly)) {
 		desired, err := plan.Export(v, subject, prefix)
 		if err != nil {
