@@ -94,6 +94,7 @@ type lineage struct {
 	meanings  map[string]string
 
 	schemas, restores, lost int
+	burstEnd                int32 // the last id of the latest burst
 }
 
 var lineageSubjects = []string{"a", "b", ":.eu:a", ":.eu:late", ":.us:a", ":.us:b"}
@@ -124,12 +125,25 @@ func (l *lineage) step() {
 		l.register(":.new:only", unique, plain)
 	case 7, 8:
 		l.register(subject, numbered(2+l.random.IntN(3)), plain)
+	case 9:
+		l.burst(unique, plain)
 	default:
 		l.register(subject, unique, plain)
 	}
 }
 
-func (l *lineage) register(subject, text, metadata string) {
+// burst stands for more registrations than the clock allows for between two restores.
+func (l *lineage) burst(text, metadata string) {
+	id := l.register("a", text, metadata)
+	if id <= l.burstEnd {
+		l.t.Fatalf("after %d restores, a new schema gets the id %d, but ids up to %d are in use", l.restores, id, l.burstEnd)
+	}
+	l.burstEnd = id + 50_000
+	counter := fmt.Sprintf(`{"context":{"name":".","listed":true,"lastId":%d}}`, l.burstEnd)
+	l.current.must(`POST /ext/v1/migration/changes {"source":"test","changes":[{"after":` + counter + `}]}`)
+}
+
+func (l *lineage) register(subject, text, metadata string) (id int32) {
 	answer := decoded[api.Schema](l.t, l.current.must(registering(subject, text, metadata)))
 	context, name := registry.Subject(subject).Split()
 	byID := fmt.Sprintf("/schemas/ids/%d?subject=", *answer.ID)
@@ -148,6 +162,7 @@ func (l *lineage) register(subject, text, metadata string) {
 	}
 	newest := decoded[history.Page](l.t, l.current.must("GET /ext/v1/changes?limit=1"))
 	l.ask(fmt.Sprint("/subjects?asOf=", newest.Changes[0].Revision))
+	return *answer.ID
 }
 
 func meaningOf(schema api.Schema) string {
