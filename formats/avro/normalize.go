@@ -25,13 +25,30 @@ func (s *schema) Normalized() (string, error) {
 	return text, nil
 }
 
+// FormerText is the text that the first release stored for this source, or empty if it
+// stores the same today.
+func (s *schema) FormerText(normalize bool) string {
+	if !normalize || !strings.Contains(s.text, javaStringKey) || !strings.Contains(s.text, "logicalType") {
+		return ""
+	}
+	former, _ := s.normalizeInOrder(true)
+	if current, _ := s.normalize(); current == former {
+		return ""
+	}
+	return former
+}
+
 // normalize gives the normalized text, and a warning for each change of meaning.
-func (s *schema) normalize() (string, []lintWarning) {
+func (s *schema) normalize() (string, []lintWarning) { return s.normalizeInOrder(false) }
+
+// normalizeInOrder is normalize with the printer's setting of the same name.
+func (s *schema) normalizeInOrder(logicalFirst bool) (string, []lintWarning) {
 	var (
 		warnings []lintWarning
 		lasting  []lintWarning // Those that also apply if nothing is renamed.
 	)
 	p := s.printer(normalized)
+	p.logicalFirst = logicalFirst
 	p.renaming = true
 	p.warn = func(found lintWarning) {
 		warnings = append(warnings, found)
@@ -49,6 +66,7 @@ func (s *schema) normalize() (string, []lintWarning) {
 	}
 	// The changed names collide, so print again without changing them.
 	p = s.printer(normalized)
+	p.logicalFirst = logicalFirst
 	p.warn = func(lintWarning) {}
 	return p.print(s.root.node, ""), lasting
 }

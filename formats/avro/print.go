@@ -48,6 +48,9 @@ type printer struct {
 	warn func(lintWarning)
 	// renaming lets normalizing change namespaces and property keys, as Confluent does.
 	renaming bool
+	// logicalFirst normalizes as the first release did, with the logical type before
+	// javaStringKey.
+	logicalFirst bool
 }
 
 // printer makes a printer that has printed none of the schema's types yet.
@@ -324,7 +327,11 @@ func (p *printer) typeProperties(n *node) {
 // logicalKeys lists the properties of a logical type in the order of printing.
 var logicalKeys = []string{"logicalType", "precision", "scale"}
 
-// leadingKeys lists the properties that a logical type moves to the front.
+// javaStringKey is the property by which Avro's Java code generator marks strings.
+const javaStringKey = "avro.java.string"
+
+// leadingKeys lists the properties that a logical type moves to the front. Normalizing
+// puts only javaStringKey before the logical type's own.
 func (p *printer) leadingKeys(n *node) []string {
 	// Normalizing does this for every type, and the stored and resolved forms only
 	// for arrays and records.
@@ -333,16 +340,19 @@ func (p *printer) leadingKeys(n *node) []string {
 	if !movesKeys {
 		return nil
 	}
+	keys := logicalKeys
 	switch l := n.logical(); {
 	case l.name == "":
 		return nil
 	case l.precision == 0:
-		return logicalKeys[:1]
+		keys = keys[:1]
 	case l.scale == 0:
-		return logicalKeys[:2]
-	default:
-		return logicalKeys
+		keys = keys[:2]
 	}
+	if p.form == normalized && !p.logicalFirst && n.json.Get(javaStringKey).Exists() {
+		return append([]string{javaStringKey}, keys...)
+	}
+	return keys
 }
 
 // properties prints the members of object that are properties, starting with the leading

@@ -252,3 +252,21 @@ func TestBudgetEndsAllWork(t *testing.T) {
 		}
 	}
 }
+
+func TestKeywordsBesideARefTellBranchesApart(t *testing.T) {
+	for sibling, want := range map[string]string{
+		`"required":["a"]`:  "SUM_TYPE_NARROWED",
+		`"description":"a"`: "SUM_TYPE_NARROWED",
+		`"x-note":1`:        "SUM_TYPE_NARROWED",
+		`"default":1`:       "",
+	} {
+		const ref = `"$ref":"#/definitions/d"`
+		union := func(branches string) compat.Schema {
+			return parse(t, `{"definitions":{"d":{"type":"object"}},"oneOf":[`+branches+`]}`)
+		}
+		old := union(`{` + ref + `},{` + ref + `,` + sibling + `}`)
+		if got := errorTypes(t, union(`{`+ref+`}`), history(compat.Backward, old)); got != want {
+			t.Errorf("removing the branch with %s gives %q, want %q", sibling, got, want)
+		}
+	}
+}

@@ -29,17 +29,19 @@ type entity struct {
 func (s *schema) Tags() ([]compat.Tagged, error) {
 	var list taglist.List
 	seen := map[jsontree.Value]bool{}
-	s.entities(func(e entity) {
+	s.walkEntities(func(e entity) {
 		if tags := jsontags.Of(e.value); len(tags) > 0 && !seen[e.value] {
 			seen[e.value] = true
 			list.Add(e.record, tags, func() string { return string(e.path) })
 		}
-	})
+	}, entityWalk.listed)
 	return list.All()
 }
 
-// EditTags returns the source text with tags added and removed. If a path names
-// several entities, the first is edited.
+// EditTags returns the source text with tags added and removed. Confluent lists tags by
+// paths through the graph but edits them by paths through the text, so both kinds are
+// taken. If a path names several entities, the first is edited. The listed paths go
+// first, so that a tag which is listed and sent back stays on its entity.
 func (s *schema) EditTags(add, remove []compat.Tagged) (string, error) {
 	type name struct {
 		path   string
@@ -56,7 +58,7 @@ func (s *schema) EditTags(add, remove []compat.Tagged) (string, error) {
 	if len(targets) == 0 {
 		return s.source.Text, nil
 	}
-	root := s.entities(func(e entity) {
+	root := s.walkEntities(func(e entity) {
 		if len(e.path) > longest {
 			return
 		}
@@ -64,7 +66,7 @@ func (s *schema) EditTags(add, remove []compat.Tagged) (string, error) {
 		if first, wanted := targets[key]; wanted && !first.Exists() {
 			targets[key] = e.value
 		}
-	})
+	}, entityWalk.listed, entityWalk.written)
 	return jsontags.Edit(root, add, remove, func(edit compat.Tagged) (jsontree.Value, error) {
 		if target := targets[nameOf(edit)]; target.Exists() {
 			return target, nil
@@ -75,27 +77,34 @@ func (s *schema) EditTags(add, remove []compat.Tagged) (string, error) {
 	})
 }
 
-// entities visits every entity in schema order, and returns the root of the text. It
-// does not follow a $ref.
-func (s *schema) entities(visit func(entity)) (root jsontree.Value) {
+// walkEntities makes some walks over the entities, and returns the root of the text. No
+// walk follows a $ref.
+func (s *schema) walkEntities(visit func(entity), walks ...func(entityWalk, []byte)) (root jsontree.Value) {
 	traced, err := graph.Trace(s.source)
 	if err != nil {
 		return root
 	}
-	w := entityWalk{Traced: traced, visit: visit}
 	path := make([]byte, 0, 2*len(s.text)) // With room, no step copies it.
-	w.node(traced.Root, path)
-	// Tag paths put the root's definitions under "object", whatever the root's kind.
-	if traced.Root.Kind != graph.Object {
-		w.definitions(traced.Set.Root, append(path, "object."...))
+	for _, walk := range walks {
+		walk(entityWalk{Traced: traced, visit: visit}, path)
 	}
 	return traced.Set.Root.Value
 }
 
-// entityWalk walks a graph and builds Confluent's tag path for each entity.
+// entityWalk walks a schema and builds Confluent's tag path for each entity.
 type entityWalk struct {
 	*graph.Traced
 	visit func(entity)
+}
+
+// listed visits every entity in schema order, with its path through the graph. There a
+// list of types is an anyOf, and an object with a oneOf is an allOf of the two.
+func (w entityWalk) listed(path []byte) {
+	w.node(w.Root, path)
+	// Tag paths put the root's definitions under "object", whatever the root's kind.
+	if w.Root.Kind != graph.Object {
+		w.definitions(w.Set.Root, append(path, "object."...))
+	}
 }
 
 // node visits the entities at and below a node. The path that leads to it is empty or

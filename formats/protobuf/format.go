@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/descriptor"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/diff"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/link"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/text"
@@ -44,6 +45,10 @@ func (format) Parse(ctx context.Context, src compat.Source) (compat.Schema, erro
 		if err := checkStored(s.text); err != nil {
 			return nil, err
 		}
+	}
+	s.withWeakImports, err = descriptor.TextWithWeakImports(ctx, src.Text)
+	if err != nil {
+		return nil, err
 	}
 	return s, nil
 }

@@ -103,6 +103,16 @@ func TestTags(t *testing.T) {
 	}
 }
 
+func TestEditingTagsKeepsTheRestOfTheFile(t *testing.T) {
+	const source = `message M { optional string a = 1 [debug_redact = true, default = "x"];
+		optional group G = 2 { optional int32 b = 3; } }`
+	edited := must(parse(t, source).(compat.Tagger).EditTags([]compat.Tagged{{Path: "M.a", Tags: []string{"PII"}}}, nil))
+	want := strings.Replace(source, "[", `[(confluent.field_meta) = {tags: ["PII"]}, `, 1)
+	if got := parse(t, edited).Text(); got != parse(t, want).Text() {
+		t.Errorf("got\n%s", got)
+	}
+}
+
 func TestShape(t *testing.T) {
 	root := parse(t, proto2+`package p; message M {
 		required sint64 id = 1 [default = 0x10];

@@ -1,6 +1,7 @@
 package protobuf
 
 import (
+	"context"
 	"crypto/sha256"
 	"slices"
 	"strings"
@@ -23,6 +24,9 @@ type schema struct {
 	file   *tree.File
 	// text is the stored text: the file as printed in Confluent's layout.
 	text string
+	// withWeakImports is set for a descriptor that has weak imports. It is the text with those
+	// as plain imports, which is how the first release read them.
+	withWeakImports string
 }
 
 var _ interface {
@@ -57,6 +61,24 @@ func (s *schema) Normalized() (string, error) {
 		return "", err
 	}
 	return normalized, nil
+}
+
+// FormerText is the text that the first release stored for this source, or empty if it stores
+// the same today.
+func (s *schema) FormerText(normalize bool) string {
+	if s.withWeakImports == "" {
+		return ""
+	}
+	src := compat.Source{Text: s.withWeakImports, Imports: s.source.Imports, Lenient: true}
+	former, err := Format.Parse(context.Background(), src)
+	if err != nil {
+		return "" // Then it was refused, and nothing was stored.
+	}
+	if !normalize {
+		return former.Text()
+	}
+	normalized, _ := former.Normalized()
+	return normalized
 }
 
 // Render returns the schema in one of Confluent's output formats, or the stored text if the

@@ -14,6 +14,7 @@ func (o *object) classic() *Node {
 	if v := o.site.Get("$ref"); v.Exists() {
 		n := o.ref(v)
 		n.HasDefault = hasDefault && n.Inner == nil
+		o.fingerprintSiblings(n)
 		return n
 	}
 	parts, annotations := o.classicParts()
@@ -40,6 +41,19 @@ func (o *object) classic() *Node {
 		}
 	}
 	return n.seal()
+}
+
+// fingerprintSiblings adds the keywords beside a $ref to its fingerprint. They are never
+// compared, but two branches that differ in them are not duplicates. The few that Confluent
+// does not keep on a Ref are left out.
+func (o *object) fingerprintSiblings(ref *Node) {
+	for keyword, v := range o.site.Members() {
+		switch keyword {
+		case "$ref", "default", "readOnly", "writeOnly", o.site.Draft().IDKeyword():
+		default:
+			ref.addToFingerprint(keyword, hashValue(v))
+		}
+	}
 }
 
 // checkClassicAnnotations checks the keywords that Confluent validates even beside a

@@ -49,7 +49,7 @@ func (n *Node) addToFingerprint(keyword string, fingerprint uint64) {
 // seal finishes a node: it completes the fingerprint and drops duplicate branches. The
 // node's children must already be sealed.
 func (n *Node) seal() *Node {
-	if n.Kind == Ref { // The fingerprint of a Ref is that of its text, and is already set.
+	if n.Kind == Ref { // The fingerprint of a Ref covers its text, not its target, and is already set.
 		return n
 	}
 	sum := n.fingerprint + maphash.Comparable(seed, [...]bool{n.Integer, n.Unique}) + fingerprintOf(n.Inner)

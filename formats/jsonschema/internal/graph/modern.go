@@ -21,13 +21,13 @@ func (o *object) modern() *Node {
 		o.require(f.required)
 	}
 	n := f.result()
+	n.fingerprint += f.annotations
 	if n.Kind == Ref {
 		return n
 	}
 	if f.hasUnknown {
 		n.dropOverwritten()
 	}
-	n.fingerprint += f.annotations
 	n.HasDefault = o.site.Get("default").Kind() > jsontree.Null // A null counts as no default.
 	n.Bytes = o.connectBytes()
 	return n.seal()

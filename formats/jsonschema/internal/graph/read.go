@@ -48,6 +48,10 @@ func (t *Traced) Definition(site document.Site) *Node {
 	return n
 }
 
+// NodeAt is the node that a keyword's subschema was read as. It is nil for one that was
+// never read, such as one beside a classic $ref.
+func (t *Traced) NodeAt(value jsontree.Value) *Node { return t.builder.children[value] }
+
 // Trace is like [Read], but also records where each node was written. The result holds
 // the JSON trees, so it is too large to cache.
 func Trace(src compat.Source) (*Traced, error) {
@@ -55,7 +59,7 @@ func Trace(src compat.Source) (*Traced, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := builder{ctx: context.Background(), set: set, sites: map[*Node]document.Site{}}
+	b := builder{ctx: context.Background(), set: set, sites: map[*Node]document.Site{}, children: map[jsontree.Value]*Node{}}
 	graph, err := b.run()
 	return &Traced{Graph: graph, Set: set, Sites: b.sites, builder: &b}, err
 }
@@ -65,8 +69,10 @@ func Trace(src compat.Source) (*Traced, error) {
 type builder struct {
 	ctx context.Context //nolint:containedctx // A reader lives for one call.
 	set *document.Set
-	// sites records the origin of each node. It is nil unless the graph is traced.
-	sites map[*Node]document.Site
+	// sites records the origin of each node, and children the node of each subschema. They
+	// are nil unless the graph is traced.
+	sites    map[*Node]document.Site
+	children map[jsontree.Value]*Node
 
 	// targets holds the schemas that $refs point at, by their JSON value.
 	targets   map[jsontree.Value]*target
@@ -184,7 +190,13 @@ type object struct {
 }
 
 // child reads a schema that the object holds.
-func (o *object) child(v jsontree.Value) *Node { return o.schema(o.inside.At(v)) }
+func (o *object) child(v jsontree.Value) *Node {
+	n := o.schema(o.inside.At(v))
+	if o.children != nil {
+		o.children[v] = n
+	}
+	return n
+}
 
 // newPart makes a node for one aspect of the object.
 func (o *object) newPart(kind Kind) *Node { return o.node(kind, o.site) }

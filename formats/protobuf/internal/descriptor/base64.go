@@ -53,6 +53,25 @@ func Text(ctx context.Context, encoded string) (string, error) {
 	return text.Print(Read(file)), nil
 }
 
+// TextWithWeakImports is [Text] with the weak imports kept as plain ones. It is empty if the
+// source is no descriptor or has no weak import.
+func TextWithWeakImports(ctx context.Context, source string) (string, error) {
+	if !LooksEncoded(source) {
+		return "", nil
+	}
+	release, err := text.Reserve(ctx, len(source))
+	if err != nil {
+		return "", err
+	}
+	defer release()
+	file, _ := decode(source) // The nil of a failure has no weak imports.
+	if len(file.GetWeakDependency()) == 0 {
+		return "", nil
+	}
+	file.WeakDependency = nil
+	return text.Print(Read(file)), nil
+}
+
 var errMalformed = errors.New("it is cut short or is something else")
 
 // decode reads a FileDescriptorProto from base64, with or without padding.

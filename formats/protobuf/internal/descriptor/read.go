@@ -6,18 +6,17 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
-// Read converts a descriptor to a tree that is not linked yet. It validates nothing.
+// Read converts a descriptor to a tree that is not linked yet. It validates nothing. Weak
+// imports are dropped, as they are from a text.
 func Read(d *descriptorpb.FileDescriptorProto) *tree.File {
 	f := &tree.File{Package: d.GetPackage(), Options: fileOptions.read(d.GetOptions())}
 	if syntax := d.GetSyntax(); syntax == "proto2" || syntax == "proto3" {
 		f.Syntax = syntax
 	}
-	for _, path := range d.GetDependency() {
-		f.Imports = append(f.Imports, tree.Import{Path: path})
-	}
-	for _, i := range d.GetPublicDependency() {
-		if i >= 0 && int(i) < len(f.Imports) {
-			f.Imports[i].Public = true
+	public, weak := indexSet(d.GetPublicDependency()), indexSet(d.GetWeakDependency())
+	for i, path := range d.GetDependency() {
+		if public[i] || !weak[i] {
+			f.Imports = append(f.Imports, tree.Import{Path: path, Public: public[i]})
 		}
 	}
 	f.Scope = converter{proto3: f.Proto3()}.scope(d.GetMessageType(), d.GetEnumType(), d.GetExtension())
@@ -25,6 +24,15 @@ func Read(d *descriptorpb.FileDescriptorProto) *tree.File {
 		f.Services = append(f.Services, readService(service))
 	}
 	return f
+}
+
+// indexSet turns a descriptor's list of indexes into a set.
+func indexSet(indexes []int32) map[int]bool {
+	set := map[int]bool{}
+	for _, i := range indexes {
+		set[int(i)] = true
+	}
+	return set
 }
 
 // converter turns the declarations of a descriptor into those of a tree.

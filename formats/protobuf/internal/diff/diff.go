@@ -201,8 +201,11 @@ func (d *differ) messages(w, r *tree.Message) {
 			d.report(Change{Rule: RequiredAdded, Step: Step{ReaderField: rf}})
 		}
 	}
-	for _, oneof := range r.OneofsByName {
+	// Of oneofs that share a name, each can join fields, but only the last is paired.
+	for _, oneof := range r.Oneofs {
 		d.checkMovedFields(oneof)
+	}
+	for _, oneof := range r.OneofsByName {
 		if before := w.Oneof(oneof.Name); before != nil {
 			d.members(before, oneof)
 		}

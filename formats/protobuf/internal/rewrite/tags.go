@@ -130,8 +130,8 @@ func cutLast(path string) (before, last string) {
 	return path[:max(0, dot)], path[dot+1:]
 }
 
-// retag adds and removes tags. It merges the entity's meta options into one option, which
-// takes the place of the first.
+// retag adds and removes tags. It merges the entity's meta options into one option, and
+// puts all its options in Confluent's order, on which the GUID depends.
 func (e entity) retag(add, remove []string) {
 	name, options := e.meta()
 	meta := tree.Meta(*options, name)
@@ -142,6 +142,19 @@ func (e entity) retag(add, remove []string) {
 	meta.Items = replace(meta.Items, func(item tree.Value) bool { return item.Key == list.Key }, list, len(list.Items) > 0)
 	joined := tree.Option{Name: tree.Name{Text: name, Custom: true}, Value: meta}
 	*options = replace(*options, func(o tree.Option) bool { return o.IsCustom(name) }, joined, len(meta.Items) > 0)
+	slices.SortStableFunc(*options, func(a, b tree.Option) int { return hashBucket(a) - hashBucket(b) })
+}
+
+// hashBucket is the place of an option's name in a Java hash map of the default size, which is
+// the order that Confluent's options have after an edit. A field's meta option thus comes
+// before all the standard ones.
+func hashBucket(o tree.Option) int {
+	const buckets = 16
+	var hash uint32
+	for _, char := range strings.TrimPrefix(o.Name.Text, ".") {
+		hash = 31*hash + uint32(char)
+	}
+	return int((hash ^ hash>>16) % buckets)
 }
 
 // replace removes the items that match. If wanted is set, it inserts with where the first
