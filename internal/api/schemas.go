@@ -16,7 +16,7 @@ import (
 type SchemaRequest struct {
 	model.Content
 	ID            *int32     `json:"id,omitzero"`
-	Version       int32      `json:"version,omitzero"`
+	Version       *int32     `json:"version,omitzero"`
 	TagsToAdd     TagEntries `json:"schemaTagsToAdd,omitempty"`
 	TagsToRemove  TagEntries `json:"schemaTagsToRemove,omitempty"`
 	PropagateTags bool       `json:"propagateSchemaTags,omitzero"`
@@ -27,10 +27,11 @@ func (r SchemaRequest) Registration(normalize bool) registry.Request {
 	return registry.Request{
 		Content:       r.Content,
 		ID:            r.ID,
-		Version:       r.Version,
+		Version:       model.Or(r.Version, 0),
 		Normalize:     normalize,
 		AddTags:       r.TagsToAdd.Tagged(),
 		RemoveTags:    r.TagsToRemove.Tagged(),
+		Unstamped:     r.Version != nil,
 		PropagateTags: r.PropagateTags,
 	}
 }

@@ -45,6 +45,12 @@ func Or[T any](setting *T, unset T) T {
 // empty alias or group becomes unset.
 func (c Config) InForce() Config {
 	c.Level = cmp.Or(c.Level, DefaultLevel)
+	return c.WithoutEmptyTexts()
+}
+
+// WithoutEmptyTexts unsets an empty alias or group. Only the answer to the update that
+// sent one shows it.
+func (c Config) WithoutEmptyTexts() Config {
 	for _, text := range []**string{&c.Alias, &c.AliasForDEKs, &c.Group} {
 		if Or(*text, "") == "" {
 			*text = nil

@@ -58,7 +58,7 @@ func (v *View) Config(scope Subject, effective bool) (model.Config, error) {
 // UpdateConfig patches a scope's config and returns the whole record.
 func (tx *Tx) UpdateConfig(scope Subject, patch model.ConfigPatch) (model.Config, error) {
 	config, _ := tx.OwnConfig(scope)
-	config, patchErr := patch.Apply(config)
+	config, patchErr := patch.Apply(config.WithoutEmptyTexts())
 	// The order decides which refusal a request with several faults gets.
 	if err := cmp.Or(tx.Require(Configure, scope), patchErr, ValidateScope(scope), tx.RequireWritable(scope)); err != nil {
 		return model.Config{}, err

@@ -16,6 +16,8 @@ import (
 // LookupOptions tunes [View.Lookup].
 type LookupOptions struct {
 	Normalize bool
+	// IgnoreNormalizeConfig is that of a [Request].
+	IgnoreNormalizeConfig bool
 	// Deleted finds soft-deleted versions too.
 	Deleted bool
 }
@@ -27,7 +29,7 @@ func (v *View) Lookup(subject Subject, content model.Content, o LookupOptions) (
 		return Version{}, err
 	}
 	content = content.Canonical()
-	how := check.ParsingFor(v.EffectiveConfig(subject), o.Normalize).Lenient()
+	how := parsingFor(v.EffectiveConfig(subject), o.Normalize, o.IgnoreNormalizeConfig).Lenient()
 	deletion := DeletionFor(o.Deleted)
 	for candidate := range v.acrossContexts(subject) {
 		version, err := v.lookupIn(candidate, content, how, deletion)
@@ -86,9 +88,18 @@ func (v *View) match(subject Subject, proposal check.Proposal, deletion Deletion
 	return v.matchLoosely(proposal, v.newestFirst(subject, deletion))
 }
 
-// matchLoosely finds the first candidate that its format takes for the same
-// schema, with the same references and contract.
+// matchLoosely finds a candidate that has the proposal's schema, as it is stored today or
+// else as it was formerly.
 func (v *View) matchLoosely(proposal check.Proposal, candidates iter.Seq[storage.Version]) (*Version, error) {
+	if version, err := v.matchFingerprint(proposal, candidates); version != nil || err != nil {
+		return version, err
+	}
+	return v.matchFormerText(proposal, candidates)
+}
+
+// matchFingerprint finds the first candidate that its format takes for the same
+// schema, with the same references and contract.
+func (v *View) matchFingerprint(proposal check.Proposal, candidates iter.Seq[storage.Version]) (*Version, error) {
 	wanted := shortFingerprint(proposal.Schema)
 	for record := range candidates {
 		// The stored fingerprint rules most versions out without a parse. It is 0 if unknown.

@@ -14,6 +14,14 @@ var errEmptySchema = errcode.InvalidSchema.Errorf(`The schema is empty. Send its
 
 func blank(text string) bool { return strings.TrimSpace(text) == "" }
 
+// parsingFor says how a request's text is read under a config.
+func parsingFor(config model.Config, normalize, ignoreNormalizeConfig bool) check.Parsing {
+	if ignoreNormalizeConfig {
+		config.Normalize = nil
+	}
+	return check.ParsingFor(config, normalize)
+}
+
 // propose turns canonical content into what a subject in a context would store:
 // it resolves the references, parses the text, and normalizes it if asked to.
 func (v *View) propose(context string, content model.Content, how check.Parsing) (check.Proposal, error) {

@@ -17,9 +17,14 @@ type Request struct {
 	// latest one. An import may name any number. 0 means unset.
 	Version   int32
 	Normalize bool
+	// IgnoreNormalizeConfig lets Normalize alone decide, although the config normalizes.
+	IgnoreNormalizeConfig bool
 
 	// AddTags and RemoveTags edit the inline tags of the text.
 	AddTags, RemoveTags []compat.Tagged
+	// Unstamped keeps a Version of 0 from counting as [Latest] when tags are edited. A
+	// client asks for that by sending the 0, as opposed to no version.
+	Unstamped bool
 	// PropagateTags copies the inline tags of the latest version.
 	PropagateTags bool
 }
@@ -122,7 +127,7 @@ func (tx *Tx) begin(subject Subject, request Request) *registration {
 		request.ID = nil
 	}
 	r := &registration{Request: request, tx: tx, subject: subject, config: tx.EffectiveConfig(subject), next: 1}
-	r.how = check.ParsingFor(r.config, request.Normalize)
+	r.how = parsingFor(r.config, request.Normalize, request.IgnoreNormalizeConfig)
 	if r.ID != nil {
 		r.how = r.how.Lenient() // Another registry has already accepted an imported text.
 	}

@@ -87,7 +87,7 @@ func (r *registration) editTags() (err error) {
 	if !r.editsTags() {
 		return nil
 	}
-	if r.Version == 0 {
+	if r.Version == 0 && !r.Unstamped {
 		r.Version = Latest
 	}
 	r.Text, err = r.tx.retag(r.subject, r.Content, r.AddTags, r.RemoveTags)
@@ -177,11 +177,16 @@ func (r *registration) answerKnownIdentity() (err error) {
 	if !known || !r.acceptsID(id) {
 		return nil
 	}
-	r.ID = &id
 	h, held := r.tx.holderIn(r.subject, id)
-	if held && !h.Deleted && r.Version == 0 {
+	switch {
+	case r.Version != 0:
+	case held && !h.Deleted:
 		r.answer, err = found(r.tx.loadHolder(h))
+	case r.ID == nil:
+		// The subject may have this schema under its former text, and so under another id.
+		r.answer, err = r.tx.matchFormerText(r.proposal, r.tx.newestFirst(r.subject, LiveOnly))
 	}
+	r.ID = &id
 	return err
 }
 

@@ -65,7 +65,17 @@ func (v *View) propagateTags(previous Version, content model.Content) (string, e
 	if err != nil {
 		return "", err
 	}
-	return v.retag(previous.Subject, content, tags, nil)
+	text, err := v.retag(previous.Subject, content, tags, nil)
+	if err != nil || len(tags) == 0 || text == previous.Text {
+		return text, err
+	}
+	// Tagging can also reorder options. If that is all that tells the text from the previous
+	// one, it is no reason for a new version.
+	reordered, err := v.retag(previous.Subject, previous.Content, tags, nil)
+	if err == nil && reordered == text {
+		return previous.Text, nil
+	}
+	return text, err
 }
 
 // TagEdit derives a new version from an old one.

@@ -18,6 +18,8 @@ type CheckOptions struct {
 	// the level decides, as it does for a registration.
 	Against   int32
 	Normalize bool
+	// IgnoreNormalizeConfig is that of a [Request].
+	IgnoreNormalizeConfig bool
 }
 
 // Check judges a schema without writing it. Unlike registration, it inherits no
@@ -37,7 +39,7 @@ func (v *View) Check(subject Subject, content model.Content, o CheckOptions) (*c
 		source.records = slices.Values(only)
 	}
 	content = content.Canonical()
-	how := check.ParsingFor(source.config, o.Normalize)
+	how := parsingFor(source.config, o.Normalize, o.IgnoreNormalizeConfig)
 	proposal, err := v.propose(subject.Context(), content, how)
 	if err != nil {
 		return nil, err

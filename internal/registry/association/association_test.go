@@ -188,6 +188,38 @@ func TestSavingAssociations(t *testing.T) {
 	})
 }
 
+func TestValidatingABatch(t *testing.T) {
+	creating := func(item association.Item) association.Item {
+		item.Operation = association.OpCreate
+		return item
+	}
+	upserting := func(item association.Item) association.Item {
+		item.Operation = association.OpUpsert
+		return item
+	}
+	for name, c := range map[string]struct {
+		item  association.Item
+		valid bool
+	}{
+		"no operation":                     {item: weak},
+		"an unknown part":                  {item: association.Item{Operation: association.OpDelete, Part: "header"}},
+		"an empty subject":                 {item: upserting(association.Item{Subject: new("")})},
+		"a WEAK create without a subject":  {item: creating(association.Item{})},
+		"a frozen create on other subject": {item: creating(association.Item{Subject: new("shared"), Schema: withSchema.Schema})},
+		"a WEAK upsert with a schema":      {item: upserting(association.Item{Lifecycle: model.Weak, Schema: withSchema.Schema})},
+		"a frozen WEAK upsert":             {item: upserting(association.Item{Lifecycle: model.Weak, Frozen: new(true)})},
+		"a create with a schema":           {item: creating(withSchema), valid: true},
+		"an upsert that states nothing":    {item: upserting(association.Item{}), valid: true},
+		"an upsert that is only frozen":    {item: upserting(association.Item{Frozen: new(true)}), valid: true},
+	} {
+		request := association.Request{Resource: topicNamed("orders"), Items: []association.Item{creating(weak), c.item}}
+		err := association.ValidateBatch(request, storage.DefaultContext)
+		if refused := errcode.Of(err) == errcode.InvalidAssociation; refused == c.valid {
+			t.Errorf("%s gives %v", name, err)
+		}
+	}
+}
+
 func TestDeletingAssociations(t *testing.T) {
 	batchDelete := func(tx *registry.Tx) (any, error) {
 		item := association.Item{Operation: association.OpDelete}

@@ -13,7 +13,9 @@ const (
 	// Wildcard stands for any name or namespace.
 	Wildcard = "-"
 
-	topic       = "topic"
+	// Topic is the only type of resource, and the default.
+	Topic = "topic"
+
 	defaultPart = "value"
 )
 
@@ -25,7 +27,7 @@ type Filter struct {
 }
 
 func (f Filter) admits(a model.Association) bool {
-	typeMatches := a.Type == cmp.Or(f.ResourceType, topic)
+	typeMatches := a.Type == cmp.Or(f.ResourceType, Topic)
 	partMatches := len(f.Parts) == 0 || slices.Contains(f.Parts, a.Part)
 	lifecycleMatches := f.Lifecycle == "" || f.Lifecycle == a.Lifecycle
 	return typeMatches && partMatches && lifecycleMatches

@@ -46,7 +46,9 @@ var savingSteps = []func(*saving) error{
 	(*saving).findExisting,
 	(*saving).applyDefaults,
 	(*saving).chooseSubject,
+	(*saving).resolveSubject,
 	(*saving).checkLifecycle,
+	(*saving).keepNormalizedSchema,
 	(*saving).checkNewFrozen,
 	(*saving).checkExisting,
 	(*saving).checkSubject,
@@ -105,11 +107,15 @@ func (s *saving) findExisting() error {
 	return nil
 }
 
+// updatesExisting reports whether what the item leaves out comes from the association that
+// exists. A create takes nothing from it.
+func (s *saving) updatesExisting() bool { return s.Update && s.existing != nil }
+
 // applyDefaults fills in the lifecycle and whether the association is frozen.
 func (s *saving) applyDefaults() error {
 	base := model.Tie{Lifecycle: model.Weak}
 	switch {
-	case s.Update && s.existing != nil:
+	case s.updatesExisting():
 		base = s.existing.Tie
 	case s.Schema != nil:
 		base = model.Tie{Lifecycle: model.Strong, Frozen: !s.Update}
@@ -130,17 +136,26 @@ func (s *saving) defaultSubject() registry.Subject {
 	return storage.NewSubject("."+s.wanted.Namespace, s.wanted.Name+"-"+s.wanted.Part)
 }
 
-// chooseSubject settles the subject, and checks that the caller may write to it.
+// chooseSubject settles the subject, apart from its alias.
 func (s *saving) chooseSubject() error {
 	switch {
 	case s.Subject != nil:
-		s.subject = s.tx.Resolve(string(registry.Qualify(s.Context, *s.Subject)))
-	case s.existing != nil:
+		s.subject = registry.Qualify(s.Context, *s.Subject)
+	case s.updatesExisting():
 		s.subject = registry.Subject(s.existing.Subject)
 	case s.wanted.Lifecycle == model.Strong:
 		s.subject = s.defaultSubject()
 	default:
 		return invalid(`A WEAK association needs a "subject".`)
+	}
+	return nil
+}
+
+// resolveSubject follows the alias of a subject that the item names, and checks that the
+// caller may write to the subject.
+func (s *saving) resolveSubject() error {
+	if s.Subject != nil {
+		s.subject = s.tx.Resolve(string(s.subject))
 	}
 	s.wanted.Subject = string(s.subject)
 	return cmp.Or(requireWrite(s.tx.View, s.wanted), s.tx.RequireWritable(s.subject))
@@ -157,6 +172,27 @@ func (s *saving) checkLifecycle() error {
 			`A WEAK association cannot bring a "schema", be frozen or use the subject %q. Make it STRONG.`, s.defaultSubject())
 	case s.wanted.Frozen && !isDefault:
 		return invalid(`A frozen association uses the subject %q. Leave "subject" out.`, s.defaultSubject())
+	}
+	return nil
+}
+
+// keepNormalizedSchema serves the associations of the first release, which let the config
+// normalize their schemas. Now only the item decides, as in Confluent, but an item that
+// repeats such an association still means the version that it registered.
+func (s *saving) keepNormalizedSchema() error {
+	configNormalizes := model.Or(s.tx.EffectiveConfig(s.subject).Normalize, false)
+	if s.existing == nil || s.Schema == nil || s.Schema.Normalize || !configNormalizes {
+		return nil
+	}
+	if held, err := s.subjectHasSchema(); held || err != nil {
+		return err
+	}
+	asSent := s.Schema
+	normalized := *asSent
+	normalized.Normalize = true
+	s.Schema = &normalized
+	if held, err := s.subjectHasSchema(); !held || err != nil {
+		s.Schema = asSent // A fault of the text as sent is reported by a later step.
 	}
 	return nil
 }
@@ -193,7 +229,8 @@ func (s *saving) subjectHasSchema() (bool, error) {
 	if s.Schema == nil {
 		return false, nil
 	}
-	_, err := s.tx.Lookup(s.subject, s.Schema.Content, registry.LookupOptions{Normalize: s.Schema.Normalize})
+	options := registry.LookupOptions{Normalize: s.Schema.Normalize, IgnoreNormalizeConfig: true}
+	_, err := s.tx.Lookup(s.subject, s.Schema.Content, options)
 	if errors.Is(err, errcode.SchemaNotFound) || errors.Is(err, errcode.SubjectNotFound) {
 		return false, nil
 	}
@@ -253,7 +290,8 @@ func (s *saving) checkSchema() error {
 	if s.Schema == nil {
 		return nil
 	}
-	verdict, err := s.tx.Check(s.subject, s.Schema.Content, registry.CheckOptions{Normalize: s.Schema.Normalize})
+	options := registry.CheckOptions{Normalize: s.Schema.Normalize, IgnoreNormalizeConfig: true}
+	verdict, err := s.tx.Check(s.subject, s.Schema.Content, options)
 	if err == nil && !verdict.Compatible() {
 		return &registry.Refusal{Subject: s.subject, Verdict: verdict}
 	}
@@ -268,7 +306,9 @@ func (s *saving) write() error {
 		return err
 	}
 	if s.Schema != nil && !s.importing() {
-		version, err := s.tx.Register(s.subject, *s.Schema)
+		request := *s.Schema
+		request.IgnoreNormalizeConfig = true
+		version, err := s.tx.Register(s.subject, request)
 		if err != nil {
 			return err
 		}

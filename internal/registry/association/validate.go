@@ -17,14 +17,14 @@ func invalid(format string, args ...any) error {
 // Validate checks a request's resource and gives it its default type. Only a dry
 // run may lack the id.
 func Validate(request *Request, dryRun bool) error {
-	request.Type = cmp.Or(request.Type, topic)
+	request.Type = cmp.Or(request.Type, Topic)
 	switch {
 	case !validName(request.Name) || !validName(request.Namespace):
 		return invalid(`"resourceName" and "resourceNamespace" each need 1 to 256 letters, digits, '.', '_' or '-'.`)
 	case request.ID == "" && !dryRun:
 		return invalid(`The request needs a "resourceId".`)
-	case request.Type != topic:
-		return invalid("%.80q is not a resource type; use %q.", request.Type, topic)
+	case request.Type != Topic:
+		return invalid("%.80q is not a resource type; use %q.", request.Type, Topic)
 	case len(request.Items) == 0:
 		return invalid(`The request needs at least one entry in "associations".`)
 	}

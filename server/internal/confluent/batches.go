@@ -72,11 +72,11 @@ func queryAssociations(v *registry.View, q api.AssociationQuery) (api.Associatio
 	filter := association.Filter{ResourceType: q.Type, Parts: q.Parts, Lifecycle: q.Lifecycle}
 	found, err := association.Query(v, q.Resource, filter)
 	result := api.AssociationResult{Resource: q.Resource}
+	result.Type = cmp.Or(q.Type, association.Topic)
 	for _, a := range found {
 		result.Name = cmp.Or(result.Name, a.Name)
 		result.Namespace = cmp.Or(result.Namespace, a.Namespace)
 		result.ID = cmp.Or(result.ID, a.ID)
-		result.Type = a.Type
 		result.Ties = append(result.Ties, api.TieWithSchema{Tie: a.Tie})
 	}
 	return result, err
@@ -86,11 +86,15 @@ func batchMutate(r *transport.Request, body api.Batch[api.AssociationRequest]) (
 	return batch(body, func(request api.AssociationRequest) (api.AssociationResult, error) { return mutate(r, request) })
 }
 
-// mutate changes one resource's associations, and answers with all that it then has.
-// Each item is a write of its own, because Confluent keeps those before a failure.
+// mutate changes one resource's associations, and answers with all that it then has, or
+// in a dry run with none. Once all items are known to be well formed, each is a write of
+// its own, because Confluent keeps those before a failure.
 func mutate(r *transport.Request, body api.AssociationRequest) (api.AssociationResult, error) {
 	request, err := associationRequest(r, body)
 	if err != nil {
+		return api.AssociationResult{}, err
+	}
+	if err := association.ValidateBatch(request, bodyContext(r)); err != nil {
 		return api.AssociationResult{}, err
 	}
 	registered := map[string]*api.Schema{} // by association type, "key" or "value"
@@ -104,6 +108,9 @@ func mutate(r *transport.Request, body api.AssociationRequest) (api.AssociationR
 		for _, s := range saved {
 			registered[s.Part] = presentSaved(s).Schema
 		}
+	}
+	if r.Flag(dryRunParam) {
+		return api.AssociationResult{Resource: request.Resource}, nil
 	}
 	return transport.Read(r, func(v *registry.View) (api.AssociationResult, error) {
 		all := association.OfResource(v, request.ID, association.Filter{})

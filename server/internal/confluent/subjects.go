@@ -3,6 +3,8 @@ package confluent
 import (
 	"slices"
 
+	"github.com/google/uuid"
+
 	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
@@ -75,7 +77,14 @@ func getVersion(r *transport.Request, v *registry.View) (api.Schema, error) {
 	if err != nil {
 		return api.Schema{}, err
 	}
-	return presentInFull(r, v, version)
+	schema, err := presentInFull(r, v, version)
+	// On this route, and not by id, Confluent's GUID covers the references as they are shown.
+	if !slices.Equal(schema.References, version.References) {
+		shown := version.Content
+		shown.References = schema.References
+		schema.GUID = uuid.UUID(shown.GUID()).String()
+	}
+	return schema, err
 }
 
 func getVersionText(r *transport.Request, v *registry.View) (transport.Verbatim, error) {

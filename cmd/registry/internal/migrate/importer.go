@@ -157,7 +157,7 @@ func (imp *importer) setFinalMode(ctx context.Context, scope registry.Subject) e
 }
 
 func (imp *importer) register(ctx context.Context, v *registry.VersionItem) error {
-	request := api.SchemaRequest{Content: v.Content, ID: &v.ID, Version: v.Version}
+	request := api.SchemaRequest{Content: v.Content, ID: &v.ID, Version: &v.Version}
 	_, err := imp.client.Register(ctx, v.Subject, request, false)
 	return err
 }
