@@ -32,12 +32,6 @@ func (s *Server) newSite() transport.Site {
 		MediaTypes:      confluent.MediaTypes(),
 		DescriptionPath: ext.DescriptionPath,
 	}
-	info := openapi.Info{
-		Title:   "Schema registry",
-		Version: release,
-		Description: "The API of Confluent Schema Registry " + confluent.Version + ", and this registry's own under /ext/v1/. " +
-			"Any path may be prefixed with /contexts/{context}.",
-	}
-	extAPI.Description = func() openapi.Document { return openapi.Describe(info, site) }
+	extAPI.Description = func() (openapi.Document, error) { return describe(release, site) }
 	return site
 }

@@ -23,7 +23,7 @@ type API struct {
 	// Refusals holds the registrations that any API has refused.
 	Refusals *history.Refusals
 	// Description makes the OpenAPI document of these routes and of those served beside them.
-	Description func() openapi.Document
+	Description func() (openapi.Document, error)
 
 	Backups *backup.Keeper
 	// DataDir is the last resort for preparing a backup in.

@@ -16,6 +16,10 @@ func (a *API) descriptionRoutes() []transport.Route {
 
 // describe answers with text, so that the document does not have to describe its own shape.
 func (a *API) describe(*transport.Request) (transport.Verbatim, error) {
-	document, err := api.Marshal(a.Description())
-	return transport.Verbatim(document), err
+	document, err := a.Description()
+	if err != nil {
+		return "", err
+	}
+	text, err := api.Marshal(document)
+	return transport.Verbatim(text), err
 }

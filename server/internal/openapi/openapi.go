@@ -30,7 +30,7 @@ type Document struct {
 	// Paths maps a path and a method in lower case to an operation.
 	Paths      map[string]map[string]operation `json:"paths"`
 	Components struct {
-		Schemas  components                `json:"schemas"`
+		Schemas  map[string]*schema        `json:"schemas"`
 		Security map[string]securityScheme `json:"securitySchemes"`
 	} `json:"components"`
 	Security []requirement `json:"security"`
@@ -72,26 +72,28 @@ type securityScheme struct {
 // requirement is one way to log in. The empty one stands for no login.
 type requirement map[string][]string
 
-// Describe builds the document of a site.
-func Describe(info Info, site transport.Site) Document {
+// Describe builds the document of a site. It fails if two types with different JSON have one name.
+func Describe(info Info, site transport.Site, names Names) (Document, error) {
 	d := Document{
 		OpenAPI:  "3.0.3",
 		Info:     info,
 		Paths:    map[string]map[string]operation{},
 		Security: []requirement{{}, {"basic": nil}, {"bearer": nil}},
 	}
-	d.Components.Schemas = components{}
 	d.Components.Security = map[string]securityScheme{
 		"basic":  {Type: "http", Scheme: "basic"},
 		"bearer": {Type: "http", Scheme: "bearer"},
 	}
+	found := &components{names: names}
 	for _, route := range site.Routes {
 		if d.Paths[route.Path] == nil {
 			d.Paths[route.Path] = map[string]operation{}
 		}
-		d.Paths[route.Path][strings.ToLower(route.Method)] = d.Components.Schemas.operation(route, site.MediaTypes)
+		d.Paths[route.Path][strings.ToLower(route.Method)] = found.operation(route, site.MediaTypes)
 	}
-	return d
+	var err error
+	d.Components.Schemas, err = found.byName()
+	return d, err
 }
 
 var (
@@ -100,7 +102,7 @@ var (
 )
 
 // operation describes a route, and adds the types that it uses to the components.
-func (c components) operation(route transport.Route, mediaTypes []string) operation {
+func (c *components) operation(route transport.Route, mediaTypes []string) operation {
 	// The path's words name the operation, and the first of them groups it.
 	words := word.FindAllString(route.Path, -1)
 	tag := "root"
@@ -129,7 +131,7 @@ func (c components) operation(route transport.Route, mediaTypes []string) operat
 
 // parameters describes a route's path and query parameters. By OpenAPI's default, a
 // query parameter of type array is one that is repeated.
-func (c components) parameters(route transport.Route) []parameter {
+func (c *components) parameters(route transport.Route) []parameter {
 	var all []parameter
 	for _, match := range pathParameter.FindAllStringSubmatch(route.Path, -1) {
 		all = append(all, parameter{Name: match[1], In: "path", Required: true, Schema: &schema{Type: "string"}})
@@ -142,7 +144,7 @@ func (c components) parameters(route transport.Route) []parameter {
 }
 
 // success describes what a route answers when it succeeds.
-func (c components) success(route transport.Route, mediaTypes []string) (status int, response payload) {
+func (c *components) success(route transport.Route, mediaTypes []string) (status int, response payload) {
 	switch {
 	case route.StreamedTypes != nil:
 		return route.Status, payload{Description: "The content itself.", Content: content(route.StreamedTypes, nil)}

@@ -2,7 +2,6 @@ package openapi
 
 import (
 	"encoding"
-	"path"
 	"reflect"
 	"strings"
 	"time"
@@ -21,13 +20,7 @@ type schema struct {
 	Properties map[string]*schema `json:"properties,omitempty"`
 	Required   []string           `json:"required,omitempty"`
 	Values     *schema            `json:"additionalProperties,omitzero"`
-
-	// goType tells apart two components whose types have the same name.
-	goType reflect.Type
 }
-
-// components holds the schemas of named structs.
-type components map[string]*schema
 
 // use is where a type occurs. An answer always has the keys that are never
 // omitted, while a request may leave out any; so one type can be two components.
@@ -43,7 +36,7 @@ const (
 type Optional interface{ ValueType() reflect.Type }
 
 // schemaOf describes the JSON of a Go type.
-func (c components) schemaOf(t reflect.Type, u use) *schema {
+func (c *components) schemaOf(t reflect.Type, u use) *schema {
 	if t.Kind() == reflect.Pointer {
 		return c.schemaOf(t.Elem(), u)
 	}
@@ -92,28 +85,20 @@ func nullable(s *schema) *schema {
 }
 
 // object describes a struct: by reference if it has a plain name, else in place.
-func (c components) object(t reflect.Type, u use) *schema {
-	s := &schema{Type: "object", Properties: map[string]*schema{}, goType: t}
+func (c *components) object(t reflect.Type, u use) *schema {
 	isGeneric := strings.Contains(t.Name(), "[")
-	if t.Name() == "" || isGeneric {
-		c.addFields(s, t, u)
-		return s
+	if t.Name() != "" && !isGeneric {
+		return c.reference(t, u)
 	}
-	name := title(t.Name()) + string(u)
-	if other, taken := c[name]; taken && other.goType != t {
-		name = title(path.Base(t.PkgPath())) + name
-	}
-	if _, known := c[name]; !known {
-		c[name] = s // Before its fields, which may lead back to it.
-		c.addFields(s, t, u)
-	}
-	return &schema{Ref: "#/components/schemas/" + name}
+	s := newObject()
+	c.addFields(s, t, u)
+	return s
 }
 
-func title(name string) string { return strings.ToUpper(name[:1]) + name[1:] }
+func newObject() *schema { return &schema{Type: "object", Properties: map[string]*schema{}} }
 
 // addFields adds a struct's fields to its schema, with those of the structs that it embeds.
-func (c components) addFields(s *schema, t reflect.Type, u use) {
+func (c *components) addFields(s *schema, t reflect.Type, u use) {
 	for field := range t.Fields() {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 		switch {
