@@ -2,6 +2,7 @@ package harness
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"os"
 	"os/exec"
@@ -21,6 +22,8 @@ type Registry struct {
 	Data string
 	// Flags are passed to serve after --listen and --data. A change counts from the next Restart.
 	Flags []string
+	// Binary is the program to run, if not the checkout's. A change counts from the next Restart.
+	Binary string
 
 	t       testing.TB
 	address string
@@ -38,7 +41,19 @@ func Start(t testing.TB, flags ...string) *Registry {
 // StartIn is Start on a given data folder.
 func StartIn(t testing.TB, data string, flags ...string) *Registry {
 	t.Helper()
-	r := &Registry{Data: data, Flags: flags, t: t, address: "127.0.0.1:0"}
+	return start(t, &Registry{Data: data, Flags: flags})
+}
+
+// StartBinary is Start with another program, such as the [Release].
+func StartBinary(t testing.TB, binary string, flags ...string) *Registry {
+	t.Helper()
+	return start(t, &Registry{Data: t.TempDir(), Flags: flags, Binary: binary})
+}
+
+func start(t testing.TB, r *Registry) *Registry {
+	t.Helper()
+	r.t = t
+	r.address = "127.0.0.1:0"
 	t.Cleanup(func() {
 		r.Kill()
 		const maxShown = 8 << 10
@@ -76,7 +91,7 @@ func (r *Registry) launch() bool {
 	args := append([]string{"serve", "--listen", r.address, "--data", r.Data}, r.Flags...)
 	stdout := &output{line: make(chan struct{})}
 	exited := make(chan struct{})
-	cmd := command(context.Background(), Binary(r.t), args)
+	cmd := command(context.Background(), cmp.Or(r.Binary, Binary(r.t)), args)
 	cmd.Stdout = stdout
 	cmd.Stderr = &r.stderr
 	if err := cmd.Start(); err != nil {

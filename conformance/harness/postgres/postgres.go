@@ -37,10 +37,11 @@ type Server struct {
 	// Address is its host and port.
 	Address string
 
-	dir     string
-	command []string
-	running *exec.Cmd    // nil while it is down
-	names   atomic.Int64 // counts the databases and schemas created, to name the next
+	dir      string
+	programs string // the folder of PostgreSQL's programs
+	settings []string
+	running  *exec.Cmd    // nil while it is down
+	names    atomic.Int64 // counts the databases and schemas created, to name the next
 }
 
 // Start makes a server for one test, and returns once it answers. Each setting is like "fsync=off".
@@ -61,23 +62,23 @@ func (s *Server) Launch(t testing.TB, settings ...string) {
 	}
 	s.Address = FreeAddress(t)
 	s.dir = Folder(t)
-	data := filepath.Join(s.dir, "data")
+	s.programs = filepath.Dir(initdb)
+	s.settings = settings
 	setUp := Unprivileged(s.dir, initdb,
-		"--pgdata", data, "--username", "postgres", "--no-sync", "--no-locale", "--encoding", "UTF8")
+		"--pgdata", s.data(), "--username", "postgres", "--no-sync", "--no-locale", "--encoding", "UTF8",
+		"--wal-segsize", "1") // Small segments make a standby quick to copy.
 	if out, err := setUp.CombinedOutput(); err != nil {
 		t.Fatalf("initdb: %v\n%s", err, out)
 	}
-	const logins = "host all postgres 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 scram-sha-256\n"
-	if err := os.WriteFile(filepath.Join(data, "pg_hba.conf"), []byte(logins), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	host, port, _ := net.SplitHostPort(s.Address)
-	s.command = []string{filepath.Join(filepath.Dir(initdb), "postgres"), "-D", data, "-h", host, "-p", port, "-k", ""}
-	for _, setting := range settings {
-		s.command = append(s.command, "-c", setting)
-	}
+	const logins = `
+host all,replication postgres 127.0.0.1/32 trust
+host all all 127.0.0.1/32 scram-sha-256
+`
+	WriteFile(t, s.data(), "pg_hba.conf", []byte(logins))
 	s.Restart(t)
 }
+
+func (s *Server) data() string { return filepath.Join(s.dir, "data") }
 
 // Close ends the server and deletes its data.
 func (s *Server) Close() {
@@ -94,7 +95,12 @@ func (s *Server) Restart(t testing.TB) {
 		t.Fatal(err)
 	}
 	defer log.Close()
-	cmd := Unprivileged(s.dir, s.command[0], s.command[1:]...)
+	host, port, _ := net.SplitHostPort(s.Address)
+	args := []string{"-D", s.data(), "-h", host, "-p", port, "-k", ""}
+	for _, setting := range s.settings {
+		args = append(args, "-c", setting)
+	}
+	cmd := Unprivileged(s.dir, filepath.Join(s.programs, "postgres"), args...)
 	cmd.Stderr = log
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
@@ -108,15 +114,6 @@ func (s *Server) Restart(t testing.TB) {
 		}
 		return conn.Close(t.Context())
 	})
-}
-
-// Demote restarts the server as a standby, which it stays until "SELECT pg_promote()".
-func (s *Server) Demote(t testing.TB) {
-	t.Helper()
-	if err := os.WriteFile(filepath.Join(s.dir, "data", "standby.signal"), nil, 0o644); err != nil {
-		t.Fatal(err)
-	}
-	s.Restart(t)
 }
 
 // Crash ends the server at once, with no checkpoint.
@@ -233,6 +230,19 @@ func Folder(t testing.TB) string {
 		t.Fatal(err)
 	}
 	return dir
+}
+
+// WriteFile writes a file that only an [Unprivileged] program and the test can read.
+func WriteFile(t testing.TB, dir, name string, content []byte) {
+	t.Helper()
+	path := filepath.Join(dir, name)
+	err := os.WriteFile(path, content, 0o600)
+	if err == nil && os.Geteuid() == 0 {
+		err = os.Chown(path, nobody, nobody)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 // Unprivileged prepares a run, in a folder, of a program that refuses to be root.
