@@ -24,7 +24,7 @@ cluster:
 
 # The recorded cases are left to `make cluster`: each starts three nodes to send one request at a time.
 cluster-race:
-	CGO_ENABLED=1 go test -race -count=1 -timeout 20m -parallel 3 -tags cluster -skip TestRecorded ./conformance/cluster
+	CGO_ENABLED=1 go test -race -count=1 -timeout 20m -parallel 3 -tags cluster -skip TestRecorded ./conformance/cluster -failovers 4
 
 # The other modules use Confluent's client, which needs cgo. golangci-lint's govet covers conformance/clients.
 vet:

@@ -42,6 +42,8 @@ type health struct {
 	unfit error
 	// joined is set once a round has succeeded.
 	joined bool
+	// refused is set if the log has turned the node down, and no round has succeeded yet.
+	refused bool
 	// blank is set while a file that began empty has never been up to date.
 	blank bool
 }
@@ -66,8 +68,14 @@ func (s health) after(stale error) health {
 	case s.joined || permanent(s.unfit):
 		// A temporary failure changes nothing for a node that has been up to date,
 		// and does not clear a permanent one.
-	case s.blank || !errors.Is(stale, ErrLogDown):
-		// The node has nothing to serve, or the log answers but cannot be used.
+	case !errors.Is(stale, ErrLogDown):
+		// The log answers but cannot be used.
+		s.unfit = stale
+		s.refused = true
+	case s.refused:
+		// An outage does not show that the cause of the refusal has been mended.
+	case s.blank:
+		// The node has nothing to serve.
 		s.unfit = stale
 	default:
 		// The node started during an outage, and can serve what its file holds.
@@ -95,7 +103,9 @@ func (r *replica) follow() {
 
 		wasStale := before.stale != nil
 		isStale := current.stale != nil
-		changed := wasStale != isStale || permanent(before.stale) != permanent(current.stale)
+		wasOutage := errors.Is(before.stale, ErrLogDown)
+		isOutage := errors.Is(current.stale, ErrLogDown)
+		changed := wasStale != isStale || wasOutage != isOutage || permanent(before.stale) != permanent(current.stale)
 		onStale := r.store.options.OnStale
 		if changed && onStale != nil && r.ctx.Err() == nil {
 			onStale(current.stale)

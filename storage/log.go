@@ -14,12 +14,14 @@ import (
 // stores changes in order, and their blobs, without decoding either. Every method must
 // time out by itself when the log does not answer.
 type Log interface {
-	// Head reads the end of the log. It is zero until Create has been called.
+	// Head reads the end of the log. It is zero until Create has been called. The
+	// head may not be durable yet, so it only tells whether there is something to read.
 	Head(ctx context.Context) (LogHead, error)
 	// Read returns the changes that follow a revision. If there are many, it may return
-	// only the earliest of them.
+	// only the earliest of them. The log is durable up to the page's head.
 	Read(ctx context.Context, after uint64) (LogPage, error)
-	// Lock is Read under a lock that keeps every other store from appending.
+	// Lock is Read under a lock that keeps every other store from appending, except that
+	// the page is only known to be durable once the lock's Commit has succeeded.
 	Lock(ctx context.Context, after uint64) (LogPage, LogLock, error)
 	// Create begins a registry's log with all the given changes or with none.
 	// It fails if the log has changes already.
@@ -97,7 +99,9 @@ func Seed(ctx context.Context, dir string, log Log, progress Progress) (LogHead,
 			return err
 		}
 		if head == end {
-			return nil // The log was seeded from this history before.
+			// The log was seeded from this history before. Reading makes sure that it is durable.
+			_, err := log.Read(ctx, end.Revision)
+			return err
 		}
 		if snapshot.lacksBlobs() {
 			return errHalfCopied

@@ -41,6 +41,7 @@ func TestWhichRoundsLeaveAReplicaUnfit(t *testing.T) {
 		"started empty in an outage":   {true, []error{ErrLogDown}, ErrLogDown},
 		"caught up, then an outage":    {true, []error{nil, ErrLogDown}, nil},
 		"started with a bad password":  {false, []error{refused}, refused},
+		"refused, then an outage":      {false, []error{refused, ErrLogDown}, refused},
 		"the password changed":         {false, []error{nil, refused}, nil},
 		"diverged, then an outage":     {false, []error{nil, ErrDiverged, ErrLogDown}, ErrDiverged},
 		"too old, then an outage":      {false, []error{ErrNewerFormat, ErrLogDown}, ErrNewerFormat},

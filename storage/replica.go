@@ -22,7 +22,8 @@ type replica struct {
 	// waiting for the log's lock, so a slow node elsewhere delays no read.
 	applying sync.Mutex
 	// at is the last change that is durable in the file. The file only takes what the log
-	// has committed, so a log that is behind this position has lost data.
+	// has made durable, so every answer survives a failover of the log's database, and a
+	// log that is behind this position has lost data.
 	at atomic.Pointer[LogHead]
 
 	follower
@@ -57,9 +58,12 @@ func startReplica(s *Store) error {
 // catchUp brings the file up to where the log ended at some moment of the call.
 func (r *replica) catchUp() error {
 	at := *r.at.Load()
+	// The first round reads the log even if the file is at its head. A file that was seeded
+	// from, or that an earlier release kept, may end in a change that the log could still lose.
+	joined := r.health.Load().joined
 	head, err := r.log.Head(r.ctx)
 	switch {
-	case err != nil || head == at:
+	case err != nil || (joined && head == at):
 		return err
 	case head.Registry == "" && at.Revision > 0:
 		// The log is empty and the file is not; continues words the error.
@@ -79,7 +83,7 @@ func (r *replica) catchUp() error {
 		r.applying.Lock()
 		at = *r.at.Load()
 		r.applying.Unlock()
-		if at == head {
+		if joined && at == head {
 			return nil
 		}
 		page, err := r.log.Read(r.ctx, at.Revision)
@@ -181,8 +185,10 @@ func (r *replica) transact(fn func(*bolt.Tx) error) error {
 		a := attempt{replica: r, fn: fn}
 		err := a.run()
 		switch {
-		case a.commitErr != nil:
+		case a.commitErr != nil && a.first != nil:
 			return r.settle(a)
+		case a.commitErr != nil:
+			return fmt.Errorf("%w: %w", ErrStale, a.commitErr)
 		case a.appended: // It is durable even if this node's own disk has failed.
 			return nil
 		case errors.Is(err, ErrWritesStopped):
@@ -207,11 +213,11 @@ type attempt struct {
 	// as when only the reply was lost; settle finds out.
 	commitErr error
 	base      LogHead // the log's head when the lock was taken
-	first     Token   // the token of fn's first change
+	first     *Token  // the token of fn's first change, or nil if it made none
 }
 
 // run locks the log, catches up, calls fn, and appends fn's changes to the log. The file
-// commits only after the log has.
+// commits only after the log has, even if it has only caught up.
 func (a *attempt) run() error {
 	at := *a.at.Load()
 	page, lock, err := a.log.Lock(a.ctx, at.Revision)
@@ -222,26 +228,28 @@ func (a *attempt) run() error {
 	a.base = page.Head
 	return a.absorb(at, page, func(file *bolt.Tx) error {
 		a.ran = snapshotOf(file).logHead(a.base.Registry) == a.base
-		if !a.ran {
-			return nil
-		}
-		if err := a.fn(file); err != nil {
-			return err
+		if a.ran {
+			if err := a.fn(file); err != nil {
+				return err
+			}
 		}
 		var entries []LogEntry
 		after := snapshotOf(file)
 		for revision := a.base.Revision + 1; revision <= after.revision; revision++ {
 			entries = append(entries, after.logEntry(revision))
 		}
-		if len(entries) == 0 {
+		if len(entries) == 0 && len(page.Entries) == 0 {
 			return nil
 		}
-		a.first = entries[0].Token
+		// A refusal or a write that changes nothing rests on the page, so it needs a commit too.
 		a.commitErr = lock.Commit(a.ctx, entries)
+		if len(entries) > 0 {
+			a.first = &entries[0].Token
+		}
 		if a.commitErr != nil {
 			return errAbandoned
 		}
-		a.appended = true
+		a.appended = len(entries) > 0
 		return nil
 	})
 }
@@ -251,7 +259,7 @@ func (a *attempt) run() error {
 func (r *replica) settle(a attempt) error {
 	deadline := time.Now().Add(r.store.options.LogPatience)
 	for {
-		landed, err := r.holds(a.base, a.first)
+		landed, err := r.holds(a.base, *a.first)
 		switch {
 		case err == nil && landed:
 			_ = r.catchUp() // If it fails, the next read tries again or is marked stale.

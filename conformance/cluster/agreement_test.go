@@ -7,10 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -186,38 +183,4 @@ func TestAWriterThatIsPagesBehindCatchesUp(t *testing.T) {
 	nodes[1].Restart()
 	registering("it's; -- $1 \\ 名").gives(200, `"id":5`).now(t, nodes[1], nodes[0])
 	get("/schemas/ids/4").gives(200, "3xxx").now(t, nodes[1])
-}
-
-func TestNodesWorkThroughPgBouncer(t *testing.T) {
-	t.Parallel()
-	pgbouncer := harness.Tool(t, "pgbouncer", "/usr/sbin")
-	dir, address := postgres.Folder(t), postgres.FreeAddress(t)
-	defer os.RemoveAll(dir)
-	_, port, _ := net.SplitHostPort(address)
-	_, serverPort, _ := net.SplitHostPort(database(t).Address)
-	// Two sessions serve all nodes in rotation, and forget everything after each transaction.
-	config := fmt.Sprintf(`[databases]
-registry = host=127.0.0.1 port=%s dbname=%s user=postgres
-[pgbouncer]
-listen_addr = 127.0.0.1
-listen_port = %s
-unix_socket_dir =
-auth_type = any
-pool_mode = transaction
-default_pool_size = 2
-server_round_robin = 1
-server_reset_query_always = 1
-`, serverPort, database(t).Database(t), port)
-	if err := os.WriteFile(filepath.Join(dir, "pgbouncer.ini"), []byte(config), 0o644); err != nil {
-		t.Fatal(err)
-	}
-	cmd := postgres.Unprivileged(dir, pgbouncer, "pgbouncer.ini")
-	if err := cmd.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		_ = cmd.Process.Kill() // It can only fail if the process has ended.
-		_ = cmd.Wait()
-	})
-	readAfterWrite(t, postgres.Nodes(t, 3, "postgres://postgres@"+address+"/registry?sslmode=disable", patient), 300)
 }

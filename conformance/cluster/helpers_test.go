@@ -128,7 +128,9 @@ func purge(t *testing.T, node *harness.Registry, subject string) {
 
 func query[T any](t *testing.T, url, sql string) (result T) {
 	t.Helper()
-	if err := postgres.Connect(t, url).QueryRow(t.Context(), sql).Scan(&result); err != nil {
+	conn := postgres.Connect(t, url)
+	defer conn.Close(t.Context())
+	if err := conn.QueryRow(t.Context(), sql).Scan(&result); err != nil {
 		t.Fatal(err)
 	}
 	return result

@@ -63,7 +63,7 @@ func TestKnownSchemasOutliveTheDatabase(t *testing.T) {
 	server.Demote(t)
 	get("/schemas/ids/2").gives(503, "a standby").marked().soon(t, nodes...)
 
-	postgres.Exec(t, url, "SELECT pg_promote()")
+	server.Promote(t)
 	nodes = append(nodes, blank)
 	postgres.Ready(t, nodes...)
 	get("/v1/metadata/id").gives(200, query[string](t, url, "SELECT registry FROM registry_head")).now(t, nodes...)

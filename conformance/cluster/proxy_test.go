@@ -28,6 +28,8 @@ const (
 	// cutSilently delivers half of the commit and keeps the connection open, as
 	// a node would that froze with the lock in its hand.
 	cutSilently
+	// cutAndHang holds the commit back and makes the link hang, as a host would that lost its power.
+	cutAndHang
 )
 
 // cancelCode follows the length in PostgreSQL's CancelRequest.
@@ -45,6 +47,8 @@ const (
 type proxy struct {
 	// url leads to the database through the proxy.
 	url string
+	// address is the proxy's host and port.
+	address string
 
 	mu      sync.Mutex
 	changed *sync.Cond
@@ -67,7 +71,7 @@ func newProxy(t *testing.T, database string) *proxy {
 	}
 	target := u.Host
 	u.Host = listener.Addr().String()
-	p := &proxy{url: u.String()}
+	p := &proxy{url: u.String(), address: u.Host}
 	p.changed = sync.NewCond(&p.mu)
 	t.Cleanup(func() {
 		listener.Close()
@@ -113,7 +117,7 @@ func (p *proxy) judge(data []byte) (passes bool, c cut) {
 	for p.link == hanging {
 		p.changed.Wait()
 	}
-	if bytes.Contains(data, []byte("pg_is_in_recovery()")) {
+	if bytes.Contains(data, []byte("pg_is_in_recovery() FROM registry_head")) {
 		p.heads++
 	}
 	if p.link == up && p.armed != noCut && bytes.HasSuffix(data, []byte("COMMIT\x00")) && bytes.Contains(data, []byte("UPDATE registry_head")) {
@@ -121,6 +125,9 @@ func (p *proxy) judge(data []byte) (passes bool, c cut) {
 		close(p.sprung)
 		if c == cutForGood {
 			p.link = refusing
+		}
+		if c == cutAndHang {
+			p.link = hanging
 		}
 		return true, c
 	}
@@ -146,6 +153,8 @@ func (p *proxy) serve(node net.Conn, target string) {
 	switch c {
 	case noCut, cutBefore:
 		return
+	case cutAndHang:
+		commit = nil
 	case cutSilently:
 		commit = commit[:len(commit)/2]
 	case cutAfter, cutForGood:

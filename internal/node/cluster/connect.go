@@ -2,16 +2,13 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
-
-	"github.com/schemaregistry/schema-registry/storage"
 )
 
 // DefaultTimeout is how long a read waits for the database.
@@ -33,10 +30,8 @@ const (
 type Log struct {
 	pool    *pgxpool.Pool
 	timeout time.Duration
+	epoch   atomic.Pointer[epoch]
 }
-
-var errBadURL = errors.New("the PostgreSQL URL cannot be used; write it as postgres://USER:PASSWORD@HOST:PORT/DATABASE, " +
-	"percent-encode any of @ / ? # % in its parts, and check its options and the files that they name")
 
 // Open checks a URL. It does not connect, so it works while the database is down.
 func Open(url string, timeout time.Duration) (*Log, error) {
@@ -59,32 +54,31 @@ func Open(url string, timeout time.Duration) (*Log, error) {
 	if conn.ConnectTimeout == 0 {
 		conn.ConnectTimeout = timeout
 	}
-	if conn.RuntimeParams["application_name"] == "" {
-		conn.RuntimeParams["application_name"] = "schema-registry"
+	if conn.ValidateConnect == nil {
+		conn.ValidateConnect = requirePrimary
 	}
-	pool, err := pgxpool.NewWithConfig(context.Background(), config)
+	conn.OnNotice = noteWarning
+
+	l := &Log{timeout: timeout}
+	l.epoch.Store(newEpoch(0))
+	config.BeforeConnect = func(_ context.Context, next *pgx.ConnConfig) error {
+		rotateHosts(&next.Config, l.epoch.Load().number)
+		return nil
+	}
+	l.pool, err = pgxpool.NewWithConfig(context.Background(), config)
 	if err != nil {
 		return nil, errBadURL
 	}
-	return &Log{pool: pool, timeout: timeout}, nil
+	return l, nil
 }
 
-// parseURL refuses a URL in which a piece of the password could be taken for a
-// host or a database, since errors name those.
-func parseURL(url string) (*pgxpool.Config, error) {
-	url = strings.TrimSpace(url) // A secret often ends in a newline.
-	scheme, rest, _ := strings.Cut(url, "://")
-	isPostgres := scheme == "postgres" || scheme == "postgresql"
-	login, address, hasLogin := strings.Cut(rest, "@")
-	ambiguous := hasLogin && (strings.ContainsAny(login, "/?#") || strings.Contains(address, "@"))
-	if !isPostgres || ambiguous {
-		return nil, errBadURL
+// requirePrimary makes pgx pass over a standby and try the URL's next host.
+func requirePrimary(ctx context.Context, conn *pgconn.PgConn) error {
+	results, err := conn.Exec(ctx, `SELECT WHERE pg_is_in_recovery()`).ReadAll()
+	if err == nil && results[0].CommandTag.RowsAffected() > 0 {
+		return errStandby
 	}
-	config, err := pgxpool.ParseConfig(url)
-	if err != nil {
-		return nil, errBadURL
-	}
-	return config, nil
+	return err
 }
 
 // Close ends the connections. It does not wait long for a database that hangs.
@@ -97,46 +91,5 @@ func (l *Log) Close() {
 	select {
 	case <-closed:
 	case <-time.After(time.Second):
-	}
-}
-
-// withDeadline limits ctx to a multiple of the timeout.
-func (l *Log) withDeadline(ctx context.Context, timeouts int) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(ctx, time.Duration(timeouts)*l.timeout)
-}
-
-// withRetry runs a round trip that is safe to repeat. If its connection has broken, the
-// others probably have too, so it closes them all and tries once more on a new one.
-func (l *Log) withRetry(ctx context.Context, timeouts int, trip func(context.Context) error) error {
-	ctx, cancel := l.withDeadline(ctx, timeouts)
-	defer cancel()
-	err := classify(trip(ctx))
-	if !errors.Is(err, storage.ErrLogDown) {
-		return err
-	}
-	l.pool.Reset()
-	if ctx.Err() != nil {
-		return err
-	}
-	return classify(trip(ctx))
-}
-
-// classify wraps [storage.ErrLogDown] around an outage, but not around a refusal such
-// as that of a wrong password.
-func classify(err error) error {
-	if err == nil || errors.Is(err, storage.ErrNewerFormat) {
-		return err
-	}
-	refusal, answered := errors.AsType[*pgconn.PgError](err)
-	if !answered {
-		// pgx gives a line to each address and TLS mode that it has tried.
-		return fmt.Errorf("%w (%s)", storage.ErrLogDown, strings.Join(strings.Fields(err.Error()), " "))
-	}
-	class := refusal.Code[:min(2, len(refusal.Code))] // The first two characters of an SQLSTATE.
-	switch class {
-	case "08", "53", "57": // connection exception, insufficient resources, operator intervention
-		return fmt.Errorf("%w (%w)", storage.ErrLogDown, refusal)
-	default:
-		return fmt.Errorf("the database refuses: %w", refusal)
 	}
 }

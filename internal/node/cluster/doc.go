@@ -5,6 +5,15 @@
 // has all the data in its own file; package storage keeps that file in step. Whoever
 // locks the head's row may append, so there is no leader.
 //
+// # Visible is not acknowledged
+//
+// PostgreSQL hides a commit while it waits for the synchronous standby. But if the
+// wait is cancelled, the session is ended or the primary restarts, the commit is
+// visible although a failover would drop it. So a change counts only once a commit
+// at or after it has returned without a warning. Whoever sees that leaves a receipt.
+// A node that finds the head without one, because its writer has died or is of an
+// earlier release, makes an empty commit itself before it uses the page.
+//
 // # Traps
 //
 // Nothing may outlive a transaction: no prepared statement, no session setting

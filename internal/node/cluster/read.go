@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/schemaregistry/schema-registry/storage"
 )
@@ -19,15 +20,19 @@ const (
 	selectHead = `SELECT format, registry, revision, token, pg_is_in_recovery() FROM registry_head`
 
 	// selectPage is one statement, so that the head, the changes and their blobs
-	// come from one snapshot. Its first row is the head, with the token of revision $1.
+	// come from one snapshot. Its first row is the head, with the token of revision $1
+	// and the state of replication.
 	// A page ends after 1,000 changes or with the one that passes 4 MiB.
 	selectPage = `
 SELECT 0 AS place, revision, token, (SELECT token FROM registry_changes WHERE revision = $1),
-       NULL::bytea[], NULL::bytea[], format, registry
+       NULL::bytea[], NULL::bytea[], format, registry,
+       pg_is_in_recovery(), current_setting('synchronous_standby_names') <> '',
+       (token = (SELECT content FROM registry_blobs WHERE digest = ` + receiptKey + `)) IS TRUE
 FROM registry_head
 UNION ALL
 SELECT revision, revision, token, change, blobs,
-       ARRAY(SELECT (SELECT content FROM registry_blobs WHERE digest = held) FROM unnest(blobs) held), 0, ''
+       ARRAY(SELECT (SELECT content FROM registry_blobs WHERE digest = held) FROM unnest(blobs) held), 0, '',
+       false, false, false
 FROM (SELECT *, sum(size) OVER (ORDER BY revision) - size AS before
       FROM registry_changes WHERE revision > $1 AND revision <= $1::bigint + 1000) page
 WHERE before < 4194304
@@ -38,14 +43,16 @@ ORDER BY place`
 )
 
 // Head reads the end of the log, which is zero in a database without our tables.
+// The standby may not have it yet.
 func (l *Log) Head(ctx context.Context) (head storage.LogHead, err error) {
-	err = l.withRetry(ctx, 1, func(ctx context.Context) error {
+	err = l.withRetry(ctx, 1, func(ctx context.Context, conn *pgxpool.Conn) error {
+		defer conn.Release()
 		var (
 			version int
 			token   []byte
 			standby bool
 		)
-		err := l.pool.QueryRow(ctx, selectHead).Scan(&version, &head.Registry, &head.Revision, &token, &standby)
+		err := conn.QueryRow(ctx, selectHead).Scan(&version, &head.Registry, &head.Revision, &token, &standby)
 		refusal, _ := errors.AsType[*pgconn.PgError](err)
 		noTables := refusal != nil && refusal.Code == undefinedTable
 		switch {
@@ -54,8 +61,7 @@ func (l *Log) Head(ctx context.Context) (head storage.LogHead, err error) {
 		case err != nil:
 			return err
 		case standby:
-			// A standby may lag, so its head does not prove that a node is up to date.
-			return errors.New("the URL leads to a standby, not to the primary")
+			return errStandby // Behind a pooler, a connection can change its server.
 		}
 		copy(head.Token[:], token)
 		return checkFormat(version)
@@ -70,30 +76,47 @@ func checkFormat(version int) error {
 	return nil
 }
 
-// Read returns a page of the changes that follow a revision.
+// Read returns a page of the changes that follow a revision, once the standby has the page's head.
 func (l *Log) Read(ctx context.Context, after uint64) (page storage.LogPage, err error) {
-	err = l.withRetry(ctx, tripTimeouts, func(ctx context.Context) error {
-		rows, err := l.pool.Query(ctx, selectPage, after)
+	var state replication
+	err = l.withRetry(ctx, tripTimeouts, func(ctx context.Context, conn *pgxpool.Conn) error {
+		defer conn.Release()
+		rows, err := conn.Query(ctx, selectPage, after)
 		if err == nil {
-			page, err = scanPage(rows)
+			page, state, err = scanPage(rows)
 		}
 		return err
 	})
-	return page, err
+	if err == nil && page.Head.Revision > 0 && !state.acknowledged() {
+		err = l.acknowledge(ctx, page.Head)
+	}
+	if err != nil {
+		return storage.LogPage{}, err
+	}
+	return page, nil
 }
 
 // scanPage reads the rows of selectPage.
-func scanPage(rows pgx.Rows) (page storage.LogPage, err error) {
+func scanPage(rows pgx.Rows) (page storage.LogPage, state replication, err error) {
 	var (
 		place, revision   uint64
 		token, content    []byte
 		digests, contents [][]byte
 		version           int
 		registry          string
+		standby           bool
+		shown             replication
 	)
-	columns := []any{&place, &revision, &token, &content, &digests, &contents, &version, &registry}
+	columns := []any{
+		&place, &revision, &token, &content, &digests, &contents, &version, &registry,
+		&standby, &shown.synchronous, &shown.hasReceipt,
+	}
 	_, err = pgx.ForEachRow(rows, columns, func() error {
+		if standby {
+			return errStandby
+		}
 		if place == 0 {
+			state = shown
 			// In the head's row, content is the token of the revision that the page follows.
 			page.Head = storage.LogHead{Registry: registry, Revision: revision}
 			copy(page.Head.Token[:], token)
@@ -113,5 +136,5 @@ func scanPage(rows pgx.Rows) (page storage.LogPage, err error) {
 		page.Entries = append(page.Entries, entry)
 		return nil
 	})
-	return page, err
+	return page, state, err
 }

@@ -21,8 +21,13 @@ var ErrNotEmpty = errors.New("the database already holds a registry")
 
 // transaction is an open transaction, and the connection that it occupies.
 type transaction struct {
-	log  *Log
-	conn *pgxpool.Conn
+	log   *Log
+	conn  *pgxpool.Conn
+	epoch *epoch
+
+	// head is the token of the log's last change, and replication says whether the standby has it.
+	head        storage.Token
+	replication replication
 }
 
 // begin opens a transaction and runs the statements that queue adds, all in one
@@ -30,22 +35,22 @@ type transaction struct {
 func (l *Log) begin(ctx context.Context, queue func(*pgx.Batch)) (t *transaction, err error) {
 	idle := (idleTimeouts * l.timeout).Milliseconds()
 	lock := (lockTimeouts * l.timeout).Milliseconds()
-	err = l.withRetry(ctx, tripTimeouts, func(ctx context.Context) error {
-		conn, err := l.pool.Acquire(ctx)
-		if err != nil {
-			return err
-		}
-		t = &transaction{log: l, conn: conn}
+	epoch := l.epoch.Load()
+	err = l.withRetry(ctx, tripTimeouts, func(ctx context.Context, conn *pgxpool.Conn) error {
+		t = &transaction{log: l, conn: conn, epoch: epoch}
 		var batch pgx.Batch
 		// At a stricter level, reads would miss what was committed while waiting for the lock.
 		batch.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
 		batch.Queue(fmt.Sprintf(`SET LOCAL idle_in_transaction_session_timeout = %d`, idle))
 		batch.Queue(fmt.Sprintf(`SET LOCAL tcp_user_timeout = %d`, idle))
 		batch.Queue(fmt.Sprintf(`SET LOCAL lock_timeout = %d`, lock))
-		// A commit must be on disk when it returns. A stronger setting of the server is kept.
-		batch.Queue(`SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`)
+		// commitAcknowledged has to hear the warning about a cancelled wait.
+		batch.Queue(`SET LOCAL client_min_messages = warning`)
+		// A commit must be on disk when it returns, on the standby too. The one stronger setting is kept.
+		batch.Queue(`SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') <> 'remote_apply'`)
 		queue(&batch)
-		if err = conn.SendBatch(ctx, &batch).Close(); err != nil {
+		err := conn.SendBatch(ctx, &batch).Close()
+		if err != nil {
 			t.Release(ctx)
 		}
 		return err
@@ -55,17 +60,28 @@ func (l *Log) begin(ctx context.Context, queue func(*pgx.Batch)) (t *transaction
 
 // send makes one round trip, which is never repeated.
 func (t *transaction) send(ctx context.Context, timeouts int, batch *pgx.Batch) error {
-	ctx, cancel := t.log.withDeadline(ctx, timeouts)
-	defer cancel()
-	return classify(t.conn.SendBatch(ctx, batch).Close())
+	return t.log.within(ctx, t.epoch, timeouts, func(ctx context.Context) error {
+		return t.log.outcome(t.conn.SendBatch(ctx, batch).Close())
+	})
 }
 
-// Commit appends entries and ends the transaction.
+// Commit appends entries and ends the transaction. If it succeeds, the standby has the whole log.
 func (t *transaction) Commit(ctx context.Context, entries []storage.LogEntry) error {
 	defer t.Release(ctx)
-	batch := appendBatch(entries)
-	batch.Queue(`COMMIT`)
-	return t.send(ctx, tripTimeouts, batch)
+	timeouts := 1 // Without entries there is nothing to carry, and reads may be waiting.
+	if len(entries) > 0 {
+		timeouts = tripTimeouts
+		t.head = entries[len(entries)-1].Token
+	} else if t.replication.acknowledged() {
+		return nil
+	}
+	if err := t.commitAcknowledged(ctx, timeouts, appendBatch(entries)); err != nil {
+		return err
+	}
+	if t.replication.synchronous {
+		t.leaveReceipt(ctx)
+	}
+	return nil
 }
 
 // Release rolls back what has not been committed.
@@ -86,16 +102,19 @@ func (t *transaction) Release(ctx context.Context) {
 
 // Lock locks the head's row, and then reads the changes that follow a revision.
 func (l *Log) Lock(ctx context.Context, after uint64) (page storage.LogPage, lock storage.LogLock, err error) {
+	var state replication
 	t, err := l.begin(ctx, func(batch *pgx.Batch) {
 		batch.Queue(`SELECT revision FROM registry_head FOR UPDATE`)
 		batch.Queue(selectPage, after).Query(func(rows pgx.Rows) (err error) {
-			page, err = scanPage(rows)
+			page, state, err = scanPage(rows)
 			return err
 		})
 	})
 	if err != nil {
 		return storage.LogPage{}, nil, err
 	}
+	t.head = page.Head.Token
+	t.replication = state
 	return page, t, nil
 }
 
@@ -144,7 +163,8 @@ func (l *Log) Create(ctx context.Context, registry string, history iter.Seq2[[]s
 		return err
 	}
 	defer t.Release(ctx)
-	if err := t.claim(ctx, registry); err != nil {
+	err = l.within(ctx, t.epoch, tripTimeouts, func(ctx context.Context) error { return t.claim(ctx, registry) })
+	if err != nil {
 		return err
 	}
 	for entries, err := range history {
@@ -158,14 +178,12 @@ func (l *Log) Create(ctx context.Context, registry string, history iter.Seq2[[]s
 			return err
 		}
 	}
-	return t.Commit(ctx, nil)
+	return t.commitAcknowledged(ctx, tripTimeouts, &pgx.Batch{})
 }
 
 // claim creates the tables and the head if they are missing, and locks the head. It
 // fails if the log already has changes.
 func (t *transaction) claim(ctx context.Context, registry string) error {
-	ctx, cancel := t.log.withDeadline(ctx, tripTimeouts)
-	defer cancel()
 	if _, err := t.conn.Exec(ctx, createTables); err != nil {
 		return classify(err)
 	}

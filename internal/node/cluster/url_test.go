@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"errors"
+	"maps"
 	"strings"
 	"testing"
 )
@@ -26,6 +27,29 @@ func TestURLs(t *testing.T) {
 	} {
 		if _, err := parseURL(url); !errors.Is(err, errBadURL) || strings.Contains(err.Error(), "hunter") {
 			t.Errorf("%q gives %v, want a refusal that does not quote it", url, err)
+		}
+	}
+}
+
+func TestOptionsOfLibpqDoNotReachTheServer(t *testing.T) {
+	config, err := parseURL("postgres://db/registry?keepalives=1&keepalives_idle=30&gssencmode=disable&sslcrl=" +
+		"&ssl_min_protocol_version=TLSv1.2&fallback_application_name=eu&search_path=apps")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := map[string]string{"application_name": "eu", "search_path": "apps"}
+	if got := config.ConnConfig.RuntimeParams; !maps.Equal(got, want) {
+		t.Errorf("the server would get %v, want %v", got, want)
+	}
+}
+
+func TestAnOptionThatCannotBeHonouredIsNamed(t *testing.T) {
+	for name, value := range map[string]string{
+		"gssencmode": "require", "sslcrl": "revoked.pem", "ssl_min_protocol_version": "TLSv1.3", "oauth_client_secret": "hunter2",
+	} {
+		_, err := parseURL("postgres://db/registry?" + name + "=" + value)
+		if err == nil || !strings.Contains(err.Error(), name) || strings.Contains(err.Error(), value) {
+			t.Errorf("%s=%s gives %v, want a refusal with the option's name and without its value", name, value, err)
 		}
 	}
 }
