@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -90,7 +92,7 @@ func (c *diffCommand) compareWithFile(ctx context.Context) (api.Diff, error) {
 // readOlder reads the first argument, as a file or as a subject. Subjects are often named
 // like files, as those of Protobuf's imports are, so a file of that name does not settle it.
 func (c *diffCommand) readOlder(ctx context.Context, newer *files.File) (api.Schema, compat.Schema, error) {
-	if !isOtherFile(c.Subject, newer.Path) {
+	if !couldBeOlderFile(c.Subject, newer.Path) {
 		latest, old, err := c.latest(ctx)
 		if err != nil {
 			err = fmt.Errorf("%s is no file to compare with, and cannot be read as a subject: %w", c.Subject, err)
@@ -114,14 +116,19 @@ func (c *diffCommand) readOlder(ctx context.Context, newer *files.File) (api.Sch
 	return unregistered(old), old, nil
 }
 
-// isOtherFile reports whether a path names a file, and not the same one as another path.
-func isOtherFile(path, other string) bool {
-	info, err := os.Stat(path)
+// couldBeOlderFile reports whether an argument names a file to compare the newer one with. The newer
+// file itself counts only if the argument is plainly a path: absolute, or starting with ./ or ../.
+func couldBeOlderFile(argument, newer string) bool {
+	info, err := os.Stat(argument)
 	if err != nil || info.IsDir() {
 		return false
 	}
-	otherInfo, err := os.Stat(other)
-	return err != nil || !os.SameFile(info, otherInfo)
+	first, _, _ := strings.Cut(filepath.ToSlash(argument), "/")
+	if filepath.IsAbs(argument) || first == "." || first == ".." {
+		return true
+	}
+	newerInfo, err := os.Stat(newer)
+	return err != nil || !os.SameFile(info, newerInfo)
 }
 
 func (c *diffCommand) latest(ctx context.Context) (api.Schema, compat.Schema, error) {
