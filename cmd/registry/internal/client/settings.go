@@ -14,6 +14,11 @@ func (c *Client) GlobalConfig(ctx context.Context) (model.Config, error) {
 	return Get[model.Config](ctx, c, "/config")
 }
 
+// OwnConfig reads the config that is set on a subject itself. The answer is 404 if there is none.
+func (c *Client) OwnConfig(ctx context.Context, subject string) (model.Config, error) {
+	return Get[model.Config](ctx, c, Path("config", subject))
+}
+
 // EffectiveConfig reads a subject's config, or the one that it inherits. Some
 // registries ignore the second half, and answer 404 for a subject without its own.
 func (c *Client) EffectiveConfig(ctx context.Context, subject string) (model.Config, error) {

@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -79,6 +80,10 @@ func (r *Registry) prepare(ctx context.Context, p Proposal) (*checker, model.Con
 	return c, model.Content{Type: p.File.Format.Name(), Text: p.File.Text, References: references, RuleSet: p.Rules}, nil
 }
 
+// target is the subject that the new version would join, and in whose context its references lie.
+// It differs from the proposal's subject if that is an alias.
+func (c *checker) target() string { return cmp.Or(c.latest.Subject, c.Subject) }
+
 func (c *checker) note(format string, args ...any) {
 	c.notes = append(c.notes, fmt.Sprintf(format, args...))
 }
@@ -123,7 +128,7 @@ func (c *checker) askRegistry(ctx context.Context, content model.Content) (check
 // propose parses the file. Its imports come from the registry, and from the disk
 // where the registry lacks them.
 func (c *checker) propose(ctx context.Context, content model.Content, parsing check.Parsing) (check.Proposal, error) {
-	imports, err := c.imports(ctx, c.Subject, content.References)
+	imports, err := c.imports(ctx, c.target(), content.References)
 	if err != nil {
 		return check.Proposal{}, err
 	}
@@ -149,7 +154,7 @@ func (c *checker) tryParse(ctx context.Context, references []model.Reference) er
 // judgeLocally reaches the verdict in this process, from the subject's settings and
 // versions. It also returns the content with the metadata and rules that it would inherit.
 func (c *checker) judgeLocally(ctx context.Context, content model.Content) (check.Report, model.Content, error) {
-	config, err := c.config(ctx, c.Subject)
+	config, err := c.governingConfig(ctx, c.Subject)
 	if err != nil {
 		return check.Report{}, content, err
 	}

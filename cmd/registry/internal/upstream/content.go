@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -33,6 +34,6 @@ func (r *Registry) Latest(ctx context.Context, subject string) (api.Schema, comp
 	if err != nil {
 		return latest, nil, err
 	}
-	schema, err := r.parse(ctx, subject, latest.Content)
+	schema, err := r.parse(ctx, cmp.Or(latest.Subject, subject), latest.Content)
 	return latest, schema, err
 }

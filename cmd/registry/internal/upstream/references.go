@@ -97,7 +97,7 @@ func (c *checker) resolveImports(ctx context.Context, f *files.File, earlier api
 func (c *checker) findVersion(ctx context.Context, imported files.Reference, earlier api.Schema) (*model.Reference, error) {
 	file := imported.File
 	for _, subject := range likelySubjects(imported, earlier) {
-		qualified := inContextOf(c.Subject, subject)
+		qualified := inContextOf(c.target(), subject)
 		latest, err := c.version(ctx, qualified, registry.Latest)
 		if notFound(err) || errcode.Of(err) == errcode.Forbidden {
 			continue

@@ -30,6 +30,19 @@ type remoteSubject struct {
 	tables []string
 }
 
+// governingConfig reads the config that a registration under a subject would meet. For an
+// alias that is its target's, which the config routes, unlike the others, do not follow.
+func (r *Registry) governingConfig(ctx context.Context, subject string) (model.Config, error) {
+	own, err := r.client.OwnConfig(ctx, subject)
+	if err != nil && errcode.Of(err).Status() != http.StatusNotFound {
+		return model.Config{}, err
+	}
+	if alias := model.Or(own.Alias, ""); alias != "" {
+		subject = inContextOf(subject, alias)
+	}
+	return r.config(ctx, subject)
+}
+
 // config reads the config that applies to a subject. It falls back to the global
 // one for registries that ignore defaultToGlobal.
 func (r *Registry) config(ctx context.Context, subject string) (model.Config, error) {
@@ -138,7 +151,7 @@ func (v remoteVersion) Parse() (compat.Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	schema, err := s.registry.parse(s.ctx, s.subject, version.Content)
+	schema, err := s.registry.parse(s.ctx, cmp.Or(version.Subject, s.subject), version.Content)
 	if err != nil {
 		return nil, fmt.Errorf("version %d of %.300q cannot be read: %w", v.number, s.subject, err)
 	}
