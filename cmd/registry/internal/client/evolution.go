@@ -17,9 +17,20 @@ import (
 func (c *Client) Compatibility(
 	ctx context.Context, subject string, content model.Content, normalize bool,
 ) (api.Compatibility, error) {
+	return c.compatibility(ctx, Path("compatibility", "subjects", subject, "versions"), content, normalize)
+}
+
+// CompatibilityWith is [Client.Compatibility] for one version. Some registries have only this route.
+func (c *Client) CompatibilityWith(
+	ctx context.Context, subject string, version int32, content model.Content, normalize bool,
+) (api.Compatibility, error) {
+	path := Path("compatibility", "subjects", subject, "versions", strconv.Itoa(int(version)))
+	return c.compatibility(ctx, path, content, normalize)
+}
+
+func (c *Client) compatibility(ctx context.Context, path string, content model.Content, normalize bool) (api.Compatibility, error) {
 	params := query{"normalize": strconv.FormatBool(normalize), "verbose": "true"}
-	path := Path("compatibility", "subjects", subject, "versions") + params.encode()
-	return Send[api.Compatibility](ctx, c, http.MethodPost, path, content)
+	return Send[api.Compatibility](ctx, c, http.MethodPost, path+params.encode(), content)
 }
 
 // CheckOptions are the options of [Client.Check].

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
 )
@@ -26,7 +27,7 @@ func (c *checker) askConfluent(ctx context.Context, content model.Content) (chec
 	}
 	// A registration inherits metadata, but Confluent's compatibility route does not.
 	content.Metadata = inherited.Metadata
-	remote, err := c.client.Compatibility(ctx, c.Subject, content, c.Normalize)
+	remote, err := c.remoteVerdict(ctx, content)
 	if unsupported(err) {
 		c.note("The registry gives no verdict of its own, so this one follows Confluent's rules.")
 		return report, nil
@@ -49,12 +50,37 @@ func (c *checker) askConfluent(ctx context.Context, content model.Content) (chec
 		report.Findings = findingsIn(remote.Messages)
 	case report.Fix != nil: // A fix is offered only if the registry accepts it too.
 		content.Text = report.Fix.Schema
-		fixed, err := c.client.Compatibility(ctx, c.Subject, content, c.Normalize)
+		fixed, err := c.remoteVerdict(ctx, content)
 		if err != nil || !fixed.Compatible {
 			report.Fix = nil
 		}
 	}
 	return report, nil
+}
+
+// remoteVerdict asks the registry whether it would take a schema. Karapace, Redpanda and old
+// versions of Confluent answer only for a given version, so they are asked about each one that
+// the subject's level covers, newest first.
+func (c *checker) remoteVerdict(ctx context.Context, content model.Content) (api.Compatibility, error) {
+	verdict, err := c.client.Compatibility(ctx, c.Subject, content, c.Normalize)
+	if !unsupported(err) {
+		return verdict, err
+	}
+	config, err := c.config(ctx, c.Subject)
+	if err != nil {
+		return verdict, err
+	}
+	subject := &remoteSubject{registry: c.Registry, ctx: ctx, subject: c.Subject, config: config, latest: c.latest}
+	for version, err := range subject.Versions() {
+		if err != nil {
+			return verdict, err
+		}
+		verdict, err = c.client.CompatibilityWith(ctx, c.Subject, version.Number(), content, c.Normalize)
+		if err != nil || !verdict.Compatible || !config.Level.Transitive() {
+			return verdict, err
+		}
+	}
+	return verdict, nil
 }
 
 // errorTypePattern matches the start of Confluent's message for a finding.

@@ -19,8 +19,8 @@ import (
 )
 
 // another serves Confluent's routes and no others. A verdict, if given, is its
-// answer to every check.
-func another(t *testing.T, verdict string) *client.Client {
+// answer to every check. With perVersion, it checks only against a version that is named.
+func another(t *testing.T, verdict string, perVersion bool) *client.Client {
 	t.Helper()
 	ours, err := server.New(server.Config{DataDir: t.TempDir(), Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
@@ -29,6 +29,8 @@ func another(t *testing.T, verdict string) *client.Client {
 	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
 		case strings.HasPrefix(r.URL.Path, "/ext/"):
+			http.NotFound(w, r)
+		case strings.HasPrefix(r.URL.Path, "/compatibility/") && perVersion && strings.HasSuffix(r.URL.Path, "/versions"):
 			http.NotFound(w, r)
 		case strings.HasPrefix(r.URL.Path, "/compatibility/") && verdict != "":
 			fmt.Fprint(w, verdict)
@@ -48,7 +50,11 @@ func order(fields string) string {
 	return `{"type":"record","name":"Order","fields":[{"name":"total","type":"Money"}` + fields + `]}`
 }
 
-func TestAnotherRegistry(t *testing.T) {
+func TestAnotherRegistry(t *testing.T) { testAnotherRegistry(t, false) }
+
+func TestARegistryThatChecksOneVersionAtATime(t *testing.T) { testAnotherRegistry(t, true) }
+
+func testAnotherRegistry(t *testing.T, perVersion bool) {
 	const (
 		money    = `{"type":"fixed","name":"Money","size":8}`
 		optional = `,{"name":"note","type":"string","default":""}`
@@ -67,7 +73,7 @@ func TestAnotherRegistry(t *testing.T) {
 		"it refuses the fix too": {"BACKWARD_TRANSITIVE", `{"is_compatible":false}`, required, []string{`"warnings":[]}`}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			c, dir := another(t, test.verdict), t.TempDir()
+			c, dir := another(t, test.verdict, perVersion), t.TempDir()
 			must := func(_ api.Schema, err error) {
 				if err != nil {
 					t.Fatal(err)
