@@ -31,6 +31,13 @@ type login struct {
 	ClientCert string        `placeholder:"FILE" help:"PEM file of a client certificate."`
 	ClientKey  string        `placeholder:"FILE" help:"PEM file of its key."`
 	Timeout    time.Duration `default:"2m" help:"How long to wait for an answer."`
+
+	OAuthTokenURL     string `name:"oauth-token-url" placeholder:"URL" help:"Where to get and renew bearer tokens with OAuth client credentials."`
+	OAuthClientID     string `name:"oauth-client-id" placeholder:"ID" help:"The OAuth client."`
+	OAuthClientSecret string `name:"oauth-client-secret" placeholder:"SECRET" help:"Its secret. Prefer the variable."`
+	OAuthScope        string `name:"oauth-scope" placeholder:"SCOPES" help:"The scopes to ask for, separated by spaces."`
+	LogicalCluster    string `placeholder:"ID" help:"Confluent Cloud's id of the registry (lsrc-...), for a token."`
+	IdentityPool      string `placeholder:"ID" help:"Confluent Cloud's identity pool (pool-...), for a token."`
 }
 
 // pastFlag is the flag of the commands that can read an earlier state.
@@ -65,5 +72,13 @@ func (l login) options(url string) client.Options {
 		CertFile: l.ClientCert,
 		KeyFile:  l.ClientKey,
 		Timeout:  l.Timeout,
+		OAuth: client.OAuth{
+			TokenURL:     l.OAuthTokenURL,
+			ClientID:     l.OAuthClientID,
+			ClientSecret: l.OAuthClientSecret,
+			Scope:        l.OAuthScope,
+		},
+		LogicalCluster: l.LogicalCluster,
+		IdentityPool:   l.IdentityPool,
 	}
 }

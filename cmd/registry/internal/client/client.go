@@ -16,6 +16,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/tlsfiles"
 )
 
 const (
@@ -33,6 +35,10 @@ type Options struct {
 	User, Password string
 	// Token is a bearer token, used in place of a user.
 	Token string
+	// OAuth, unless it is zero, gets bearer tokens and renews them.
+	OAuth OAuth
+	// LogicalCluster and IdentityPool go into the headers that Confluent Cloud needs beside a token.
+	LogicalCluster, IdentityPool string
 	// CAFile, CertFile and KeyFile are PEM files.
 	CAFile, CertFile, KeyFile string
 	// Timeout bounds the wait for an answer to begin; 2 minutes by default.
@@ -42,11 +48,17 @@ type Options struct {
 	OnStale func()
 }
 
+func (o Options) tlsFiles() tlsfiles.Files {
+	return tlsfiles.Files{CA: o.CAFile, Cert: o.CertFile, Key: o.KeyFile}
+}
+
 // Client is a connection to one registry. It is safe for concurrent use.
 type Client struct {
 	base    string
 	options Options
 	http    *http.Client
+	// tokens is nil without OAuth.
+	tokens *tokenCache
 	// refusesStale is set by [Client.Fresh].
 	refusesStale bool
 }
@@ -66,7 +78,7 @@ func New(o Options) (*Client, error) {
 	base.RawQuery = ""
 	base.Fragment = ""
 
-	tlsConfig, err := loadTLS(o)
+	tlsConfig, err := o.tlsFiles().Load()
 	if err != nil {
 		return nil, err
 	}
@@ -79,10 +91,18 @@ func New(o Options) (*Client, error) {
 		ResponseHeaderTimeout: cmp.Or(o.Timeout, defaultTimeout),
 		MaxIdleConnsPerHost:   idleConnections,
 	}
+	var tokens *tokenCache
+	if o.OAuth != (OAuth{}) {
+		tokens, err = newTokenCache(o, transport, transport.ResponseHeaderTimeout)
+		if err != nil {
+			return nil, err
+		}
+	}
 	return &Client{
 		base:    strings.TrimRight(base.String(), "/"),
 		options: o,
 		http:    &http.Client{Transport: transport},
+		tokens:  tokens,
 	}, nil
 }
 

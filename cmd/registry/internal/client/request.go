@@ -65,7 +65,7 @@ func call[A any](ctx context.Context, c *Client, method, path string, body []byt
 // reads and closes. A 429 means that nothing was done, so even a write is retried.
 func (c *Client) Open(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
 	for attempt := 1; ; attempt++ {
-		response, err := c.sendOnce(ctx, method, path, body)
+		response, err := c.sendRenewing(ctx, method, path, body)
 		if err != nil {
 			return nil, err
 		}
@@ -88,6 +88,17 @@ func (c *Client) Open(ctx context.Context, method, path string, body []byte) (*h
 	}
 }
 
+// sendRenewing repeats a request once if its OAuth token is refused. A token may be revoked,
+// or expire sooner than its issuer said.
+func (c *Client) sendRenewing(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
+	response, err := c.sendOnce(ctx, method, path, body)
+	if err != nil || c.tokens == nil || response.StatusCode != http.StatusUnauthorized {
+		return response, err
+	}
+	_ = response.Body.Close()
+	return c.sendOnce(ctx, method, path, body)
+}
+
 func (c *Client) sendOnce(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, method, c.base+path, bytes.NewReader(body))
 	if err != nil {
@@ -98,12 +109,14 @@ func (c *Client) sendOnce(ctx context.Context, method, path string, body []byte)
 	if body != nil {
 		request.Header.Set("Content-Type", api.MediaType)
 	}
-	if c.options.Token != "" {
-		request.Header.Set("Authorization", "Bearer "+c.options.Token)
-	} else if c.options.User != "" {
-		request.SetBasicAuth(c.options.User, c.options.Password)
+	token, err := c.authorize(request)
+	if err != nil {
+		return nil, err
 	}
 	response, err := c.http.Do(request)
+	if token != nil && err == nil && response.StatusCode == http.StatusUnauthorized {
+		c.tokens.discard(token)
+	}
 	if failure, ok := errors.AsType[*url.Error](err); ok && ctx.Err() == nil {
 		return nil, fmt.Errorf("no answer from the registry at %s (%w); check the URL and that it is running", c.base, failure.Err)
 	}

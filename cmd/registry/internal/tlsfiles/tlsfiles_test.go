@@ -1,4 +1,4 @@
-package client
+package tlsfiles
 
 import (
 	"crypto/x509"
@@ -28,14 +28,14 @@ func TestPEMFilesAsWindowsSavesThem(t *testing.T) {
 		if err := os.WriteFile(path, []byte(saved), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if config, err := loadTLS(Options{CAFile: path, CertFile: path}); err != nil || len(config.Certificates) != 1 {
+		if config, err := (Files{CA: path, Cert: path}).Load(); err != nil || len(config.Certificates) != 1 {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
 }
 
 func TestAKeyAloneIsRefused(t *testing.T) {
-	if _, err := loadTLS(Options{KeyFile: "key.pem"}); err == nil {
+	if _, err := (Files{Key: "key.pem"}).Load(); err == nil {
 		t.Error("the key was ignored")
 	}
 }
