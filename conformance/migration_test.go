@@ -36,7 +36,7 @@ func TestMigrationRunbook(t *testing.T) {
 	urls := strings.NewReplacer(`"$OLD"`, asConfluent(t, old), "$OLD", old.URL, `"$NEW"`, fresh.URL, "$NEW", fresh.URL)
 	var steps []string
 	for _, block := range shellBlock.FindAllStringSubmatch(pages(t)[filepath.Join(harness.Root(t), "docs", "migration.md")], -1) {
-		if block[1] != "" {
+		if block[1] == "conformance/migration_test.go" {
 			steps = append(steps, urls.Replace(block[2]))
 		}
 	}

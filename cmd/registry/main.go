@@ -47,7 +47,7 @@ type commands struct {
 	Compact     compactCommand     `cmd:"" group:"Operate" help:"Shrink a stopped registry's file and wipe erased schemas from it."`
 	Credentials credentialsCommand `cmd:"" group:"Operate" help:"Make a user's entry for the access file."`
 	Seed        seedCommand        `cmd:"" group:"Operate" help:"Fill an empty PostgreSQL database from a stopped node's data."`
-	Migrate     migrateCommand     `cmd:"" group:"Operate" help:"Copy another registry, or a dump of its topic, with every id."`
+	Migrate     migrateCommand     `cmd:"" group:"Operate" help:"Copy another registry, its topic or a dump, with every id."`
 	Version     versionCommand     `cmd:"" group:"Operate" help:"Print the version."`
 }
 

@@ -9,33 +9,38 @@ import (
 	"time"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/kafka"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/migrate"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
 	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
 type migrateCommand struct {
-	From     string        `group:"Source" placeholder:"URL" xor:"source" help:"The registry to copy. It is only read."`
-	FromDump string        `placeholder:"FILE" xor:"source,lasting" help:"A dump of its _schemas topic instead, or - for standard input."`
-	DryRun   bool          `xor:"how" help:"Say what would be copied, and write nothing."`
-	Follow   bool          `xor:"how,lasting" help:"Keep copying, deletes included. The target refuses other writes until --cut-over."`
-	CutOver  bool          `xor:"how,lasting" help:"End following: copy the rest, compare, and let the target take writes. Without --from, only lift that lock."`
-	Interval time.Duration `default:"5s" help:"The pause between the passes of --follow."`
+	From      string        `group:"Source" placeholder:"URL" xor:"source" help:"The registry to copy. It is only read."`
+	FromDump  string        `placeholder:"FILE" xor:"source,lasting" help:"A dump of its _schemas topic instead, or - for standard input."`
+	FromKafka string        `placeholder:"BROKERS" xor:"source,lasting" help:"The Kafka brokers that hold its topic instead. They are only read."`
+	FromTopic string        `placeholder:"TOPIC" default:"_schemas" help:"The topic for --from-kafka."`
+	DryRun    bool          `xor:"how" help:"Say what would be copied, and write nothing."`
+	Follow    bool          `xor:"how,lasting" help:"Keep copying, deletes included. The target refuses other writes until --cut-over."`
+	CutOver   bool          `xor:"how,lasting" help:"End following: copy the rest, compare, and let the target take writes. Without --from, only lift that lock."`
+	Interval  time.Duration `default:"5s" help:"The pause between the passes of --follow."`
 
-	Remote remote `embed:"" group:"Target"`
-	Source login  `embed:"" prefix:"from-" group:"Source"`
+	Remote remote      `embed:"" group:"Target"`
+	Source login       `embed:"" prefix:"from-" group:"Source"`
+	Kafka  kafka.Flags `embed:"" prefix:"kafka-" group:"Kafka"`
 }
 
 func (*migrateCommand) examples() string {
 	return `registry migrate --from http://old.example.com:8081 --dry-run
 registry migrate --from https://old.example.com --from-user KEY --follow
 registry migrate --from https://old.example.com --from-user KEY --cut-over
+registry migrate --from-kafka kafka:9093 --kafka-tls --kafka-sasl PLAIN --kafka-user KEY
 registry migrate --from-dump schemas.txt --url http://127.0.0.1:8081`
 }
 
 // Help is the text that kong prints under the command's summary.
 func (*migrateCommand) Help() string {
-	return "Exits with 0 if the target has all that the source has, 1 after a clash or a difference, " +
+	return "Exits with 0 if the target has all that the source has, 1 after a clash, a difference or a loss, " +
 		"and 2 if it could not finish."
 }
 
@@ -51,6 +56,7 @@ func (c *migrateCommand) Run(ctx context.Context, std streams) error {
 	if err != nil {
 		return err
 	}
+	defer source.Close()
 	progress := terminal.NewProgress(std.err)
 	options := migrate.Options{Source: source, Target: target, Progress: progress.Report}
 	var report migrate.Report
@@ -105,7 +111,7 @@ func adviseMigration(err error) error {
 	}
 }
 
-// source opens the registry of --from, or reads the dump of --from-dump.
+// source opens the registry of --from or the topic of --from-kafka, or reads the dump of --from-dump.
 func (c *migrateCommand) source(stdin io.Reader) (*migrate.Source, error) {
 	if c.From != "" {
 		registry, err := client.New(c.Source.options(c.From))
@@ -114,8 +120,15 @@ func (c *migrateCommand) source(stdin io.Reader) (*migrate.Source, error) {
 		}
 		return migrate.FromRegistry(registry), nil
 	}
+	if c.FromKafka != "" {
+		cluster, err := c.Kafka.Connect(c.FromKafka)
+		if err != nil {
+			return nil, fmt.Errorf("--from-kafka: %w", err)
+		}
+		return migrate.FromKafka(cluster, c.FromTopic), nil
+	}
 	if c.FromDump == "" {
-		return nil, errors.New("name the source with --from URL or --from-dump FILE")
+		return nil, errors.New("name the source with --from URL, --from-kafka BROKERS or --from-dump FILE")
 	}
 	data, err := c.readDump(stdin)
 	if err != nil {

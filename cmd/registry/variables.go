@@ -30,9 +30,9 @@ func addVariables(parser *kong.Kong) error {
 	return nil
 }
 
-// connects reports whether a flag says where a registry is or how to log in.
+// connects reports whether a flag says where a registry or a broker is, or how to log in.
 func connects(flag *kong.Flag) bool {
-	return flag.Group != nil && slices.Contains([]string{"Connection", "Source", "Target"}, flag.Group.Key)
+	return flag.Group != nil && slices.Contains([]string{"Connection", "Source", "Target", "Kafka"}, flag.Group.Key)
 }
 
 // given reports whether a flag is on the command line, and not just in the environment.

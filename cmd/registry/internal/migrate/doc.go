@@ -3,8 +3,8 @@
 //
 // Whatever a registry holds is a [registry.Item] with a key: a version, a context with
 // its id counter, a setting, an association or an encryption key. An inventory
-// of items is read from a running registry or replayed from a dump of the
-// _schemas topic. A migration reads both sides, compares them, and sends the
+// of items is read from a running registry or replayed from its _schemas
+// topic, in Kafka or in a dump. A migration reads both sides, compares them, and sends the
 // difference, until a fresh comparison finds none. It keeps no state of its own,
 // so resuming is running it again, and following is running it for ever.
 //
@@ -18,6 +18,12 @@
 // source, which the target's history tells. Any other item that differs is a
 // clash, and so is every id that means two things. A clash is found before the
 // first write. Versions and keys are erased only while following.
+//
+// # What cannot be copied
+//
+// A record that cannot be read stops the run before its first write. A live version that
+// can be read but not copied, such as the second one with some id, is a loss: the rest is
+// copied, and the report is not OK.
 //
 // # Traps
 //

@@ -1,6 +1,7 @@
 package migrate
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -10,155 +11,144 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/schemaregistry/schema-registry/internal/api"
-	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/text/textfile"
 )
 
-// maxBadLines is how many bad lines of a dump an error lists.
-const maxBadLines = 10
-
-// FromDump replays the _schemas topic as kafka-console-consumer or kcat prints
-// it. If any line is bad, it fails and lists the bad lines.
+// FromDump replays the _schemas topic as kafka-console-consumer, kcat or rpk prints it,
+// or as Karapace backs it up. If any record is bad, it fails and lists the bad ones.
 func FromDump(data []byte) (*Source, error) {
+	if isKarapaceV3(data) {
+		return nil, errKarapaceV3
+	}
 	text, _, err := textfile.Decode(data)
 	if err != nil {
 		return nil, err
 	}
 	state := newReplay()
-	var badLines []error
-	for line := range strings.Lines(text) {
-		state.line++
-		r, isRecord, err := parseLine(strings.TrimRight(line, "\r\n"))
-		if isRecord && err == nil {
-			err = state.apply(r)
-		}
-		if err != nil {
-			badLines = append(badLines, fmt.Errorf("line %d: %w", state.line, err))
-		}
-	}
-	if more := len(badLines) - maxBadLines; more > 0 {
-		badLines = append(badLines[:maxBadLines], fmt.Errorf("and %d more bad lines", more))
-	}
 	switch {
-	case len(badLines) > 0:
-		return nil, errors.Join(badLines...)
-	case state.records == 0:
-		return nil, errors.New("the dump holds no record; read the topic from the beginning")
+	case karapaceV1Start.MatchString(text):
+		err = replayKarapaceV1(state, text)
+	case karapaceV2Start.MatchString(text):
+		replayKarapaceV2(state, text)
+	default:
+		replayPrinted(state, text)
 	}
-	// Two dumps may be of different registries, so each is named by its content.
-	name := fmt.Sprintf("the dump %.6x", sha256.Sum256(data))
-	return &Source{name: name, dump: state.finish()}, nil
+	if err != nil {
+		return nil, err
+	}
+	held, err := state.finish()
+	if err != nil {
+		return nil, err
+	}
+	return &Source{
+		// Two dumps may be of different registries, so each is named by its content.
+		name: fmt.Sprintf("the dump %.6x", sha256.Sum256(data)),
+		read: func(context.Context, *inventory, Progress) (*inventory, error) { return held, nil },
+	}, nil
 }
 
-// record is one message of the topic.
-type record struct {
-	key   topicKey
-	value string // empty for a tombstone
-	time  int64  // milliseconds since the epoch, or 0 if it was not printed
-}
+// toolNotice matches the lines that the tools print beside the records. Some go to standard
+// output, and standard error often ends up in the dump too. A notice about a failure is not
+// among them, since the dump is then incomplete. The exception is the timeout by which
+// --timeout-ms ends the console consumer.
+var toolNotice = regexp.MustCompile(`^(?:` + strings.Join([]string{
+	`Processed a total of \d+ messages`,
+	`(?:Warning: |WARNING: )?(?:The )?(?:[Oo]ption )?--[\w.-]+ (?:option )?is deprecated\b.*`,
+	`The consumer rebalance protocol \(KIP-848\) .*`,
+	`[^{]* ERROR Error processing message, terminating consumer process.*`,
+	`[\w.]*TimeoutException(?:: null)?`,
+	`\S+ main ERROR Reconfiguration failed: No configuration found .*`, // Log4j in Kafka 4's image
+	`SLF4J(?:\(\w\))?: .*`,
+	`% (?:Reached end of topic|Auto-selecting) .*`,
+}, "|") + `)$`)
 
-// topicKey is the key of a message. It has the fields of all key types.
-type topicKey struct {
-	Type    string `json:"keytype"`
-	Subject string `json:"subject"`
-	Version int32  `json:"version"`
-	Context string `json:"context"`
-	model.Resource
-	Part string `json:"associationType"`
-}
-
-var (
-	// toolMessage matches what the two tools print on standard error, which often ends
-	// up in the dump too.
-	toolMessage = regexp.MustCompile(`^(Processed a total of \d+ messages|% (Reached end of topic|Auto-selecting) .*|` +
-		`\[[-\d :,]+\] ERROR Error processing message, terminating consumer process.*|[\w.]*TimeoutException)$`)
-	// prefixField matches what the tools can print before the key: a timestamp, which it
-	// captures, a partition, an offset, or a placeholder.
-	prefixField = regexp.MustCompile(`^(?:(?:CreateTime:|LogAppendTime:)?(\d{12,14})|` +
-		`(?:Partition:|Offset:)?\d{1,11}|NO_TIMESTAMP|NO_HEADERS)$`)
-
-	errNoKey = errors.New("it does not start with a key; " +
-		`dump the topic with --property print.key=true, or with kcat -f '%T\t%k\t%s\n'`)
-)
+// prefixField matches what the tools can print before the key. It captures a timestamp
+// and a labelled offset. A bare number may be a partition or an offset, and so is ignored.
+var prefixField = regexp.MustCompile(`^(?:(?:CreateTime:|LogAppendTime:)?(\d{12,14})|Offset:(\d{1,18})|` +
+	`(?:Partition:)?\d{1,11}|NO_TIMESTAMP|NO_HEADERS)$`)
 
 // keySeparators are the characters that may stand between a key and its value.
 const keySeparators = "\t -:|,;"
 
-// parseLine reads a line of a dump. A blank line or a tool's message is not a record.
-func parseLine(line string) (r record, isRecord bool, err error) {
+// replayPrinted replays what a consumer printed. A record is one line, or a JSON object
+// that is indented over several.
+func replayPrinted(state *replay, text string) {
+	lines := strings.Split(text, "\n")
+	for i := 0; i < len(lines); i++ {
+		at := place{unit: "line", number: int64(i + 1)}
+		line := strings.TrimRight(lines[i], "\r")
+		trimmed := strings.TrimSpace(line)
+		if trimmed == "" || toolNotice.MatchString(trimmed) {
+			continue
+		}
+		if trimmed == "{" {
+			length := indentedLength(lines[i:])
+			line = strings.Join(lines[i:i+length], "\n")
+			i += length - 1
+		}
+		r, err := parseLine(line)
+		state.take(at, r, err)
+	}
+}
+
+// indentedLength counts the lines of the indented JSON object that the first line opens.
+// The object ends at a brace with the same indentation, or else with the text.
+func indentedLength(lines []string) int {
+	indent, _, _ := strings.Cut(lines[0], "{")
+	for i, line := range lines {
+		if strings.HasPrefix(line, indent+"}") {
+			return i + 1
+		}
+	}
+	return len(lines)
+}
+
+// parseLine reads one record: a key and a value, or an envelope that holds both.
+func parseLine(line string) (record, error) {
+	var r record
 	prefix, _, hasJSON := strings.Cut(line, "{")
 	if !hasJSON {
-		text := strings.TrimSpace(line)
-		if text == "" || toolMessage.MatchString(text) {
-			return r, false, nil
-		}
-		return r, false, errNoKey
+		return r, errNoKey
 	}
 	if err := r.readPrefix(prefix); err != nil {
-		return r, false, err
+		return r, err
 	}
 
 	line = line[len(prefix):]
 	decoder := jsontext.NewDecoder(strings.NewReader(line), jsontext.AllowDuplicateNames(true))
-	key, err := decoder.ReadValue()
+	first, err := decoder.ReadValue()
 	if err != nil {
-		return r, false, errors.New("the key is not JSON, or is cut short")
+		return r, errors.New("it is not JSON, or is cut short")
 	}
 	rest := line[decoder.InputOffset():]
-	err = r.readKey(key)
+	err = r.readKey(first)
 	switch {
 	case errors.Is(err, errNoKey) && strings.TrimSpace(rest) == "":
-		// The line is a single JSON object that is not a key, as kcat -J prints.
-		return r, true, r.readKcatJSON(key)
+		return parseEnvelope(first)
 	case err != nil:
-		return r, false, err
+		return r, err
 	case rest == "":
 		// A tombstone erases, so a line that was cut after its key must not pass for one.
-		return r, false, errors.New("nothing follows the key, not even a tab; the line is cut short, or values were not printed")
+		return r, errors.New("nothing follows the key, not even a tab; the line is cut short, or values were not printed")
 	}
-	r.value = strings.TrimSpace(strings.TrimLeft(rest, keySeparators))
-	if strings.EqualFold(r.value, "null") {
-		r.value = ""
-	}
-	return r, true, nil
+	r.setValue(strings.TrimLeft(rest, keySeparators))
+	return r, nil
 }
 
-// readPrefix checks the fields before the key, and takes the record's time from them.
+// readPrefix checks the fields before the key, and takes the time and the offset from them.
 func (r *record) readPrefix(prefix string) error {
 	for field := range strings.FieldsSeq(prefix) {
 		match := prefixField.FindStringSubmatch(field)
 		if match == nil {
 			return errNoKey
 		}
-		if timestamp := match[1]; timestamp != "" {
-			r.time, _ = strconv.ParseInt(timestamp, 10, 64) // It has at most 14 digits.
+		// A group that did not match is empty, which is no number.
+		if timestamp, err := strconv.ParseInt(match[1], 10, 64); err == nil {
+			r.time = timestamp
+		}
+		if offset, err := strconv.ParseInt(match[2], 10, 64); err == nil {
+			r.offset = &offset
 		}
 	}
 	return nil
-}
-
-func (r *record) readKey(key []byte) error {
-	if err := api.Unmarshal(key, &r.key); err != nil {
-		return fmt.Errorf("in the key, %w", err)
-	}
-	if r.key.Type == "" {
-		return errNoKey
-	}
-	return nil
-}
-
-// readKcatJSON reads a line of kcat -J, which holds the key and the value as strings.
-func (r *record) readKcatJSON(line []byte) error {
-	var message struct {
-		Time    int64  `json:"ts"`
-		Key     string `json:"key"`
-		Payload string `json:"payload"`
-	}
-	if err := api.Unmarshal(line, &message); err != nil || message.Key == "" {
-		return errNoKey
-	}
-	r.value = message.Payload
-	r.time = max(message.Time, 0)
-	return r.readKey([]byte(message.Key))
 }

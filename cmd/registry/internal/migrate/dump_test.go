@@ -51,21 +51,32 @@ func spellings() map[string]string {
 		}
 		return data
 	}
+	const rpkLine = `{"topic":"_schemas","key":%q,"value":%q,"timestamp":1700000000123,"partition":0,"offset":0}` + "\n"
+	const rpkIndented = "{\r\n  \"key\": %q,\"value\":%q,\r\n  \"headers\": [\r\n    {\r\n    }\r\n  ],\r\n  \"offset\": 0\r\n}\r\n"
+	const kafka4Notices = `Option --property is deprecated and will be removed in a future version. Use --formatter-property instead.
+The consumer rebalance protocol (KIP-848) is production-ready! Set group.protocol=consumer to try it out.
+`
 	return map[string]string{
-		"plain":         plain,
-		"kcat -Z":       spell("%s\t%s\n", "NULL") + "% Reached end of topic _schemas [0] at offset 4: exiting\n",
-		"kcat":          strings.TrimSuffix(spell("%s\t%s\n", ""), "\n"),
-		"kcat -K:":      spell("%s:%s\n", ""),
-		"Windows":       "\uFEFF" + spell("%s\t%s\r\n\r\n", ""),
-		"UTF-16LE":      string(wide(binary.LittleEndian)),
-		"UTF-16BE":      string(wide(binary.BigEndian)),
-		"spaces":        spell("  %s    %s \n", "null"),
-		"with stderr":   plain + "[2024-05-01 10:00:00,123] ERROR Error processing message, terminating consumer process:  (kafka.tools.ConsoleConsumer$)\norg.apache.kafka.common.errors.TimeoutException\nProcessed a total of 4 messages\n",
-		"no stamp":      spell("NO_TIMESTAMP\t%s\t%s\n", "null"),
-		"console time":  spell("CreateTime:1700000000123\tPartition:0\tOffset:17\t%s\t%s\n", "null"),
-		"kcat time":     spell("1700000000123\t%s\t%s\n", ""),
-		"kcat -J time":  strings.ReplaceAll(spell(`{"topic":"_schemas","ts":1700000000123,"key":%q,"payload":%q}`+"\n", ""), `"payload":""`, `"payload":null`),
-		"time in value": strings.ReplaceAll(plain, `"id":7`, `"id":7,"offset":3,"ts":1700000000123`),
+		"rpk time":                     strings.ReplaceAll(spell(rpkLine, ""), `"value":"",`, ""),
+		"rpk indented":                 strings.ReplaceAll(spell(rpkIndented, ""), `"value":"",`, ""),
+		"Karapace V1":                  "[" + strings.TrimSuffix(spell("[%s, %s],", "null"), ",") + "]",
+		"Karapace V2":                  "/V2\nnull\t00\n" + strings.ReplaceAll(spell("%X\t%X\n", ""), "\t\n", "\tnull\n"),
+		"Karapace V2 saved on Windows": "\uFEFF/V2\r\n" + spell("%x\t%x\r\n", ""),
+		"Kafka 4":                      kafka4Notices + plain,
+		"plain":                        plain,
+		"kcat -Z":                      spell("%s\t%s\n", "NULL") + "% Reached end of topic _schemas [0] at offset 4: exiting\n",
+		"kcat":                         strings.TrimSuffix(spell("%s\t%s\n", ""), "\n"),
+		"kcat -K:":                     spell("%s:%s\n", ""),
+		"Windows":                      "\uFEFF" + spell("%s\t%s\r\n\r\n", ""),
+		"UTF-16LE":                     string(wide(binary.LittleEndian)),
+		"UTF-16BE":                     string(wide(binary.BigEndian)),
+		"spaces":                       spell("  %s    %s \n", "null"),
+		"with stderr":                  plain + "[2024-05-01 10:00:00,123] ERROR Error processing message, terminating consumer process:  (kafka.tools.ConsoleConsumer$)\norg.apache.kafka.common.errors.TimeoutException\nProcessed a total of 4 messages\n",
+		"no stamp":                     spell("NO_TIMESTAMP\t%s\t%s\n", "null"),
+		"console time":                 spell("CreateTime:1700000000123\tPartition:0\tOffset:17\t%s\t%s\n", "null"),
+		"kcat time":                    spell("1700000000123\t%s\t%s\n", ""),
+		"kcat -J time":                 strings.ReplaceAll(spell(`{"topic":"_schemas","ts":1700000000123,"key":%q,"payload":%q}`+"\n", ""), `"payload":""`, `"payload":null`),
+		"time in value":                strings.ReplaceAll(plain, `"id":7`, `"id":7,"offset":3,"ts":1700000000123`),
 	}
 }
 
@@ -99,21 +110,41 @@ func TestBadLines(t *testing.T) {
 		schemaKey("s", 2) + "\t{}":            `needs an "id"`,
 		schemaKey("s", 0) + "\tnull":          `needs a "version"`,
 		schemaLine("s", 2, -1, `"long"`):      "ids at 0",
-		schemaLine("t", 1, 1, `"int"`, `"metadata":{}`):      "line 1 gave the id 1",
-		`{"keytype":"MODE"}	{"mode":"SIDEWAYS"}`:             "not a mode",
-		`{"keytype":"CONFIG"}	{"compatibilityLevel":"SOME"}`: "SOME",
-		`{"keytype":"DELETE_SUBJECT","subject":"s"}	{}`:      `needs the "version"`,
-		`{"keytype":"CONTEXT"}	{}`:                           "starts with a dot",
-		`{"keytype":"ASSOC"}	{}`:                             "needs a resourceId",
-		`{"keytype":"ORDER"}	{}`:                             "is unknown",
-		"\xff":                                               "neither UTF-8",
+		schemaLine("t", 1, 1, `"int"`, `"metadata":{}`):                  "line 1 gave the id 1",
+		`{"keytype":"MODE"}	{"mode":"SIDEWAYS"}`:                         "not a mode",
+		`{"keytype":"CONFIG"}	{"compatibilityLevel":"SOME"}`:             "SOME",
+		`{"keytype":"DELETE_SUBJECT","subject":"s"}	{}`:                  `needs the "version"`,
+		`{"keytype":"CONTEXT"}	{}`:                                       "starts with a dot",
+		`{"keytype":"ASSOC"}	{}`:                                         "needs a resourceId",
+		`{"keytype":"ORDER"}	{}`:                                         "is unknown",
+		`{"key":"{\"keytype\":\"MODE\"}","offset":1,"value_size":9}`:     "--meta-only",
+		`{"key":"{\"keytype\":\"MODE\"}","offset":1,"body":"{}"}`:        `neither a "value"`,
+		"{\n  \"key\": ":                                                 "cut short",
+		"org.apache.kafka.common.errors.TopicAuthorizationException: no": "print.key=true",
+		"\xff": "neither UTF-8",
 	} {
 		_, err := migrate.FromDump([]byte(good + "\n\n" + line + "\n" + good))
 		mentions(t, err, "line 3")
 		mentions(t, err, want)
 	}
-	_, err := migrate.FromDump([]byte("Processed a total of 0 messages\n"))
-	mentions(t, err, "holds no record")
+}
+
+func TestDumpsThatAreRefusedWhole(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                                  "holds no record",
+		"Processed a total of 0 messages\n": "holds no record",
+		`{"keytype":"NOOP"}	null`:           "holds no record",
+		schemaKey("s", 1) + "\t\n":          "holds no record",
+		"[]":                                "holds no record",
+		"/V2\n6B6579\t00\n":                 "holds no record",
+		"/V2\n7B7D\t7B7":                    "line 2: a line of a Karapace backup",
+		`[[{"keytype":"NOOP"},null],`:       "starts like a Karapace backup",
+		"/V3\n\x00\x00":                     "format V3",
+		"\x00\x00\x01\x00\x00\x7a" + schemaKey("s", 1): "format V3",
+	} {
+		_, err := migrate.FromDump([]byte(text))
+		mentions(t, err, want)
+	}
 }
 
 func TestReplay(t *testing.T) {
@@ -127,7 +158,7 @@ func TestReplay(t *testing.T) {
 	report := succeed(t, dump(t,
 		schemaLine("user", 1, 2, `["null","Part"]`, `"references":[{"name":"Part","subject":"part","version":1}]`),
 		schemaLine("part", 1, 1, fixed("Part")),
-		schemaLine("thief", 1, 1, `"int"`),
+		schemaLine("thief", 1, 1, `"int"`, deleted),
 		schemaLine("s", 2, 3, `"long"`),
 		`{"keytype":"DELETE_SUBJECT","subject":"s"}	{"subject":"s","version":5}`,
 		`{"keytype":"DELETE_SUBJECT","subject":"user"}	null`,
@@ -140,7 +171,7 @@ func TestReplay(t *testing.T) {
 		schemaLine("high", 1, 8, `"bytes"`), schemaLine("low", 1, 6, `"bytes"`),
 		schemaLine("secret", 1, 5, `"null"`, `"metadata":{"properties":{"__enc__":"x"}}`, `"md5":"AAECAwQFBgcICQoLDA0ODw=="`),
 	), to.via())
-	mentions(t, report.Notes, "Line 3 is skipped")
+	mentions(t, report.Notes, "(line 3) is skipped")
 	mentions(t, report.Notes, "encrypted")
 	to.expect("GET /subjects?deleted=true", `["high","low","part","s","secret","user"]`)
 	for line, want := range map[string]string{
@@ -169,9 +200,12 @@ func FuzzDump(f *testing.F) {
 {"keytype":"DELETE_SUBJECT","subject":":.eu:s"}	{"version":1}
 {"keytype":"ASSOC"}	{"subject":"s","resourceId":"r","resourceType":"topic","associationType":"key","lifecycle":"WEAK"}
 `))
+	f.Add([]byte(strings.Join(redpandaRace, "\n")))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if source, err := migrate.FromDump(data); err == nil {
-			succeed(t, source, start(t).via())
+			if report := run(t, source, start(t).via()); len(report.Clashes)+len(report.Differences) > 0 {
+				t.Errorf("the migration failed: %+v", report)
+			}
 		}
 	})
 }

@@ -86,7 +86,7 @@ func (m *migration) copyOnce(ctx context.Context) (Report, error) {
 	report := newReport()
 	p, err := m.readAndPlan(ctx, &report)
 	report.Clashes = p.clashes
-	if err != nil || !report.OK() {
+	if err != nil || !report.agrees() {
 		return report, err
 	}
 	_, err = m.apply(ctx, p, &report)

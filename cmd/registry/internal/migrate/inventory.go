@@ -21,6 +21,8 @@ type inventory struct {
 	puts int
 	// notes say what the reading could not see.
 	notes []string
+	// losses say what the registry holds, or may hold, that cannot be copied although clients need it.
+	losses []string
 	// unlisted are the kinds that the registry would not list. It may hold items of these.
 	unlisted []storage.Kind
 }
@@ -61,6 +63,10 @@ func (inv *inventory) remove(key storage.Key) { delete(inv.entries, key) }
 
 func (inv *inventory) note(format string, args ...any) {
 	inv.notes = append(inv.notes, fmt.Sprintf(format, args...))
+}
+
+func (inv *inventory) lose(format string, args ...any) {
+	inv.losses = append(inv.losses, fmt.Sprintf(format, args...))
 }
 
 // sorted lists the items in the order of copying.

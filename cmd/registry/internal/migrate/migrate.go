@@ -49,7 +49,7 @@ func DryRun(ctx context.Context, o Options) (Report, error) {
 	report := newReport()
 	p, err := m.readAndPlan(ctx, &report)
 	report.Clashes = p.clashes
-	if report.OK() {
+	if report.agrees() {
 		report.count(p.changes)
 	}
 	return report, err
@@ -115,7 +115,7 @@ func (m *migration) converge(ctx context.Context) (Report, error) {
 		}
 		// A clash that appears once something has been written counts as a difference.
 		report.Differences = slices.Concat(report.Differences, p.clashes, m.wrongTimes(sent, p.target))
-		if len(p.changes) == 0 || !report.OK() || pass == maxPasses {
+		if len(p.changes) == 0 || !report.agrees() || pass == maxPasses {
 			for _, c := range p.changes {
 				report.Differences = append(report.Differences, c.difference())
 			}
@@ -137,6 +137,7 @@ func (m *migration) readAndPlan(ctx context.Context, report *Report) (plan, erro
 	p, err := m.plan(ctx, s)
 	report.Source = s.source.tally()
 	report.Extra = p.extra
+	report.Losses = s.source.losses
 	report.Notes = m.notes(s.source)
 	return p, err
 }
@@ -146,7 +147,7 @@ func (m *migration) readAndPlan(ctx context.Context, report *Report) (plan, erro
 // list all its settings, and so goes first.
 func (m *migration) readSides(ctx context.Context) (sides, error) {
 	if m.native {
-		target, err := read(ctx, m.Target, "target", nil, m.Progress)
+		target, err := read(ctx, m.Target, targetSide, nil, m.Progress)
 		if err != nil {
 			return sides{}, err
 		}
@@ -158,15 +159,12 @@ func (m *migration) readSides(ctx context.Context) (sides, error) {
 		return sides{}, err
 	}
 	source = withoutEmptyContexts(source)
-	target, err := read(ctx, m.Target, "target", source, m.Progress)
+	target, err := read(ctx, m.Target, targetSide, source, m.Progress)
 	return sides{source: source, target: target}, err
 }
 
 func (m *migration) readSource(ctx context.Context, known *inventory) (*inventory, error) {
-	if m.Source.dump != nil {
-		return m.Source.dump, nil
-	}
-	return read(ctx, m.Source.client, "source", known, m.Progress)
+	return m.Source.read(ctx, known, m.Progress)
 }
 
 // apply makes a plan's changes, and returns those that it sent.

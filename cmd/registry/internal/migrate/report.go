@@ -20,14 +20,19 @@ type Report struct {
 	Clashes []string
 	// Differences are what the last comparison found.
 	Differences []string
-	// Notes tell what could not be copied, and what needs attention afterwards.
+	// Losses are what the source has, or may have, that could not be copied. The rest was.
+	Losses []string
+	// Notes tell what else was left out, and what needs attention afterwards.
 	Notes []string
 }
 
 func newReport() Report { return Report{Added: Tally{}, Changed: Tally{}, Removed: Tally{}} }
 
-// OK reports whether there is neither a clash nor a difference.
-func (r Report) OK() bool { return len(r.Clashes)+len(r.Differences) == 0 }
+// OK reports whether there is no clash, no difference and no loss.
+func (r Report) OK() bool { return r.agrees() && len(r.Losses) == 0 }
+
+// agrees reports whether there is neither a clash nor a difference. A loss stops no copy.
+func (r Report) agrees() bool { return len(r.Clashes)+len(r.Differences) == 0 }
 
 func (r *Report) count(changes []change) {
 	for _, c := range changes {

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"slices"
 	"strconv"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/kafka"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 )
@@ -22,22 +24,47 @@ const (
 	concurrentReads = 8
 )
 
-// Source is what a migration copies: a running registry or a dump.
+// Source is what a migration copies: a running registry, its topic, or a dump of that.
 type Source struct {
-	name   string
-	client *client.Client // nil for a dump
-	dump   *inventory     // nil for a running registry
+	name string
+	// read takes the source's inventory. See the function [read] for known.
+	read func(ctx context.Context, known *inventory, progress Progress) (*inventory, error)
+	// cluster is nil unless the source is a topic.
+	cluster *kafka.Cluster
+}
+
+// Close ends the source's connections to Kafka, if it has any.
+func (s *Source) Close() {
+	if s.cluster != nil {
+		s.cluster.Close()
+	}
 }
 
 // FromRegistry is a source that is sent nothing but GET requests.
-func FromRegistry(c *client.Client) *Source { return &Source{name: c.URL(), client: c} }
+func FromRegistry(c *client.Client) *Source {
+	return &Source{
+		name: c.URL(),
+		read: func(ctx context.Context, known *inventory, progress Progress) (*inventory, error) {
+			return read(ctx, c, sourceSide, known, progress)
+		},
+	}
+}
+
+// role is the side of a migration that a registry is on, as messages name it.
+type role string
+
+const (
+	sourceSide role = "source"
+	targetSide role = "target"
+)
 
 // reader takes the inventory of a running registry.
 type reader struct {
 	client   *client.Client
 	progress Progress
-	// side is "source" or "target", for messages.
-	side string
+	side     role
+	// apicurio is set if the registry is Apicurio's imitation of Confluent's routes.
+	apicurio bool
 
 	mu sync.Mutex // guards the inventory while requests run concurrently
 	*inventory
@@ -45,7 +72,7 @@ type reader struct {
 
 // read takes a registry's inventory. Confluent's routes list no settings, so it asks for
 // them by name: for every scope that it finds, and every scope in known, which may be nil.
-func read(ctx context.Context, c *client.Client, side string, known *inventory, progress Progress) (*inventory, error) {
+func read(ctx context.Context, c *client.Client, side role, known *inventory, progress Progress) (*inventory, error) {
 	r := &reader{client: c, progress: progress, side: side, inventory: newInventory()}
 	if err := r.readAll(ctx, known); err != nil {
 		return nil, fmt.Errorf("cannot read the %s: %w", side, err)
@@ -62,6 +89,11 @@ func (r *reader) readAll(ctx context.Context, known *inventory) error {
 	contexts, hasContexts, err := optional(get[[]string](ctx, r.client, "/contexts"))
 	if err != nil {
 		return err
+	}
+	r.apicurio = isApicurio(r.client.URL(), contexts)
+	if slices.Equal(contexts, apicurioContexts) {
+		contexts = nil
+		hasContexts = false
 	}
 	aliases, err := r.readVersions(ctx, hasContexts)
 	if err != nil {
@@ -82,7 +114,13 @@ func (r *reader) readAll(ctx context.Context, known *inventory) error {
 	for _, alias := range aliases {
 		scopes[registry.ParseSubject(alias)] = true
 	}
-	return r.readSettings(ctx, scopes)
+	if err := r.readSettings(ctx, scopes); err != nil {
+		return err
+	}
+	if r.side == targetSide {
+		return nil // A target only has to answer as the source does, whether or not it inherits that.
+	}
+	return r.dropInherited(ctx)
 }
 
 // addStatus adds the contexts and settings that a native registry lists.

@@ -75,6 +75,10 @@ func (r *reader) readVersions(ctx context.Context, hasContexts bool) (aliases []
 			return nil, err
 		}
 	}
+	// Only servers with neither contexts nor /schemas are too old to list what is soft-deleted.
+	if r.side == sourceSide && !hasContexts && len(listed) == 0 {
+		return aliases, r.readUnlistedIDs(ctx)
+	}
 	return aliases, nil
 }
 
@@ -167,20 +171,26 @@ func (r *reader) readContexts(ctx context.Context, listed []string) error {
 		}
 	}
 	for name, id := range highest {
-		query := url.Values{"fetchMaxId": {"true"}}
-		if name != storage.DefaultContext {
-			query.Set("subject", string(storage.NewSubject(name, "")))
-		}
-		s, _, err := optional(get[api.Schema](ctx, r.client, fmt.Sprintf("/schemas/ids/%d?%s", id, query.Encode())))
+		counter, err := r.readCounter(ctx, name, id)
 		if err != nil {
 			return err
 		}
-		if s.MaxID == nil {
+		if counter == nil {
 			r.note("The %s does not tell the id counter of %s, so ids go on from the highest in use, %d.",
 				r.side, describeContext(name), id)
 		}
-		r.context(name).LastID = model.Or(s.MaxID, id)
+		r.context(name).LastID = model.Or(counter, id)
 	}
 	slices.Sort(r.notes) // They were added in a map's random order.
 	return nil
+}
+
+// readCounter reads a context's id counter, given one of its ids. It is nil if the server does not tell.
+func (r *reader) readCounter(ctx context.Context, contextName string, id int32) (*int32, error) {
+	query := url.Values{"fetchMaxId": {"true"}}
+	if contextName != storage.DefaultContext {
+		query.Set("subject", string(storage.NewSubject(contextName, "")))
+	}
+	s, _, err := optional(get[api.Schema](ctx, r.client, fmt.Sprintf("/schemas/ids/%d?%s", id, query.Encode())))
+	return s.MaxID, err
 }

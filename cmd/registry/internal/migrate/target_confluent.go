@@ -73,6 +73,8 @@ func refusesItem(err error) bool {
 func withoutEmptyContexts(source *inventory) *inventory {
 	kept := newInventory()
 	kept.notes = slices.Clone(source.notes)
+	kept.losses = source.losses
+	kept.unlisted = source.unlisted
 	highest := source.highestIDs()
 	for _, item := range source.sorted() {
 		if context, ok := item.(*registry.ContextItem); ok {

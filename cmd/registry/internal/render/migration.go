@@ -38,11 +38,17 @@ func Migration(out io.Writer, r migrate.Report, dryRun bool) {
 	for _, note := range r.Notes {
 		fmt.Fprintln(out, "Note:", terminal.Line(note))
 	}
+	if len(r.Losses) > 0 {
+		fmt.Fprintln(out, "Not all of the source can be copied:")
+		mismatches(out, r.Losses)
+	}
 	switch {
 	case len(r.Differences) > 0:
 		fmt.Fprintln(out, "Compared both sides, and they differ:")
 		mismatches(out, r.Differences)
 		fmt.Fprintln(out, "Do not switch clients yet. If the source is being written to, make it read-only, and run the command again.")
+	case len(r.Losses) > 0:
+		fmt.Fprintln(out, "Do not switch clients until you know that none of them needs what is left out.")
 	case !dryRun:
 		fmt.Fprintln(out, "Compared both sides: the target has all that the source has.")
 	}
@@ -101,7 +107,7 @@ func (l *FollowLog) Pass(report migrate.Report, err error) {
 		fmt.Fprintln(stream, time.Now().Format(time.TimeOnly), line)
 	}
 	l.lastLine = line
-	for _, note := range report.Notes {
+	for _, note := range slices.Concat(report.Losses, report.Notes) {
 		if !slices.Contains(l.printedNotes, note) {
 			l.printedNotes = append(l.printedNotes, note)
 			fmt.Fprintln(l.Out, "Note:", terminal.Line(note))
