@@ -192,4 +192,4 @@ issues:
 
 run:
   allow-parallel-runners: true
-  build-tags: [pprof, browser, container, cluster, lakehouse]
+  build-tags: [pprof, broker, browser, container, cluster, lakehouse]

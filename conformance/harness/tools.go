@@ -49,12 +49,11 @@ func Python(t testing.TB, modules ...string) string {
 // installations lists the paths of all copies of a program, in the order that [Tool]
 // describes.
 func installations(name string, elsewhere []string) (paths []string) {
-	tools := cmp.Or(os.Getenv("CONFORMANCE_TOOLS"), filepath.Join(os.Getenv("HOME"), ".cache", "schema-registry-tools"))
 	in := func(pattern string) []string {
 		matches, _ := filepath.Glob(filepath.Join(pattern, name)) // A malformed pattern matches nothing.
 		return matches
 	}
-	candidates := append(in(filepath.Join(tools, "*", "bin")), name)
+	candidates := append(in(filepath.Join(toolsDir(), "*", "bin")), name)
 	for _, pattern := range elsewhere {
 		candidates = append(candidates, in(pattern)...)
 	}
@@ -64,6 +63,20 @@ func installations(name string, elsewhere []string) (paths []string) {
 		}
 	}
 	return paths
+}
+
+// toolsDir is where .ci/tools installs.
+func toolsDir() string {
+	return cmp.Or(os.Getenv("CONFORMANCE_TOOLS"), filepath.Join(os.Getenv("HOME"), ".cache", "schema-registry-tools"))
+}
+
+// Classpath returns Java's class path for the jars that .ci/maven/NAME.xml lists.
+func Classpath(t testing.TB, name string) string {
+	t.Helper()
+	if _, err := os.Stat(filepath.Join(toolsDir(), name, "listed.xml")); err != nil {
+		Missing(t, "the jars of %s are not installed", name)
+	}
+	return filepath.Join(toolsDir(), name, "lib", "*")
 }
 
 // Node returns the path of Node.js, provided that the npm project in dir has its packages.
