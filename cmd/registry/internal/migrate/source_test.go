@@ -127,3 +127,11 @@ func TestIDsThatAreServedButNotListed(t *testing.T) {
 		})
 	}
 }
+
+func TestIDsThatWereNotSearchedAreALoss(t *testing.T) {
+	t.Parallel()
+	from := start(t).must(`PUT /mode {"mode":"IMPORT"}`, register("s", `"int"`, `"id":2000000000`))
+	report := run(t, from.source(confluent54...), start(t).via())
+	mentions(t, report.Losses, "were not searched")
+	mentions(t, report.Added, "1 version")
+}

@@ -24,12 +24,10 @@ const (
 
 // readUnlistedIDs asks for each id that no listed version has. Confluent 5.4 and older cannot
 // list soft-deleted versions but serve them by id, and records in Kafka may carry those ids.
+// Karapace goes on serving even an id that was permanently deleted.
 func (r *reader) readUnlistedIDs(ctx context.Context) error {
 	listed := map[int32]bool{}
 	for v := range itemsOf[*registry.VersionItem](r.inventory) {
-		if v.Deleted {
-			return nil // This source does list them.
-		}
 		listed[v.ID] = true
 	}
 	counter, err := r.readCounter(ctx, storage.DefaultContext, r.highestIDs()[storage.DefaultContext])
@@ -38,23 +36,22 @@ func (r *reader) readUnlistedIDs(ctx context.Context) error {
 	}
 
 	before := len(r.entries)
-	asked := 0
 	// Without a counter, each schema that is found may move the end.
 	for next := int64(1); next <= r.lastPossibleID(counter); {
+		last := r.lastPossibleID(counter)
+		if last-int64(len(listed)) > maxUnlistedIDs {
+			r.lose("The source may serve soft-deleted schemas that it cannot list, but ids %d to %d are too many "+
+				"and were not searched. Read its topic with --from-kafka.", next, last)
+			break
+		}
 		var ids []int32
-		for last := r.lastPossibleID(counter); next <= last && asked < maxUnlistedIDs; next++ {
+		for ; next <= last; next++ {
 			if !listed[int32(next)] {
 				ids = append(ids, int32(next))
-				asked++
 			}
 		}
 		if err := forEach(ctx, r, "unlisted ids", ids, r.readUnlistedID); err != nil {
 			return err
-		}
-		if asked == maxUnlistedIDs {
-			r.lose("The source may have soft-deleted schemas that it cannot list, and ids from %d on were not searched for them. "+
-				"Read its topic with --from-kafka.", next)
-			break
 		}
 	}
 	if found := len(r.entries) - before; found > 0 {

@@ -76,7 +76,9 @@ func (r *reader) readVersions(ctx context.Context, hasContexts bool) (aliases []
 		}
 	}
 	// Only servers with neither contexts nor /schemas are too old to list what is soft-deleted.
-	if r.side == sourceSide && !hasContexts && len(listed) == 0 {
+	// Apicurio shares its ids with artifacts of other groups, which need not be schemas.
+	isOld := !hasContexts && len(listed) == 0 && !r.apicurio
+	if r.side == sourceSide && isOld {
 		return aliases, r.readUnlistedIDs(ctx)
 	}
 	return aliases, nil
