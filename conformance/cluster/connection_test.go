@@ -43,6 +43,7 @@ auth_file = users.txt
 pool_mode = transaction
 default_pool_size = 2
 server_round_robin = 1
+server_login_retry = 1
 server_reset_query_always = 1
 `, serverPort, server.Database(t), port)
 	postgres.WriteFile(t, dir, "pgbouncer.ini", []byte(config))
@@ -92,7 +93,8 @@ func TestPgBouncersRefusalsAreToldFromItsOutages(t *testing.T) {
 
 func TestAnOptionThatCannotBeHonouredStopsTheStart(t *testing.T) {
 	t.Parallel()
-	got := harness.Run(t, "serve", "--listen", "127.0.0.1:0", "--data", t.TempDir(), "--postgres", database(t).URL("postgres")+"&gssencmode=require")
+	url := database(t).URL("postgres") + "&gssencmode=require"
+	got := harness.Run(t, "serve", "--listen", "127.0.0.1:0", "--data", t.TempDir(), "--postgres", url)
 	if got.Code == 0 || !strings.Contains(got.Stderr, "the option gssencmode") {
 		t.Errorf("registry serve = %+v, want a failure that names the option", got)
 	}
@@ -135,7 +137,8 @@ func TestTLSToTheDatabase(t *testing.T) {
 	}
 	nodes := postgres.Nodes(t, 2, url(server.Address, "verify-full", certificate), patient)
 	readAfterWrite(t, nodes, 20)
-	const allEncrypted = `SELECT bool_and(ssl) FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE application_name = 'schema-registry'`
+	const allEncrypted = `SELECT bool_and(ssl) FROM pg_stat_ssl JOIN pg_stat_activity USING (pid)
+		WHERE application_name = 'schema-registry'`
 	if !query[bool](t, server.URL("postgres"), allEncrypted) {
 		t.Error("a node has a connection without TLS")
 	}
@@ -151,4 +154,38 @@ func TestTLSToTheDatabase(t *testing.T) {
 		pointAt(nodes[0], c.url)
 		get("/health/ready").gives(503, c.why).marked().now(t, nodes[0])
 	}
+}
+
+// The node's URL has the same server twice, behind different proxies.
+func TestNodesLeaveASilentHost(t *testing.T) {
+	t.Parallel()
+	url := database(t).Empty(t)
+	first, second := newProxy(t, url), newProxy(t, url)
+	both := strings.Replace(first.url, first.address, first.address+","+second.address, 1)
+	// This is the default timeout, and a connect_timeout that would outlast every read.
+	node := postgres.Nodes(t, 1, both+"&connect_timeout=60")[0]
+	other := postgres.Nodes(t, 1, url, patient)[0]
+	registering("orders").soon(t, node)
+
+	// The host goes silent in mid-commit, for which a node would wait 12 seconds.
+	sprung := first.arm(cutAndHang)
+	interrupted := make(chan struct{})
+	go func() {
+		defer close(interrupted)
+		_ = registering("interrupted").try(node) // Any answer is right.
+	}()
+	<-sprung
+	silent := time.Now()
+	registering("refunds").soon(t, other)
+	get("/subjects/refunds/versions/1").soon(t, node)
+	registering("payments").soon(t, node)
+	<-interrupted
+	took := time.Since(silent)
+	t.Log("the node took writes again after", took)
+	if took > 10*time.Second {
+		t.Error("that is more than 10 seconds")
+	}
+
+	node.Restart()
+	registering("after-a-restart").soon(t, node)
 }

@@ -83,11 +83,14 @@ var interruptions = []interruption{
 	crashedWriter,
 }
 
-var crashedWriter = interruption{name: "the writer crashes", do: func(t *testing.T, primary *postgres.Server, writer *harness.Registry) {
-	writer.Kill()
-	postgres.Exec(t, primary.URL("postgres"), `SELECT pg_terminate_backend(pid) FROM `+waitingWrites)
-	writer.Restart()
-}}
+var crashedWriter = interruption{
+	name: "the writer crashes",
+	do: func(t *testing.T, primary *postgres.Server, writer *harness.Registry) {
+		writer.Kill()
+		postgres.Exec(t, primary.URL("postgres"), `SELECT pg_terminate_backend(pid) FROM `+waitingWrites)
+		writer.Restart()
+	},
+}
 
 // refusals repeats requests in the background, and requires that every answer is a 503.
 type refusals struct {
