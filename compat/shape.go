@@ -1,11 +1,60 @@
 package compat
 
+import "strconv"
+
 // Shaper is a [Schema] that can describe its records in terms that all formats
 // share. Field tables, diffs, table columns and rule checks are built on it.
 type Shaper interface {
 	// Shape lists the types that a record may have, the usual one first: the
 	// root for Avro and JSON Schema, the top-level messages for Protobuf.
 	Shape() []*Type
+}
+
+// Describer is a [Shaper] that also knows what its text says outside the types of its records.
+type Describer interface {
+	Describe() Description
+}
+
+// Description is a schema's shape together with the rest of its text.
+type Description struct {
+	// Roots is the shape; see [Shaper].
+	Roots []*Type
+	// Declarations lists the other types that the schema's own text names, whether a field
+	// uses them or not. One that is used is the same pointer here and in the field.
+	Declarations []Declaration
+	// Attributes belong to the text as a whole, as a Protobuf file's options and services do.
+	Attributes []Attribute
+	// Incomplete is set if the schema is invalid, or too large to describe in full.
+	Incomplete bool
+}
+
+// Describe tells as much about a schema as its format can.
+func Describe(schema Schema) Description {
+	switch s := schema.(type) {
+	case Describer:
+		return s.Describe()
+	case Shaper:
+		return Description{Roots: s.Shape()}
+	default:
+		return Description{Incomplete: true}
+	}
+}
+
+// Declaration is a type that a text names.
+type Declaration struct {
+	// Keyword is "message", "enum" or "extend" in Protobuf, and "definition" in JSON Schema.
+	Keyword string
+	// Name is the name within the text, such as "Order.Line".
+	Name string
+	Type *Type
+}
+
+// Attribute is something that a schema says and that has no member of its own in a shape: a
+// JSON Schema's bound, a Protobuf option or reservation, an Avro property. Both parts are in
+// the format's own words. A name may repeat.
+type Attribute struct {
+	Name  string
+	Value string
 }
 
 // Kind is what the values of a [Type] mean.
@@ -70,6 +119,44 @@ type Type struct {
 	// not written as a count of one unit.
 	Precision int
 	Scale     int
+
+	// Ordered is set if the order of Fields or Symbols is part of the encoding, as in Avro.
+	Ordered bool
+	// Values has an entry for each of Symbols, in a format that numbers them.
+	Values     []EnumValue
+	Attributes []Attribute
+	// Parts lists the subschemas that the members above leave out. Tables have no columns for
+	// them, so that a table's column ids do not depend on how much a shape tells.
+	Parts []Part
+}
+
+// EnumValue is a numbered symbol of an enum.
+type EnumValue struct {
+	Name       string
+	Number     int
+	Doc        string
+	Tags       []string
+	Attributes []Attribute
+}
+
+// Part is a subschema that says more about some values of a [Type], such as a branch of a
+// oneOf that stands beside an object's own properties.
+type Part struct {
+	// Keyword introduces the part, with its key if it has one: "then", "patternProperties ^x-".
+	Keyword string
+	// Index is the part's place in its keyword's list, counted from 1, or else 0.
+	Index int
+	// Inner is set if the part describes items or undeclared properties, and not the value itself.
+	Inner bool
+	Type  *Type
+}
+
+// String names the part, as in "oneOf 2".
+func (p Part) String() string {
+	if p.Index == 0 {
+		return p.Keyword
+	}
+	return p.Keyword + " " + strconv.Itoa(p.Index)
 }
 
 // Field is a member of a record.
@@ -88,4 +175,7 @@ type Field struct {
 	Tags    []string
 	// Position is zero for a field that comes from a reference.
 	Position Position
+	// Oneof names the Protobuf oneof that the field is a member of.
+	Oneof      string
+	Attributes []Attribute
 }

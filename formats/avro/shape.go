@@ -48,11 +48,12 @@ func (s shaper) of(n *node) *compat.Type {
 	}
 	l := n.logical()
 	t := &compat.Type{
-		Kind:      cmp.Or(l.meaning, plainKinds[n.kind]),
-		Label:     n.label(),
-		Tags:      jsontags.Of(n.json),
-		Precision: l.precision,
-		Scale:     l.scale,
+		Kind:       cmp.Or(l.meaning, plainKinds[n.kind]),
+		Label:      n.label(),
+		Tags:       jsontags.Of(n.json),
+		Precision:  l.precision,
+		Scale:      l.scale,
+		Attributes: typeAttributes(n),
 	}
 	switch {
 	case n.kind.named():
@@ -60,6 +61,7 @@ func (s shaper) of(n *node) *compat.Type {
 		t.Name = n.name.full
 		t.Doc = n.json.Get("doc").Str()
 		t.Size = n.size
+		t.Ordered = true
 		t.Symbols = slices.Clone(n.symbols)
 		for i := range n.fields {
 			t.Fields = append(t.Fields, s.field(&n.fields[i]))
@@ -80,15 +82,48 @@ func (s shaper) of(n *node) *compat.Type {
 // field converts a field. One that comes from a reference gets no position.
 func (s shaper) field(f *field) compat.Field {
 	shape := compat.Field{
-		Name:    f.name,
-		Doc:     f.json.Get("doc").Str(),
-		Type:    s.of(f.typ.node),
-		Default: string(f.appendDefault(nil, false)),
-		Aliases: slices.Clone(f.aliases),
-		Tags:    jsontags.Of(f.json),
+		Name:       f.name,
+		Doc:        f.json.Get("doc").Str(),
+		Type:       s.of(f.typ.node),
+		Default:    string(f.appendDefault(nil, false)),
+		Aliases:    slices.Clone(f.aliases),
+		Tags:       jsontags.Of(f.json),
+		Attributes: attributes(f.json, func(key string) bool { return key == "order" || isFieldProperty(key) }),
 	}
 	if s.owns(f.json) {
 		shape.Position = s.lines.Position(f.json.Start())
 	}
 	return shape
+}
+
+// typeAttributes lists what a type's JSON says beyond its label, doc, tags and members.
+func typeAttributes(n *node) []compat.Attribute {
+	logicalName := n.logical().name
+	labelledAsLogical := logicalName != "" && n.kind != kindArray && n.kind != kindRecord
+	return attributes(n.json, func(key string) bool {
+		switch key {
+		case "logicalType":
+			return !labelledAsLogical
+		case "precision", "scale":
+			return logicalName != "decimal"
+		case "size":
+			return labelledAsLogical
+		case "aliases", "default":
+			return true
+		default:
+			return n.kind.isProperty(key)
+		}
+	})
+}
+
+// attributes lists the wanted members of an object, other than its tags.
+func attributes(object jsontree.Value, wanted func(key string) bool) []compat.Attribute {
+	var list []compat.Attribute
+	for key, value := range object.Members() {
+		if key != jsontags.Key && wanted(key) {
+			text := jsontree.Style{SortKeys: true}.Append(nil, value)
+			list = append(list, compat.Attribute{Name: key, Value: string(text)})
+		}
+	}
+	return list
 }

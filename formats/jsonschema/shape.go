@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/distinct"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontags"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/diff"
@@ -24,50 +25,104 @@ const (
 )
 
 // Shape describes the schema in the types that all formats share.
-func (s *schema) Shape() []*compat.Type {
+func (s *schema) Shape() []*compat.Type { return s.Describe().Roots }
+
+// Describe gives the shape and the definitions.
+//
+// The root's types are finished before any part or definition is looked at. A type takes
+// its name from the first $ref that reaches it, and tables name columns after types, so
+// another order would rename users' columns.
+func (s *schema) Describe() compat.Description {
 	set, err := document.Open(s.source)
 	if err != nil || s.invalid != nil {
-		return []*compat.Type{{Kind: compat.KindAny, Label: "invalid schema"}}
+		return compat.Description{Roots: []*compat.Type{anyType("invalid schema")}, Incomplete: true}
 	}
-	sh := shaper{locator: s.locator(), types: map[*meaning.Schema]*compat.Type{}}
-	return []*compat.Type{sh.typeOf(meaning.Read(set))}
+	sh := shaper{
+		locator:    s.locator(),
+		reader:     meaning.NewReader(set),
+		types:      map[*meaning.Schema]*compat.Type{},
+		wrappers:   map[*meaning.Schema]bool{},
+		attributes: map[*meaning.Schema][]compat.Attribute{},
+	}
+	root := sh.reader.Read(set.Root)
+	d := compat.Description{Roots: []*compat.Type{sh.typeOf(root)}, Attributes: sh.wrapperAttributes(root)}
+	sh.addDetails()
+	d.Declarations = sh.definitions(set.Root)
+	sh.addDetails()
+	d.Incomplete = sh.incomplete
+	return d
 }
 
 // shaper converts schemas into types. It remembers each one, which ends recursion.
 type shaper struct {
 	locator       *jsontree.Locator
+	reader        *meaning.Reader
 	types         map[*meaning.Schema]*compat.Type
 	depth, fields int
+	// pending queues the schemas whose parts and attributes are still to be added to their
+	// types, and wrappers holds the wrappers that have been queued.
+	pending  []pendingSchema
+	wrappers map[*meaning.Schema]bool
+	// attributes caches [shaper.attributesOf], and details counts towards maxDetails.
+	attributes map[*meaning.Schema][]compat.Attribute
+	details    int
+	// incomplete is set once a bound has been reached.
+	incomplete bool
 }
 
 func anyType(label string) *compat.Type { return &compat.Type{Kind: compat.KindAny, Label: label} }
 
 // typeOf returns the type of a schema. A schema and all the $refs to it share one
 // pointer.
-func (sh *shaper) typeOf(s *meaning.Schema) *compat.Type {
+func (sh *shaper) typeOf(s *meaning.Schema) *compat.Type { return sh.typeNamed(s, "") }
+
+// typeNamed is typeOf with the name that a new type gets unless a $ref names it.
+func (sh *shaper) typeNamed(s *meaning.Schema, name string) *compat.Type {
 	if s == nil {
 		return anyType("any")
 	}
-	name := ""
 	// Skip the wrappers. The innermost $ref names the type.
-	for i := 0; i < maxParts && aliasOf(s) != nil; i++ {
-		name = cmp.Or(nameIn(s.Site.Get("$ref").Str()), name)
-		s = aliasOf(s)
+	wrappers := wrappersOf(s)
+	for _, wrapper := range wrappers {
+		name = cmp.Or(nameIn(wrapper.Site.Get("$ref").Str()), name)
+		s = aliasOf(wrapper)
 	}
 	t := sh.types[s]
-	switch {
-	case t != nil:
-		return t
-	case sh.depth == 2*jsontree.MaxDepth || sh.fields > maxFields:
-		return anyType("too large to describe")
+	if t == nil {
+		if sh.depth == 2*jsontree.MaxDepth || sh.fields > maxFields {
+			sh.incomplete = true
+			return anyType("too large to describe")
+		}
+		t = sh.newType(s, name)
 	}
-	t = &compat.Type{Name: name, Doc: s.Site.Get("description").Str(), Tags: jsontags.Of(s.Site.Value)}
+	for _, wrapper := range wrappers {
+		if !sh.wrappers[wrapper] {
+			sh.wrappers[wrapper] = true
+			sh.pending = append(sh.pending, pendingSchema{schema: wrapper, owner: t, isWrapper: true})
+		}
+	}
+	return t
+}
+
+func (sh *shaper) newType(s *meaning.Schema, name string) *compat.Type {
+	t := &compat.Type{Name: name, Doc: s.Site.Get("description").Str(), Tags: jsontags.Of(s.Site.Value)}
 	// Remember the type before describing it, so that a recursive schema finds it.
 	sh.types[s] = t
+	sh.pending = append(sh.pending, pendingSchema{schema: s, owner: t})
 	sh.depth++
 	sh.describe(t, partsOf(s))
 	sh.depth--
 	return t
+}
+
+// wrappersOf lists s and the schemas that it leads to, for as long as each merely wraps the next.
+func wrappersOf(s *meaning.Schema) []*meaning.Schema {
+	var wrappers []*meaning.Schema
+	for len(wrappers) < maxParts && aliasOf(s) != nil {
+		wrappers = append(wrappers, s)
+		s = aliasOf(s)
+	}
+	return wrappers
 }
 
 // aliasOf returns the schema that s merely wraps, in a $ref or a single branch, or
@@ -334,12 +389,13 @@ func (sh *shaper) fieldsOf(p parts) (fields []compat.Field) {
 			}
 			seen[name] = true
 			field := compat.Field{
-				Name:     name,
-				Type:     sh.typeOf(property),
-				Optional: !required[name],
-				Tags:     jsontags.Of(property.Site.Value),
-				Doc:      property.Site.Get("description").Str(),
-				Default:  property.Site.Get("default").String(),
+				Name:       name,
+				Type:       sh.typeOf(property),
+				Optional:   !required[name],
+				Tags:       distinct.Of(append(jsontags.Of(property.Site.Value), wrapperTags(property)...)),
+				Attributes: sh.wrapperAttributes(property),
+				Doc:        property.Site.Get("description").Str(),
+				Default:    property.Site.Get("default").String(),
 			}
 			if s.Site.Document.Main {
 				field.Position = sh.locator.Position(s.Site.Get("properties").Key(name).Start())

@@ -34,6 +34,7 @@ var _ interface {
 	compat.Tagger
 	compat.Decoder
 	compat.Shaper
+	compat.Describer
 } = (*schema)(nil)
 
 func (s *schema) Format() compat.Format { return Format }
@@ -115,7 +116,9 @@ func (s *schema) EditTags(add, remove []compat.Tagged) (string, error) {
 	return text.Print(file), nil
 }
 
-func (s *schema) Shape() []*compat.Type { return shape.Of(s.file, s.position) }
+func (s *schema) Shape() []*compat.Type { return s.Describe().Roots }
+
+func (s *schema) Describe() compat.Description { return shape.Of(s.file, s.position) }
 
 func (s *schema) Decode(payload []byte) (string, error) { return record.Decode(s.file, payload) }
 

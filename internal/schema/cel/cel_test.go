@@ -116,6 +116,24 @@ func TestWhatOneFormatAllows(t *testing.T) {
 	}
 }
 
+func TestFieldsInBranchesAreKnown(t *testing.T) {
+	schema, err := jsonschema.Format.Parse(t.Context(), compat.Source{Text: `{"properties":{"id":{}},"additionalProperties":false,
+		"oneOf":[{"properties":{"card":{"properties":{"number":{}}}}},{"required":["id"]}],
+		"if":{},"then":{"properties":{"iban":{}}},"not":{"properties":{"pin":{}}}}`})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for expr, want := range map[string]string{
+		`message.card.number == message.iban`: "",
+		`message.card.numbr == ''`:            "rule-unknown-field",
+		`message.pin == ''`:                   "rule-unknown-field",
+	} {
+		if got := ids(Warnings(t.Context(), domain("CEL", expr), schema, compat.History{})); got != want {
+			t.Errorf("%s gives %q, want %q", expr, got, want)
+		}
+	}
+}
+
 func TestEachListHasItsOwnMessage(t *testing.T) {
 	rule := func(name, expr string) []model.Rule { return []model.Rule{{Name: name, Type: "CEL", Expr: expr}} }
 	found := warnings(t, avro.Format, &model.RuleSet{

@@ -40,6 +40,9 @@ func environmentOf(schema compat.Schema) environment {
 		}
 		queue = append(queue, t.Element)
 		queue = append(queue, t.Branches...)
+		for _, part := range t.Parts {
+			queue = append(queue, part.Type)
+		}
 		for _, f := range t.Fields {
 			queue = append(queue, f.Type)
 		}

@@ -34,6 +34,28 @@ func (ts typeSet) flatten(budget *compat.Budget) (flat, branches typeSet) {
 	return flat, branches
 }
 
+// withParts lists the types with all the branches and parts that describe the same value,
+// since each of those may declare fields. What a "not" declares is no field.
+func (ts typeSet) withParts(budget *compat.Budget) typeSet {
+	var all typeSet
+	seen := map[*compat.Type]bool{}
+	for queue := slices.Clone(ts); len(queue) > 0 && budget.Spend(1); queue = queue[1:] {
+		t := queue[0]
+		if seen[t] {
+			continue
+		}
+		seen[t] = true
+		all = append(all, t)
+		queue = append(queue, t.Branches...)
+		for _, part := range t.Parts {
+			if !part.Inner && part.Keyword != "not" {
+				queue = append(queue, part.Type)
+			}
+		}
+	}
+	return all
+}
+
 // hasKnownFields reports whether all clients agree on which fields a type has. Some
 // clients turn times, decimals and named wrappers into objects with fields of their own.
 func hasKnownFields(t *compat.Type) bool {
@@ -70,6 +92,8 @@ func (ts typeSet) field(name string, budget *compat.Budget) selection {
 		if t.Kind == compat.KindMap {
 			s.result = append(s.result, t.Element)
 		}
+	}
+	for _, t := range ts.withParts(budget) {
 		budget.Spend(len(t.Fields) / fieldsPerStep)
 		for _, f := range t.Fields {
 			if f.Name == name || isGoName(name, f.Name) {
@@ -125,7 +149,7 @@ const maxListed = 8
 // fieldsHint ends the warning about a field that none of the types has, by saying
 // which fields there are.
 func (ts typeSet) fieldsHint() string {
-	if len(ts) != 1 {
+	if len(ts) != 1 || len(ts[0].Parts) > 0 {
 		return "which the schema does not have there"
 	}
 	t := ts[0]

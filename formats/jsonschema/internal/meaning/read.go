@@ -19,19 +19,32 @@ const (
 var seed = maphash.MakeSeed()
 
 // Read models the root of a set, and all that it refers to.
-func Read(set *document.Set) *Schema {
-	b := builder{
+func Read(set *document.Set) *Schema { return NewReader(set).Read(set.Root) }
+
+// Reader models any schemas of a set, each of them once.
+type Reader struct{ builder builder }
+
+// NewReader makes a reader that has read nothing yet.
+func NewReader(set *document.Set) *Reader {
+	overflow := New()
+	overflow.Unsure = true
+	return &Reader{builder: builder{
 		set:      set,
 		schemas:  map[jsontree.Value]*Schema{},
 		patterns: map[string]*javare.Regexp{},
-		overflow: New(),
-	}
-	b.overflow.Unsure = true
-	root := b.schema(set.Root, set.Root.Draft())
+		overflow: overflow,
+	}}
+}
+
+// Read models the schema at a site, and all that it refers to.
+func (r *Reader) Read(site document.Site) *Schema {
+	b := &r.builder
+	s := b.schema(site, b.set.Root.Draft())
 	for i := 0; i < len(b.queue); i++ {
 		b.queue[i].read()
 	}
-	return root
+	b.queue = nil
+	return s
 }
 
 // builder builds the model. It works breadth first, so that a long chain of $refs takes

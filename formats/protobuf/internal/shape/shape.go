@@ -1,7 +1,7 @@
 // Package shape describes a linked file in the terms that all formats share.
 //
 // Well-known messages become the kinds that they stand for, and keep their full
-// names. Members of a oneof are ordinary optional fields. Documentation is the
+// names. Members of a oneof are optional fields that name it. Documentation is the
 // doc of Confluent's meta options, since comments are not stored.
 package shape
 
@@ -47,25 +47,53 @@ type shaper struct {
 	unfilled []*tree.Message
 }
 
-// Of lists the file's top-level messages, leaving out map entries. It passes the
-// places of the file's own fields through position.
-func Of(f *tree.File, position func(compat.Position) compat.Position) []*compat.Type {
+// Of describes a file. Its roots are the top-level messages, without map entries. It passes
+// the places of the file's own fields through position.
+func Of(f *tree.File, position func(compat.Position) compat.Position) compat.Description {
 	s := shaper{position: position, messages: map[*tree.Message]*compat.Type{}, enums: map[*tree.Enum]*compat.Type{}}
-	var roots []*compat.Type
+	d := compat.Description{Attributes: fileAttributes(f)}
 	for _, m := range f.Messages {
 		if !m.MapEntry {
-			roots = append(roots, s.message(m))
+			d.Roots = append(d.Roots, s.message(m))
 		}
+	}
+	d.Declarations = s.enumsAndExtensions(f, &f.Scope)
+	for m := range f.AllMessages() {
+		if m.Parent != nil && !m.MapEntry {
+			d.Declarations = append(d.Declarations, compat.Declaration{Keyword: "message", Name: m.Path(), Type: s.message(m)})
+		}
+		d.Declarations = append(d.Declarations, s.enumsAndExtensions(f, &m.Scope)...)
 	}
 	for i := 0; i < len(s.unfilled); i++ {
 		m := s.unfilled[i]
 		bySourceOrder := func(a, b *tree.Field) int { return int(a.Start - b.Start) }
 		declared := slices.SortedStableFunc(slices.Values(m.Declared()), bySourceOrder)
 		for _, field := range declared {
-			s.messages[m].Fields = append(s.messages[m].Fields, s.field(m, field))
+			s.messages[m].Fields = append(s.messages[m].Fields, s.field(m.File, field))
 		}
 	}
-	return roots
+	return d
+}
+
+// enumsAndExtensions lists the enums and extend blocks of one scope. All blocks that extend
+// the same message become one record.
+func (s *shaper) enumsAndExtensions(f *tree.File, scope *tree.Scope) []compat.Declaration {
+	var list []compat.Declaration
+	for _, e := range scope.Enums {
+		list = append(list, compat.Declaration{Keyword: "enum", Name: e.Path(), Type: s.enum(e)})
+	}
+	extended := map[string]*compat.Type{}
+	for _, block := range scope.Extends {
+		target := typeName(block.Target)
+		if extended[target] == nil {
+			extended[target] = &compat.Type{Kind: compat.KindRecord, Name: target, Label: block.Target.Label()}
+			list = append(list, compat.Declaration{Keyword: "extend", Name: target, Type: extended[target]})
+		}
+		for _, field := range block.Fields {
+			extended[target].Fields = append(extended[target].Fields, s.field(f, field))
+		}
+	}
+	return list
 }
 
 // namedType starts the type of a message or an enum, with the documentation and tags in meta.
@@ -80,6 +108,7 @@ func (s *shaper) message(m *tree.Message) *compat.Type {
 		return t
 	}
 	t := namedType(compat.KindRecord, tree.Type{Message: m}, tree.Meta(m.Options, tree.MessageMeta))
+	t.Attributes = messageAttributes(m)
 	s.messages[m] = t
 	switch kind, known := knownKinds[m.FullName]; {
 	case known && m.File.Referenced:
@@ -96,8 +125,17 @@ func (s *shaper) message(m *tree.Message) *compat.Type {
 func (s *shaper) enum(e *tree.Enum) *compat.Type {
 	if s.enums[e] == nil {
 		t := namedType(compat.KindEnum, tree.Type{Enum: e}, tree.Meta(e.Options, tree.EnumMeta))
+		t.Attributes = slices.Concat(options(e.Options, tree.EnumMeta), ranges("reserved", e.Reserved))
 		for _, value := range e.Values {
+			meta := tree.Meta(value.Options, tree.EnumValueMeta)
 			t.Symbols = append(t.Symbols, value.Name)
+			t.Values = append(t.Values, compat.EnumValue{
+				Name:       value.Name,
+				Number:     int(value.Number),
+				Doc:        meta.GetText("doc"),
+				Tags:       meta.Tags(),
+				Attributes: options(value.Options, tree.EnumValueMeta),
+			})
 		}
 		s.enums[e] = t
 	}
@@ -118,8 +156,8 @@ func (s *shaper) typeOf(t tree.Type) *compat.Type {
 	return &compat.Type{Kind: compat.KindAny, Label: t.Name}
 }
 
-// field converts a field of the message m, wrapping its type in a map or a list if it is one.
-func (s *shaper) field(m *tree.Message, f *tree.Field) compat.Field {
+// field converts a field of a file, wrapping its type in a map or a list if it is one.
+func (s *shaper) field(file *tree.File, f *tree.Field) compat.Field {
 	meta := tree.Meta(f.Options, tree.FieldMeta)
 	t := s.typeOf(f.Value())
 	if t.Kind == compat.KindDecimal {
@@ -131,15 +169,19 @@ func (s *shaper) field(m *tree.Message, f *tree.Field) compat.Field {
 		t = &compat.Type{Kind: compat.KindList, Label: f.TypeLabel(), Element: t}
 	}
 	field := compat.Field{
-		Name:     f.RecordName(),
-		Number:   int(f.Number),
-		Type:     t,
-		Default:  defaultJSON(f),
-		Optional: f.HasPresence() && f.Label != tree.Required,
-		Doc:      meta.GetText("doc"),
-		Tags:     meta.Tags(),
+		Name:       f.RecordName(),
+		Number:     int(f.Number),
+		Type:       t,
+		Default:    defaultJSON(f),
+		Optional:   f.HasPresence() && f.Label != tree.Required,
+		Doc:        meta.GetText("doc"),
+		Tags:       meta.Tags(),
+		Attributes: options(f.Options, tree.FieldMeta),
 	}
-	if !m.File.Referenced {
+	if f.Oneof != nil {
+		field.Oneof = f.Oneof.Name
+	}
+	if !file.Referenced {
 		field.Position = s.position(f.Position())
 	}
 	return field
