@@ -154,4 +154,6 @@ type Diff struct {
 	From        *Schema           `json:"from,omitzero"`
 	To          Schema            `json:"to"`
 	Differences []diff.Difference `json:"differences"`
+	// Notes says what the comparison had to leave out.
+	Notes []string `json:"notes,omitempty"`
 }

@@ -11,26 +11,25 @@ import (
 
 // Contracts lists how the references, metadata and rules of two schemas differ.
 func Contracts(before, after model.Content) []Difference {
-	var w walk
-	w.entries("reference", references(before), references(after))
-	w.entries("metadata", metadata(before.Metadata), metadata(after.Metadata))
-	w.entries("rule", rules(before.RuleSet), rules(after.RuleSet))
-	return w.differences
+	var found list
+	found.entries("reference", references(before), references(after))
+	found.entries("metadata", metadata(before.Metadata), metadata(after.Metadata))
+	found.entries("rule", rules(before.RuleSet), rules(after.RuleSet))
+	return found.differences
 }
 
 // entries compares two sets of named values, in the order of their names.
-func (w *walk) entries(aspect string, before, after map[string]string) {
-	var root *path
+func (l *list) entries(aspect string, before, after map[string]string) {
 	// The dot lets an empty name match too, which an empty key would not.
 	byName := by(func(name string) string { return "." + name })
 	for b, a := range Match(slices.Sorted(maps.Keys(before)), slices.Sorted(maps.Keys(after)), byName) {
 		switch {
 		case b == nil:
-			w.report(Added, root.field(*a), aspect, "", after[*a])
+			l.add(Difference{Kind: Added, Path: clip(*a), Aspect: aspect, After: after[*a]})
 		case a == nil:
-			w.report(Removed, root.field(*b), aspect, before[*b], "")
-		default:
-			w.compare(root.field(*a), aspect, before[*b], after[*a])
+			l.add(Difference{Kind: Removed, Path: clip(*b), Aspect: aspect, Before: before[*b]})
+		case before[*b] != after[*a]:
+			l.add(Difference{Kind: Changed, Path: clip(*a), Aspect: aspect, Before: before[*b], After: after[*a]})
 		}
 	}
 }

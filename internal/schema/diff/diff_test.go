@@ -46,14 +46,15 @@ func TestSchemas(t *testing.T) {
 		format              compat.Format
 		before, after, want string
 	}{
-		{"order and layout", avro.Format, record("R", field("a", `"int"`)+","+field("b", `"int"`)), record("R", field("b", `"int"`)+", "+field("a", `"int"`)), ""},
+		{"order and layout", avro.Format, record("R", field("a", `"int"`)+","+field("b", `"int"`)), record("R", field("b", `"int"`)+", "+field("a", `"int"`)),
+			"~ (root): order a, b -> b, a"},
 		{"added and removed", avro.Format, record("R", field("a", `"int"`)), record("R", field("b", `"int","default":1`)), "+ b: int, default 1\n- a: int"},
 		{"renamed by alias", avro.Format, record("R", field("a", `"int"`)), record("R", field("b", `"int","aliases":["a"],"doc":"d"`)), "~ b: name a -> b\n~ b: doc (none) -> d"},
 		{"an element is told once", avro.Format, `{"type":"array","items":"int"}`, `{"type":"array","items":"long"}`, "~ (root): type array<int> -> array<long>"},
 		{"inside a new union", avro.Format, record("R", field("in", inner(`"int"`))), record("R", field("in", `["null",`+inner(`"long"`)+`]`)),
 			"~ in: type In -> [null, In]\n~ in.x: type int -> long"},
 		{"a shared type is told once", avro.Format,
-			record("R", field("a", inner(`"int"`))+","+field("b", `"In"`)), record("R", field("a", inner(`"long"`))+","+field("b", `"In"`)), "~ a.x: type int -> long"},
+			record("R", field("a", inner(`"int"`))+","+field("b", `"In"`)), record("R", field("a", inner(`"long"`))+","+field("b", `"In"`)), "~ a.x: type int -> long (also at b.x)"},
 		{"recursion", avro.Format, record("R", field("next", `["null","R"]`)), record("R", field("next", `["null","R"]`)+","+field("v", `"int"`)), "+ v: int"},
 		{"symbols", avro.Format, `{"type":"enum","name":"E","symbols":["A","B"]}`, `{"type":"enum","name":"E","symbols":["B","C"]}`, "+ (root): symbol C\n- (root): symbol A"},
 		{"renamed by number", protobuf.Format, proto + "message M { int32 a = 1; int32 c = 3; }", proto + "message M { sint32 b = 1; int32 c = 4; }",
@@ -75,6 +76,7 @@ type shaped struct {
 	root *compat.Type
 }
 
+func (shaped) Text() string            { return "" }
 func (shaped) Format() compat.Format   { return avro.Format }
 func (s shaped) Shape() []*compat.Type { return []*compat.Type{s.root} }
 
@@ -88,14 +90,20 @@ func ring(size int, doc string) shaped {
 	return shaped{root: &types[0]}
 }
 
-func TestEachTypeIsEnteredOnce(t *testing.T) {
-	// The rings have 2^n paths and, their sizes being coprime, 400*401 pairs.
-	before, after := ring(400, "a"), ring(401, "b")
-	if found := Schemas(ring(400, ""), ring(401, "")); len(found) > 0 {
+func TestEachPairOfTypesIsEnteredOnce(t *testing.T) {
+	// The rings have 2^n paths and, their sizes being coprime, 20*21 pairs.
+	if found := Schemas(ring(20, ""), ring(21, "")); len(found) > 0 {
 		t.Errorf("equal shapes differ: %s", lines(found))
 	}
-	if found := Schemas(before, after); len(found) != 401 {
-		t.Errorf("%d differences among 401 types", len(found))
+	found := Schemas(ring(20, "a"), ring(21, "b"))
+	if len(found) != 20*21 {
+		t.Fatalf("%d differences among %d pairs", len(found), 20*21)
+	}
+	if deep := found[4]; len(deep.AlsoAt) != maxPaths-1 || !deep.MorePaths {
+		t.Errorf("a type with 16 paths is reported as %s", Line(deep))
+	}
+	if got := lines(Schemas(ring(420, ""), ring(421, ""))); !strings.Contains(got, "too large to compare in full") {
+		t.Errorf("a walk that was cut short says %q", got)
 	}
 	if found := Schemas(ring(5000, "a"), ring(5000, "b")); len(found) != maxDifferences+1 || found[maxDifferences].Kind != Truncated {
 		t.Errorf("%d differences are not cut at %d", len(found), maxDifferences)

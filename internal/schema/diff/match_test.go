@@ -19,7 +19,7 @@ func TestFieldsMatchByNameThenNumberThenAlias(t *testing.T) {
 		{"the first free alias wins", []compat.Field{{Name: "x", Aliases: []string{"c", "b", "a"}}}, "b>x a>"},
 	} {
 		var pairs []string
-		for b, a := range matchFields(before, test.after) {
+		for b, a := range matchFields(before, test.after, nil) {
 			pairs = append(pairs, nameOf(b)+">"+nameOf(a))
 		}
 		if got := strings.Join(pairs, " "); got != test.want {

@@ -42,9 +42,13 @@ func Differences(out io.Writer, d api.Diff, withLines bool) {
 	for _, difference := range d.Differences {
 		fmt.Fprintln(out, terminal.Line(diff.Line(difference)))
 	}
+	for _, note := range d.Notes {
+		fmt.Fprintln(out, "note:", terminal.Line(note))
+	}
+	inTextOnly := len(d.Differences) > 0 && d.Differences[0].Aspect == "text"
 	if len(d.Differences) == 0 {
 		fmt.Fprintln(out, "No field differs.")
-	} else if !withLines {
+	} else if !withLines && !inTextOnly {
 		return
 	}
 	for _, line := range Diff(formats.LaidOut(d.From.Text), formats.LaidOut(d.To.Text)) {

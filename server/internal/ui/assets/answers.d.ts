@@ -27,7 +27,7 @@ interface Settings {
 interface GraphNode { subject: string; version: number; distance: number; deleted?: boolean }
 interface Graph { nodes: GraphNode[]; edges: { from: number; to: number }[]; truncated?: boolean }
 
-interface Difference { kind: "added" | "removed" | "changed" | "truncated"; path: string; aspect: string; before?: string; after?: string }
+interface Difference { kind: "added" | "removed" | "changed" | "truncated"; path: string; aspect: string; name?: string; before?: string; after?: string }
 interface Diff { from?: Schema; to: Schema; differences: Difference[] }
 
 interface Edit {

@@ -13,9 +13,9 @@ const contextLines = 4;
 const tones = { added: "good", removed: "bad", changed: "warn", truncated: "plain" };
 
 /** @param {Difference} difference @returns {Child[]} */
-function row({ kind, path, aspect, before, after }) {
+function row({ kind, path, aspect, name, before, after }) {
   if (kind === "truncated") return [h("span", "muted", "The rest is left out."), null, null, null];
-  return [h("code", "name", path || "(root)"), badge(tones[kind], `${aspect} ${kind}`), before && h("code", "", before), after && h("code", "", after)];
+  return [h("code", "name", path || "(root)"), badge(tones[kind], `${name ?? aspect} ${kind}`), before && h("code", "", before), after && h("code", "", after)];
 }
 
 /** @param {VersionPage} page @returns {Promise<Child>} */
