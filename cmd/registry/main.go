@@ -34,6 +34,7 @@ type commands struct {
 	Get        getCommand        `cmd:"" group:"Everyday" help:"Print a version's schema."`
 	Register   registerCommand   `cmd:"" group:"Everyday" help:"Register a file as a subject's next version."`
 	Diff       diffCommand       `cmd:"" group:"Everyday" help:"Show how two versions differ, field by field."`
+	Search     searchCommand     `cmd:"" group:"Everyday" help:"Find subjects, fields and tags, such as every field tagged PII."`
 	Table      tableCommand      `cmd:"" group:"Everyday" help:"Derive an Iceberg or Delta table from a subject or files."`
 	History    historyCommand    `cmd:"" group:"Everyday" help:"Show who changed what, or what was refused."`
 	Undo       undoCommand       `cmd:"" group:"Everyday" help:"Reverse a change by a new one."`

@@ -26,9 +26,12 @@ func (s *search) pageByID() (SearchPage, error) {
 			}
 		}
 	}
-	subjects := slices.SortedFunc(maps.Keys(numbers), compareSubjects)
-	return s.page(slices.Values(subjects), func(subject registry.Subject) (*Hit, error) {
-		version, err := s.view.Version(subject, numbers[subject], true)
+	var candidates []storage.VersionKey
+	for _, subject := range slices.SortedFunc(maps.Keys(numbers), compareSubjects) {
+		candidates = append(candidates, storage.VersionKey{Subject: subject})
+	}
+	return s.fillPage(slices.Values(candidates), func(key storage.VersionKey) (*Hit, error) {
+		version, err := s.view.Version(key.Subject, numbers[key.Subject], true)
 		return newHit(version), err
 	})
 }

@@ -5,14 +5,16 @@ import (
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/text/phrase"
 )
 
 // Bounds on one [FieldList].
 const (
-	maxFields  = 20_000
-	maxSteps   = 10 * maxFields // types looked at, for all fields together
-	maxSymbols = 50             // of one field
-	maxPath    = 200            // bytes that a record's name inherits from those around it
+	maxFields         = 20_000
+	maxSteps          = 10 * maxFields // types looked at, for all fields together
+	maxSymbols        = 50             // of one field
+	maxAttributeBytes = 4 << 20        // of all attributes together
+	maxPath           = 200            // bytes that a record's name inherits from those around it
 )
 
 // FieldList lists the records of a schema, each once, the root first.
@@ -22,8 +24,36 @@ type FieldList struct {
 	// Members are the records and enum symbols within the root type.
 	Members Members  `json:"members"`
 	Records []Record `json:"records"`
-	// Truncated is set if there are more fields than one answer holds.
+	// Enums lists the enums that have names, with all their values.
+	Enums []Enum `json:"enums,omitempty"`
+	// Attributes belong to the text as a whole, or to a root that is no record.
+	Attributes []Attribute `json:"attributes,omitempty"`
+	// Truncated is set if there are more fields than one answer holds, or than could be read.
 	Truncated bool `json:"truncated,omitzero"`
+}
+
+// Attribute is a [compat.Attribute]: a bound, an option, a reservation or a property.
+type Attribute struct {
+	Name  string `json:"name"`
+	Value string `json:"value,omitempty"`
+}
+
+// Enum is an enum with a name.
+type Enum struct {
+	Name       string      `json:"name"`
+	Doc        string      `json:"doc,omitempty"`
+	Tags       []string    `json:"tags,omitempty"`
+	Attributes []Attribute `json:"attributes,omitempty"`
+	Values     []EnumValue `json:"values"`
+}
+
+// EnumValue is a symbol. Only Protobuf says more about it than its name.
+type EnumValue struct {
+	Name       string      `json:"name"`
+	Number     *int        `json:"number,omitempty"`
+	Doc        string      `json:"doc,omitempty"`
+	Tags       []string    `json:"tags,omitempty"`
+	Attributes []Attribute `json:"attributes,omitempty"`
 }
 
 // Record is a type with fields.
@@ -35,6 +65,9 @@ type Record struct {
 	// Imported is set for a record that a referenced schema defines.
 	Imported bool    `json:"imported,omitzero"`
 	Fields   []Field `json:"fields"`
+	// Within names the part of a JSON Schema that the record is, such as "oneOf 2" or "then".
+	Within     string      `json:"within,omitempty"`
+	Attributes []Attribute `json:"attributes,omitempty"`
 }
 
 // Field is a member of a record.
@@ -48,11 +81,15 @@ type Field struct {
 	Doc     string   `json:"doc,omitempty"`
 	Aliases []string `json:"aliases,omitempty"`
 	Tags    []string `json:"tags,omitempty"`
+	// Oneof names the Protobuf oneof that the field is a member of.
+	Oneof string `json:"oneof,omitempty"`
+	// Attributes are the field's own, and those of its type unless that is a record.
+	Attributes []Attribute `json:"attributes,omitempty"`
 	Members
 }
 
-// Members lists the records and enum symbols within a type, looking through lists, maps
-// and unions.
+// Members lists the records and enum symbols within a type, looking through lists, maps,
+// unions and the parts of a JSON Schema.
 type Members struct {
 	// Records are indexes into [FieldList.Records].
 	Records []int `json:"records,omitempty"`
@@ -68,18 +105,23 @@ func Fields(v *registry.View, version registry.Version) (FieldList, error) {
 	if err != nil {
 		return FieldList{}, err
 	}
-	shaper, ok := schema.(compat.Shaper)
-	if !ok {
-		return FieldList{}, nil
-	}
-	b := fieldListBuilder{indexes: map[*compat.Type]int{}}
+	description := compat.Describe(schema)
+	b := fieldListBuilder{indexes: map[*compat.Type]int{}, listedEnums: map[*compat.Type]bool{}}
+	b.Truncated = description.Incomplete
+	b.Attributes = b.attributes(description.Attributes)
 	// A Protobuf file has a top-level type for each message. The first is the root.
-	for i, topLevel := range shaper.Shape() {
+	for i, topLevel := range description.Roots {
 		members := b.membersOf(topLevel, "")
 		if i == 0 {
 			b.Root = topLevel.Label
 			b.Members = members
+			b.Attributes = append(b.Attributes, b.typeAttributes(topLevel)...)
 		}
+	}
+	b.addFields()
+	// The declared types that no field uses come last.
+	for _, declared := range description.Declarations {
+		b.membersOf(declared.Type, declared.Name)
 	}
 	b.addFields()
 	return b.FieldList, nil
@@ -90,8 +132,11 @@ type fieldListBuilder struct {
 	// types[i] is the type of Records[i], and indexes maps it back to i.
 	types   []recordType
 	indexes map[*compat.Type]int
-	// steps is what has been spent of maxSteps.
-	steps int
+	// filled counts the records that have their fields.
+	filled      int
+	listedEnums map[*compat.Type]bool
+	// What has been spent of maxFields, maxSteps and maxAttributeBytes.
+	fields, steps, attributeBytes int
 }
 
 type recordType struct {
@@ -103,61 +148,104 @@ type recordType struct {
 // addFields fills in the fields of every record, including the records that those fields
 // add to the list, until a bound is reached.
 func (b *fieldListBuilder) addFields() {
-	count := 0
-	for i := 0; i < len(b.types); i++ {
-		record := b.types[i]
+	for ; b.filled < len(b.types); b.filled++ {
+		record := b.types[b.filled]
 		for _, f := range record.Fields {
-			if count == maxFields || b.steps > maxSteps {
+			if b.fields == maxFields || b.steps > maxSteps {
 				b.Truncated = true
 				return
 			}
-			count++
+			b.fields++
 			field := Field{
-				Name:     f.Name,
-				Type:     f.Type.Label,
-				Number:   f.Number,
-				Optional: f.Optional,
-				Default:  f.Default,
-				Doc:      f.Doc,
-				Aliases:  f.Aliases,
-				Tags:     f.Tags,
-				Members:  b.membersOf(f.Type, record.prefix+f.Name),
+				Name:       f.Name,
+				Type:       f.Type.Label,
+				Number:     f.Number,
+				Optional:   f.Optional,
+				Default:    f.Default,
+				Doc:        f.Doc,
+				Aliases:    f.Aliases,
+				Tags:       f.Tags,
+				Oneof:      f.Oneof,
+				Attributes: append(b.attributes(f.Attributes), b.typeAttributes(f.Type)...),
+				Members:    b.membersOf(f.Type, record.prefix+f.Name),
 			}
-			b.Records[i].Fields = append(b.Records[i].Fields, field)
+			b.Records[b.filled].Fields = append(b.Records[b.filled].Fields, field)
 		}
 	}
 }
 
-// membersOf looks through lists, maps and unions for the records and symbols within a
+// attributes converts attributes for as long as the answer has room for them.
+func (b *fieldListBuilder) attributes(all []compat.Attribute) []Attribute {
+	var list []Attribute
+	for _, a := range all {
+		b.attributeBytes += len(a.Name) + len(a.Value)
+		if b.attributeBytes > maxAttributeBytes {
+			b.Truncated = true
+			break
+		}
+		list = append(list, Attribute(a))
+	}
+	return list
+}
+
+// typeAttributes gives the attributes of a type that has no entry of its own in the list.
+func (b *fieldListBuilder) typeAttributes(t *compat.Type) []Attribute {
+	if t.Kind == compat.KindRecord || isNamedEnum(t) {
+		return nil
+	}
+	return b.attributes(t.Attributes)
+}
+
+func isNamedEnum(t *compat.Type) bool { return t.Kind == compat.KindEnum && t.Name != "" }
+
+// membersOf looks through lists, maps, unions and parts for the records and symbols within a
 // type. A record without a name is listed under the path.
 func (b *fieldListBuilder) membersOf(start *compat.Type, path string) Members {
+	if b.steps > maxSteps {
+		b.Truncated = true
+		return Members{}
+	}
+	// inner is a type within start, and the innermost part that it lies in.
+	type inner struct {
+		*compat.Type
+		within string
+	}
 	var members Members
 	seen := map[*compat.Type]bool{}
-	for queue := []*compat.Type{start}; len(queue) > 0; queue = queue[1:] {
-		t := queue[0]
+	for queue := []inner{{Type: start}}; len(queue) > 0; queue = queue[1:] {
+		t, within := queue[0].Type, queue[0].within
 		b.steps++
 		if seen[t] {
 			continue
 		}
 		seen[t] = true
-		switch t.Kind {
-		case compat.KindRecord:
-			members.Records = append(members.Records, b.addRecord(t, path))
-		case compat.KindEnum:
+		if t.Kind == compat.KindRecord {
+			members.Records = append(members.Records, b.addRecord(t, path, within))
+		}
+		if isNamedEnum(t) {
+			b.addEnum(t)
+		}
+		// The symbols in a part, such as an "if" or a "not", need not be values of the field.
+		if within == "" {
 			shown := min(len(t.Symbols), maxSymbols-len(members.Symbols))
 			members.Symbols = append(members.Symbols, t.Symbols[:shown]...)
 			members.MoreSymbols += len(t.Symbols) - shown
-		case compat.KindList, compat.KindMap:
-			queue = append(queue, t.Element)
-		default:
-			queue = append(queue, t.Branches...)
+		}
+		if t.Element != nil {
+			queue = append(queue, inner{Type: t.Element, within: within})
+		}
+		for _, branch := range t.Branches {
+			queue = append(queue, inner{Type: branch, within: within})
+		}
+		for _, part := range t.Parts {
+			queue = append(queue, inner{Type: part.Type, within: phrase.Clip(part.String(), maxPath)})
 		}
 	}
 	return members
 }
 
 // addRecord finds or adds a record, as yet without its fields, and returns its index.
-func (b *fieldListBuilder) addRecord(t *compat.Type, path string) int {
+func (b *fieldListBuilder) addRecord(t *compat.Type, path, within string) int {
 	if index, known := b.indexes[t]; known {
 		return index
 	}
@@ -166,12 +254,41 @@ func (b *fieldListBuilder) addRecord(t *compat.Type, path string) int {
 	if name != "" && len(name) < maxPath {
 		prefix = name + "."
 	}
-	// Only the fields in the schema's own text have a position.
-	imported := len(t.Fields) > 0 && t.Fields[0].Position == compat.Position{}
-
+	record := Record{
+		Name:       cmp.Or(name, t.Label),
+		Doc:        t.Doc,
+		Tags:       t.Tags,
+		Imported:   len(t.Fields) > 0 && isImported(t.Fields[0]),
+		Attributes: b.attributes(t.Attributes),
+	}
+	// A named record may be used elsewhere too, so it is not the part's alone.
+	if t.Name == "" && within != "" {
+		record.Name += " (" + within + ")"
+		record.Within = within
+	}
 	index := len(b.Records)
 	b.indexes[t] = index
 	b.types = append(b.types, recordType{Type: t, prefix: prefix})
-	b.Records = append(b.Records, Record{Name: cmp.Or(name, t.Label), Doc: t.Doc, Tags: t.Tags, Imported: imported})
+	b.Records = append(b.Records, record)
 	return index
+}
+
+// isImported reports whether a field comes from a reference. Only a schema's own fields have a position.
+func isImported(f compat.Field) bool { return f.Position == compat.Position{} }
+
+// addEnum lists an enum, unless it is listed already.
+func (b *fieldListBuilder) addEnum(t *compat.Type) {
+	if b.listedEnums[t] {
+		return
+	}
+	b.listedEnums[t] = true
+	b.steps += len(t.Symbols)
+	enum := Enum{Name: t.Name, Doc: t.Doc, Tags: t.Tags, Attributes: b.attributes(t.Attributes)}
+	for _, symbol := range t.Symbols {
+		enum.Values = append(enum.Values, EnumValue{Name: symbol})
+	}
+	for i, v := range t.Values {
+		enum.Values[i] = EnumValue{Name: v.Name, Number: &v.Number, Doc: v.Doc, Tags: v.Tags, Attributes: b.attributes(v.Attributes)}
+	}
+	b.Enums = append(b.Enums, enum)
 }

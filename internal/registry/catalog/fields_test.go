@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 )
 
@@ -64,6 +65,12 @@ func TestFields(t *testing.T) {
 			typed("PROTOBUF", version("s", `syntax = "proto3"; import "m.proto"; message A { repeated M m = 1; } message B { int32 n = 1; }`, "m.proto")),
 			typed("PROTOBUF", version("m.proto", `syntax = "proto3"; message M { int64 cents = 1; }`)),
 		}, ">0 A{m>2} B{n} M*{cents}"},
+		"a nested message that no field uses": {[]registry.Version{
+			typed("PROTOBUF", version("s", `syntax = "proto3"; message A { message B { int32 n = 1; } }`)),
+		}, ">0 A{} A.B{n}"},
+		"JSON branches and definitions": {[]registry.Version{
+			typed("JSON", version("s", `{"properties":{"id":{}},"oneOf":[{"properties":{"card":{}}}],"$defs":{"D":{"properties":{"d":{}}}}}`)),
+		}, ">0>1 object{id} object (oneOf 1){card} D{d}"},
 		"JSON objects without names": {[]registry.Version{
 			typed("JSON", version("s", `{"type":"object","properties":{"a":{"type":"object","properties":{"b":{"type":"object","properties":{"c":{"$ref":"m.json"}}}}}}}`, "m.json")),
 			typed("JSON", version("m.json", `{"type":"object","properties":{"cents":{"type":"integer"}}}`)),
@@ -93,6 +100,20 @@ func TestWhatADescriptionLeavesOutIsMarked(t *testing.T) {
 		got := describe(t, version("s", avro("Wide", numbered("f%d", count)...)))
 		if len(got.Records[0].Fields) != maxFields || got.Truncated != truncated {
 			t.Errorf("of %d fields got %d, truncated: %v", count, len(got.Records[0].Fields), got.Truncated)
+		}
+	}
+}
+
+func TestEnumsOneofsAndAttributesAreListed(t *testing.T) {
+	got := model.Encode(describe(t, typed("PROTOBUF", version("s", `syntax = "proto3";
+		message A { reserved 2; oneof pay { string card = 1 [deprecated = true]; } } enum State { NEW = 0; }`))))
+	for _, want := range []string{
+		`"oneof":"pay","attributes":[{"name":"option deprecated","value":"true"}]`,
+		`"attributes":[{"name":"reserved 2"}]`,
+		`"enums":[{"name":"State","values":[{"name":"NEW","number":0}]}]`,
+	} {
+		if !strings.Contains(got, want) {
+			t.Errorf("%s lacks %s", got, want)
 		}
 	}
 }

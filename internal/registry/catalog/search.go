@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
@@ -19,7 +18,7 @@ import (
 // Aspect is what a search looks at.
 type Aspect string
 
-// The aspects. Fields and tags are those in each subject's latest text.
+// The aspects. Fields and tags include those that a version has through its references.
 const (
 	BySubject Aspect = "subject"
 	ByField   Aspect = "field"
@@ -37,19 +36,24 @@ const (
 	lookupWork = 512
 	// parseWeight is how many times more parsing costs than reading.
 	parseWeight = 16
-	// maxMatches bounds the fields, and the tags, that one hit lists.
-	maxMatches = 5
+	// maxNames bounds [Hit.Fields] and [Hit.Tags].
+	maxNames = 5
 )
 
 // Query is a search across all contexts, without regard to letter case.
 type Query struct {
 	Text    string
 	Aspects []Aspect
+	// Exact asks for the whole name, and not just a part of it.
+	Exact bool
+	// AllVersions looks at each version that Deletion admits, and not only at the latest.
+	AllVersions bool
 	// Deletion selects among the subjects. A search by id ignores it.
 	Deletion registry.Deletion
-	// After is the cursor of the previous page.
-	After *registry.Subject
-	Limit int
+	// After and AfterVersion are the cursor of the previous page.
+	After        *registry.Subject
+	AfterVersion int32
+	Limit        int
 }
 
 // SearchPage is one page of a search.
@@ -59,26 +63,42 @@ type SearchPage struct {
 	// or empty even so, since one request searches only so many schemas.
 	Cursor string `json:"cursor"`
 	More   bool   `json:"more"`
+	// CursorVersion is the "afterVersion" of the next page, in a search of all versions.
+	CursorVersion int32 `json:"cursorVersion,omitzero"`
+	// Count is the number of matches in this page's hits.
+	Count int `json:"count"`
+	// Searched is the number of versions whose fields and tags were looked at for this page.
+	Searched int `json:"searched"`
+	// Gaps lists the versions in which the search may have missed something.
+	Gaps []Gap `json:"gaps,omitempty"`
 }
 
-// Hit is a version that a search found: a subject's latest, or one with the id searched for.
+// Gap is a version that could not be searched in full.
+type Gap struct {
+	model.SubjectVersion
+	Reason string `json:"reason"`
+}
+
+// Hit is a version that a search found.
 type Hit struct {
 	model.SubjectVersion
 	ID      int32     `json:"id"`
 	Type    string    `json:"schemaType"`
 	Time    time.Time `json:"time"`
 	Deleted bool      `json:"deleted,omitzero"`
-	// Fields and Tags are the first few that matched.
+	// Fields and Tags are the first few names that matched.
 	Fields []string `json:"fields,omitempty"`
 	Tags   []string `json:"tags,omitempty"`
+	// Matches lists every place where a field or a tag matched.
+	Matches []Match `json:"matches,omitempty"`
 }
 
-// Search lists hits, sorted by subject.
+// Search lists hits, sorted by subject and version.
 func Search(v *registry.View, q Query) (SearchPage, error) {
-	s := search{view: v, Query: q}
+	s := search{view: v, Query: q, referenced: map[storage.VersionKey]referenced{}}
 	s.Text = strings.ToLower(strings.TrimSpace(q.Text))
 	if !s.by(ByID) {
-		return s.page(s.subjects(), s.examineLatest)
+		return s.fillPage(s.candidates(), s.examine)
 	}
 	if len(q.Aspects) > 1 {
 		return SearchPage{}, errcode.BadRequest.Errorf("An id is searched alone. Leave out the other values of by.")
@@ -90,79 +110,126 @@ func Search(v *registry.View, q Query) (SearchPage, error) {
 type search struct {
 	Query
 	view *registry.View
+	page SearchPage
 	// work is what has been spent of workPerSearch.
 	work int
+	// referenced caches the targets of references, which many subjects may share.
+	referenced map[storage.VersionKey]referenced
 }
 
-// page examines candidates in order until the page is full or the work is spent. For a
-// subject that does not match, examine returns nil.
-func (s *search) page(candidates iter.Seq[registry.Subject], examine func(registry.Subject) (*Hit, error)) (SearchPage, error) {
-	var page SearchPage
-	for subject := range candidates {
-		if len(page.Hits) == s.Limit || s.work > workPerSearch {
-			page.More = true
+// fillPage examines candidates in order until the page is full or the work is spent. A
+// candidate's number is 0 if it stands for its whole subject. For one that does not match,
+// examine returns nil.
+func (s *search) fillPage(candidates iter.Seq[storage.VersionKey], examine func(storage.VersionKey) (*Hit, error)) (SearchPage, error) {
+	for key := range candidates {
+		if len(s.page.Hits) == s.Limit || s.work > workPerSearch {
+			s.page.More = true
 			break
 		}
-		hit, err := examine(subject)
+		hit, err := examine(key)
 		if err != nil {
-			return page, err
+			return SearchPage{}, err
 		}
-		page.Cursor = string(subject)
+		s.page.Cursor = string(key.Subject)
+		s.page.CursorVersion = key.Number
 		if hit != nil {
-			page.Hits = append(page.Hits, *hit)
+			s.page.Hits = append(s.page.Hits, *hit)
+			s.page.Count += len(hit.Matches)
 		}
 	}
-	return page, nil
+	return s.page, nil
 }
 
 func (s *search) by(aspect Aspect) bool { return slices.Contains(s.Aspects, aspect) }
 
-func (s *search) foundIn(text string) bool { return strings.Contains(strings.ToLower(text), s.Text) }
-
-// worthParsing reports whether a name in a schema's text could match. JSON may write
-// a name with escapes, which only parsing undoes.
-func (s *search) worthParsing(text string) bool {
-	escapable := func(r rune) bool { return r == '"' || r == '\\' || r > unicode.MaxASCII }
-	mayBeEscaped := strings.ContainsFunc(s.Text, escapable) && strings.Contains(text, `\`)
-	return mayBeEscaped || s.foundIn(text)
-}
-
-func (s *search) subjects() iter.Seq[registry.Subject] {
-	if s.After == nil {
-		return s.view.Subjects(registry.AnyContext, s.Deletion)
+// wants reports whether the name of a subject, a field or a tag matches.
+func (s *search) wants(aspect Aspect, name string) bool {
+	switch {
+	case !s.by(aspect):
+		return false
+	case s.Exact:
+		return strings.ToLower(name) == s.Text
+	default:
+		return strings.Contains(strings.ToLower(name), s.Text)
 	}
-	return s.view.SubjectsAfter(*s.After, s.Deletion)
 }
 
-// examineLatest matches a subject's name, or else the fields and tags of its latest version.
-func (s *search) examineLatest(subject registry.Subject) (*Hit, error) {
-	nameMatches := s.by(BySubject) && s.foundIn(string(subject))
-	searchesContent := s.by(ByField) || s.by(ByTag)
+func (s *search) wantsAnyTag(tags []string) bool {
+	return slices.ContainsFunc(tags, func(tag string) bool { return s.wants(ByTag, tag) })
+}
+
+// candidates yields what comes after the cursor: subjects, or their versions if all are searched.
+func (s *search) candidates() iter.Seq[storage.VersionKey] {
+	return func(yield func(storage.VersionKey) bool) {
+		yieldVersions := func(subject registry.Subject, after int32) bool {
+			for record := range s.view.Records.Versions(subject) {
+				if record.Number > after && s.Deletion.Admits(record.Deleted) && !yield(record.VersionKey) {
+					return false
+				}
+			}
+			return true
+		}
+		subjects := s.view.Subjects(registry.AnyContext, s.Deletion)
+		if s.After != nil {
+			subjects = s.view.SubjectsAfter(*s.After, s.Deletion)
+			// The cursor is the caller's to write, so it may name a subject that they cannot read.
+			resumesSubject := s.AllVersions && s.AfterVersion > 0 && s.view.Allows(registry.Read, *s.After)
+			if resumesSubject && !yieldVersions(*s.After, s.AfterVersion) {
+				return
+			}
+		}
+		for subject := range subjects {
+			if s.AllVersions && !yieldVersions(subject, 0) {
+				return
+			}
+			if !s.AllVersions && !yield(storage.VersionKey{Subject: subject}) {
+				return
+			}
+		}
+	}
+}
+
+// examine matches a candidate's subject, fields and tags.
+func (s *search) examine(key storage.VersionKey) (*Hit, error) {
+	nameMatches := s.wants(BySubject, string(key.Subject))
+	// Without a text every name matches, and the search is a list of subjects.
+	isListing := nameMatches && s.Text == ""
+	searchesContent := (s.by(ByField) || s.by(ByTag)) && !isListing
 	if !nameMatches && !searchesContent {
 		return nil, nil
 	}
-	version, err := s.view.Load(s.latest(subject))
+	record := s.record(key)
+	version, err := s.view.Load(record)
 	if err != nil {
 		return nil, err
 	}
 	s.work += lookupWork + len(version.Text)
 	hit := newHit(version)
-	if nameMatches {
-		return hit, nil
+	if searchesContent {
+		s.page.Searched++
+		matches, gap := s.matches(record, version)
+		if gap != "" {
+			s.page.Gaps = append(s.page.Gaps, Gap{SubjectVersion: hit.SubjectVersion, Reason: gap})
+		}
+		s.addMatches(hit, matches)
 	}
-	hit.Fields, hit.Tags = s.matches(version)
-	if len(hit.Fields) == 0 && len(hit.Tags) == 0 {
-		// A cancelled parse finds nothing too, which must not pass for a miss.
-		return nil, s.view.Context().Err()
+	if !nameMatches && len(hit.Matches) == 0 {
+		hit = nil
 	}
-	return hit, nil
+	// A cancelled parse finds nothing too, which must not pass for a miss.
+	return hit, s.view.Context().Err()
 }
 
-// latest is the highest live version, or the highest of a soft-deleted subject.
-func (s *search) latest(subject registry.Subject) storage.Version {
-	record, live := s.view.LatestRecord(subject)
+// record finds a candidate's version. For a whole subject that is the highest live version,
+// or the highest of a soft-deleted subject.
+func (s *search) record(key storage.VersionKey) storage.Version {
+	if key.Number != 0 {
+		record, _ := s.view.Records.Version(key)
+		return record
+	}
+	record, live := s.view.LatestRecord(key.Subject)
 	if !live {
-		for highest := range s.view.Records.NewestFirst(subject) {
+		for highest := range s.view.Records.NewestFirst(key.Subject) {
 			return highest
 		}
 	}
@@ -179,38 +246,23 @@ func newHit(version registry.Version) *Hit {
 	}
 }
 
-// matches lists the matching fields and tags of a version. Tags may be in its metadata or
-// in its text.
-func (s *search) matches(version registry.Version) (fields, tags []string) {
-	if version.Metadata != nil {
-		for _, set := range version.Metadata.Tags {
-			tags = append(tags, set...)
+// addMatches gives a hit its matches, and the first few names that matched in them.
+func (s *search) addMatches(hit *Hit, matches []Match) {
+	var fields, tags []string
+	for _, match := range matches {
+		if match.Field != "" {
+			fields = append(fields, match.Field)
 		}
+		tags = append(tags, match.Tags...)
 	}
-	if s.worthParsing(version.Text) {
-		s.work += parseWeight * len(version.Text)
-		described, _ := Fields(s.view, version) // An invalid schema has no fields to find.
-		for _, record := range described.Records {
-			if record.Imported {
-				continue // It is found in the subject that defines it.
-			}
-			tags = append(tags, record.Tags...)
-			for _, field := range record.Fields {
-				fields = append(fields, field.Name)
-				tags = append(tags, field.Tags...)
-			}
-		}
-	}
-	return s.matching(ByField, fields), s.matching(ByTag, tags)
+	hit.Matches = matches
+	hit.Fields = s.firstWanted(ByField, fields)
+	hit.Tags = s.firstWanted(ByTag, tags)
 }
 
-// matching returns the first few distinct names that match, if the aspect is searched.
-func (s *search) matching(aspect Aspect, names []string) []string {
-	if !s.by(aspect) {
-		return nil
-	}
-	names = slices.DeleteFunc(names, func(name string) bool { return !s.foundIn(name) })
-	slices.Sort(names)
-	names = slices.Compact(names)
-	return names[:min(len(names), maxMatches)]
+func (s *search) firstWanted(aspect Aspect, names []string) []string {
+	names = sortedSet(slices.DeleteFunc(names, func(name string) bool { return !s.wants(aspect, name) }))
+	return names[:min(len(names), maxNames)]
 }
+
+func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }

@@ -35,6 +35,7 @@ func searchAll(ctx context.Context, t testing.TB, r *registry.Registry, q Query)
 			return lines, requests
 		}
 		q.After = new(registry.Subject(page.Cursor))
+		q.AfterVersion = page.CursorVersion
 	}
 }
 
@@ -67,14 +68,15 @@ func TestSearch(t *testing.T) {
 		"names in every context":        {text: " ORDER ", by: []Aspect{BySubject}, want: ":.eu:orders@1, orders@2"},
 		"a context":                     {text: ":.EU:", by: []Aspect{BySubject}, want: ":.eu:orders@1, :.eu:twin@1"},
 		"soft-deleted subjects too":     {text: "order", by: []Aspect{BySubject}, deletion: registry.LiveAndDeleted, want: ":.eu:orders@1, old-orders@1 (deleted), orders@2"},
-		"fields, not docs or imports":   {text: "postcode", by: []Aspect{ByField}, want: ":.eu:orders@1 POSTCODE, Address@1 postCode"},
+		"fields, behind references too": {text: "postcode", by: []Aspect{ByField}, want: ":.eu:orders@1 POSTCODE, Address@1 postCode, orders@2 postCode"},
+		"not docs":                      {text: "no post", by: []Aspect{ByField}},
 		"a Protobuf field":              {text: "post_", by: []Aspect{ByField}, want: "pay@1 post_code"},
 		"an escaped letter":             {text: "GRÖ", by: []Aspect{ByField}, want: ":.eu:orders@1 Größe"},
 		"an escaped quote":              {text: `a"b`, by: []Aspect{ByField}, want: `:.eu:orders@1 a"b`},
 		"not an older version":          {text: "dropped", by: []Aspect{ByField}},
 		"not a soft-deleted version":    {text: "withdrawn", by: []Aspect{ByField}},
 		"the first few matches":         {text: "col", by: []Aspect{ByField}, want: "wide@1 col0 col1 col2 col3 col4"},
-		"tags in the text and metadata": {text: "Pii", by: []Aspect{ByTag}, want: "Address@1 PII, pay@1 pii"},
+		"tags in the text and metadata": {text: "Pii", by: []Aspect{ByTag}, want: "Address@1 PII, orders@2 PII, pay@1 pii"},
 		"a tag is no field":             {text: "pii", by: []Aspect{BySubject, ByField}},
 		"an id in every context":        {text: "1", by: []Aspect{ByID}, want: ":.eu:orders@1, Address@1"},
 		"the id of a deleted version":   {text: "4", by: []Aspect{ByID}, want: "orders@3 (deleted)"},

@@ -14,7 +14,8 @@ func catalogRoutes() []transport.Route {
 	const subject = "/ext/v1/subjects/{subject}"
 	return []transport.Route{
 		transport.Get("/ext/v1/search", "Search every context by subject, field, tag or id", transport.Reads(search)).
-			With(queryParam, byParam, transport.DeletedParam, transport.DeletedOnlyParam, afterParam, transport.LimitParam),
+			With(queryParam, byParam, exactParam, allVersionsParam, transport.DeletedParam, transport.DeletedOnlyParam,
+				afterParam, afterVersionParam, transport.LimitParam),
 		transport.Get(subject+"/settings", "Get the settings in force, and where each comes from", transport.Reads(getSettings)),
 		transport.Get(subject+"/fields", "List a version's records and fields", transport.Reads(getFields)).
 			With(versionParam),
@@ -25,9 +26,11 @@ func catalogRoutes() []transport.Route {
 
 func search(r *transport.Request, v *registry.View) (catalog.SearchPage, error) {
 	q := catalog.Query{
-		Text:     r.Text(queryParam),
-		Deletion: r.Deletion(),
-		Limit:    r.Limit(defaultHits, transport.PageCap),
+		Text:        r.Text(queryParam),
+		Exact:       r.Flag(exactParam),
+		AllVersions: r.Flag(allVersionsParam),
+		Deletion:    r.Deletion(),
+		Limit:       r.Limit(defaultHits, transport.PageCap),
 	}
 	for _, text := range r.Texts(byParam) {
 		aspect := transport.Choice(r, "aspect", text, catalog.BySubject, catalog.ByField, catalog.ByTag, catalog.ByID)
@@ -38,6 +41,9 @@ func search(r *transport.Request, v *registry.View) (catalog.SearchPage, error) 
 	}
 	if r.Has(afterParam) {
 		q.After = new(registry.Subject(r.Text(afterParam)))
+	}
+	if r.Text(afterVersionParam) != "" {
+		q.AfterVersion = r.VersionOrLatest(afterVersionParam)
 	}
 	return catalog.Search(v, q)
 }

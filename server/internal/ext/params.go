@@ -33,8 +33,11 @@ var (
 
 // The query parameters of the search.
 var (
-	queryParam = transport.Text{Name: "query"}
-	byParam    = transport.Texts{Name: "by"}
+	queryParam        = transport.Text{Name: "query"}
+	byParam           = transport.Texts{Name: "by"}
+	exactParam        = transport.Flag{Name: "exact"}
+	allVersionsParam  = transport.Flag{Name: "allVersions"}
+	afterVersionParam = transport.Text{Name: "afterVersion"}
 )
 
 var (

@@ -1,0 +1,57 @@
+package catalog
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/schemaregistry/schema-registry/internal/model"
+)
+
+// tagRule is an entry of a version's metadata that gives tags to the fields which a pattern
+// names. Clients compare the pattern with a field's full name: "shop.Order.email" in Avro and
+// Protobuf, and "$.buyer.email" in JSON Schema.
+type tagRule struct {
+	pattern string
+	tags    []string
+	// ofReference is set if the metadata is that of a referenced version, and so only concerns imported fields.
+	ofReference bool
+	// names reports whether the pattern covers a full name.
+	names func(fullName string) bool
+}
+
+// wildcards turns the wildcards of a quoted pattern into a regular expression. Only ** crosses dots.
+var wildcards = strings.NewReplacer(`\*\*`, `.*`, `\*`, `[^.]*`, `\?`, `[^.]`)
+
+func tagRulesOf(metadata *model.Metadata, ofReference bool) []tagRule {
+	if metadata == nil {
+		return nil
+	}
+	var rules []tagRule
+	for _, pattern := range slices.Sorted(maps.Keys(metadata.Tags)) {
+		rule := tagRule{pattern: pattern, tags: metadata.Tags[pattern], ofReference: ofReference}
+		// The root of a referenced JSON Schema may lie at any path of its referrer.
+		if rest, fromRoot := strings.CutPrefix(pattern, "$."); fromRoot && ofReference {
+			pattern = "**." + rest
+		}
+		rule.names = nameMatcher(pattern)
+		rules = append(rules, rule)
+	}
+	return rules
+}
+
+// nameMatcher compiles a pattern when it is first used, since most versions are never parsed.
+func nameMatcher(pattern string) func(string) bool {
+	if !strings.ContainsAny(pattern, "*?") {
+		return func(name string) bool { return name == pattern }
+	}
+	compile := sync.OnceValues(func() (*regexp.Regexp, error) {
+		return regexp.Compile("(?s)^" + wildcards.Replace(regexp.QuoteMeta(pattern)) + "$")
+	})
+	return func(name string) bool {
+		expression, err := compile()
+		return err == nil && expression.MatchString(name)
+	}
+}
