@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/schemaregistry/schema-registry/conformance/harness"
@@ -47,6 +48,8 @@ func TestAccessFileIsReloaded(t *testing.T) {
 		expectStatus(t, registry, login, "a", http.StatusUnauthorized)
 	}
 
+	registry.AwaitLog(`msg="login refused" method=basic user=ann`)
+
 	harness.WriteFile(t, path, strings.Replace(file("b*"), "grants", "grnats", 1))
 	registry.AwaitLog("grnats")
 	expectStatus(t, registry, basic("ann", password), "a", http.StatusOK)
@@ -88,5 +91,76 @@ grants:
 	unsigned := base64.RawURLEncoding.EncodeToString([]byte(`{"alg":"none"}`)) + "." + strings.Split(issuer.Sign(good), ".")[1] + "."
 	for _, login := range []string{bearer(expired), bearer(misdirected), bearer(foreign), "Bearer " + stranger.Sign(good), "Bearer " + unsigned, "Bearer"} {
 		expectStatus(t, registry, login, "pay", http.StatusUnauthorized)
+	}
+}
+
+func TestAnIssuersOutage(t *testing.T) {
+	t.Parallel()
+	issuer := harness.StartIssuer(t)
+	registry := harness.Start(t, "--access-file", harness.WriteFile(t, "access.yaml", fmt.Sprintf(`
+oidc: {issuer: %q, jwksUrl: %q, audience: %s, groupsClaim: scope}
+grants: [{groups: [payments], allow: [read], subjects: [pay]}]
+`, issuer.URL, issuer.URL+"/keys", harness.Audience)))
+	claims := issuer.Claims("u-1")
+	claims.Scope = "openid payments"
+	token := "Bearer " + issuer.Sign(claims)
+
+	issuer.Down.Store(true)
+	expectStatus(t, registry, token, "pay", http.StatusServiceUnavailable)
+	registry.AwaitLog("502 Bad Gateway")
+	issuer.Down.Store(false)
+	expectStatus(t, registry, token, "pay", http.StatusOK)
+
+	issuer.Down.Store(true)
+	registry.Signal(syscall.SIGHUP)
+	registry.AwaitLog("reloaded")
+	expectStatus(t, registry, token, "pay", http.StatusOK)
+}
+
+func TestHangUpReloadsAndGoesOn(t *testing.T) {
+	t.Parallel()
+	pem := harness.WriteFile(t, "server.pem", selfSigned(t, "server"))
+	secure := harness.Start(t, "--tls-cert", pem, "--tls-key", pem)
+	secure.Signal(syscall.SIGHUP)
+	secure.AwaitLog("reloaded")
+	secure.Stop()
+
+	open := harness.Start(t)
+	open.Signal(syscall.SIGHUP)
+	open.AwaitLog("SIGHUP")
+	open.Call(t, http.MethodGet, "/subjects", nil, nil)
+}
+
+func TestAPageCannotRebindItsNameToAnOpenRegistry(t *testing.T) {
+	t.Parallel()
+	expect := func(registry *harness.Registry, host, agent string, want int) {
+		t.Helper()
+		request, _ := http.NewRequest(http.MethodGet, registry.URL+"/subjects", nil)
+		request.Host = host
+		request.Header.Set("User-Agent", agent)
+		answer, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer answer.Body.Close()
+		if answer.StatusCode != want {
+			t.Errorf("%s at %s gets %d, want %d", agent, host, answer.StatusCode, want)
+		}
+	}
+	registry := harness.Start(t)
+	expect(registry, "page.test:8081", "Mozilla/5.0", http.StatusForbidden)
+	expect(registry, "schema-registry:8081", "Java/21", http.StatusOK)
+	registry = harness.Start(t, "--allowed-hosts", "registry.example.com,schema-registry")
+	expect(registry, "schema-registry:8081", "Mozilla/5.0", http.StatusOK)
+}
+
+func TestACertificateWithoutACommonNameLogsIn(t *testing.T) {
+	t.Parallel()
+	server := harness.WriteFile(t, "server.pem", selfSigned(t, "server"))
+	client := harness.WriteFile(t, "client.pem", selfSigned(t, ""))
+	access := harness.WriteFile(t, "access.yaml", `users: [{name: robot, certificate: "IP:127.0.0.1"}]`)
+	registry := harness.Start(t, "--tls-cert", server, "--tls-key", server, "--tls-client-ca", client, "--access-file", access)
+	if result := harness.Run(t, "subjects", "--url", registry.URL, "--ca-cert", server, "--client-cert", client); result.Code != 0 {
+		t.Errorf("got %+v", result)
 	}
 }

@@ -43,7 +43,11 @@ type Config struct {
 	// AccessFile is a YAML file of users and grants, which is reloaded when it
 	// changes. Without one, anyone may do anything.
 	AccessFile string
-	Postgres   Postgres
+	// AllowedHosts lists the names, beside localhost and IP addresses, under which browsers
+	// may reach a registry without an AccessFile; "*" allows any. If it is empty, only
+	// connections to a loopback address are checked.
+	AllowedHosts []string
+	Postgres     Postgres
 	// AccessLog has every request logged.
 	AccessLog bool
 	Backups   Backups
@@ -85,6 +89,7 @@ type Server struct {
 	metrics   *metrics.Metrics
 	bodies    *admission.Bodies
 	backups   *backup.Keeper
+	gate      *transport.Gate
 	router    *transport.Router
 
 	// stop ends the work in the background: watching the access file, and rotating backups.
@@ -97,13 +102,15 @@ func New(c Config) (*Server, error) {
 	if c.DataDir == "" {
 		return nil, errors.New("server.Config needs a DataDir")
 	}
-	gate, gateErr := transport.LoadGate(c.AccessFile)
+	log := cmp.Or(c.Logger, slog.Default())
+	gate, gateErr := transport.LoadGate(transport.GateConfig{AccessFile: c.AccessFile, AllowedHosts: c.AllowedHosts, Log: log})
 	if err := errors.Join(gateErr, c.Backups.prepare()); err != nil {
 		return nil, err
 	}
 	s := &Server{
 		config:  c,
-		log:     cmp.Or(c.Logger, slog.Default()),
+		log:     log,
+		gate:    gate,
 		metrics: metrics.New(c.Version),
 		bodies:  admission.NewBodies(cmp.Or(c.Limits.RequestBytes, defaultRequestBytes)),
 	}
@@ -128,7 +135,7 @@ func New(c Config) (*Server, error) {
 
 	ctx, stop := context.WithCancel(context.Background())
 	s.stop = stop
-	go gate.Watch(ctx, s.log)
+	go gate.Watch(ctx)
 	if c.Backups.Dir != "" {
 		s.rotation.Go(func() { s.backups.Rotate(ctx, c.Backups.rotation()) })
 	}
@@ -153,6 +160,10 @@ func newRegistry(store *storage.Store, limits Limits) *registry.Registry {
 
 // ServeHTTP answers one request.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.ServeHTTP(w, r) }
+
+// Reload reads the access file now, where a change would otherwise take up to a second
+// to be noticed. If the file is bad, the error is logged and the old grants stay.
+func (s *Server) Reload() { s.gate.Reload() }
 
 // Close waits for the commit in progress and closes the database file. Stop
 // sending requests first.

@@ -109,6 +109,15 @@ func TestSubjectsAreDecodedOnce(t *testing.T) {
 	c.expect("GET /subjects//versions", http.StatusNotFound, `"error_code":404,`)
 }
 
+func TestABaseURLMayEndInASlash(t *testing.T) {
+	c := caller{t: t, server: start(t, Config{})}
+	c.must("POST //subjects/versions/versions " + schemaBody(`"int"`))
+	c.must("POST //contexts/.eu//subjects/a%2F%2Fb/versions " + schemaBody(`"int"`))
+	c.expect("GET ///subjects/:.eu:a%2F%2Fb/versions", http.StatusOK, "[1]")
+	c.expect("DELETE /subjects//versions", http.StatusMethodNotAllowed, `"error_code":405,`)
+	c.expect("GET /subjects/versions/versions", http.StatusOK, "[1]")
+}
+
 func TestAnswersHaveTheNegotiatedType(t *testing.T) {
 	s := start(t, Config{})
 	for accept, want := range map[string]string{

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -14,22 +13,21 @@ import (
 
 // accessFlags are serve's flags for logins and TLS.
 type accessFlags struct {
-	AccessFile    string `placeholder:"FILE" help:"YAML file of users and grants. Without one, anyone may do anything."`
-	TLSCert       string `name:"tls-cert" placeholder:"FILE" help:"PEM file of the certificate chain; serves HTTPS."`
-	TLSKey        string `name:"tls-key" placeholder:"FILE" help:"PEM file of its key."`
-	TLSClientCA   string `name:"tls-client-ca" placeholder:"FILE" help:"PEM file of the authorities of client certificates."`
-	TLSClientAuth string `name:"tls-client-auth" default:"required" enum:"required,optional" help:"With --tls-client-ca, whether a client certificate is required or optional."`
+	AccessFile    string   `placeholder:"FILE" help:"YAML file of users and grants. Without one, anyone may do anything."`
+	AllowedHosts  []string `placeholder:"NAME" help:"Names beside localhost under which browsers may reach a registry without --access-file, or * for any."`
+	TLSCert       string   `name:"tls-cert" placeholder:"FILE" help:"PEM file of the certificate chain; serves HTTPS."`
+	TLSKey        string   `name:"tls-key" placeholder:"FILE" help:"PEM file of its key."`
+	TLSClientCA   string   `name:"tls-client-ca" placeholder:"FILE" help:"PEM file of the authorities of client certificates."`
+	TLSClientAuth string   `name:"tls-client-auth" default:"required" enum:"required,optional" help:"With --tls-client-ca, whether a client certificate is required or optional."`
 }
 
-// secure wraps a listener in TLS if the flags ask for it, and returns the scheme of its
-// URL. The PEM files are reloaded when they change, until ctx ends.
-func (f accessFlags) secure(ctx context.Context, log *slog.Logger, listener net.Listener) (net.Listener, string, error) {
-	f.warnIfOpen(log, listener.Addr())
+// loadTLS reads the PEM files. It returns nil if the flags do not ask for TLS.
+func (f accessFlags) loadTLS() (*reload.Value[tls.Config], error) {
 	if f.TLSCert == "" && f.TLSKey == "" && f.TLSClientCA == "" {
-		return listener, "http", nil
+		return nil, nil
 	}
 	if f.TLSCert == "" || f.TLSKey == "" {
-		return nil, "", errors.New("TLS needs both --tls-cert and --tls-key")
+		return nil, errors.New("TLS needs both --tls-cert and --tls-key")
 	}
 	paths := []string{f.TLSCert, f.TLSKey}
 	if f.TLSClientCA != "" {
@@ -37,11 +35,15 @@ func (f accessFlags) secure(ctx context.Context, log *slog.Logger, listener net.
 	}
 	config, err := reload.Load(f.tlsConfig, paths...)
 	if err != nil {
-		return nil, "", fmt.Errorf("TLS cannot be set up: %w; give PEM files of a certificate and its key", err)
+		return nil, fmt.Errorf("TLS cannot be set up: %w; give PEM files of a certificate and its key", err)
 	}
-	go config.Watch(ctx, log)
+	return config, nil
+}
+
+// withTLS wraps a listener. Each connection gets the configuration in force when it starts.
+func withTLS(listener net.Listener, config *reload.Value[tls.Config]) net.Listener {
 	current := func(*tls.ClientHelloInfo) (*tls.Config, error) { return config.Get(), nil }
-	return tls.NewListener(listener, &tls.Config{GetConfigForClient: current}), "https", nil
+	return tls.NewListener(listener, &tls.Config{GetConfigForClient: current})
 }
 
 // tlsConfig builds the configuration from the texts of the PEM files: the certificate,

@@ -7,8 +7,12 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
+	"os/signal"
+	"syscall"
 	"time"
 
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 	"github.com/schemaregistry/schema-registry/server"
 )
 
@@ -34,6 +38,11 @@ REGISTRY_LISTEN=:8081 REGISTRY_LOG_FORMAT=json registry serve`
 }
 
 func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
+	// SIGHUP is caught from the start, so that one during a slow start-up does not end the process.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	defer signal.Stop(hangups)
+
 	tuneCollector()
 	log := c.Log.logger(std.err)
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Listen)
@@ -41,24 +50,39 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 		return fmt.Errorf("%w; stop what is using the address, or choose another with --listen HOST:PORT", err)
 	}
 	defer listener.Close()
-	listener, scheme, err := c.Access.secure(ctx, log, listener)
+	c.Access.warnIfOpen(log, listener.Addr())
+	certificates, err := c.Access.loadTLS()
 	if err != nil {
 		return err
 	}
+	scheme := "http"
+	if certificates != nil {
+		scheme = "https"
+		listener = withTLS(listener, certificates)
+		go certificates.Watch(ctx, log)
+	}
 	registry, err := server.New(server.Config{
-		DataDir:    c.Folder.Data,
-		Logger:     log,
-		Version:    release(),
-		AccessFile: c.Access.AccessFile,
-		Postgres:   server.Postgres{URL: c.Nodes.Postgres, Timeout: c.Nodes.PostgresTimeout},
-		AccessLog:  c.AccessLog,
-		Backups:    c.Backups.backups(),
-		Limits:     c.Limits.limits(),
+		DataDir:      c.Folder.Data,
+		Logger:       log,
+		Version:      release(),
+		AccessFile:   c.Access.AccessFile,
+		AllowedHosts: c.Access.AllowedHosts,
+		Postgres:     server.Postgres{URL: c.Nodes.Postgres, Timeout: c.Nodes.PostgresTimeout},
+		AccessLog:    c.AccessLog,
+		Backups:      c.Backups.backups(),
+		Limits:       c.Limits.limits(),
 	})
 	if err != nil {
 		return c.Folder.advise(err)
 	}
 	defer func() { err = errors.Join(err, registry.Close()) }()
+	go onSignal(ctx, hangups, func() {
+		log.Info("reloading on SIGHUP")
+		registry.Reload()
+		if certificates != nil {
+			certificates.Reload(log)
+		}
+	})
 
 	greet(std, scheme+"://"+reachable(listener.Addr()), c.Folder.Data)
 	log.Info("serving", "address", listener.Addr().String(), "data", c.Folder.Data, "version", release())
@@ -68,6 +92,18 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 		ReadHeaderTimeout: c.Limits.ClientTimeout,
 		IdleTimeout:       2 * time.Minute,
 	})
+}
+
+// onSignal calls fn for each signal, until ctx ends.
+func onSignal(ctx context.Context, signals <-chan os.Signal, fn func()) {
+	for {
+		select {
+		case <-signals:
+			fn()
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 // reachable turns a listening address such as 0.0.0.0 into one that a local client can use.
@@ -85,7 +121,7 @@ Open %[1]s/ui/ in a browser, point schema.registry.url at it, or register a firs
 
   curl %[1]s/subjects/greetings-value/versions --json '{"schema": "\"string\""}'
 
-`, url, data)
+`, url, terminal.Line(data))
 }
 
 // serveUntilDone serves until ctx ends, then lets the requests in flight finish.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -18,7 +19,9 @@ const Audience = "registry"
 // whatever tokens a test asks it to sign.
 type Issuer struct {
 	URL string
-	key ed25519.PrivateKey
+	// Down has every request answered with 502 while it is set.
+	Down atomic.Bool
+	key  ed25519.PrivateKey
 }
 
 // Claims is the content of a token.
@@ -28,6 +31,7 @@ type Claims struct {
 	Subject  string   `json:"sub"`
 	Expiry   int64    `json:"exp"`
 	Groups   []string `json:"groups,omitempty"`
+	Scope    string   `json:"scope,omitempty"`
 }
 
 var base64URL = base64.RawURLEncoding.EncodeToString
@@ -39,7 +43,13 @@ func StartIssuer(t testing.TB) *Issuer {
 	if err != nil {
 		t.Fatal(err)
 	}
+	issuer := &Issuer{key: private}
 	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if issuer.Down.Load() {
+			w.WriteHeader(http.StatusBadGateway)
+			return
+		}
+		w.Header().Set("Cache-Control", "max-age=1") // Tests need not wait long for the keys to expire.
 		w.Header().Set("Content-Type", "application/json")
 		if r.URL.Path == "/keys" {
 			fmt.Fprintf(w, `{"keys":[{"kty":"OKP","crv":"Ed25519","kid":"1","x":%q}]}`, base64URL(public))
@@ -48,7 +58,8 @@ func StartIssuer(t testing.TB) *Issuer {
 		}
 	}))
 	t.Cleanup(web.Close)
-	return &Issuer{URL: web.URL, key: private}
+	issuer.URL = web.URL
+	return issuer
 }
 
 // Claims returns those of a token that is good for an hour.

@@ -4,150 +4,133 @@
 //
 // An [Access] is one reading of the file and never changes. A reload makes a new
 // one, with an empty cache of logins and new Grants values, so nothing that was
-// cached outlives a revocation.
+// cached outlives a revocation. What must outlive a reload is in the [Loader].
+//
+// Each way to log in has its own file: password.go, token.go and certificate.go.
 package auth
 
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/base64"
-	"runtime"
-	"slices"
+	"crypto/x509"
+	"errors"
+	"log/slog"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 )
 
-// maxLogins bounds the cache of verified logins.
-const maxLogins = 10000
+// Loader reads one version of an access file after another. It holds what they
+// share: the issuer's keys, the queue for password hashes and the log of refusals.
+type Loader struct {
+	log      *slog.Logger
+	now      func() time.Time
+	hasher   *hasher
+	refusals *refusalLog
+	// keySets has the key sets that the last good file named.
+	keySets map[keySource]*keySet
+}
 
-// hashSlots limits how many bcrypt hashes run at once, so that a flood of wrong
-// passwords leaves half of the processors for other work.
-var hashSlots = make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2))
+// NewLoader returns a loader that logs refused logins, and failures of the issuer.
+func NewLoader(log *slog.Logger) *Loader {
+	return &Loader{log: log, now: time.Now, hasher: newHasher(), refusals: newRefusalLog(log)}
+}
 
 // Access is the users and grants of one reading of the access file.
 type Access struct {
-	file    file
-	callers map[string]registry.Caller // by user name
-	issuer  *issuer
+	loader   *Loader
+	file     file
+	accounts map[string]account // by user name
+	decoys   decoys
+	issuer   *issuer // nil if the file names none
 
-	mu     sync.RWMutex
-	logins map[loginKey]login
+	logins cache[login]
+	// wrong has the Basic credentials that were refused. It is apart from logins, so
+	// that no flood of wrong passwords pushes a right one out.
+	wrong cache[struct{}]
 }
 
-// loginKey is the digest of an Authorization header, so that the cache holds no secret.
-type loginKey [sha256.Size]byte
-
-// login is a caller whose credentials have been verified.
-type login struct {
+// account is a user with the grants that the file gives it.
+type account struct {
+	user
 	caller registry.Caller
-	// expires is zero for a password, which lasts until the file changes.
-	expires time.Time
 }
 
-// Parse reads an access file. Its errors never repeat a secret.
-func Parse(text string) (*Access, error) {
+// Parse reads an access file. Its errors never repeat a secret. Calls must not overlap.
+func (l *Loader) Parse(text string) (*Access, error) {
 	f, err := parseFile(text)
 	if err != nil {
 		return nil, err
 	}
-	a := &Access{file: f, callers: map[string]registry.Caller{}, logins: map[loginKey]login{}}
+	a := &Access{loader: l, file: f, accounts: map[string]account{}, decoys: newDecoys(f.Users)}
 	for _, u := range f.Users {
-		a.callers[u.Name] = registry.Caller{Name: u.Name, Grants: f.grantsFor(u.Name, u.Groups)}
+		caller := registry.Caller{Name: u.Name, Grants: f.grantsFor(u.Name, u.Groups)}
+		a.accounts[u.Name] = account{user: u, caller: caller}
 	}
+	keySets := map[keySource]*keySet{}
 	if f.OIDC != nil {
-		a.issuer = &issuer{config: *f.OIDC}
+		a.issuer = l.newIssuer(*f.OIDC)
+		keySets[a.issuer.keys.source] = a.issuer.keys
 	}
+	l.keySets = keySets
 	return a, nil
 }
 
-func (a *Access) findUser(match func(user) bool) (user, bool) {
-	if i := slices.IndexFunc(a.file.Users, match); i >= 0 {
-		return a.file.Users[i], true
-	}
-	return user{}, false
+// Credentials is what a request offers to log in with.
+type Credentials struct {
+	// Authorization is the header of that name.
+	Authorization string
+	// Certificate is the client's, if TLS has verified one. It counts only without the header.
+	Certificate *x509.Certificate
+	// Address is the client's IP address, without the port.
+	Address string
 }
 
-// Login identifies a caller by an Authorization header, or without one by the
-// common name of a client certificate that TLS has verified.
-func (a *Access) Login(ctx context.Context, authorization, commonName string) (registry.Caller, error) {
-	if authorization == "" {
-		u, ok := a.findUser(func(u user) bool { return commonName != "" && u.Certificate == commonName })
-		if !ok {
-			return registry.Caller{}, errcode.Unauthenticated.Errorf(
-				"The registry needs a login. Send a user and secret with HTTP Basic, or a bearer token.")
-		}
-		return a.callers[u.Name], nil
+// Login identifies a caller. Wrong credentials give [errcode.Unauthenticated], and a
+// token that cannot be checked while its issuer is down gives [errcode.Unavailable].
+func (a *Access) Login(ctx context.Context, c Credentials) (registry.Caller, error) {
+	scheme, value, _ := strings.Cut(c.Authorization, " ")
+	value = strings.TrimSpace(value)
+	attempt := attempt{key: sha256.Sum256([]byte(c.Authorization)), address: c.Address}
+	if known, ok := a.logins.get(attempt.key); ok && known.holds(a.loader.now) {
+		return known.caller, nil
 	}
-	key := loginKey(sha256.Sum256([]byte(authorization)))
-	if caller, ok := a.cached(key); ok {
-		return caller, nil
-	}
-	scheme, credentials, _ := strings.Cut(authorization, " ")
-	credentials = strings.TrimSpace(credentials)
-	var verified login
+	var caller registry.Caller
 	var err error
 	switch {
+	case c.Authorization == "" && c.Certificate == nil:
+		// This is not logged, because a browser starts every visit this way.
+		return caller, errcode.Unauthenticated.Errorf(
+			"The registry needs a login. Send a user and secret with HTTP Basic, or a bearer token.")
+	case c.Authorization == "":
+		attempt.method = "certificate"
+		caller, err = a.verifyCertificate(c.Certificate)
 	case strings.EqualFold(scheme, "Basic"):
-		verified, err = a.verifyBasic(ctx, key, credentials)
+		attempt.method = "basic"
+		name, password := decodeBasic(value)
+		attempt.user = a.accounts[name].Name
+		caller, err = a.verifyPassword(ctx, attempt, name, password)
 	case strings.EqualFold(scheme, "Bearer") && a.issuer != nil:
-		verified, err = a.verifyBearer(ctx, credentials)
+		attempt.method = "bearer"
+		caller, err = a.verifyToken(ctx, attempt, value)
 	default:
+		attempt.method = "other"
 		err = errcode.Unauthenticated.Errorf(
 			"The registry takes no login of this kind. Use HTTP Basic, or a bearer token if its access file names an issuer.")
 	}
-	if err == nil {
-		a.remember(key, verified)
+	if errors.Is(err, errcode.Unauthenticated) {
+		a.loader.refusals.add(attempt, err)
 	}
-	return verified.caller, err
+	return caller, err
 }
 
-func (a *Access) cached(key loginKey) (registry.Caller, bool) {
-	a.mu.RLock()
-	defer a.mu.RUnlock()
-	known, ok := a.logins[key]
-	valid := known.expires.IsZero() || time.Now().Before(known.expires)
-	return known.caller, ok && valid
-}
-
-// remember caches a login. A full cache is simply emptied.
-func (a *Access) remember(key loginKey, verified login) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if len(a.logins) >= maxLogins {
-		clear(a.logins)
-	}
-	a.logins[key] = verified
-}
-
-// verifyBasic checks the credentials of HTTP Basic. Malformed ones and an unknown user
-// get the same refusal as a wrong secret.
-func (a *Access) verifyBasic(ctx context.Context, key loginKey, credentials string) (login, error) {
-	decoded, _ := base64.StdEncoding.DecodeString(credentials)
-	name, password, _ := strings.Cut(string(decoded), ":")
-	u, _ := a.findUser(func(u user) bool { return u.Name == name })
-	verified := login{caller: a.callers[name]}
-	if slices.ContainsFunc(u.Secrets, secret.slow) {
-		select {
-		case hashSlots <- struct{}{}:
-			defer func() { <-hashSlots }()
-		case <-ctx.Done():
-			return login{}, ctx.Err()
-		}
-		// Another request may have verified the same login while this one waited. So a
-		// thousand consumers that restart together do not each pay for a hash.
-		if _, ok := a.cached(key); ok {
-			return verified, nil
-		}
-	}
-	if !slices.ContainsFunc(u.Secrets, func(s secret) bool { return s.matches(password) }) {
-		return login{}, errcode.Unauthenticated.Errorf(
-			"The user or the secret is wrong. Check them against the registry's access file.")
-	}
-	// Cache the login before the slot is freed, so that the next request in the queue finds it.
-	a.remember(key, verified)
-	return verified, nil
+// attempt describes one try to log in. It holds no secret.
+type attempt struct {
+	key     loginKey
+	address string
+	method  string
+	// user is empty unless the file lists the name, since any other may be a misplaced secret.
+	user string
 }

@@ -1,14 +1,36 @@
 package auth
 
 import (
+	"log/slog"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/schemaregistry/schema-registry/internal/registry"
 )
 
 const someUser = "users: [{name: u, certificate: u}]\n"
+
+func parse(text string) (*Access, error) { return NewLoader(slog.New(slog.DiscardHandler)).Parse(text) }
+
+// sharedText is a log that can be read while it is written.
+type sharedText struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (s *sharedText) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.text.Write(p)
+}
+
+func (s *sharedText) String() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.text.String()
+}
 
 var badFiles = map[string]string{
 	"":                            "empty",
@@ -17,7 +39,9 @@ var badFiles = map[string]string{
 	someUser + "user: []":         `line 2: the key "user" is unknown`,
 	someUser + "---\n" + someUser: "second YAML document",
 	"users: [{name: u}]":          "cannot log in",
-	"users: [{name: u, token: t}, {name: u, token: s}]":                    "two users have the name u",
+	"users: [{name: u, token: t}, {name: u, token: s}]":                    "two users have the name \"u\"",
+	"users: [{name: 'u ', token: t}, {name: 'u ', token: s}]":              `two users have the name "u "`,
+	"users: [{name: u, token: 't '}, {name: v, token: 't '}]":              `two users have the token "t "`,
 	"users: [{name: u, secrets: [hunter2]}]":                               "line 1: a secret must be a hash",
 	"users: [{name: u, secrets: hunter2}]":                                 "line 1: a list is needed",
 	"users: [{name: u, password: hunter2}]":                                `"password" is unknown`,
@@ -31,7 +55,7 @@ var badFiles = map[string]string{
 
 func TestBadFilesAreRefusedWithoutTheirSecrets(t *testing.T) {
 	for text, want := range badFiles {
-		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
+		if _, err := parse(text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
@@ -48,23 +72,14 @@ func TestPatterns(t *testing.T) {
 		":*:*":         all,
 		":.__GLOBAL:*": nil,
 	} {
-		access, err := Parse(someUser + `grants: [{users: [u], allow: [WRITE], subjects: ["` + pattern + `"]}]`)
+		access, err := parse(someUser + `grants: [{users: [u], allow: [WRITE], subjects: ["` + pattern + `"]}]`)
 		if err != nil {
 			t.Fatal(err)
 		}
-		caller, _ := access.Login(t.Context(), "", "u")
+		caller, _ := access.Login(t.Context(), Credentials{Certificate: named("u")})
 		got := slices.DeleteFunc(slices.Clone(all), func(s registry.Subject) bool { return !caller.Allows(registry.Write, s) })
 		if !slices.Equal(got, want) || caller.Allows(registry.Delete, "a") {
 			t.Errorf("%s covers %q, want %q", pattern, got, want)
-		}
-	}
-}
-
-func TestClaims(t *testing.T) {
-	const token = `{"sub":"s","realm":{"roles":["a","b"]},"https://example.com/groups":["c"],"exp":5}`
-	for name, want := range map[string][]string{"sub": {"s"}, "realm.roles": {"a", "b"}, "https://example.com/groups": {"c"}, "exp": nil, "no.such": nil} {
-		if got := claim([]byte(token), name); !slices.Equal(got, want) {
-			t.Errorf("%s is %q, want %q", name, got, want)
 		}
 	}
 }
@@ -74,11 +89,11 @@ func FuzzParse(f *testing.F) {
 		f.Add(text, "Basic dTo=")
 	}
 	f.Fuzz(func(t *testing.T, text, authorization string) {
-		access, err := Parse(text)
+		access, err := parse(text)
 		if err != nil || access.issuer != nil { // An issuer would be contacted.
 			return
 		}
-		if caller, err := access.Login(t.Context(), authorization, ""); err == nil && caller.Grants == nil {
+		if caller, err := access.Login(t.Context(), Credentials{Authorization: authorization}); err == nil && caller.Grants == nil {
 			t.Errorf("%q is let in without grants, which would mean all of them", authorization)
 		}
 	})

@@ -25,7 +25,7 @@ type file struct {
 type user struct {
 	Name    string   `yaml:"name"`
 	Secrets []secret `yaml:"secrets"`
-	// Certificate is the common name of a client certificate.
+	// Certificate is a name in a client certificate; see [certifies].
 	Certificate string `yaml:"certificate"`
 	// Token is the value of a bearer token's user claim.
 	Token  string   `yaml:"token"`
@@ -125,10 +125,8 @@ func (f file) validate() error {
 			{kind: "token", value: u.Token},
 		}
 		for _, id := range identities {
-			// Values that are unset or end in a space are not compared.
-			exempt := id.value == "" || strings.HasSuffix(id.value, " ")
-			if taken[id] && !exempt {
-				return fmt.Errorf("two users have the %s %s; keep one", id.kind, id.value)
+			if id.value != "" && taken[id] {
+				return fmt.Errorf("two users have the %s %q; keep one", id.kind, id.value)
 			}
 			taken[id] = true
 		}

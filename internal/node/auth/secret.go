@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strings"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/crypto/bcrypt"
@@ -50,12 +50,23 @@ func HashPassword(password string) (string, error) {
 	return string(hash), err
 }
 
-// slow reports whether checking the secret takes tens of milliseconds.
-func (s secret) slow() bool { return !strings.HasPrefix(string(s), keyPrefix) }
+// hasKey reports whether a text is one of the API keys among some secrets.
+func hasKey(secrets []secret, key string) bool {
+	hash := []byte(hashKey(key))
+	return slices.ContainsFunc(secrets, func(s secret) bool { return subtle.ConstantTimeCompare([]byte(s), hash) == 1 })
+}
 
-func (s secret) matches(password string) bool {
-	if s.slow() {
-		return bcrypt.CompareHashAndPassword([]byte(s), []byte(password)) == nil
+// byCost groups the bcrypt hashes among some secrets by their cost.
+func byCost(secrets []secret) map[int][]secret {
+	hashes := map[int][]secret{}
+	for _, s := range secrets {
+		if cost, err := bcrypt.Cost([]byte(s)); err == nil {
+			hashes[cost] = append(hashes[cost], s)
+		}
 	}
-	return subtle.ConstantTimeCompare([]byte(s), []byte(hashKey(password))) == 1
+	return hashes
+}
+
+func (s secret) matchesPassword(password string) bool {
+	return bcrypt.CompareHashAndPassword([]byte(s), []byte(password)) == nil
 }

@@ -3,116 +3,126 @@ package auth
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
-	"github.com/go-json-experiment/json"
+	"github.com/go-jose/go-jose/v4"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 )
 
-const (
-	issuerTimeout = 5 * time.Second
-	// rediscoverAfter is the pause after a failed discovery, so that an issuer that is
-	// down does not get a request for each login.
-	rediscoverAfter = time.Second
-)
-
-var signingAlgorithms = []string{
-	oidc.RS256, oidc.RS384, oidc.RS512, oidc.PS256, oidc.PS384, oidc.PS512, oidc.ES256, oidc.ES384, oidc.ES512, oidc.EdDSA,
+var signingAlgorithms = []jose.SignatureAlgorithm{
+	jose.RS256, jose.RS384, jose.RS512, jose.PS256, jose.PS384, jose.PS512, jose.ES256, jose.ES384, jose.ES512, jose.EdDSA,
 }
 
-// issuer verifies bearer tokens. It is first contacted for the first token, so
-// that the registry starts, and serves other logins, while the issuer is down.
+// issuer verifies the bearer tokens of one OIDC provider.
 type issuer struct {
 	config oidcConfig
-
-	// mu guards the fields below, and lets one discovery run at a time.
-	mu       sync.Mutex
-	verifier *oidc.IDTokenVerifier
-	failure  error
-	failedAt time.Time
+	keys   *keySet
+	rules  *oidc.Config
 }
 
-// discover returns the verifier, which it sets up on first use.
-func (i *issuer) discover() (*oidc.IDTokenVerifier, error) {
-	i.mu.Lock()
-	defer i.mu.Unlock()
-	if i.verifier != nil || time.Since(i.failedAt) < rediscoverAfter {
-		return i.verifier, i.failure
+// newIssuer takes over the keys that the last file had from the same source, so that a
+// reload during an outage locks nobody out.
+func (l *Loader) newIssuer(config oidcConfig) *issuer {
+	source := keySource{issuer: config.Issuer, url: config.JWKS}
+	keys := l.keySets[source]
+	if keys == nil {
+		keys = newKeySet(source, l.log, l.now)
 	}
-	// The keys are fetched under this context for as long as the verifier lives.
-	ctx := oidc.ClientContext(context.Background(), &http.Client{Timeout: issuerTimeout})
-	config := &oidc.Config{ClientID: i.config.Audience, SupportedSigningAlgs: signingAlgorithms}
-	if i.config.JWKS != "" {
-		i.verifier = oidc.NewVerifier(i.config.Issuer, oidc.NewRemoteKeySet(ctx, i.config.JWKS), config)
-		return i.verifier, nil
+	rules := &oidc.Config{ClientID: config.Audience, Now: l.now}
+	for _, algorithm := range signingAlgorithms {
+		rules.SupportedSigningAlgs = append(rules.SupportedSigningAlgs, string(algorithm))
 	}
-	provider, err := oidc.NewProvider(ctx, i.config.Issuer)
-	if err != nil {
-		i.failedAt = time.Now()
-		i.failure = errcode.Unavailable.Errorf(
-			"The token cannot be checked, because its issuer does not answer: %.300v. Try again shortly.", err)
-		return nil, i.failure
-	}
-	i.verifier = provider.Verifier(config)
-	i.failure = nil
-	return i.verifier, nil
+	return &issuer{config: config, keys: keys, rules: rules}
 }
 
-// verifyBearer checks a token, and finds its holder's grants by user and by group.
-func (a *Access) verifyBearer(ctx context.Context, raw string) (login, error) {
-	verifier, err := a.issuer.discover()
+// verifyToken checks a token, and finds its holder's grants by user and by group.
+func (a *Access) verifyToken(ctx context.Context, at attempt, raw string) (registry.Caller, error) {
+	holder, err := a.issuer.verify(ctx, raw)
 	if err != nil {
-		return login{}, err
-	}
-	token, err := verifier.Verify(ctx, raw)
-	var claims jsontext.Value
-	if err == nil {
-		err = token.Claims(&claims)
-	}
-	if err != nil {
-		return login{}, errcode.Unauthenticated.Errorf("The bearer token is refused: %.300v. Get a new one from the issuer.", err)
-	}
-	config := a.issuer.config
-	names := claim(claims, cmp.Or(config.UserClaim, "sub"))
-	groups := claim(claims, cmp.Or(config.GroupsClaim, "groups"))
-	if len(names) != 1 || names[0] == "" {
-		return login{}, errcode.Unauthenticated.Errorf(
-			"The bearer token names no user. Check the userClaim of the registry's access file.")
+		return registry.Caller{}, err
 	}
 	// A token is matched with a user's token key, never with the user's name. Otherwise
 	// anyone who could choose that name at the issuer would get the user's grants.
-	u, _ := a.findUser(func(u user) bool { return u.Token == names[0] })
-	caller := registry.Caller{
-		Name:   cmp.Or(u.Name, "token:"+names[0]),
-		Grants: a.file.grantsFor(u.Name, slices.Concat(u.Groups, groups)),
+	var listed user
+	if i := slices.IndexFunc(a.file.Users, func(u user) bool { return u.Token == holder.name }); i >= 0 {
+		listed = a.file.Users[i]
 	}
-	return login{caller: caller, expires: token.Expiry}, nil
+	caller := registry.Caller{
+		Name:   cmp.Or(listed.Name, "token:"+holder.name),
+		Grants: a.file.grantsFor(listed.Name, slices.Concat(listed.Groups, holder.groups)),
+	}
+	a.logins.put(at.key, login{caller: caller, validAt: holder.validAt})
+	return caller, nil
 }
 
-// claim reads a claim that is a string or a list of strings. A name with dots, such as
-// "realm_access.roles", is a path into nested objects unless a claim has exactly that name.
-func claim(object jsontext.Value, name string) []string {
-	var members map[string]jsontext.Value
-	if json.Unmarshal(object, &members) != nil {
-		return nil
+// tokenHolder is what a verified token says.
+type tokenHolder struct {
+	name   string
+	groups []string
+	// validAt reports whether the token can still be trusted without verifying it again.
+	validAt func(time.Time) bool
+}
+
+// verify checks a token's signature, and then its claims.
+func (i *issuer) verify(ctx context.Context, raw string) (tokenHolder, error) {
+	signed, err := jose.ParseSignedCompact(raw, signingAlgorithms)
+	if err != nil {
+		return tokenHolder{}, refuseToken(err)
 	}
-	value, ok := members[name]
-	if outer, inner, nested := strings.Cut(name, "."); !ok && nested {
-		return claim(members[outer], inner)
+	claims, keys, err := i.keys.verify(ctx, signed)
+	if err != nil {
+		return tokenHolder{}, err
 	}
-	var one string
-	if json.Unmarshal(value, &one) == nil {
-		return []string{one}
+	if named := claim(claims, "iss"); len(named) == 1 && differBySlash(named[0], i.config.Issuer) {
+		return tokenHolder{}, wrongIssuer(i.config.Issuer, named[0])
 	}
-	var many []string
-	_ = json.Unmarshal(value, &many) // A claim of another shape names nobody.
-	return many
+	token, err := oidc.NewVerifier(i.config.Issuer, verifiedClaims(claims), i.rules).Verify(ctx, raw)
+	if err != nil {
+		return tokenHolder{}, refuseToken(err)
+	}
+	names := claim(claims, cmp.Or(i.config.UserClaim, "sub"))
+	if len(names) != 1 || names[0] == "" {
+		return tokenHolder{}, errcode.Unauthenticated.Errorf(
+			"The bearer token names no user. Check the userClaim of the registry's access file.")
+	}
+	expiry := token.Expiry
+	return tokenHolder{
+		name:    names[0],
+		groups:  groupsIn(claims, cmp.Or(i.config.GroupsClaim, "groups")),
+		validAt: func(now time.Time) bool { return now.Before(expiry) && i.keys.isCurrent(keys, now) },
+	}, nil
+}
+
+// verifiedClaims hands the OIDC library the payload of a token whose signature has been
+// checked. The library's own key set never expires, and its errors do not tell an
+// outage from a forgery.
+type verifiedClaims jsontext.Value
+
+// VerifySignature implements [oidc.KeySet].
+func (c verifiedClaims) VerifySignature(context.Context, string) ([]byte, error) { return c, nil }
+
+func refuseToken(cause error) error {
+	return errcode.Unauthenticated.Errorf("The bearer token is refused: %.300v. Get a new one from the issuer.", cause)
+}
+
+func differBySlash(a, b string) bool {
+	return a != b && strings.TrimRight(a, "/") == strings.TrimRight(b, "/")
+}
+
+// wrongIssuer is the error for an issuer that calls itself by another URL than the access
+// file does. It is no outage, since trying again cannot help.
+func wrongIssuer(configured, actual string) error {
+	difference := ""
+	if differBySlash(configured, actual) {
+		difference = ", which differs by a trailing slash"
+	}
+	return errcode.Unauthenticated.Errorf(
+		"The registry has a configuration error: its access file names the issuer %.200q, but the issuer calls itself %.200q%s. "+
+			"Make oidc.issuer match exactly.", configured, actual, difference)
 }

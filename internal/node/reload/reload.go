@@ -8,6 +8,7 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -21,6 +22,9 @@ type Value[T any] struct {
 	paths   []string
 	load    func(texts []string) (*T, error)
 	current atomic.Pointer[T]
+
+	// mu guards seen, and lets one load run at a time.
+	mu sync.Mutex
 	// seen holds the texts of the last attempt, or the text of its read error. An
 	// attempt that gives the same again is neither loaded nor logged.
 	seen []string
@@ -46,13 +50,27 @@ func (v *Value[T]) Watch(ctx context.Context, log *slog.Logger) {
 			return
 		case <-ticker.C:
 		}
-		changed, err := v.refresh()
-		switch {
-		case changed && err != nil:
-			log.Error("reload failed; the old content stays in force", "files", v.paths, "error", err)
-		case changed:
-			log.Info("reloaded", "files", v.paths)
-		}
+		v.mu.Lock()
+		v.refreshAndLog(log)
+		v.mu.Unlock()
+	}
+}
+
+// Reload loads the files now, and logs the outcome even if they have not changed.
+func (v *Value[T]) Reload(log *slog.Logger) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.seen = nil
+	v.refreshAndLog(log)
+}
+
+func (v *Value[T]) refreshAndLog(log *slog.Logger) {
+	changed, err := v.refresh()
+	switch {
+	case changed && err != nil:
+		log.Error("reload failed; the old content stays in force", "files", v.paths, "error", err)
+	case changed:
+		log.Info("reloaded", "files", v.paths)
 	}
 }
 

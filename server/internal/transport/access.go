@@ -21,44 +21,74 @@ import (
 // rules, so that no route can forget to. The zero value asks for no login.
 type Gate struct {
 	access  *reload.Value[auth.Access] // nil in an open registry
+	hosts   allowedHosts
 	origins http.CrossOriginProtection
+	log     *slog.Logger
 }
 
-// LoadGate reads an access file. With an empty path, the gate asks for no login.
-func LoadGate(path string) (*Gate, error) {
-	if path == "" {
-		return &Gate{}, nil
+// GateConfig describes a [Gate].
+type GateConfig struct {
+	// AccessFile is empty for a gate that asks for no login.
+	AccessFile string
+	// AllowedHosts lists further names under which browsers may pass such a gate.
+	AllowedHosts []string
+	Log          *slog.Logger
+}
+
+// LoadGate reads the access file, if there is one.
+func LoadGate(config GateConfig) (*Gate, error) {
+	hosts, err := parseHosts(config.AllowedHosts)
+	if err != nil {
+		return nil, err
 	}
-	parse := func(texts []string) (*auth.Access, error) { return auth.Parse(texts[0]) }
-	access, err := reload.Load(parse, path)
+	gate := &Gate{hosts: hosts, log: config.Log}
+	if config.AccessFile == "" {
+		return gate, nil
+	}
+	loader := auth.NewLoader(config.Log)
+	parse := func(texts []string) (*auth.Access, error) { return loader.Parse(texts[0]) }
+	gate.access, err = reload.Load(parse, config.AccessFile)
 	if err != nil {
 		//nolint:errorlint // Wrapped, it would pass for an error of the data folder.
-		return nil, fmt.Errorf("the access file %s cannot be used: %v", path, err)
+		return nil, fmt.Errorf("the access file %s cannot be used: %v", config.AccessFile, err)
 	}
-	return &Gate{access: access}, nil
+	return gate, nil
 }
 
 // Watch reloads the access file whenever it changes, until the context ends.
-func (g *Gate) Watch(ctx context.Context, log *slog.Logger) {
+func (g *Gate) Watch(ctx context.Context) {
 	if g.access != nil {
-		g.access.Watch(ctx, log)
+		g.access.Watch(ctx, g.log)
 	}
 }
 
-// admit refuses a page of another site that tries to write, checks the login, and
-// puts the caller into the request's context. The user is empty if no login was needed.
+// Reload reads the access file now.
+func (g *Gate) Reload() {
+	if g.access != nil {
+		g.access.Reload(g.log)
+	}
+}
+
+// admit keeps the pages of other sites out, checks the login, and puts the caller
+// into the request's context. The user is empty if no login was needed.
 func (g *Gate) admit(route *Route, c echo.Context) (user string, err error) {
 	request := c.Request()
 	if g.origins.Check(request) != nil {
 		return "", errcode.Forbidden.Errorf(
 			"A page of another origin may only read from the registry. Call it from a server, or use its own page.")
 	}
-	if g.access == nil || route.IsPublic {
+	if route.IsPublic {
 		return "", nil
 	}
-	caller, err := g.access.Get().Login(request.Context(), request.Header.Get("Authorization"), certificateName(request))
-	if errors.Is(err, errcode.Unauthenticated) {
+	if g.access == nil {
+		return "", g.hosts.check(request)
+	}
+	caller, err := g.access.Get().Login(request.Context(), credentials(request))
+	switch {
+	case errors.Is(err, errcode.Unauthenticated):
 		c.Response().Header().Set("WWW-Authenticate", `Basic realm="Schema registry", charset="UTF-8"`)
+	case errors.Is(err, errcode.Unavailable):
+		c.Response().Header().Set("Retry-After", "1")
 	}
 	if err != nil {
 		return "", err
@@ -67,12 +97,18 @@ func (g *Gate) admit(route *Route, c echo.Context) (user string, err error) {
 	return caller.Name, nil
 }
 
-// certificateName is the common name of a verified client certificate, or empty.
-func certificateName(request *http.Request) string {
-	if request.TLS == nil || len(request.TLS.VerifiedChains) == 0 {
-		return ""
+func credentials(request *http.Request) auth.Credentials {
+	offered := auth.Credentials{Authorization: request.Header.Get("Authorization"), Address: clientAddress(request)}
+	if request.TLS != nil && len(request.TLS.VerifiedChains) > 0 {
+		offered.Certificate = request.TLS.VerifiedChains[0][0]
 	}
-	return request.TLS.VerifiedChains[0][0].Subject.CommonName
+	return offered
+}
+
+// clientAddress is the IP address at the other end of a request's connection.
+func clientAddress(request *http.Request) string {
+	address, _, _ := net.SplitHostPort(request.RemoteAddr)
+	return address
 }
 
 // limitRate counts a request against its user, or without one its address.
@@ -81,8 +117,7 @@ func (t *Transport) limitRate(x *exchange, request *http.Request) error {
 	if t.rate == nil || x.route.IsPublic {
 		return nil
 	}
-	address, _, _ := net.SplitHostPort(request.RemoteAddr)
-	client := cmp.Or(x.user, address)
+	client := cmp.Or(x.user, clientAddress(request))
 	if t.rate.Allow(client) {
 		return nil
 	}

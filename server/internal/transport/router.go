@@ -90,7 +90,7 @@ func routeOnRawPath(next echo.HandlerFunc) echo.HandlerFunc {
 		if path == "" {
 			path = u.EscapedPath()
 		}
-		path = strings.TrimRight(path, "/")
+		path = oneLeadingSlash(strings.TrimRight(path, "/"))
 		// With nothing after it, /contexts/{context} is a route and no prefix.
 		if rest, ok := strings.CutPrefix(path, "/contexts/"); ok && strings.Contains(rest, "/") {
 			segment, _, _ := strings.Cut(rest, "/")
@@ -99,11 +99,22 @@ func routeOnRawPath(next echo.HandlerFunc) echo.HandlerFunc {
 				return err
 			}
 			c.Set(urlContextKey, name)
-			path = rest[len(segment):]
+			path = oneLeadingSlash(rest[len(segment):])
 		}
 		u.RawPath = cmp.Or(path, "/")
 		return next(c)
 	}
+}
+
+// oneLeadingSlash drops the slash that a client doubles when its base URL ends in one.
+//
+// Slashes further on stay. They may stand around an empty name, and without them
+// DELETE /subjects//versions would delete the subject "versions".
+func oneLeadingSlash(path string) string {
+	for strings.HasPrefix(path, "//") {
+		path = path[1:]
+	}
+	return path
 }
 
 // unescape decodes a segment of a path, once.

@@ -4,7 +4,7 @@
 // An API is a list of [Route] values. A request passes these steps in order:
 //
 //  1. The [Router] finds its route (router.go).
-//  2. The [Gate] checks its origin and its login (access.go).
+//  2. The [Gate] checks its origin, its host and its login (access.go, hosts.go).
 //  3. It is counted against its client's rate (access.go).
 //  4. The content type of the answer is negotiated (negotiate.go).
 //  5. Its body is read, within the bounds on memory (body.go).
