@@ -10,6 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/completion"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
 // completionTimeout is how long a user waits at the prompt for a list of subjects.
@@ -43,7 +44,10 @@ type completeCommand struct {
 func (c *completeCommand) Run(ctx context.Context, std streams, line *kong.Context) error {
 	listSubjects := func(connection []string, word string) []string { return completeSubjects(ctx, connection, word) }
 	for _, candidate := range completion.Candidates(line.Model.Node, c.Words, listSubjects) {
-		fmt.Fprintln(std.out, candidate)
+		// An escaped name would be another subject's, so one that needs escaping is not offered.
+		if terminal.Line(candidate) == candidate {
+			fmt.Fprintln(std.out, candidate)
+		}
 	}
 	return nil
 }

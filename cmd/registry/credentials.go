@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/internal/node/auth"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 	"github.com/schemaregistry/schema-registry/internal/text/textfile"
 )
 
@@ -29,6 +31,7 @@ func (c *credentialsCommand) Run(std streams) error {
 	if c.Name == "" || strings.Contains(c.Name, ":") {
 		return errors.New("HTTP Basic needs a user name without a colon")
 	}
+	name := terminal.Line(strconv.Quote(c.Name))
 	key, hash := auth.NewKey()
 	if c.PasswordStdin {
 		var err error
@@ -37,9 +40,9 @@ func (c *credentialsCommand) Run(std streams) error {
 			return err
 		}
 	} else {
-		fmt.Fprintf(std.err, "The API key of %q, which is shown only now: %s\n", c.Name, key)
+		fmt.Fprintf(std.err, "The API key of %s, which is shown only now: %s\n", name, key)
 	}
-	_, err := fmt.Fprintf(std.out, "  - name: %q\n    secrets: [%q]\n", c.Name, hash)
+	_, err := fmt.Fprintf(std.out, "  - name: %s\n    secrets: [%q]\n", name, hash)
 	return err
 }
 

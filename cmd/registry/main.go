@@ -14,9 +14,6 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
-
-	"github.com/schemaregistry/schema-registry/internal/model/errcode"
-	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
 // commands is the command line. Each flag is declared once, in its command's
@@ -81,16 +78,13 @@ func main() {
 // run executes a command line, prints its error if there is one, and returns the exit status.
 func run(ctx context.Context, args []string, std streams) int {
 	err := execute(ctx, args, std)
-	if errors.Is(err, errcode.NoRoute) {
-		err = fmt.Errorf("%w\nCheck --url. Other registries lack the routes under /ext/v1/, which some commands need", err)
-	}
 	switch {
 	case err == nil:
 		return 0
 	case errors.Is(err, errRefused):
 		return exitRefused
 	default:
-		fmt.Fprintln(std.err, "registry:", terminal.Lines(withoutPasswords(err.Error())))
+		printError(std.err, err)
 		return exitFailed
 	}
 }

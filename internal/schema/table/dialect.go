@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf16"
+
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
 // dialect is how one engine writes SQL.
@@ -98,10 +100,12 @@ func (d *dialect) quoted(name string) string {
 	return d.quote + strings.ReplaceAll(name, d.quote, d.quote+d.quote) + d.quote
 }
 
-// canQuote reports whether the engine reads a quoted name as plain text.
+// canQuote reports whether the engine reads a quoted name as plain text, and so does
+// whoever is shown the statement. A quoted name has no escape for a line break or the like.
 func (d *dialect) canQuote(name string) bool {
 	hasUnsafe := d.unsafe != "" && strings.Contains(name, d.unsafe)
-	return !hasUnsafe && !strings.Contains(name, "\x00")
+	quoted := d.quoted(name)
+	return !hasUnsafe && terminal.Line(quoted) == quoted
 }
 
 func (f Format) icebergVersion() int {
@@ -161,18 +165,20 @@ func sparkLiteral(s string) string {
 }
 
 // trinoLiteral quotes a text on one line. Only a Unicode literal, U&'...', has escapes,
-// so that form is used for a text with control characters.
+// so that form is used for a text with control characters or a command for a CI runner.
 func trinoLiteral(s string) string {
 	s = strings.ReplaceAll(s, "'", "''")
-	if !strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsGraphic(r) }) {
-		return "'" + s + "'"
+	plain := "'" + s + "'"
+	isGraphic := !strings.ContainsFunc(s, func(r rune) bool { return !unicode.IsGraphic(r) })
+	if isGraphic && terminal.Line(plain) == plain {
+		return plain
 	}
 	var b strings.Builder
 	for _, r := range s {
 		switch {
 		case r > 0xFFFF:
 			fmt.Fprintf(&b, `\+%06X`, r)
-		case r == '\\' || !unicode.IsGraphic(r):
+		case r == '\\' || r == '#' || !unicode.IsGraphic(r):
 			fmt.Fprintf(&b, `\%04X`, r)
 		default:
 			b.WriteRune(r)

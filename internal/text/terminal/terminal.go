@@ -1,5 +1,6 @@
 // Package terminal writes for a person at a terminal. It escapes users' text so
-// that it cannot control the terminal, and draws progress that stays out of logs.
+// that it cannot control the terminal or a CI runner, and draws
+// progress that stays out of logs.
 package terminal
 
 import (
@@ -22,18 +23,37 @@ func Is(stream io.Writer) bool {
 }
 
 // Line escapes the characters that would move the cursor, start an escape
-// sequence or a new line, or reorder what follows. Tabs stay.
+// sequence or a new line, or reorder what follows. Tabs stay. It also escapes
+// what a CI runner would take for a command in its log.
 func Line(text string) string {
 	var safe strings.Builder
+	safe.Grow(len(text))
 	for _, r := range text {
-		isControl := unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
-		if isControl && r != '\t' {
+		if isControl(r) {
 			safe.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
 		} else {
 			safe.WriteRune(r)
 		}
 	}
-	return safe.String()
+	return withoutCommands(safe.String())
+}
+
+func isControl(r rune) bool {
+	isPlain := r == '\t' || (r >= ' ' && r <= '~')
+	return !isPlain && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+// commandMarks escapes the marks that GitHub Actions, Azure Pipelines and TeamCity obey anywhere
+// in a line. It escapes the second character, since a backslash may stand before the first.
+var commandMarks = strings.NewReplacer("##[", `#\u0023[`, "##vso[", `#\u0023vso[`, "##teamcity[", `#\u0023teamcity[`)
+
+// withoutCommands escapes those marks, and the "::" that GitHub Actions obeys at the start
+// of a line, even an indented one.
+func withoutCommands(line string) string {
+	if strings.HasPrefix(strings.TrimSpace(line), "::") {
+		line = strings.Replace(line, ":", `\u003a`, 1)
+	}
+	return commandMarks.Replace(line)
 }
 
 // JSON is [Lines] for JSON text. The result is valid JSON with the same value. DEL

@@ -10,8 +10,20 @@ func TestTextStaysText(t *testing.T) {
 	if got, want := Line(hostile), "é\t"+`\x1b[2J\u202e\r\n::error::`; got != want {
 		t.Errorf("Line gives %q, want %q", got, want)
 	}
-	if got, want := Lines(hostile), "é\t"+`\x1b[2J\u202e`+"\n::error::"; got != want {
+	if got, want := Lines(hostile), "é\t"+`\x1b[2J\u202e`+"\n"+`\u003a:error::`; got != want {
 		t.Errorf("Lines gives %q, want %q", got, want)
+	}
+}
+
+func TestCommandsForCIAreEscaped(t *testing.T) {
+	for text, want := range map[string]string{
+		" \u00a0::error::x":    " \u00a0" + `\u003a:error::x`,
+		"a ###[error] ##vso[x": `a ##\u0023[error] #\u0023vso[x`,
+		":.eu:a std::x ## b":   ":.eu:a std::x ## b",
+	} {
+		if got := Line(text); got != want {
+			t.Errorf("%q gives %q, want %q", text, got, want)
+		}
 	}
 }
 

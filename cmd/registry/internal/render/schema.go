@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/internal/api"
@@ -15,18 +16,29 @@ import (
 
 // Schema prints a schema's text, indented if it is JSON.
 func Schema(out io.Writer, text string) error {
-	text = escapeForTerminal(out, formats.LaidOut(text))
+	text = escapeUnlessSaved(out, formats.LaidOut(text))
 	_, err := fmt.Fprintln(out, strings.TrimSuffix(text, "\n"))
 	return err
 }
 
-// escapeForTerminal escapes a text only if it goes to a terminal. A file or another
-// program must get the text itself.
-func escapeForTerminal(out io.Writer, text string) string {
-	if terminal.Is(out) {
-		return terminal.Lines(text)
+// escapeUnlessSaved escapes a schema that does not go into a file. What needs escaping stands in
+// strings and comments, and JSON and Protobuf read the escapes, so a program gets the same schema.
+func escapeUnlessSaved(out io.Writer, text string) string {
+	if isSaved(out) {
+		return text
 	}
-	return text
+	return terminal.JSON(text)
+}
+
+// isSaved reports whether a stream goes straight into a file, which must get users' text
+// unchanged. A pipe does not count, since it may end in a CI log.
+func isSaved(out io.Writer) bool {
+	file, ok := out.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := file.Stat()
+	return err == nil && info.Mode().IsRegular()
 }
 
 // Differences prints how two schemas differ, field by field. The changed lines of the
@@ -68,7 +80,7 @@ func Table(out, diagnostics io.Writer, derived table.Table) error {
 	if derived.Text == "" && len(derived.Findings) == 0 {
 		fmt.Fprintf(diagnostics, "note: No column changes from version %d to version %d.\n", derived.Since, derived.Version)
 	}
-	_, err := io.WriteString(out, escapeForTerminal(out, derived.Text))
+	_, err := io.WriteString(out, escapeUnlessSaved(out, derived.Text))
 	return err
 }
 

@@ -80,12 +80,14 @@ func SearchCSV(out io.Writer, found catalog.SearchPage) error {
 			})
 		}
 	}
-	var text strings.Builder
-	if err := csv.NewWriter(&text).WriteAll(rows); err != nil {
-		return err
+	if !isSaved(out) {
+		for _, row := range rows {
+			for i, cell := range row {
+				row[i] = terminal.Line(cell)
+			}
+		}
 	}
-	_, err := io.WriteString(out, escapeForTerminal(out, text.String()))
-	return err
+	return csv.NewWriter(out).WriteAll(rows)
 }
 
 // source says where the match of a row is written.
