@@ -49,6 +49,7 @@ linters:
             - github.com/bufbuild/protocompile
             - github.com/hamba/avro/v2
             - github.com/santhosh-tekuri/jsonschema/v5
+            - go.yaml.in/yaml/v3
             - golang.org/x/sync/semaphore
             - google.golang.org/protobuf
         avro:

@@ -65,7 +65,7 @@ func (c *checkCommand) Run(ctx context.Context, std streams, line *kong.Context)
 	if c.Fix && report.Fix != nil {
 		report, err = c.fix(ctx, printer, file, report)
 	} else {
-		err = printer.Print(report, file.Text)
+		err = printer.Print(report, file.Written)
 	}
 	switch {
 	case err != nil:
@@ -97,11 +97,15 @@ func (c *checkCommand) checkFlags(line *kong.Context) error {
 }
 
 // fix rewrites the file with the report's fix, checks it again, and prints both reports.
-// It returns the second.
+// It returns the second. For a file that takes no fix, it prints the first with the reason.
 func (c *checkCommand) fix(
 	ctx context.Context, printer render.ReportPrinter, file *files.File, before check.Report,
 ) (check.Report, error) {
-	original := file.Text
+	original := file.Written
+	if reason := file.Rewritable(); reason != nil {
+		before.Notes = append(before.Notes, reason.Error()+".")
+		return before, printer.Print(before, original)
+	}
 	if err := file.Rewrite(before.Fix.Schema); err != nil {
 		return check.Report{}, err
 	}
@@ -128,7 +132,7 @@ func (c *checkCommand) judge(ctx context.Context) (*files.File, check.Report, er
 	} else {
 		report, err = c.judgeByRegistry(ctx, file, rules)
 	}
-	report.Locate(file.Path)
+	file.LocateReport(&report)
 	return file, report, err
 }
 

@@ -119,6 +119,10 @@ func (c *diffCommand) readOlder(ctx context.Context, newer *files.File) (api.Sch
 // couldBeOlderFile reports whether an argument names a file to compare the newer one with. The newer
 // file itself counts only if the argument is plainly a path: absolute, or starting with ./ or ../.
 func couldBeOlderFile(argument, newer string) bool {
+	reader := files.Reader{}
+	if _, typeName := reader.Split(argument); typeName != "" {
+		return true
+	}
 	info, err := os.Stat(argument)
 	if err != nil || info.IsDir() {
 		return false

@@ -10,7 +10,6 @@ import (
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/upstream"
 	"github.com/schemaregistry/schema-registry/internal/api"
-	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
@@ -35,14 +34,18 @@ func (c *registerCommand) Run(ctx context.Context, std streams) error {
 	if err != nil {
 		return err
 	}
-	content, err := c.content(ctx, registry)
+	proposal, err := c.proposal()
+	if err != nil {
+		return err
+	}
+	content, err := upstream.New(registry).Content(ctx, proposal)
 	if err != nil {
 		return err
 	}
 	schema, err := registry.Register(ctx, c.Subject, api.SchemaRequest{Content: content}, c.Normalize)
 	switch {
 	case errors.Is(err, errcode.InvalidSchema): // An invalid file exits with 2, whichever side notices it.
-		return fmt.Errorf("%s: %w", c.File, err)
+		return locateInvalid(ctx, registry, proposal, err)
 	case err != nil:
 		return asRefusal(std, err)
 	case c.Output.json():
@@ -57,21 +60,33 @@ func (c *registerCommand) Run(ctx context.Context, std streams) error {
 	return nil
 }
 
-// content reads the file, and finds the registered versions of its imports.
-func (c *registerCommand) content(ctx context.Context, registry *client.Client) (model.Content, error) {
+// proposal reads the file and the flags that go with it.
+func (c *registerCommand) proposal() (upstream.Proposal, error) {
 	file, err := c.Files.loader().Read(c.File)
 	if err != nil {
-		return model.Content{}, err
+		return upstream.Proposal{}, err
 	}
 	references, err := parseReferences(c.Reference)
 	if err != nil {
-		return model.Content{}, err
+		return upstream.Proposal{}, err
 	}
-	return upstream.New(registry).Content(ctx, upstream.Proposal{
+	return upstream.Proposal{
 		Subject:    c.Subject,
 		File:       file,
 		Search:     files.Search{Under: c.Files.Include},
 		References: references,
 		Normalize:  c.Normalize,
-	})
+	}, nil
+}
+
+// locateInvalid adds the file to a registry's refusal of an invalid schema. The registry counts
+// lines in the text that it got, so for a translated file a check finds the author's line.
+func locateInvalid(ctx context.Context, registry *client.Client, p upstream.Proposal, refusal error) error {
+	if p.File.Language != "" {
+		_, err := upstream.New(registry).Check(ctx, p)
+		if located, ok := errors.AsType[*files.Error](err); ok {
+			return located
+		}
+	}
+	return fmt.Errorf("%s: %w", p.File.Path, refusal)
 }

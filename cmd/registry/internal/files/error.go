@@ -30,15 +30,15 @@ func (f *File) Locate(err error) error {
 	if !ok {
 		return err
 	}
-	located := &Error{
-		Path:     f.Path,
-		Position: invalid.Position,
-		Message:  fmt.Sprintf("invalid %s schema: %s", f.Format.Name(), invalid.Message),
+	origin := f.Origin(invalid.Position)
+	if invalid.Import != "" { // The position is in another text, which may be on no disk.
+		origin = compat.Origin{Path: f.Path, Position: invalid.Position}
 	}
 	for _, r := range f.Closure() {
 		if r.Name == invalid.Import {
-			located.Path = r.File.Path
+			origin = r.File.Origin(invalid.Position)
 		}
 	}
-	return located
+	message := fmt.Sprintf("invalid %s schema: %s", f.Format.Name(), invalid.Message)
+	return &Error{Path: origin.Path, Position: origin.Position, Message: message}
 }

@@ -1,6 +1,9 @@
 // Package files reads schemas from files. It works out a file's format, and finds
 // the files that its imports, type names and $refs stand for.
 //
+// A [Reader] reads one file. If that is in a language that no registry takes, such as
+// Avro IDL or YAML, its format translates it, and [File.Origin] leads back to the source.
+//
 // A name is looked for in three ways, and the first that finds a file wins: as
 // a path, as something that a file defines, and by its last segment. [Link]
 // looks on the disk around one file, and [Order] only among the files it is given.
@@ -12,108 +15,58 @@ package files
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io"
-	"io/fs"
-	"os"
-	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/schema/refs"
 	"github.com/schemaregistry/schema-registry/internal/text/textfile"
 )
 
-// maxFileBytes is far beyond what a registry takes, even in UTF-16.
-const maxFileBytes = 64 << 20
-
-// File is a schema's text with where it came from.
+// File is a schema's text with where it came from. A file that declares several schemas
+// gives one File for each.
 type File struct {
 	Path   string
 	Format compat.Format
-	// Text is UTF-8 without a byte-order mark. It has the file's line endings, except
-	// that bare carriage returns become "\n".
-	Text     string
+	// Written is what the author wrote, as UTF-8 without a byte-order mark. It has the file's
+	// line endings, except that bare carriage returns become "\n".
+	Written  string
 	Encoding textfile.Encoding
-	Outline  compat.Outline
+	// Text is the text to register. It is the same as Written unless Language is set.
+	Text    string
+	Outline compat.Outline
 	// References is set by [Link] and [Order].
 	References []Reference
 
+	// Language is the title of the language that Text was translated from, such as "Avro IDL".
+	// It is empty for a file that a registry takes as it is.
+	Language string
+	// Name, Main and Nested are those of the schema's [compat.Entry].
+	Name         string
+	Main, Nested bool
+	// Inlined lists the paths of the files that the translation imported, directly or not.
+	// Text holds what it needs of them, so they are no References.
+	Inlined []string
+
+	// origin is nil unless Language is set.
+	origin func(compat.Position) compat.Origin
+	// picked is the name that followed the path, if any.
+	picked string
 	// lineEnding is "\r\n" or "\r" if every line of the file ends so, and otherwise empty.
 	lineEnding string
+}
+
+// Address is what [Reader.Read] takes to read this schema again, even after the file has
+// gained other types.
+func (f *File) Address() string {
+	if f.Name == "" {
+		return f.Path
+	}
+	return f.Path + "#" + f.Name
 }
 
 // Reference is a name in a schema with the file that it stands for.
 type Reference struct {
 	Name string
 	File *File
-}
-
-// Read reads a file in a format. If the format is nil, the file's extension selects it.
-func Read(path string, format compat.Format) (*File, error) {
-	data, err := readBounded(path)
-	if err != nil {
-		return nil, err
-	}
-	if format == nil {
-		format = FormatOf(path)
-	}
-	if format == nil {
-		return nil, fmt.Errorf("%s: %w", path, ErrUnknownFormat)
-	}
-	text, encoding, err := textfile.Decode(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if strings.TrimSpace(text) == "" {
-		return nil, fmt.Errorf("%s: the file is empty; it should hold a schema", path)
-	}
-	f := &File{Path: path, Format: format, Text: text, Encoding: encoding, lineEnding: lineEndingOf(text)}
-	if f.lineEnding == "\r" { // The parsers count lines, and end comments, only at "\n".
-		f.Text = strings.ReplaceAll(text, "\r", "\n")
-	}
-	f.Outline, err = format.Outline(f.Text)
-	if err != nil {
-		return nil, f.Locate(err)
-	}
-	return f, nil
-}
-
-func lineEndingOf(text string) string {
-	lineFeeds := strings.Count(text, "\n")
-	switch {
-	case lineFeeds == 0 && strings.Contains(text, "\r"):
-		return "\r"
-	case lineFeeds > 0 && strings.Count(text, "\r\n") == lineFeeds:
-		return "\r\n"
-	default:
-		return ""
-	}
-}
-
-// readBounded is [os.ReadFile] with a size limit, which also holds for a pipe.
-func readBounded(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, unreadable(path, err)
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if err != nil {
-		return nil, unreadable(path, err)
-	}
-	if len(data) > maxFileBytes {
-		return nil, fmt.Errorf("%s: the file has over %d MiB, which is too much for a schema", path, maxFileBytes>>20)
-	}
-	return data, nil
-}
-
-// unreadable rewords the operating system's error, without the name of the call that failed.
-func unreadable(path string, err error) error {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("%s: %w; name a schema file", path, failure.Err)
-	}
-	return err
 }
 
 // Closure lists a file's references, direct and indirect, in the order of

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"github.com/schemaregistry/schema-registry/compat"
 )
@@ -19,11 +20,21 @@ type Loader struct {
 }
 
 // Read reads a file without following its imports.
-func (l Loader) Read(path string) (*File, error) { return l.read(path, nil) }
+func (l Loader) Read(address string) (*File, error) { return l.read(address, nil) }
 
-// read takes a file's format from Type, else from its extension, else from the fallback.
-func (l Loader) read(path string, fallback compat.Format) (*File, error) {
-	format := cmp.Or(FormatOf(path), fallback)
+// read takes a file's format from Type, else from its extension. If the file is an earlier
+// version of another, newest supplies the format and the type's name where the address does not.
+func (l Loader) read(address string, newest *File) (*File, error) {
+	reader := Reader{Include: l.Include}
+	path, name := reader.Split(address)
+	format := formatByExtension(path)
+	wanted := choice{name: name, required: name != ""}
+	if newest != nil {
+		format = cmp.Or(format, newest.Format)
+		wanted.name = cmp.Or(name, newest.picked)
+		// An old version has often been copied out of its directory, away from its imports.
+		reader.Include = slices.Concat(l.Include, []string{filepath.Dir(newest.Path)})
+	}
 	if l.Type != "" {
 		named, err := FormatNamed(l.Type)
 		if err != nil {
@@ -31,7 +42,7 @@ func (l Loader) read(path string, fallback compat.Format) (*File, error) {
 		}
 		format = named
 	}
-	file, err := Read(path, format)
+	file, err := reader.read(path, format, wanted)
 	if errors.Is(err, ErrUnknownFormat) {
 		return nil, fmt.Errorf("%w; add --type", err)
 	}
@@ -56,7 +67,7 @@ func (l Loader) Parse(ctx context.Context, file, newest *File) (compat.Schema, e
 // ReadOld reads and parses an earlier version of a file. With an unknown extension,
 // such as .orig, it has the format of the newest version.
 func (l Loader) ReadOld(ctx context.Context, path string, newest *File) (compat.Schema, error) {
-	file, err := l.read(path, newest.Format)
+	file, err := l.read(path, newest)
 	if err != nil {
 		return nil, err
 	}

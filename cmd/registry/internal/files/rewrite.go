@@ -11,8 +11,12 @@ import (
 )
 
 // Rewrite replaces the file's text atomically. The file keeps its encoding, line
-// endings and permissions, and a symbolic link to it stays a link.
+// endings and permissions, and a symbolic link to it stays a link. A translated file is
+// never rewritten.
 func (f *File) Rewrite(text string) error {
+	if err := f.Rewritable(); err != nil {
+		return err
+	}
 	saved := text
 	if f.lineEnding != "" {
 		saved = strings.NewReplacer("\r\n", f.lineEnding, "\n", f.lineEnding).Replace(text)
@@ -21,7 +25,17 @@ func (f *File) Rewrite(text string) error {
 		return fmt.Errorf("%s cannot be rewritten, and is as it was: %w", f.Path, err)
 	}
 	f.Text = text
+	f.Written = text
 	return nil
+}
+
+// Rewritable returns nil if a fix can be written to the file, and otherwise the reason why not.
+func (f *File) Rewritable() error {
+	if f.Language == "" {
+		return nil
+	}
+	return fmt.Errorf("%s is left as it is, because a fix is JSON and would replace your %s source; make the change by hand",
+		f.Path, f.Language)
 }
 
 func replace(path string, data []byte) error {

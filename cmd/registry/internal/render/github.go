@@ -22,7 +22,7 @@ func GitHub(report check.Report, source string) string {
 		lines := withDetails(strings.TrimSpace(f.Message+" "+f.Breaks), f.Details(report.Fix))
 		if i == 0 && report.Fix != nil {
 			lines = append(lines, "fix: "+report.Fix.Description)
-			for _, l := range Diff(source, report.Fix.Schema) {
+			for _, l := range fixDiff(source, *report.Fix) {
 				lines = append(lines, fmt.Sprintf("%c %s", cmp.Or(l.Mark, ' '), l.Text))
 			}
 		}

@@ -113,7 +113,7 @@ func (p *page) details(details ...check.Detail) {
 // fix writes what a fix does, and its diff.
 func (p *page) fix(fix check.Fix) {
 	p.line(p.paint(boldGreen, "fix:"), " ", p.paint(bold, phrase.Clip(fix.Description, maxDetail)))
-	for _, l := range Diff(p.source, fix.Schema) {
+	for _, l := range fixDiff(p.source, fix) {
 		number := fmt.Sprint(l.Number)
 		s := faint
 		switch l.Mark {
@@ -128,6 +128,15 @@ func (p *page) fix(fix check.Fix) {
 		p.line(p.paint(s, strings.TrimRight(text, " ")))
 	}
 	p.WriteByte('\n')
+}
+
+// fixDiff lists the lines that a fix changes. The fix for a translated file, such as Avro IDL,
+// has no text, and so no lines.
+func fixDiff(source string, fix check.Fix) []DiffLine {
+	if fix.Schema == "" {
+		return nil
+	}
+	return Diff(source, fix.Schema)
 }
 
 // excerpt is a line of a text, escaped and cut to the part around a column,
