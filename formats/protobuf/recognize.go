@@ -2,9 +2,11 @@ package protobuf
 
 import "regexp"
 
+const spaceAndComments = `(?:\s|//.*\n|/\*(?:[^*]|\*+[^*/])*\*+/)*`
+
 var (
 	// startsWithSyntax matches a text whose first statement, after any comments, names its syntax or edition.
-	startsWithSyntax = regexp.MustCompile(`^(?:\s|//.*\n|/\*(?:[^*]|\*+[^*/])*\*+/)*(?:syntax\s*=\s*["']proto|edition\s*=\s*["']\d+["']\s*;)`)
+	startsWithSyntax = regexp.MustCompile(`^` + spaceAndComments + `(?:syntax\s*=\s*["']proto|edition\s*=\s*["']\d+["']\s*;)`)
 	hasMessage       = regexp.MustCompile(`(?m)^\s*message\s+\w+\s*\{`)
 )
 

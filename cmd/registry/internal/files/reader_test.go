@@ -56,7 +56,8 @@ func TestDetect(t *testing.T) {
 }
 
 func TestReadAllListsOwnTypes(t *testing.T) {
-	const source = "namespace n;\r\nimport idl \"../common/money.avdl\";\r\nrecord Order { Line line; }\r\nrecord Line { Money price; }"
+	const source = "namespace n;\r\nimport idl \"../common/money.avdl\";\r\n" +
+		"record Order { Line line; }\r\nrecord Line { Money price; }"
 	reader := readerOf(map[string]string{"shop/a.avdl": source, "common/money.avdl": "\uFEFFnamespace n;\nfixed Money(8);"})
 	schemas, err := reader.ReadAll("shop/a.avdl", nil)
 	if err != nil || len(schemas) != 2 {

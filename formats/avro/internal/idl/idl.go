@@ -90,10 +90,10 @@ func (l *library) add(at compat.Origin, doc compat.Document, language reader) er
 		return nil
 	}
 	l.seen[doc.Path] = true
-	l.sourceBytes += len(doc.Text)
+	if err := l.spend(at, len(doc.Text)); err != nil {
+		return err
+	}
 	switch {
-	case l.sourceBytes > maxSourceBytes:
-		return jsonmap.Errorf(at, "with its imports, the file is longer than the limit of %d MiB", maxSourceBytes>>20)
 	case len(l.seen) > maxDocuments:
 		return jsonmap.Errorf(at, "more files are imported than the limit of %d", maxDocuments)
 	case l.importDepth == maxDepth:
@@ -106,6 +106,15 @@ func (l *library) add(at compat.Origin, doc compat.Document, language reader) er
 		invalid.Import = doc.Path
 	}
 	return err
+}
+
+// spend counts source text against maxSourceBytes.
+func (l *library) spend(at compat.Origin, bytes int) error {
+	l.sourceBytes += bytes
+	if l.sourceBytes > maxSourceBytes {
+		return jsonmap.Errorf(at, "with all that it imports and repeats, the file is over the limit of %d MiB", maxSourceBytes>>20)
+	}
+	return nil
 }
 
 // declarations lists the named types, after the main schema if that has no name.

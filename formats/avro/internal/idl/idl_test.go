@@ -49,7 +49,7 @@ func mainSchema(text string) (string, error) {
 func TestFields(t *testing.T) {
 	for field, want := range map[string]string{
 		`int? a;`:                 `{"name":"a","type":["null","int"]}`,
-		`int? a = 1, b = null;`:   `{"name":"a","type":["int","null"],"default":1},{"name":"b","type":["null","int"],"default":null}`,
+		`int? a = 1, b;`:          `{"name":"a","type":["int","null"],"default":1},{"name":"b","type":["null","int"]}`,
 		`@x(1) long? a;`:          `{"name":"a","type":["null",{"type":"long","x":1}]}`,
 		`decimal(9,2) a;`:         `{"name":"a","type":{"type":"bytes","logicalType":"decimal","precision":9,"scale":2}}`,
 		`map<union{R,date}> a;`:   `{"name":"a","type":{"type":"map","values":["R",{"type":"int","logicalType":"date"}]}}`,
@@ -60,6 +60,7 @@ func TestFields(t *testing.T) {
 
 		`int @my-key({"k":[]}) @aliases(["b"]) a;`: `{"name":"a","type":"int","aliases":["b"],"my-key":{"k":[]}}`,
 		"/**\r\n * One\r\n *  two\r\n */ int a;":   `{"name":"a","type":"int","doc":"One\n two"}`,
+		"/** One\n    two\n  three */ int a;":      `{"name":"a","type":"int","doc":"One\n  two\nthree"}`,
 		`/** All */ int /** Own */ a, b;`:          `{"name":"a","type":"int","doc":"Own"},{"name":"b","type":"int","doc":"All"}`,
 	} {
 		got, err := mainSchema("record R { " + field + " }")
@@ -116,6 +117,7 @@ func TestErrors(t *testing.T) {
 		{`import idl "none.avdl";`, `main.avdl:1: "none.avdl" cannot be imported`},
 		{"schema " + strings.Repeat("array<", 10_000), "limit of 200"},
 		{"@a(" + strings.Repeat("[", 10_000), "limit of 200"},
+		{`record R { @x("` + strings.Repeat("x", 10_000) + `") int a` + strings.Repeat(", a", 1000) + "; }", "limit of 8 MiB"},
 		{chain.String() + "record R400 {}", "limit of 1000"},
 	} {
 		_, err := mainSchema(c.text)

@@ -178,9 +178,11 @@ func sharedIndent(lines []string) string {
 	}
 	indent := strings.TrimSuffix(lines[0], strings.TrimLeft(lines[0], " \t"))
 	for _, line := range lines {
-		for !strings.HasPrefix(line, indent) {
-			indent = indent[:len(indent)-1]
+		shared := 0
+		for shared < min(len(line), len(indent)) && line[shared] == indent[shared] {
+			shared++
 		}
+		indent = indent[:shared]
 	}
 	return indent
 }

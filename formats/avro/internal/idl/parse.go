@@ -236,9 +236,12 @@ func (p *parser) fields(at compat.Origin) *value {
 	fields := arrayAt(at)
 	p.block(func() {
 		doc := p.next.doc
+		start := p.offset
 		typ := p.typ(p.annotations())
+		typeBytes := p.offset - start
 		fields.elements = append(fields.elements, p.variable(typ, doc))
 		for p.accept(",") {
+			p.stop(p.library.spend(p.next.at, typeBytes)) // The field repeats the type.
 			fields.elements = append(fields.elements, p.variable(typ, doc))
 		}
 		p.expect(";")

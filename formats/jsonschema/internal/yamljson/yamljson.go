@@ -22,6 +22,8 @@ const (
 	maxSourceBytes = 8 << 20
 	// maxSteps bounds the nodes that are visited, which aliases can multiply.
 	maxSteps = 500_000
+	// keyBytesPerStep is the length of a merged key that counts as one more step.
+	keyBytesPerStep = 256
 )
 
 // Translate returns a document as JSON. The error is a [*compat.ParseError].
@@ -227,6 +229,9 @@ func (t *translator) merged(n *yaml.Node) (members []member, err error) {
 		}
 		return nil
 	})
-	t.steps += len(members) // Each level of merging copies them.
+	// Each level of merging copies the members, and reads their keys again.
+	for _, m := range members {
+		t.steps += 1 + len(m.key.Value)/keyBytesPerStep
+	}
 	return members, err
 }

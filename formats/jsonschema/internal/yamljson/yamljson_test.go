@@ -57,6 +57,7 @@ func TestErrors(t *testing.T) {
 		{"&a {<<: *a}", "inside the value"},
 		{bomb("x", "[*a%d, *a%d]"), "limit"},
 		{bomb("{}", "{<<: [*a%d, *a%d]}"), "limit"},
+		{"- &a\n  ? " + strings.Repeat("k", 1<<18) + "\n- <<: [" + strings.Repeat("*a, ", 1000) + "]", "limit"},
 		{strings.Repeat("[", 2000) + strings.Repeat("]", 2000), "limit of 1000"},
 	} {
 		if _, err := Translate(compat.Document{Text: c.text}); err == nil || !strings.Contains(err.Error(), c.want) {
