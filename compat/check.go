@@ -15,6 +15,9 @@ type History struct {
 	Versions []Version
 	// Lenient selects the LENIENT compatibility policy in place of STRICT.
 	Lenient bool
+	// Refused lists the IDs of the warnings that the caller treats as findings. [Warnings]
+	// gives those even if the latest version had them too.
+	Refused []string
 	Budget  *Budget
 }
 

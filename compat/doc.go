@@ -11,5 +11,5 @@
 //
 // Beyond [Schema], a parsed schema may offer [Explainer], [Tagger], [Decoder],
 // [Shaper] and [Reviser]. The Avro, Protobuf and JSON Schema formats offer all five.
-// A format may be a [Presenter], and a decoder [Indexed].
+// A format may be a [Presenter], a schema a [Numberer], and a decoder [Indexed].
 package compat

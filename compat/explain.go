@@ -15,7 +15,7 @@ type Explainer interface {
 	Repairs(c Comparison) ([]Repair, error)
 	// Warn lists the risks of the change that Compare does not report.
 	Warn(c Comparison) ([]Warning, error)
-	// Lint lists the risks in the schema itself, without comparing it to another.
+	// Lint lists the risks in the schema itself, whatever it is compared with.
 	Lint(o LintOptions) []Warning
 }
 
@@ -29,49 +29,8 @@ type LintOptions struct {
 	Level Level
 	// Lenient is set under the LENIENT compatibility policy.
 	Lenient bool
-}
-
-// Warnings lists the warnings about the schema itself and about its changes from the
-// versions that the level covers, each ID once per path. At level NONE it compares with
-// the latest version, as BACKWARD does.
-func Warnings(schema Schema, h History, normalize bool) ([]Warning, error) {
-	h, err := h.validated()
-	if err != nil {
-		return nil, err
-	}
-	explainer, ok := schema.(Explainer)
-	if !ok {
-		return nil, nil
-	}
-	all := explainer.Lint(LintOptions{First: len(h.Versions) == 0, Normalize: normalize, Level: h.Level, Lenient: h.Lenient})
-	unenforced := h.Level == None
-	if unenforced {
-		h.Level = Backward
-	}
-	type warningKey struct{ id, path string }
-	seen := map[warningKey]bool{}
-	for _, old := range h.covered() {
-		if !sameFormat(schema, old.Schema) {
-			continue
-		}
-		for _, direction := range h.Level.Directions() {
-			comparison := h.comparison(old, direction)
-			comparison.Unenforced = unenforced
-			found, err := explainer.Warn(comparison)
-			if err != nil {
-				return nil, err
-			}
-			for _, warning := range found {
-				key := warningKey{id: warning.ID, path: warning.Path}
-				if seen[key] {
-					continue
-				}
-				seen[key] = true
-				warning.Direction = direction
-				warning.Version = old.Number
-				all = append(all, warning)
-			}
-		}
-	}
-	return all, nil
+	// Previous, if set, is the version before. The warnings that it had too are left
+	// out, except those whose IDs are in Refused.
+	Previous Schema
+	Refused  []string
 }

@@ -172,6 +172,7 @@ var warningCases = []struct {
 	{&logicalOnField, record("R"), holder("long", `"logicalType":"timestamp-millis","default":0`), holder(annotated("int", "date"), `"logicalType":"date","default":0`), "", ""},
 	{&logicalIgnored, `"int"`, annotated("int", "timestamp-millis"), annotated("int", "our-own"), "", ""},
 	{&libraryRejects, record("R"), holder("double", `"default":"NaN"`), holder("double", `"default":0`), "", ""},
+	{&librarySkipped, record("R"), with(record("R"), `"doc":"`+strings.Repeat("x", maxLibraryText)+`"`), record("R"), "", ""},
 	{&aliasMoves, record("R"), with(record("a.R"), `"aliases":[".S"]`), with(record("R"), `"aliases":["S"]`), "", ""},
 	{&normalizeChanges, record("R"), holder("double", `"default":100000000000000000000`), holder("double", `"default":1`), "", ""},
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
+	"github.com/schemaregistry/schema-registry/formats/internal/lint"
 )
 
 // lintSteps bounds the values of all the defaults that Lint looks at.
@@ -14,38 +15,44 @@ const lintSteps = 1 << 18
 // linter collects the warnings about one schema.
 type linter struct {
 	*schema
-	warnings
+	list  []compat.Warning
 	lines *jsontree.Locator
 }
 
 // Lint lists the warnings that need no second schema: those about aliases, defaults and
 // logical types, a refusal by the Go library and, if asked for, those about normalizing.
 func (s *schema) Lint(o compat.LintOptions) []compat.Warning {
+	lintPrevious := func() []compat.Warning {
+		if previous, ok := o.Previous.(*schema); ok {
+			return previous.allLint(false)
+		}
+		return nil
+	}
+	fresh := lint.Fresh(s.allLint(o.Normalize), o, lintPrevious, nil)
+	return lint.Cap(foldDefaultsNotFirst(fresh), maxWarnings)
+}
+
+// allLint lists every instance of every warning.
+func (s *schema) allLint(normalize bool) []compat.Warning {
 	l := linter{schema: s, lines: jsontree.NewLocator(s.src.Text)}
 	left := valueBudget(lintSteps)
-	var notFirst []lintWarning
 	l.logicalTypes("(root)", s.root)
 	for _, n := range s.ownTypes() {
 		l.aliases(n)
 		for i := range n.fields {
 			f := &n.fields[i]
 			path := fieldPath(n, f)
-			rule, message, _ := left.lintDefault(f)
-			found := lintWarning{path: path, at: f.def, message: "The default of " + path + message}
-			if rule == &defaultNotFirst {
-				notFirst = append(notFirst, found)
-			} else if rule != nil {
-				l.add(rule, found)
+			if rule, message, _ := left.lintDefault(f); rule != nil {
+				l.add(rule, lintWarning{path: path, at: f.def, message: "The default of " + path + message})
 			}
 			l.logicalTypeOnField(path, f)
 			l.logicalTypes(path, f.typ)
 		}
 	}
-	l.defaultsNotFirst(notFirst)
-	if found, refused := s.libraryRefusal(); refused {
-		l.add(&libraryRejects, found)
+	if rule, found := s.libraryRefusal(); rule != nil {
+		l.add(rule, found)
 	}
-	if o.Normalize {
+	if normalize {
 		_, warnings := s.normalize()
 		for _, found := range warnings {
 			l.add(&normalizeChanges, found)
@@ -55,9 +62,6 @@ func (s *schema) Lint(o compat.LintOptions) []compat.Warning {
 }
 
 func (l *linter) add(rule *compat.Rule, found lintWarning) {
-	if !l.admit(rule) {
-		return
-	}
 	warning := compat.Warning{ID: rule.ID, Path: found.path, Message: found.message}
 	if l.owns(found.at) {
 		warning.Position = l.lines.Position(found.at.Start())
@@ -68,22 +72,25 @@ func (l *linter) add(rule *compat.Rule, found lintWarning) {
 // maxSlips is how many defaults of a later branch count as separate mistakes.
 const maxSlips = 3
 
-// defaultsNotFirst warns of defaults that do not belong to the first branch of their union.
-// More than a few are the habit of an author or a generator, which is one cause.
-func (l *linter) defaultsNotFirst(all []lintWarning) {
-	if len(all) <= maxSlips {
-		for _, found := range all {
-			l.add(&defaultNotFirst, found)
+// foldDefaultsNotFirst makes one warning of those about defaults that do not belong to the
+// first branch of their union, if there are more than a few. They are then the habit of an
+// author or a generator, which is one cause.
+func foldDefaultsNotFirst(warnings []compat.Warning) []compat.Warning {
+	notFirst := func(w compat.Warning) bool { return w.ID == defaultNotFirst.ID }
+	var paths []string
+	for _, w := range warnings {
+		if notFirst(w) {
+			paths = append(paths, w.Path)
 		}
-		return
 	}
-	paths := make([]string, len(all))
-	for i, found := range all {
-		paths[i] = found.path
+	if len(paths) <= maxSlips {
+		return warnings
 	}
-	message := fmt.Sprintf("%d defaults do not belong to the first branch of their union, so many clients refuse the schema: %s.",
-		len(all), listed(paths))
-	l.add(&defaultNotFirst, lintWarning{path: "(root)", at: all[0].at, message: message})
+	folded := warnings[slices.IndexFunc(warnings, notFirst)]
+	folded.Path = "(root)"
+	folded.Message = fmt.Sprintf("%d defaults do not belong to the first branch of their union, so many clients refuse the schema: %s.",
+		len(paths), listed(paths))
+	return append(slices.DeleteFunc(warnings, notFirst), folded)
 }
 
 // aliases warns of an alias that means another name once it is stored.

@@ -17,27 +17,28 @@ import (
 // gets. Our own parser has bounded its depth.
 const maxLibraryText = 1 << 20
 
-// libraryRefusal has hamba/avro parse the schema, and words its refusal as a warning.
-func (s *schema) libraryRefusal() (lintWarning, bool) {
+// libraryRefusal has hamba/avro parse the schema, and words its refusal as a warning. The
+// rule is nil if the library takes the schema.
+func (s *schema) libraryRefusal() (*compat.Rule, lintWarning) {
 	found := lintWarning{path: "(root)", at: s.root.at}
 	text, ok := s.libraryText()
 	if !ok {
 		found.message = "The schema is too large or too deep to find out whether hamba/avro, the Go library, parses it."
-		return found, true
+		return &librarySkipped, found
 	}
 	if err := parseWithLibrary(text); err != nil {
 		reason := strings.TrimPrefix(err.Error(), "avro: ")
 		found = s.culprit(reason, found)
 		found.message = fmt.Sprintf("hamba/avro, the Go library, refuses the schema: %s.", clip(reason))
-		return found, true
+		return &libraryRejects, found
 	}
 	// The library got the text without its comments, since its error for those is the whole text.
 	if _, err := jsontree.Parse(s.src.Text, jsontree.Options{ByteOrderMark: true}); err != nil {
 		found.path = "(comments)"
 		found.message = "hamba/avro, the Go library, refuses a file with comments. The stored text has none."
-		return found, true
+		return &libraryRejects, found
 	}
-	return lintWarning{}, false
+	return nil, lintWarning{}
 }
 
 // parseWithLibrary runs the library's parser, with a cache that nothing else shares.

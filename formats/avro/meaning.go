@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/connect"
 )
 
 // meaning is what the values of a scalar stand for, according to whoever wrote the schema.
@@ -27,27 +28,6 @@ const (
 	// fromField is a logicalType that is on the field by mistake.
 	fromField
 )
-
-// connectTypes gives each connect.name that implies a unit the nearest logical type. Those
-// of times in nanoseconds and of durations are named by analogy, as Avro has none.
-var connectTypes = map[string]logical{
-	"org.apache.kafka.connect.data.Date":      {name: "date", meaning: compat.KindDate},
-	"org.apache.kafka.connect.data.Time":      {name: "time-millis", meaning: compat.KindTime, scale: 3},
-	"org.apache.kafka.connect.data.Timestamp": {name: "timestamp-millis", meaning: compat.KindTimestamp, scale: 3},
-	"io.debezium.time.Date":                   {name: "date", meaning: compat.KindDate},
-	"io.debezium.time.Year":                   {name: "year"},
-	"io.debezium.time.Time":                   {name: "time-millis", meaning: compat.KindTime, scale: 3},
-	"io.debezium.time.MicroTime":              {name: "time-micros", meaning: compat.KindTime, scale: 6},
-	"io.debezium.time.NanoTime":               {name: "time-nanos", meaning: compat.KindTime, scale: 9},
-	"io.debezium.time.Timestamp":              {name: "timestamp-millis", meaning: compat.KindTimestamp, scale: 3},
-	"io.debezium.time.MicroTimestamp":         {name: "timestamp-micros", meaning: compat.KindTimestamp, scale: 6},
-	"io.debezium.time.NanoTimestamp":          {name: "timestamp-nanos", meaning: compat.KindTimestamp, scale: 9},
-	"io.debezium.time.MicroDuration":          {name: "duration-micros", meaning: elapsedTime, scale: 6},
-	"io.debezium.time.NanoDuration":           {name: "duration-nanos", meaning: elapsedTime, scale: 9},
-}
-
-// elapsedTime is the meaning of Debezium's durations, which no shape has.
-const elapsedTime compat.Kind = "elapsed time"
 
 // meaningOf gives the meaning of a scalar. f is the field whose type or branch it is, or nil.
 func meaningOf(n *node, f *field) meaning {
@@ -79,10 +59,11 @@ func connectMeaning(n *node) (meaning, bool) {
 		l := logical{name: "decimal", meaning: compat.KindDecimal, precision: precision, scale: scale}
 		return meaning{logical: l, source: fromConnect, label: fmt.Sprintf("%s (scale %d)", name, scale)}, err == nil
 	}
-	l, known := connectTypes[name]
+	time, known := connect.TimeOf(name)
 	if !known {
 		return meaning{}, false
 	}
+	l := logical{name: time.Logical, meaning: time.Kind, scale: time.Scale}
 	return meaning{logical: l, source: fromConnect, label: fmt.Sprintf("%s (%s)", name, l.name)}, true
 }
 

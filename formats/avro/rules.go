@@ -1,6 +1,9 @@
 package avro
 
-import "github.com/schemaregistry/schema-registry/compat"
+import (
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/lint"
+)
 
 // catalogue lists every rule of the format: first those of findings, then those of
 // warnings.
@@ -9,7 +12,7 @@ var catalogue = []*compat.Rule{
 	&scaleChanged, &precisionNarrowed, &unitChanged, &logicalChanged, &digitsLost, &bytesAsString,
 	&renameLosesData, &branchShadowed, &recursionHides,
 	&defaultUnusable, &defaultNotFirst, &logicalOnField, &logicalIgnored, &aliasMoves, &libraryRejects,
-	&normalizeChanges,
+	&librarySkipped, &normalizeChanges,
 }
 
 // The rules of findings. Their IDs are Confluent's error types.
@@ -94,10 +97,12 @@ var (
 	logicalIgnored = warning("logical-type-ignored",
 		"Clients ignore a logical type that is misspelled, is on the wrong type or has an invalid precision or scale.",
 		"Correct it, or remove it if the plain type is meant.")
-	libraryRejects = warning("library-rejects",
-		"The registry takes schemas that the parser of hamba/avro refuses, and Go clients and code generators then fail. "+
-			"A schema of more than 1 MiB is not tried, and gets this warning too.",
+	libraryRejects = warning(lint.LibraryRejects,
+		"The registry takes schemas that the parser of hamba/avro refuses, and Go clients and code generators then fail.",
 		"Change what the library's reason names.")
+	librarySkipped = warning(lint.TooLarge,
+		"The schema and its references have more than 1 MiB of text, or are too deep, so it is not known whether hamba/avro parses them.",
+		"Parse the schema with the library that your clients use.")
 	aliasMoves = warning("alias-gains-namespace",
 		"An alias with a leading dot is stored without it, so it never matches a type that has no namespace.",
 		"Keep the type's name; only its namespace may change without an alias.")

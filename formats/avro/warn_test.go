@@ -9,8 +9,8 @@ import (
 	"github.com/schemaregistry/schema-registry/compat"
 )
 
-// connect is a type with one of Debezium's names.
-func connect(base, name string, more ...string) string {
+// debezium is a type with one of Debezium's names.
+func debezium(base, name string, more ...string) string {
 	return with(fmt.Sprintf(`{"type":%q,"connect.name":"io.debezium.time.%s"}`, base, name), more...)
 }
 
@@ -32,19 +32,19 @@ func TestChangesOfMeaning(t *testing.T) {
 		old, newer string
 		want       *compat.Rule
 	}{
-		{holder(connect("long", "Timestamp")), holder(connect("long", "MicroTimestamp")), &unitChanged},
-		{holder(union("null", connect("int", "Time"))), holder(union("null", connect("long", "NanoTime"))), &unitChanged},
-		{holder(connect("long", "MicroDuration")), holder(connect("long", "NanoDuration")), &unitChanged},
-		{holder(connect("long", "MicroTimestamp")), holder(annotated("long", "timestamp-millis")), &unitChanged},
-		{holder(annotated("long", "local-timestamp-millis")), holder(connect("long", "NanoTimestamp")), &unitChanged},
-		{holder(connect("long", "Timestamp", millis)), holder(connect("long", "MicroTimestamp", millis)), &unitChanged},
+		{holder(debezium("long", "Timestamp")), holder(debezium("long", "MicroTimestamp")), &unitChanged},
+		{holder(union("null", debezium("int", "Time"))), holder(union("null", debezium("long", "NanoTime"))), &unitChanged},
+		{holder(debezium("long", "MicroDuration")), holder(debezium("long", "NanoDuration")), &unitChanged},
+		{holder(debezium("long", "MicroTimestamp")), holder(annotated("long", "timestamp-millis")), &unitChanged},
+		{holder(annotated("long", "local-timestamp-millis")), holder(debezium("long", "NanoTimestamp")), &unitChanged},
+		{holder(debezium("long", "Timestamp", millis)), holder(debezium("long", "MicroTimestamp", millis)), &unitChanged},
 		{holder("long", millis), holder("long", micros), &unitChanged},
-		{holder(connect("int", "Date")), holder(connect("long", "Timestamp")), &logicalChanged},
-		{holder(connect("long", "Timestamp")), holder("long"), &logicalChanged},
+		{holder(debezium("int", "Date")), holder(debezium("long", "Timestamp")), &logicalChanged},
+		{holder(debezium("long", "Timestamp")), holder("long"), &logicalChanged},
 		{holder(connectDecimal("2")), holder(connectDecimal("4")), &scaleChanged},
 		{holder(decimal(9, 2)), holder(connectDecimal("2")), nil},
-		{holder(connect("long", "MicroTimestamp")), holder(annotated("long", "local-timestamp-micros")), nil},
-		{holder(connect("long", "Timestamp")), holder(connect("long", "Timestamp", millis)), nil},
+		{holder(debezium("long", "MicroTimestamp")), holder(annotated("long", "local-timestamp-micros")), nil},
+		{holder(debezium("long", "Timestamp")), holder(debezium("long", "Timestamp", millis)), nil},
 		{holder("long", millis), holder(annotated("long", "timestamp-millis")), nil},
 		{holder("long", millis), holder("long"), nil},
 		{holder("string"), record("R", optional("w", "string")), &renameLosesData},
@@ -88,7 +88,7 @@ func TestLint(t *testing.T) {
 		{text: holder("P"), imports: []string{record("P", member("x", enum("E", "")))}, want: []string{"library-rejects (root)"}},
 		{
 			text: with(record("R"), `"doc":"`+strings.Repeat("x", maxLibraryText)+`"`),
-			want: []string{"library-rejects (root)"}, reason: "too large",
+			want: []string{"too-large-to-compile (root)"}, reason: "too large",
 		},
 	} {
 		warnings := mustParse(t, c.text, c.imports...).Lint(compat.LintOptions{})

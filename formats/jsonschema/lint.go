@@ -2,11 +2,13 @@ package jsonschema
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
+	"github.com/schemaregistry/schema-registry/formats/internal/lint"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/diff"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/library"
@@ -23,7 +25,21 @@ func (s *schema) Lint(o compat.LintOptions) []compat.Warning {
 	if s.invalid != nil || err != nil {
 		return nil
 	}
-	warnings := s.libraryWarnings(set)
+	lintPrevious := func() []compat.Warning {
+		if previous, ok := o.Previous.(*schema); ok {
+			return previous.libraryWarnings()
+		}
+		return nil
+	}
+	warnings := lint.Fresh(s.libraryWarnings(), o, lintPrevious, causeOf)
+	warnings = lint.Cap(oncePerPattern(warnings), maxWarnings)
+	locator := s.locator()
+	for i, w := range warnings {
+		// A pointer that leads nowhere gives the start of the text.
+		site, _ := set.Find(set.Root, w.Path)
+		warnings[i].Position = locator.Position(site.Start())
+		warnings[i].Path = diff.Clip(w.Path, maxReason)
+	}
 	// Only a new reader under the STRICT policy cannot add a property to an open object.
 	newReads := o.Level == "" || slices.Contains(o.Level.Directions(), compat.NewReadsOld)
 	if o.First && newReads && !o.Lenient {
@@ -32,26 +48,49 @@ func (s *schema) Lint(o compat.LintOptions) []compat.Warning {
 	return warnings
 }
 
-// libraryWarnings has one warning for each place that jsonschema/v5 objects to.
-func (s *schema) libraryWarnings(set *document.Set) (warnings []compat.Warning) {
-	locator := s.locator()
-	objections := library.Compile(s.text, s.source.Imports)
-	for _, objection := range objections[:min(len(objections), maxWarnings)] {
+// libraryWarnings has one warning for each place that jsonschema/v5 objects to. Their paths
+// are JSON pointers, and they have no positions yet.
+func (s *schema) libraryWarnings() (warnings []compat.Warning) {
+	objections, tried := library.Compile(s.text, s.source.Imports)
+	if !tried {
+		const message = "The schema is too large or too deep to find out whether jsonschema/v5, the Go library, compiles it."
+		return []compat.Warning{{ID: librarySkipped.ID, Path: "#", Message: message}}
+	}
+	for _, objection := range objections {
 		rule := libraryRejects
 		if objection.Pattern {
 			rule = patternNotPortable
 		}
-		// A pointer that leads nowhere gives the start of the text.
-		site, _ := set.Find(set.Root, objection.Pointer)
 		warnings = append(warnings, compat.Warning{
-			ID:       rule.ID,
-			Path:     diff.Clip(objection.Pointer, maxReason),
-			Position: locator.Position(site.Start()),
+			ID:   rule.ID,
+			Path: objection.Pointer,
 			Message: fmt.Sprintf("Go clients that validate records will fail, as jsonschema/v5 does not compile this schema: %s.",
 				diff.Clip(objection.Reason, maxReason)),
 		})
 	}
 	return warnings
+}
+
+// arrayIndex matches the index of an element in a pointer, or in a reason of the library.
+var arrayIndex = regexp.MustCompile(`/\d+\b|index \d+ and \d+`)
+
+// causeOf identifies a library's objection after its place has moved. A pattern is the
+// same wherever it stands.
+func causeOf(w compat.Warning) string {
+	if w.ID == patternNotPortable.ID {
+		return w.Message
+	}
+	return arrayIndex.ReplaceAllString(w.Path+" "+w.Message, "")
+}
+
+// oncePerPattern keeps the first of the warnings about one pattern.
+func oncePerPattern(warnings []compat.Warning) []compat.Warning {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(warnings, func(w compat.Warning) bool {
+		repeated := w.ID == patternNotPortable.ID && seen[w.Message]
+		seen[w.Message] = true
+		return repeated
+	})
 }
 
 // openObjectWarning has one warning for all open objects, since they share a remedy, or

@@ -19,6 +19,7 @@ var lintCases = []lintCase{
 	{"library-rejects", "#/$schema", "no draft", `{"$schema":"http://json-schema.org/draft-7/schema#"}`},
 	{"library-rejects", "#/required", "are equal", `{"$schema":"https://schemas.example/meta","required":["a","a"]}`},
 	{"library-rejects", "#", "infinite loop", `{"allOf":[{"$ref":"#"}]}`},
+	{"too-large-to-compile", "#", "too large", `{"maximum":1e999999}`},
 	{"pattern-not-portable", "#/items/0/pattern", "(?!x)", `{"items":[{"pattern":"^(?!x)"},{"pattern":"^(?!x)"}]}`},
 	{"pattern-not-portable", "#/patternProperties/a++", "a++", `{D20,"patternProperties":{"a++":{}}}`},
 	{"pattern-not-portable", "#/patternProperties", "a++", `{D4,"patternProperties":{"a++":{}}}`},
@@ -69,7 +70,8 @@ func TestLibraryIsSparedCostlySchemas(t *testing.T) {
 		"huge pattern": `{"pattern":"(` + strings.Repeat("a", 500) + `){1000}"}`,
 	} {
 		// The repeated name would draw a warning if the library saw the schema.
-		if got := warningsOf(t, parse(t, `{"required":["a","a"],"items":`+part+`}`), firstVersion); len(got) > 0 {
+		got := warningsOf(t, parse(t, `{"required":["a","a"],"items":`+part+`}`), firstVersion)
+		if len(got) != 1 || got[0].ID != "too-large-to-compile" {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}

@@ -1,6 +1,9 @@
 package jsonschema
 
-import "github.com/schemaregistry/schema-registry/compat"
+import (
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/lint"
+)
 
 // warningRules is the catalogue of warnings, in the order of their declarations.
 var warningRules []*compat.Rule
@@ -18,10 +21,13 @@ var (
 		"The first version has an object that allows undeclared properties, "+
 			"so under the STRICT policy and a BACKWARD or FULL level no later version can add a typed property to it.",
 		`Set "additionalProperties": false before registering, or set compatibilityPolicy to LENIENT.`)
-	libraryRejects = warning("library-rejects",
-		"The registry takes the schema, but jsonschema/v5 does not compile it, so Go clients that validate records fail on it. "+
-			"A schema that is too large or too deep for a quick compile is not tried.",
+	libraryRejects = warning(lint.LibraryRejects,
+		"The registry takes the schema, but jsonschema/v5 does not compile it, so Go clients that validate records fail on it.",
 		"Correct what the library's reason names.")
+	librarySkipped = warning(lint.TooLarge,
+		"The schema and its references have more than 512 KiB of text, 3,000 objects or 100 levels, or a huge number or pattern, "+
+			"so it is not known whether jsonschema/v5 compiles them.",
+		"Compile the schema with the validator that your clients use.")
 	patternNotPortable = warning("pattern-not-portable",
 		"The pattern uses something that Java has and Go lacks, such as a lookahead or a backreference, "+
 			"so Go clients that validate records cannot compile the schema.",

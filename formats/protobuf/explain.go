@@ -5,6 +5,7 @@ import (
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/internal/foreign"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/diff"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/example"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/fix"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/link"
@@ -35,7 +36,9 @@ func (s *schema) Explain(c compat.Comparison) ([]compat.Finding, error) {
 		finding.Cause = sides.Cause(change)
 		finding.Example = examples.Change(change)
 		// If a complete search finds no record that breaks, the rule is only a precaution here.
-		finding.Precaution = finding.Example == nil && examples.Exhaustive()
+		// A oneof that loses a member without fields still loses the choice, which no value shows.
+		memberGone := change.Rule == diff.OneofFieldRemoved && change.Reader.Wire.Get(change.WriterField.Number) == nil
+		finding.Precaution = finding.Example == nil && examples.Exhaustive() && !memberGone
 	}
 	return findings, c.Budget.Err()
 }
@@ -86,8 +89,17 @@ func (s *schema) Warn(c compat.Comparison) ([]compat.Warning, error) {
 
 // Lint lists the warnings about this schema on its own.
 func (s *schema) Lint(o compat.LintOptions) []compat.Warning {
-	fromDescriptor := s.file.Source != s.source.Text
-	return s.withSourcePositions(warning.Lint(s.file, o.Normalize, fromDescriptor))
+	var previous warning.Linted
+	if old, ok := o.Previous.(*schema); ok {
+		previous = old.linted()
+	} else {
+		o.Previous = nil
+	}
+	return s.withSourcePositions(warning.Lint(s.linted(), previous, o))
+}
+
+func (s *schema) linted() warning.Linted {
+	return warning.Linted{File: s.file, FromDescriptor: s.file.Source != s.source.Text}
 }
 
 // withSourcePositions drops the positions of warnings that do not refer to the user's text.

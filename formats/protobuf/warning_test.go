@@ -85,7 +85,7 @@ func TestEachWarningTripsAndHasANearMiss(t *testing.T) {
 		"oneof-changed":              {m3("int32 a = 1;"), m3("oneof o { int32 a = 1; }"), m3("optional int32 a = 1;"), false},
 		"syntax-downgraded":          {m3(""), m2(""), m3("int32 a = 1;"), false},
 		"rpc-changed":                {withRPC("(M) returns (M);"), withRPC("(M) returns (N);"), withRPC("(.M) returns (M) { option deprecated = true; }"), false},
-		"does-not-compile":           {m3(""), m3("reserved 2; string a = 2;"), m3("reserved 2; string a = 3;"), false},
+		"library-rejects":            {m3(""), m3("reserved 2; string a = 2;"), m3("reserved 2; string a = 3;"), false},
 		"too-large-to-compile":       {m3(""), m3("") + strings.Repeat(" ", 2<<20), m3("") + strings.Repeat(" ", 1<<10), false},
 		"option-path-unreadable":     {nested, nested + "option (m).sub.(flag) = true;", nested + "option (m).(flag) = true;", false},
 		"octal-number":               {m3(""), m3("int32 a = 010;"), m3("int32 a = 07;"), false},
@@ -167,7 +167,7 @@ func TestWhatTheCompilerRefuses(t *testing.T) {
 		case c.reason == "" && len(warnings) == 0:
 		case c.reason == "" || len(warnings) != 1:
 			t.Errorf("%s: got %+v", name, warnings)
-		case warnings[0].ID != "does-not-compile" || !strings.Contains(warnings[0].Message, c.reason) || warnings[0].Position.Line < 2:
+		case warnings[0].ID != "library-rejects" || !strings.Contains(warnings[0].Message, c.reason) || warnings[0].Position.Line < 2:
 			t.Errorf("%s: got %+v", name, warnings[0])
 		}
 	}
@@ -176,7 +176,7 @@ func TestWhatTheCompilerRefuses(t *testing.T) {
 func TestAnImportThatDoesNotCompileIsNamed(t *testing.T) {
 	schema := parse(t, m3("")+`import "geo.proto";`, address("int32 a = 19000;"))
 	warnings := must(compat.Warnings(schema, history(compat.Backward), false))
-	if len(warnings) != 1 || warnings[0].ID != "does-not-compile" || warnings[0].Path != "geo.proto" {
+	if len(warnings) != 1 || warnings[0].ID != "library-rejects" || warnings[0].Path != "geo.proto" {
 		t.Errorf("got %+v", warnings)
 	}
 }

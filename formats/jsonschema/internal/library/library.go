@@ -41,14 +41,19 @@ type Objection struct {
 	Pattern bool
 }
 
-// Compile lists the library's objections to a text, ordered by their pointers. It has
-// none for a text that is beyond the bounds, nor for the faults of a reference, which has
-// warnings of its own.
-func Compile(text string, imports []compat.Import) []Objection {
+// Compile lists the library's objections to a text, ordered by their pointers. It has none
+// for the faults of a reference, which has warnings of its own. tried is false for a text
+// that is beyond the bounds.
+func Compile(text string, imports []compat.Import) (objections []Objection, tried bool) {
 	root, err := document.ParseJSON(text)
 	if err != nil || !withinBounds(text, imports) {
-		return nil
+		return nil, false
 	}
+	return objectionsTo(text, root, imports), true
+}
+
+// objectionsTo compiles a text that is within the bounds, and words the library's error.
+func objectionsTo(text string, root jsontree.Value, imports []compat.Import) []Objection {
 	// A team's own meta-schema cannot be fetched from here, which is no fault of the text.
 	// The rest is then compiled by the draft that the registry takes it for.
 	metaSchema := root.Get("$schema").Str()
@@ -58,7 +63,7 @@ func Compile(text string, imports []compat.Import) []Objection {
 		text = editor.Text()
 	}
 	l := loader{unused: slices.Clone(imports)}
-	err = l.compile(text)
+	err := l.compile(text)
 	invalid, breaksMetaSchema := errors.AsType[*jsonschema.ValidationError](err)
 	switch {
 	case err == nil:
@@ -125,8 +130,7 @@ func (l *loader) load(address string) (io.ReadCloser, error) {
 	return io.NopCloser(strings.NewReader(text)), nil
 }
 
-// objectionsOf lists the innermost errors of a check against the meta-schema, each place
-// and each pattern once.
+// objectionsOf lists the innermost errors of a check against the meta-schema, each place once.
 func objectionsOf(err *jsonschema.ValidationError) []Objection {
 	leaves := leavesOf(err)
 	slices.SortStableFunc(leaves, func(a, b *jsonschema.ValidationError) int {
@@ -142,7 +146,7 @@ func objectionsOf(err *jsonschema.ValidationError) []Objection {
 		}
 		cause := objection.Pointer
 		if objection.Pattern {
-			cause = objection.Reason
+			cause += objection.Reason // Draft 4 reports all the keys of patternProperties at one place.
 		}
 		if !seen[cause] {
 			seen[cause] = true

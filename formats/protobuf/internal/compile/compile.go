@@ -27,8 +27,8 @@ const (
 	// MaxBytes bounds the text of a schema and its imports that is compiled. Depth has been
 	// bounded when they were parsed.
 	MaxBytes = 2 << 20
-	// maxProblems bounds the problems that one compile reports.
-	maxProblems = 20
+	// MaxProblems bounds the problems that one compile reports.
+	MaxProblems = 200
 	// ownName stands for the schema's own file, which has no import path.
 	ownName = "(this schema)"
 )
@@ -144,7 +144,7 @@ func (j *job) report(err reporter.ErrorWithPos) error {
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if len(j.problems) == maxProblems {
+	if len(j.problems) == MaxProblems {
 		return err
 	}
 	problem := Problem{Offset: int32(err.GetPosition().Offset), Reason: reason}

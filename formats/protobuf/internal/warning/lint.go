@@ -3,9 +3,11 @@ package warning
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/lint"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/compile"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/descriptor"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/diff"
@@ -50,10 +52,46 @@ var quirkWarnings = map[tree.QuirkKind]struct {
 	},
 }
 
-// Lint lists the warnings about a file on its own. If normalize is set, they include what
-// normalizing would change. fromDescriptor says that the file was sent as a descriptor, which
-// a compiler has made and which has no text to compile.
-func Lint(f *tree.File, normalize, fromDescriptor bool) []compat.Warning {
+// Linted is a file to lint.
+type Linted struct {
+	*tree.File
+	// FromDescriptor says that the file was sent as a descriptor, which a compiler has made
+	// and which has no text to compile.
+	FromDescriptor bool
+}
+
+// Lint lists the warnings about a file on its own that the previous version, which
+// o.Previous was parsed to, did not have.
+func Lint(f, previous Linted, o compat.LintOptions) []compat.Warning {
+	lintPrevious := func() []compat.Warning { return allLint(previous.File, false, previous.FromDescriptor) }
+	fresh := lint.Fresh(allLint(f.File, o.Normalize, f.FromDescriptor), o, lintPrevious, causeOf)
+	return lint.Cap(oncePerDeclaration(fresh), maxWarnings)
+}
+
+// placeInReason matches the line and column by which a compiler's reason points to another declaration.
+var placeInReason = regexp.MustCompile(`:\d+:\d+`)
+
+// causeOf identifies a warning after the lines of its file have moved.
+func causeOf(w compat.Warning) string {
+	return w.Path + " " + placeInReason.ReplaceAllString(w.Message, "")
+}
+
+// oncePerDeclaration keeps the first of the compiler's objections to one declaration or import.
+func oncePerDeclaration(warnings []compat.Warning) []compat.Warning {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(warnings, func(w compat.Warning) bool {
+		if w.ID != notCompiled.ID {
+			return false
+		}
+		repeated := seen[w.Path]
+		seen[w.Path] = true
+		return repeated
+	})
+}
+
+// allLint lists every instance of every warning. If normalize is set, they include what
+// normalizing would change.
+func allLint(f *tree.File, normalize, fromDescriptor bool) []compat.Warning {
 	found := f.Quirks
 	if normalize {
 		_, fromNormalizing, _ := rewrite.Normalize(f) // Whoever stores the text reports the error.
@@ -82,7 +120,7 @@ func Lint(f *tree.File, normalize, fromDescriptor bool) []compat.Warning {
 	return warnings
 }
 
-// compilerWarnings lists what a real compiler objects to, once for each declaration or import.
+// compilerWarnings lists what a real compiler objects to.
 func compilerWarnings(f *tree.File) []compat.Warning {
 	problems, err := compile.Check(f)
 	if err != nil {
@@ -100,9 +138,11 @@ func compilerWarnings(f *tree.File) []compat.Warning {
 			warning.Path = diff.Shorten(problem.Import)
 			warning.Message = fmt.Sprintf("A Protobuf compiler refuses the import %.120q: %.300s.", problem.Import, problem.Reason)
 		}
-		if !slices.ContainsFunc(warnings, func(other compat.Warning) bool { return other.Path == warning.Path }) {
-			warnings = append(warnings, warning)
-		}
+		warnings = append(warnings, warning)
+	}
+	if len(problems) == compile.MaxProblems {
+		message := fmt.Sprintf("The compiler was stopped after %d errors, so the schema may have more.", compile.MaxProblems)
+		warnings = append(warnings, compat.Warning{ID: compileSkipped.ID, Path: wholeFile, Message: message})
 	}
 	return warnings
 }

@@ -1,6 +1,9 @@
 package warning
 
-import "github.com/schemaregistry/schema-registry/compat"
+import (
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/lint"
+)
 
 // all is filled by rule, in the order of the declarations below.
 var all []*compat.Rule
@@ -80,7 +83,8 @@ var (
 			"old records now say something else.",
 		"Keep the name. For a different value, take a new number and reserve the old one.")
 	symbolNumberReused = rule("enum-number-reused",
-		"A number that the enum reserved is in use again, so old records that hold it are read as the new value.",
+		"A number that the enum reserved, or that an earlier version gave another value, is in use again, "+
+			"so old records that hold it are read as the new value.",
 		"Give the value a number that has never been used.")
 	enumSwapped = rule("enum-type-swapped",
 		"The rules take all enums for the same type, but the field's new enum gives an old number another name or none.",
@@ -133,11 +137,11 @@ var (
 	noDescriptor = rule("descriptor-cannot-be-built",
 		"The text is accepted, but no descriptor can be built from it, and consumers need one to read records.",
 		"Correct what the warning names. The setting validateFields refuses such schemas.")
-	notCompiled = rule("does-not-compile",
+	notCompiled = rule(lint.LibraryRejects,
 		"The text is accepted, but the compiler protocompile refuses it, so protoc, buf and Go clients are likely to fail on it.",
 		"Correct what the warning names.")
-	compileSkipped = rule("too-large-to-compile",
-		"The schema and its imports have more than 2 MiB of text, so it is not known whether they compile.",
+	compileSkipped = rule(lint.TooLarge,
+		"The schema and its imports have more than 2 MiB of text or 200 errors, so the compiler has not seen all of them.",
 		"Compile the files with protoc or buf.")
 	optionPath = rule("option-path-unreadable",
 		"Confluent's parser, which its Java clients use too, refuses an option name with an extension after a plain part.",
