@@ -14,11 +14,15 @@ import (
 
 // The names that a rule may use. A name is listed if any client has it.
 var (
-	fieldVariables = []string{"value", "name", "fullName", "typeName", "tags"}
-	typeNames      = []string{"bool", "bytes", "double", "dyn", "int", "list", "map", "null_type", "string", "type", "uint"}
+	// globalVariables are there in every kind of rule.
+	globalVariables = []string{"now"}
+	fieldVariables  = []string{"value", "name", "fullName", "typeName", "tags"}
+	typeNames       = []string{"bool", "bytes", "double", "dyn", "int", "list", "map", "null_type", "string", "type", "uint"}
 	// namespaces start the names of well-known types and of extensions' functions.
-	namespaces = []string{"google", "math", "strings"}
-	functions  = []string{
+	namespaces = []string{"google", "math", "strings", "decimals", "variants"}
+	// qualifiedFunctions start with a word that is no namespace for any other function.
+	qualifiedFunctions = []string{"timestamp.of"}
+	functions          = []string{
 		// CEL's own
 		"size", "matches", "contains", "startsWith", "endsWith", "duration", "timestamp",
 		"getDate", "getDayOfMonth", "getDayOfWeek", "getDayOfYear", "getFullYear", "getHours", "getMilliseconds",
@@ -27,7 +31,7 @@ var (
 		"charAt", "format", "indexOf", "join", "lastIndexOf", "lowerAscii", "replace", "reverse", "split", "substring",
 		"trim", "upperAscii",
 		// Confluent's
-		"isEmail", "isHostname", "isIpv4", "isIpv6", "isUri", "isUriRef", "isUuid",
+		"isEmail", "isHostname", "isIpv4", "isIpv6", "isUri", "isUriRef", "isUuid", "decimal", "variant",
 	}
 )
 
@@ -134,8 +138,8 @@ func (r *resolver) identifier(name string) typeSet {
 	if i := r.scopeIndex(name); i >= 0 {
 		return r.scope[i].types
 	}
-	known := r.env.prefixes[name] || slices.Contains(typeNames, name) || slices.Contains(namespaces, name)
-	if !known {
+	ofClients := slices.Contains(globalVariables, name) || slices.Contains(typeNames, name) || slices.Contains(namespaces, name)
+	if !ofClients && !r.env.prefixes[name] {
 		r.unknownNames = append(r.unknownNames, fmt.Sprintf("the variable %.80q", name))
 	}
 	return nil
@@ -182,17 +186,24 @@ func (r *resolver) call(e ast.Expr) typeSet {
 
 	known := isOperator(name) || slices.Contains(functions, name) || slices.Contains(typeNames, name)
 	if call.IsMemberFunction() {
-		// Any function of an extension passes, unless a variable hides its namespace.
-		target := call.Target().AsIdent()
-		ofExtension := slices.Contains(namespaces, target) && r.scopeIndex(target) < 0
-		known = known || ofExtension
-		r.visit(call.Target())
+		if r.isOfExtension(call.Target().AsIdent(), name) {
+			known = true
+		} else {
+			r.visit(call.Target())
+		}
 	}
 	if !known {
 		r.unknownNames = append(r.unknownNames, fmt.Sprintf("the function %.80q", name))
 	}
 	r.visit(args...)
 	return nil
+}
+
+// isOfExtension reports whether target.function() calls a function of an extension. Any
+// function in a namespace passes, unless a variable hides that namespace.
+func (r *resolver) isOfExtension(target, function string) bool {
+	provided := slices.Contains(namespaces, target) || slices.Contains(qualifiedFunctions, target+"."+function)
+	return provided && r.scopeIndex(target) < 0
 }
 
 func isOperator(function string) bool {
