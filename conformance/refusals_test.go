@@ -16,21 +16,20 @@ import (
 // are a little below the figures in docs/refusals.md.
 type minimums struct {
 	example  int // has a proven example
-	fix      int // has a fix that keeps an unrelated edit
-	noRevert int // has such a fix, which undoes none of the author's change
-	partKept int // has such a fix, which is not simply the old schema
+	safeFix  int // has a safe fix that keeps an unrelated edit
+	wayOut   int // has a fix of any kind that keeps that edit, or a setting as its remedy
 	realEdit int // was given an unrelated edit to more than its white space
 }
 
 // TestRefusals checks how many of the recorded refusals come with an example
-// and a fix, and has Python's codecs confirm the examples. Run it with -v for
+// and a safe fix, and has Python's codecs confirm the examples. Run it with -v for
 // the figures.
 func TestRefusals(t *testing.T) {
 	t.Parallel()
 	formats := map[string]minimums{
-		"avro":     {example: 95, fix: 90, noRevert: 31, partKept: 66, realEdit: 90},
-		"json":     {example: 80, fix: 86, noRevert: 14, partKept: 42, realEdit: 90},
-		"protobuf": {example: 85, fix: 90, noRevert: 47, partKept: 78, realEdit: 90},
+		"avro":     {example: 95, safeFix: 8, wayOut: 95, realEdit: 90},
+		"json":     {example: 80, safeFix: 2, wayOut: 90, realEdit: 90},
+		"protobuf": {example: 85, safeFix: 23, wayOut: 95, realEdit: 90},
 	}
 	for format, want := range formats {
 		t.Run(format, func(t *testing.T) {
@@ -39,9 +38,8 @@ func TestRefusals(t *testing.T) {
 			refused := having(all, func(e explained) bool { return e.Refused })
 
 			checkShare(t, "example", having(refused, canHaveExample), want.example, hasExample)
-			checkShare(t, "fix that keeps an unrelated edit", refused, want.fix, hasFix)
-			checkShare(t, "  and reverts nothing", refused, want.noRevert, hasFixWithoutRevert)
-			checkShare(t, "  and is not a pure revert", refused, want.partKept, hasFixThatKeepsPart)
+			checkShare(t, "safe fix", refused, want.safeFix, hasSafeFix)
+			checkShare(t, "any fix, or a remedy", refused, want.wayOut, hasWayOut)
 			checkShare(t, "unrelated edit beyond white space", refused, want.realEdit, hasRealEdit)
 			if format == "avro" {
 				everyday := having(refused, isEverydayAvroChange)
@@ -76,14 +74,11 @@ func hasExample(e explained) bool {
 	return slices.ContainsFunc(e.Report.Findings, func(f recorded.Remark) bool { return f.Example != nil })
 }
 
-func hasFix(e explained) bool { return e.Fixed }
+func hasSafeFix(e explained) bool { return e.Fixed && e.Safety == "safe" }
 
-func hasFixWithoutRevert(e explained) bool { return e.Fixed && !e.Reverted && !e.Undone }
+func hasWayOut(e explained) bool { return e.Fixed || e.Report.Remedy != "" }
 
-// hasFixThatOnlyAdapts also counts a kept symbol, which may give the old schema again.
-func hasFixThatOnlyAdapts(e explained) bool { return e.Fixed && !e.Reverted }
-
-func hasFixThatKeepsPart(e explained) bool { return e.Fixed && !e.Undone }
+func hasFixThatOnlyAdapts(e explained) bool { return e.Fixed && e.Safety != "revert" }
 
 // hasRealEdit guards the measure of fixes: keeping white space proves little.
 func hasRealEdit(e explained) bool { return !e.LayoutOnly }

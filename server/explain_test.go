@@ -24,13 +24,22 @@ func TestRefusalsCarryTheShortForm(t *testing.T) {
 	for _, line := range []string{"POST /subjects/s/versions ", "POST /compatibility/subjects/s/versions?verbose=true "} {
 		_, answer := c.do(line + body)
 		confluents, ours, _ := strings.Cut(answer, "compatibility: 'BACKWARD'}")
-		for _, part := range []string{"cannot read records written with version 1", `{example: '{\"id\":1}'}`, "{fix: 'let R.note be null"} {
+		for _, part := range []string{"cannot read records written with version 1", `{example: '{\"id\":1}'}`, "{fix: 'let R.note be null", "{safety: 'safe'}"} {
 			if !strings.Contains(ours, part) || !strings.Contains(confluents, "{oldSchemaVersion: 1}") {
 				t.Errorf("%s: %s lacks %s after Confluent's entries", line, answer, part)
 			}
 		}
 	}
 	c.expect("POST /compatibility/subjects/s/versions?verbose=true "+schemaBody(avroRecord()), http.StatusOK, `"messages":[]`)
+}
+
+func TestARefusalLeadsWithItsCauseAndKeepsIt(t *testing.T) {
+	c := caller{t: t, server: start(t, Config{})}
+	c.must("POST /subjects/s/versions " + schemaBody(avroRecord(idField)))
+	const lead = `"message":"R.note has no default in the new schema`
+	c.expect("POST /subjects/s/versions "+schemaBody(avroRecord(idField, `{"name":"note","type":"string"}`)), http.StatusConflict, lead)
+	c.expect("GET /ext/v1/subjects/s/refusals", http.StatusOK, lead)
+	c.expect("GET /ext/v1/subjects/s/refusals", http.StatusOK, "fix (safe): let R.note be null")
 }
 
 func TestTheShortFormIsBoundedAndHoldsNoToken(t *testing.T) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,7 +27,8 @@ type checkCommand struct {
 	schemaFiles `embed:""`
 	Normalize   bool   `help:"Judge the normalized text, as a client with normalize.schemas does."`
 	Format      string `enum:"text,json,github" default:"text" placeholder:"FORMAT" help:"Print text, github annotations or json."`
-	Fix         bool   `help:"Rewrite the new file with the fix, if there is one."`
+	Fix         bool   `help:"Rewrite the new file with the fix, if there is a safe one."`
+	UnsafeFixes bool   `help:"Let --fix also write a fix that is a guess or a revert."`
 	Strict      bool   `help:"Fail on warnings too."`
 
 	Table []string `placeholder:"FORMAT" help:"Refuse what a table cannot take: ${table_formats}."`
@@ -85,6 +87,8 @@ func (c *checkCommand) checkFlags(line *kong.Context) error {
 	hasRemoteFlags := given(line, "url") || len(c.Reference) > 0
 	hasLocalFlags := c.Level != "" || c.Lenient || len(c.Refuse) > 0
 	switch {
+	case c.UnsafeFixes && !c.Fix:
+		return errors.New("--unsafe-fixes only says what --fix may write; add --fix")
 	case c.Subject == "" && hasRemoteFlags:
 		return errors.New("a check against a registry needs --subject")
 	case c.Subject != "" && len(c.Files) > 1:
@@ -97,12 +101,12 @@ func (c *checkCommand) checkFlags(line *kong.Context) error {
 }
 
 // fix rewrites the file with the report's fix, checks it again, and prints both reports.
-// It returns the second. For a file that takes no fix, it prints the first with the reason.
+// It returns the second. If the fix may not be written, it prints the first with the reason.
 func (c *checkCommand) fix(
 	ctx context.Context, printer render.ReportPrinter, file *files.File, before check.Report,
 ) (check.Report, error) {
 	original := file.Written
-	if reason := file.Rewritable(); reason != nil {
+	if reason := cmp.Or(file.Rewritable(), c.checkSafety(*before.Fix, file)); reason != nil {
 		before.Notes = append(before.Notes, reason.Error()+".")
 		return before, printer.Print(before, original)
 	}
@@ -114,6 +118,15 @@ func (c *checkCommand) fix(
 		return check.Report{}, printer.Annotate(fmt.Errorf("%s was fixed, but not checked again: %w", file.Path, err))
 	}
 	return after, printer.PrintFixed(before, original, after, file)
+}
+
+// checkSafety refuses to write a fix that is not safe, unless the user has allowed that.
+func (c *checkCommand) checkSafety(fix check.Fix, file *files.File) error {
+	if fix.Safety == compat.SafeFix || c.UnsafeFixes {
+		return nil
+	}
+	return fmt.Errorf("%s is left as it is, because no fix is known to be safe; edit it, or add --unsafe-fixes to write the first one",
+		file.Path)
 }
 
 // judge reads the new file and checks it against the old files or the subject.

@@ -32,10 +32,8 @@ type Explained struct {
 	LayoutOnly bool
 	// Fixed is set if a fix came, kept that edit, and passed Confluent's compatibility route.
 	Fixed bool
-	// Reverted is set if that fix says that it undoes a part of the change.
-	Reverted bool
-	// Undone is set if the fix for the schema without the unrelated edit is the old schema itself.
-	Undone bool
+	// Safety is the kind of that fix.
+	Safety string
 }
 
 // Text is a schema with those that it imports.
@@ -48,10 +46,8 @@ type Text struct {
 type Report struct {
 	Compatible         bool
 	Findings, Warnings []Remark
-	Fix                *struct {
-		Schema string
-		Revert bool
-	}
+	Fix                *struct{ Schema, Safety string }
+	Remedy             string
 }
 
 // Remark is a finding or a warning.
@@ -128,11 +124,6 @@ func (c pair) report(s *session, body registration) Report {
 // tryFix makes an unrelated edit to the new schema, asks for a fix, and records in e how
 // good the fix is. It uses the first edit that leaves the findings as they were.
 func (c pair) tryFix(s *session, changed registration, e *Explained) {
-	if e.Report.Fix != nil {
-		// The subject holds only the old schema, so a lookup finds the fix only if it is that one.
-		lookup := s.post(harness.SubjectPath(c.Name), changed.with(e.Report.Fix.Schema))
-		e.Undone = lookup.Status == http.StatusOK
-	}
 	var text string
 	_ = json.Unmarshal(c.New, &text) // A source is a string.
 	for _, edit := range unrelatedEdits(c.Type, text) {
@@ -146,7 +137,7 @@ func (c pair) tryFix(s *session, changed registration, e *Explained) {
 		}
 		answer := s.post("/compatibility"+harness.SubjectPath(c.Name)+"/versions", changed.with(report.Fix.Schema))
 		e.Fixed = strings.Contains(string(answer.Body), `"is_compatible":true`)
-		e.Reverted = report.Fix.Revert
+		e.Safety = report.Fix.Safety
 		if !e.Fixed {
 			s.Errorf("%s: the fix does not pass: %v\n%s", e.Name, answer, report.Fix.Schema)
 		}

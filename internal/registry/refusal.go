@@ -14,6 +14,9 @@ import (
 type Refusal struct {
 	Subject Subject
 	*check.Verdict
+	// Causes and WaysOut hold what the caller was told about the findings and what to do,
+	// if the refusal was explained.
+	Causes, WaysOut []string
 }
 
 // Error names the subject, and gives the message of each objection and finding.

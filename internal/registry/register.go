@@ -19,6 +19,9 @@ type Request struct {
 	Normalize bool
 	// IgnoreNormalizeConfig lets Normalize alone decide, although the config normalizes.
 	IgnoreNormalizeConfig bool
+	// Reported is set if the caller will ask the verdict for a full report, whose warnings
+	// need more of the history than a registration does. A preview implies it.
+	Reported bool
 
 	// AddTags and RemoveTags edit the inline tags of the text.
 	AddTags, RemoveTags []compat.Tagged

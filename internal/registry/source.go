@@ -21,6 +21,8 @@ type storedSubject struct {
 	digests closureDigests
 	// skipGrants skips the check that the caller may read what the versions refer to.
 	skipGrants bool
+	// reported is set if the verdict will get a full report.
+	reported bool
 }
 
 // source sets a subject up as a registration is judged: against its live versions,
@@ -42,6 +44,8 @@ func (s *storedSubject) judge(proposal check.Proposal) (*check.Verdict, error) {
 }
 
 func (s *storedSubject) Config() model.Config { return s.config }
+
+func (s *storedSubject) Reported() bool { return s.reported }
 
 func (s *storedSubject) Versions() iter.Seq2[check.Earlier, error] {
 	return func(yield func(check.Earlier, error) bool) {

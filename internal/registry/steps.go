@@ -230,6 +230,7 @@ func (r *registration) checkCompatibility() (err error) {
 	if !r.mode.Imports() {
 		source := r.tx.source(r.subject)
 		source.demands = slices.Concat(source.demands, r.extraDemands)
+		source.reported = r.Reported || r.previewing
 		r.verdict, err = source.judge(r.proposal)
 	}
 	switch {

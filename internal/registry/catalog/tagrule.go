@@ -2,10 +2,8 @@ package catalog
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/schemaregistry/schema-registry/internal/model"
 )
@@ -22,9 +20,6 @@ type tagRule struct {
 	names func(fullName string) bool
 }
 
-// wildcards turns the wildcards of a quoted pattern into a regular expression. Only ** crosses dots.
-var wildcards = strings.NewReplacer(`\*\*`, `.*`, `\*`, `[^.]*`, `\?`, `[^.]`)
-
 func tagRulesOf(metadata *model.Metadata, ofReference bool) []tagRule {
 	if metadata == nil {
 		return nil
@@ -36,22 +31,8 @@ func tagRulesOf(metadata *model.Metadata, ofReference bool) []tagRule {
 		if rest, fromRoot := strings.CutPrefix(pattern, "$."); fromRoot && ofReference {
 			pattern = "**." + rest
 		}
-		rule.names = nameMatcher(pattern)
+		rule.names = model.TagMatcher(pattern)
 		rules = append(rules, rule)
 	}
 	return rules
-}
-
-// nameMatcher compiles a pattern when it is first used, since most versions are never parsed.
-func nameMatcher(pattern string) func(string) bool {
-	if !strings.ContainsAny(pattern, "*?") {
-		return func(name string) bool { return name == pattern }
-	}
-	compile := sync.OnceValues(func() (*regexp.Regexp, error) {
-		return regexp.Compile("(?s)^" + wildcards.Replace(regexp.QuoteMeta(pattern)) + "$")
-	})
-	return func(name string) bool {
-		expression, err := compile()
-		return err == nil && expression.MatchString(name)
-	}
 }

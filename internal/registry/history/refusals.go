@@ -137,16 +137,19 @@ func (r *Refusals) Of(subject registry.Subject) []RefusedAttempt {
 	return attempts
 }
 
-// Reason is the message of a refusal. For an incompatible schema it leaves out the old
-// schema that the full message quotes, which is long and may have to be erased later.
+// Reason is the message of a refusal. For an incompatible schema it starts with the causes and
+// the fix. It leaves out the old schema that the full message quotes, which is long and may
+// have to be erased later.
 func Reason(cause error) string {
 	incompatible, ok := errors.AsType[*registry.Refusal](cause)
 	if !ok {
 		return cause.Error()
 	}
-	var reasons []string
+	reasons := slices.Concat(incompatible.Causes, incompatible.WaysOut)
 	for _, finding := range slices.Concat(incompatible.Objections, incompatible.Findings) {
-		reasons = append(reasons, finding.Message)
+		if !slices.Contains(incompatible.Causes, finding.Message) {
+			reasons = append(reasons, finding.Message)
+		}
 	}
 	return strings.Join(reasons, "\n")
 }

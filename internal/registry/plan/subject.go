@@ -42,7 +42,7 @@ func (r *run) converge(o *outcome, desired DesiredSubject) error {
 		o.keep(*o.previous)
 		return nil
 	}
-	return r.register(o, registry.Request{Content: content, Normalize: desired.Normalize})
+	return r.register(o, registry.Request{Content: content, Normalize: desired.Normalize, Reported: true})
 }
 
 // keep notes that an existing version is the desired one.

@@ -35,7 +35,7 @@ type Scoped struct {
 
 // Warnings lists the ids that a policy may refuse, sorted.
 func Warnings() []string {
-	rules := cel.Rules()
+	rules := slices.Concat(cel.Rules(), check.Rules())
 	for _, format := range formats.All() {
 		rules = append(rules, format.Rules()...)
 	}

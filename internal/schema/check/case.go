@@ -1,8 +1,10 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/compat"
@@ -42,8 +44,10 @@ func (c Case) Objections(ctx context.Context) (Result, error) { return c.run(ctx
 func (c Case) run(ctx context.Context, allWarnings bool) (Result, error) {
 	var warnings []compat.Warning
 	if allWarnings || c.refusesAny(c.Schema.Format().Rules()) {
+		history := c.History
+		history.Refused = c.Refuse
 		var err error
-		warnings, err = compat.Warnings(c.Schema, c.History, c.Normalize)
+		warnings, err = compat.Warnings(c.Schema, history, c.Normalize)
 		if err != nil {
 			return Result{}, err
 		}
@@ -66,7 +70,7 @@ func (c Case) run(ctx context.Context, allWarnings bool) (Result, error) {
 			}
 		}
 		all.Repairs = append(all.Repairs, result.Repairs...)
-		warnings = slices.Concat(warnings, result.Warnings)
+		warnings = merge(warnings, result.Warnings)
 	}
 	for _, warning := range warnings {
 		if refused := c.refusedAmong(warning); len(refused) > 0 {
@@ -78,11 +82,35 @@ func (c Case) run(ctx context.Context, allWarnings bool) (Result, error) {
 	return all, nil
 }
 
+// merge adds the warnings of a check to those found so far. A break or a reused number that
+// already has a warning at its path is one cause, and is folded into that warning.
+func merge(warnings, more []compat.Warning) []compat.Warning {
+	known := len(warnings)
+	for _, w := range more {
+		i := -1
+		if w.ID == breakAllowed.ID || w.ID == fieldNumberReused || w.ID == enumNumberReused {
+			i = slices.IndexFunc(warnings[:known], func(other compat.Warning) bool {
+				sameComparison := other.Version == w.Version && other.Direction != ""
+				return other.Path == w.Path && (other.ID == w.ID || sameComparison)
+			})
+		}
+		switch {
+		case i < 0:
+			warnings = append(warnings, w)
+		case warnings[i].ID != w.ID:
+			w.Folded = warnings[i].Folded
+			warnings[i].Folded = &w
+			warnings[i].Example = cmp.Or(warnings[i].Example, w.Example)
+		}
+	}
+	return warnings
+}
+
 // refusedAmong lists the findings that the policy makes of a warning and of those folded into it.
 func (c Case) refusedAmong(warning compat.Warning) []compat.Finding {
 	var findings []compat.Finding
 	for w := &warning; w != nil; w = w.Folded {
-		if slices.Contains(c.Refuse, w.ID) {
+		if c.refuses(w.ID) {
 			finding := asFinding(*w)
 			finding.Direction = warning.Direction
 			finding.Version = warning.Version
@@ -104,10 +132,20 @@ func asFinding(w compat.Warning) compat.Finding {
 	}
 }
 
-// Mend searches for a fix that passes both the history and the terms. It
-// returns nil if it finds none, or if the schema needs none.
+// Fixes searches for fixes that pass both the history and the terms, and yields the best
+// of each [compat.Safety], the safest first.
+func (c Case) Fixes(ctx context.Context) iter.Seq2[compat.Repair, error] {
+	return compat.Fixes(ctx, c.Schema, c.History, c.meetsTerms(ctx))
+}
+
+// Mend gives the first of [Case.Fixes]. It returns nil if there is none, or if the schema needs none.
 func (c Case) Mend(ctx context.Context) (*compat.Repair, error) {
-	meetsTerms := func(candidate compat.Schema) (bool, []compat.Repair, error) {
+	return compat.Mend(ctx, c.Schema, c.History, c.meetsTerms(ctx))
+}
+
+// meetsTerms is the demand that the terms make of a fix.
+func (c Case) meetsTerms(ctx context.Context) compat.Demand {
+	return func(candidate compat.Schema) (bool, []compat.Repair, error) {
 		proposed := c
 		proposed.Schema = candidate
 		result, err := proposed.Objections(ctx)
@@ -120,7 +158,6 @@ func (c Case) Mend(ctx context.Context) (*compat.Repair, error) {
 		passes, err := proposed.passesAsStored(ctx)
 		return passes, nil, err
 	}
-	return compat.Mend(ctx, c.Schema, c.History, meetsTerms)
 }
 
 // passesAsStored checks the normalized text too, if that is the one to be stored.

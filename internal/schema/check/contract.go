@@ -44,14 +44,12 @@ func reservedNames(metadata *model.Metadata, newestFirst iter.Seq2[Earlier, erro
 // latestMetadata gives the number and the metadata of the latest version, or 0 and nil
 // for a subject without versions.
 func latestMetadata(newestFirst iter.Seq2[Earlier, error]) (int32, *model.Metadata, error) {
-	for latest, err := range newestFirst {
-		if err != nil {
-			return 0, nil, err
-		}
-		metadata, err := latest.Metadata()
-		return latest.Number(), metadata, err
+	latest, err := first(newestFirst)
+	if latest == nil || err != nil {
+		return 0, nil, err
 	}
-	return 0, nil, nil
+	metadata, err := latest.Metadata()
+	return latest.Number(), metadata, err
 }
 
 // ruleChecks gives the check of a rule set, or none if it has no CEL rule.

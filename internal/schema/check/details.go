@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/text/phrase"
 )
 
@@ -35,6 +36,21 @@ func (f Finding) Details(fix *Fix) []Detail {
 
 // Details shows a warning's example and advice.
 func (w Warning) Details() []Detail { return withAdvice(w.Example.details(), w.Advice) }
+
+// safetyTexts says what each kind of fix means for whoever applies it.
+var safetyTexts = map[compat.Safety]string{
+	compat.SafeFix:   "safe; it invents no value and loses nothing that you wrote",
+	compat.GuessFix:  "guess; it passes, but may not be what you meant",
+	compat.RevertFix: "revert; it undoes a part of your change",
+}
+
+// Details says which kind of fix this is.
+func (f Fix) Details() []Detail {
+	if text, known := safetyTexts[f.Safety]; known {
+		return []Detail{{Label: "safety", Text: text}}
+	}
+	return nil
+}
 
 func (e *Example) details() []Detail {
 	if e == nil {

@@ -7,8 +7,10 @@
 // [Source], of which there are three: the store, a remote registry, and files.
 //
 // A [Report] adds what is too costly for every registration: causes, proven
-// examples, warnings and a fix. A verdict keeps no reference to its source, so
-// the report can be made after the store's transaction has ended. Each part of a
+// examples, warnings and fixes. A verdict keeps no reference to its source, so
+// the report can be made after the store's transaction has ended. Some warnings
+// need versions that the level does not cover; Judge reads those only if the
+// source expects a report or the terms refuse such a warning. Each part of a
 // report has its own work budget, and a part that exceeds it is left out with a
 // note. A report never changes its verdict.
 //

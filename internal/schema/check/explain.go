@@ -27,14 +27,16 @@ type Options struct {
 func (v *Verdict) Report(ctx context.Context, o Options) Report {
 	r := newReporter(v, o)
 	r.addFindings(ctx)
+	r.addFixes(ctx, true)
 	r.addWarnings(ctx)
 	return r.report
 }
 
-// Refusals is [Verdict.Report] without the search for warnings.
+// Refusals is [Verdict.Report] without the search for warnings and for alternative fixes.
 func (v *Verdict) Refusals(ctx context.Context, o Options) Report {
 	r := newReporter(v, o)
 	r.addFindings(ctx)
+	r.addFixes(ctx, false)
 	return r.report
 }
 
@@ -76,7 +78,7 @@ func (r *reporter) note(format string, args ...any) {
 	r.report.Notes = append(r.report.Notes, fmt.Sprintf(format, args...))
 }
 
-// addFindings explains why the schema is refused, if it is, and searches for a fix.
+// addFindings explains why the schema is refused, if it is, and names a setting that would pass it.
 func (r *reporter) addFindings(ctx context.Context) {
 	if r.verdict.Compatible() {
 		return
@@ -90,11 +92,32 @@ func (r *reporter) addFindings(ctx context.Context) {
 		}
 		r.report.Findings = append(r.report.Findings, finding)
 	}
-
-	fix, err := r.freshCase(ctx).Mend(ctx)
-	if r.completed("a fix", err) && fix != nil {
-		r.report.Fix = &Fix{Description: fix.Description, Schema: fix.Text, Revert: fix.Revert}
+	remedy, err := r.freshCase(ctx).remedy(ctx, r.verdict.Schema, formatFindings)
+	if r.completed("a setting that passes", err) {
+		r.report.Remedy = remedy
 	}
+}
+
+// addFixes searches for the safest fix of a refused schema, and on request for its alternatives.
+func (r *reporter) addFixes(ctx context.Context, withAlternatives bool) {
+	if r.verdict.Compatible() {
+		return
+	}
+	var fixes []Fix
+	part := "a fix"
+	for fix, err := range r.freshCase(ctx).Fixes(ctx) {
+		if !r.completed(part, err) {
+			break
+		}
+		if !slices.ContainsFunc(fixes, func(f Fix) bool { return f.Schema == fix.Text }) {
+			fixes = append(fixes, Fix{Description: fix.Description, Safety: fix.Safety(), Schema: fix.Text, Revert: fix.Revert})
+		}
+		if !withAlternatives {
+			break
+		}
+		part = "other fixes"
+	}
+	r.report.SetFixes(fixes)
 }
 
 // explainedFindings gives the format's findings with causes and examples. It falls back
@@ -112,6 +135,7 @@ func (r *reporter) explainedFindings(ctx context.Context) []compat.Finding {
 }
 
 func (r *reporter) addWarnings(ctx context.Context) {
+	r.report.Notes = append(r.report.Notes, r.verdict.gaps...)
 	result, err := r.freshCase(ctx).review(ctx)
 	if !r.completed("warnings", err) {
 		return

@@ -29,6 +29,7 @@ type subject struct {
 }
 
 func (subject) Config() model.Config               { return model.Config{} }
+func (subject) Reported() bool                     { return false }
 func (subject) Number() int32                      { return 3 }
 func (subject) Metadata() (*model.Metadata, error) { return nil, nil }
 func (s subject) Parse() (compat.Schema, error)    { return s.old, nil }

@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"iter"
 	"slices"
 	"strconv"
@@ -33,6 +34,14 @@ type Verdict struct {
 	// Objections are the findings that come from them.
 	Terms      Terms
 	Objections []compat.Finding
+	// gaps are notes on the versions that the search for warnings cannot see.
+	gaps []string
+}
+
+func (v *Verdict) addGap(format string, args ...any) {
+	if gap := fmt.Sprintf(format, args...); !slices.Contains(v.gaps, gap) {
+		v.gaps = append(v.gaps, gap)
+	}
 }
 
 // Compatible reports whether neither the format nor the terms have a finding.
@@ -89,18 +98,9 @@ func Judge(ctx context.Context, source Source, proposal Proposal, steps int) (*V
 // transitive.
 func Covered(config model.Config, metadata *model.Metadata, newestFirst iter.Seq2[Earlier, error]) ([]Earlier, error) {
 	var covered []Earlier
-	for version, err := range newestFirst {
+	for version, err := range inGroup(config, metadata, newestFirst) {
 		if err != nil {
 			return nil, err
-		}
-		if config.Group != nil {
-			theirs, err := version.Metadata()
-			if err != nil {
-				return nil, err
-			}
-			if !config.SameGroup(metadata, theirs) {
-				continue
-			}
 		}
 		covered = append(covered, version)
 		if !config.Level.Transitive() {
@@ -108,6 +108,37 @@ func Covered(config model.Config, metadata *model.Metadata, newestFirst iter.Seq
 		}
 	}
 	return covered, nil
+}
+
+// inGroup leaves out the versions that are in another compatibility group than a schema
+// with this metadata.
+func inGroup(config model.Config, metadata *model.Metadata, versions iter.Seq2[Earlier, error]) iter.Seq2[Earlier, error] {
+	if config.Group == nil {
+		return versions
+	}
+	return func(yield func(Earlier, error) bool) {
+		for version, err := range versions {
+			var theirs *model.Metadata
+			if err == nil {
+				theirs, err = version.Metadata()
+			}
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if config.SameGroup(metadata, theirs) && !yield(version, nil) {
+				return
+			}
+		}
+	}
+}
+
+// first is the first of some versions, or nil if there are none.
+func first(versions iter.Seq2[Earlier, error]) (Earlier, error) {
+	for version, err := range versions {
+		return version, err
+	}
+	return nil, nil
 }
 
 // compare parses the covered versions and applies the format's rules. It is the expensive
@@ -145,7 +176,7 @@ func (v *Verdict) gatherTerms(source Source) error {
 		return err
 	}
 	v.Terms.Checks = append(v.Terms.Checks, ruleChecks(v.RuleSet, v.History)...)
-	return nil
+	return past{verdict: v, source: source}.gatherChecks()
 }
 
 // key lists all that the verdict's comparison depends on. It is nil unless the

@@ -15,9 +15,31 @@ type Report struct {
 	Existing int32     `json:"existingVersion,omitzero"`
 	Findings []Finding `json:"findings"`
 	Warnings []Warning `json:"warnings"`
-	Fix      *Fix      `json:"fix,omitzero"`
+	// Fix is the safest fix, and Alternatives has the best of each kind that is less safe.
+	Fix          *Fix  `json:"fix,omitzero"`
+	Alternatives []Fix `json:"alternatives,omitempty"`
+	// Remedy names a setting that passes the schema as it is, where that may be the right way out.
+	Remedy string `json:"remedy,omitempty"`
 	// Notes say what the report leaves out, and why.
 	Notes []string `json:"notes,omitempty"`
+}
+
+// Fixes lists the fix and its alternatives, the safest first.
+func (r Report) Fixes() []Fix {
+	if r.Fix == nil {
+		return nil
+	}
+	return append([]Fix{*r.Fix}, r.Alternatives...)
+}
+
+// SetFixes replaces the fix and its alternatives.
+func (r *Report) SetFixes(safestFirst []Fix) {
+	r.Fix = nil
+	r.Alternatives = nil
+	if len(safestFirst) > 0 {
+		r.Fix = &safestFirst[0]
+		r.Alternatives = safestFirst[1:]
+	}
 }
 
 // Finding is one reason to refuse a schema.
@@ -72,6 +94,8 @@ type Example struct {
 // Fix is an edited schema that has been checked to pass where the refused one failed.
 type Fix struct {
 	Description string `json:"description"`
+	// Safety is empty in the report of a registry that is too old to tell.
+	Safety compat.Safety `json:"safety"`
 	// Schema is the whole text of the fixed schema.
 	Schema string `json:"schema"`
 	// Revert is set when the fix, or a part of it, only undoes an edit by the author.

@@ -18,6 +18,9 @@ type Source interface {
 	Versions() iter.Seq2[Earlier, error]
 	// Demand adds what the subject's policy asks for to a verdict's terms.
 	Demand(*Verdict) error
+	// Reported says whether [Verdict.Report] will be called. If so, [Judge] also reads
+	// the versions that only warnings need, since the verdict keeps no source.
+	Reported() bool
 }
 
 // Earlier is a version that the subject already has. Its parts are read only if

@@ -54,7 +54,10 @@ func (t Terms) key() []string {
 	return key
 }
 
-// refusesAny reports whether the terms turn one of some warnings into a finding.
+// refuses reports whether the terms turn a warning into a finding.
+func (t Terms) refuses(id string) bool { return slices.Contains(t.Refuse, id) }
+
+// refusesAny is [Terms.refuses] for any of some rules.
 func (t Terms) refusesAny(rules []compat.Rule) bool {
-	return slices.ContainsFunc(rules, func(r compat.Rule) bool { return slices.Contains(t.Refuse, r.ID) })
+	return slices.ContainsFunc(rules, func(r compat.Rule) bool { return t.refuses(r.ID) })
 }

@@ -15,24 +15,27 @@ import (
 func (c Case) fixWarnings(findings []compat.Finding) []compat.Repair {
 	var warnings []compat.Finding
 	for _, f := range findings {
-		if f.Version != 0 && slices.Contains(c.Refuse, f.ErrorType) {
+		if f.Version != 0 && c.refuses(f.ErrorType) {
 			warnings = append(warnings, f)
 		}
 	}
-	if len(warnings) == 0 {
+	if len(warnings) == 0 || len(c.History.Versions) == 0 {
 		return nil
 	}
-	i := slices.IndexFunc(c.History.Versions, func(v compat.Version) bool { return v.Number == warnings[0].Version })
-	if i < 0 {
-		return nil
+	// A reused number, and a warning about a version that the level does not cover, are
+	// mended against the latest version, in which the field is new.
+	version := warnings[0].Version
+	old := c.History.Versions[0]
+	i := slices.IndexFunc(c.History.Versions, func(v compat.Version) bool { return v.Number == version })
+	if i >= 0 && warnings[0].ErrorType != fieldNumberReused {
+		old = c.History.Versions[i]
 	}
-	old := c.History.Versions[i]
 
 	fields := fieldsInTextOrder(old.Schema, c.Schema)
 	var revision Revision
 	for _, w := range warnings {
 		field, found := fieldAt(fields, w.Position)
-		if found && w.Version == old.Number {
+		if found && w.Version == version {
 			revision.fixField(field, w.Field)
 		}
 	}
@@ -77,17 +80,21 @@ func (r *Revision) fixField(field diff.Lineage, path string) {
 	switch {
 	case isNew && numbered:
 		edit.Vacate = true
-		r.Add(edit, fmt.Sprintf("give %s a new number and reserve %d", path, after.Number), false)
+		safety := compat.SafeFix
+		if before != nil {
+			safety = compat.GuessFix // The author may have meant to rename and widen the old field.
+		}
+		r.Add(edit, fmt.Sprintf("give %s a new number and reserve %d", path, after.Number), safety)
 	case before == nil:
 		// There is nothing to restore.
 	case before.Number != after.Number:
 		edit.Number = before.Number
-		r.Add(edit, fmt.Sprintf("keep the number %d for %s", before.Number, path), true)
+		r.Add(edit, fmt.Sprintf("keep the number %d for %s", before.Number, path), compat.RevertFix)
 	case before.Name != after.Name && numbered:
 		edit.Name = before.Name
-		r.Add(edit, fmt.Sprintf("keep the name %.200s for %s", before.Name, path), true)
+		r.Add(edit, fmt.Sprintf("keep the name %.200s for %s", before.Name, path), compat.RevertFix)
 	default:
 		edit.TypeFrom = before.Position
-		r.Add(edit, fmt.Sprintf("keep the type of %s as it was", path), true)
+		r.Add(edit, fmt.Sprintf("keep the type of %s as it was", path), compat.RevertFix)
 	}
 }

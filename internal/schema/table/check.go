@@ -91,10 +91,21 @@ func fixes(schema, old compat.Schema, refused []change) []compat.Repair {
 		if description == "" {
 			continue
 		}
-		reverts := c.kind != changeAdd && c.kind != changeNameReuse
-		revision.Add(edit, description, reverts)
+		revision.Add(edit, description, safetyOf(c))
 	}
 	return revision.Repairs(schema, old)
+}
+
+// safetyOf is the kind of fix that the edit for a change is.
+func safetyOf(c change) compat.Safety {
+	switch c.kind {
+	case changeAdd:
+		return compat.SafeFix
+	case changeNameReuse:
+		return compat.GuessFix // The name is invented.
+	default:
+		return compat.RevertFix
+	}
 }
 
 // editFor gives the edit that removes a refused change. The description is empty

@@ -35,7 +35,7 @@ func checkCompatibility(r *transport.Request, body api.SchemaRequest) (api.Compa
 	}
 	answer := api.Compatibility{Compatible: verdict.Compatible()}
 	if verbose {
-		answer.Messages = append(messages(verdict), explain(r.Context(), verdict)...)
+		answer.Messages = append(messages(verdict), explanationEntries(explain(r.Context(), verdict))...)
 	}
 	return answer, nil
 }

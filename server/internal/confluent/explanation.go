@@ -18,19 +18,41 @@ const (
 	maxExplanationEntry = 600
 )
 
-// explain says in a few one-line entries what a refused schema would break and
-// how to fix it. They follow Confluent's entries into a producer's log. A
-// compatible verdict has none.
-func explain(ctx context.Context, v *check.Verdict) []string {
+// explain finds out what a refused schema would break and how to fix it.
+func explain(ctx context.Context, v *check.Verdict) check.Report {
 	ctx, cancel := context.WithTimeout(ctx, explanationTime)
 	defer cancel()
-	return explanationEntries(v.Refusals(ctx, check.Options{Steps: explanationSteps}))
+	report := v.Refusals(ctx, check.Options{Steps: explanationSteps})
+	report.Findings = report.Findings[:min(len(report.Findings), explainedFindings)]
+	return report
 }
 
-// explanationEntries is the short form of a report.
+// causes lists the messages of a report's findings.
+func causes(report check.Report) []string {
+	var messages []string
+	for _, finding := range report.Findings {
+		messages = append(messages, phrase.Clip(finding.Message, maxExplanationEntry))
+	}
+	return messages
+}
+
+// waysOut gives a line for a report's remedy and one for its fix, where it has them.
+func waysOut(report check.Report) []string {
+	var lines []string
+	if report.Remedy != "" {
+		lines = append(lines, "remedy: "+report.Remedy)
+	}
+	if fix := report.Fix; fix != nil {
+		lines = append(lines, fmt.Sprintf("fix (%s): %s", fix.Safety, phrase.Clip(fix.Description, maxExplanationEntry)))
+	}
+	return lines
+}
+
+// explanationEntries is a report in a few one-line entries, which follow Confluent's
+// into a producer's log. A compatible verdict has none.
 func explanationEntries(report check.Report) []string {
 	var entries []string
-	for _, finding := range report.Findings[:min(len(report.Findings), explainedFindings)] {
+	for _, finding := range report.Findings {
 		// An objection breaks nothing, and its message is among Confluent's entries already.
 		if finding.Breaks != "" {
 			cause := phrase.Clip(finding.Message, maxExplanationEntry*3/4) + " " + finding.Breaks
@@ -40,14 +62,20 @@ func explanationEntries(report check.Report) []string {
 			entries = append(entries, explanationEntry(detail.Label, detail.Text))
 		}
 	}
+	if report.Remedy != "" {
+		entries = append(entries, explanationEntry("remedy", report.Remedy))
+	}
 	if report.Fix != nil {
-		entries = append(entries, explanationEntry("fix", report.Fix.Description))
+		entries = append(entries, explanationEntry("fix", report.Fix.Description), explanationEntry("safety", string(report.Fix.Safety)))
 	}
 	return entries
 }
 
-// explanationEntry is one line that no tool can mistake for one of Confluent's entries.
 func explanationEntry(label, text string) string {
-	line := terminal.Line(phrase.Clip(text, maxExplanationEntry))
-	return fmt.Sprintf("{%s: '%s'}", label, escapeErrorType(line))
+	return fmt.Sprintf("{%s: '%s'}", label, oneLine(text))
+}
+
+// oneLine makes a text one short line that no tool can mistake for one of Confluent's entries.
+func oneLine(text string) string {
+	return escapeErrorType(terminal.Line(phrase.Clip(text, maxExplanationEntry)))
 }

@@ -22,10 +22,15 @@ type incompatibleError struct {
 	explanation []string
 }
 
+// Error starts with the first cause, because logs and consoles often cut a long message.
 func (e *incompatibleError) Error() string {
+	lead := ""
+	if len(e.refusal.Causes) > 0 {
+		lead = oneLine(e.refusal.Causes[0]) + " "
+	}
 	entries := append(messages(e.refusal.Verdict), e.explanation...)
-	return fmt.Sprintf("The schema is incompatible with an earlier version of %s: [%s]",
-		registry.Describe(e.refusal.Subject), strings.Join(entries, ", "))
+	return fmt.Sprintf("%sThe schema is incompatible with an earlier version of %s: [%s]",
+		lead, registry.Describe(e.refusal.Subject), strings.Join(entries, ", "))
 }
 
 func (e *incompatibleError) Unwrap() error { return e.refusal }
@@ -42,7 +47,10 @@ func writeSchema[A any](r *transport.Request, action string, fn func(*registry.T
 	// The explanation quotes old versions, so it is only for a caller who may read
 	// them. It is made here, after the write, so that it holds up no other.
 	if r.Caller().Allows(registry.Read, refusal.Subject) {
-		incompatible.explanation = explain(r.Context(), refusal.Verdict)
+		report := explain(r.Context(), refusal.Verdict)
+		refusal.Causes = causes(report)
+		refusal.WaysOut = waysOut(report)
+		incompatible.explanation = explanationEntries(report)
 	}
 	return answer, incompatible
 }

@@ -39,6 +39,9 @@ func (h History) Versions() iter.Seq2[check.Earlier, error] {
 	}
 }
 
+// Reported implements [check.Source].
+func (History) Reported() bool { return true }
+
 // Demand implements [check.Source].
 func (h History) Demand(verdict *check.Verdict) error {
 	return table.ApplyPolicy(&verdict.Terms, h.Policy, func() (table.History, error) {

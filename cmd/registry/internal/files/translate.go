@@ -202,7 +202,9 @@ func (f *File) LocateReport(report *check.Report) {
 	for i := range report.Warnings {
 		locate(&report.Warnings[i].Remark)
 	}
-	if report.Fix != nil {
-		report.Fix = &check.Fix{Description: report.Fix.Description, Revert: report.Fix.Revert}
+	fixes := report.Fixes()
+	for i := range fixes {
+		fixes[i].Schema = ""
 	}
+	report.SetFixes(fixes)
 }

@@ -15,16 +15,13 @@ import (
 )
 
 // GitHub renders a report as annotations for GitHub Actions, one to a line.
-// source is the text that was judged. The fix is part of the first error.
+// source is the text that was judged. The remedy and the fixes are part of the first error.
 func GitHub(report check.Report, source string) string {
 	var out strings.Builder
 	for i, f := range report.Findings {
 		lines := withDetails(strings.TrimSpace(f.Message+" "+f.Breaks), f.Details(report.Fix))
-		if i == 0 && report.Fix != nil {
-			lines = append(lines, "fix: "+report.Fix.Description)
-			for _, l := range fixDiff(source, *report.Fix) {
-				lines = append(lines, fmt.Sprintf("%c %s", cmp.Or(l.Mark, ' '), l.Text))
-			}
+		if i == 0 {
+			lines = append(lines, waysOut(report, source)...)
 		}
 		out.WriteString(Annotation("error", cmp.Or(f.ErrorType, "Incompatible schema"), f.Remark, lines...))
 	}
@@ -35,6 +32,25 @@ func GitHub(report check.Report, source string) string {
 		out.WriteString(Annotation("notice", "Schema check", check.Remark{}, note))
 	}
 	return out.String()
+}
+
+// waysOut lists the remedy, the fix with its diff, and the alternatives, one to a line.
+func waysOut(report check.Report, source string) []string {
+	var lines []string
+	if report.Remedy != "" {
+		lines = append(lines, "remedy: "+report.Remedy)
+	}
+	if report.Fix == nil {
+		return lines
+	}
+	lines = append(lines, withDetails("fix: "+report.Fix.Description, report.Fix.Details())...)
+	for _, l := range fixDiff(source, *report.Fix) {
+		lines = append(lines, fmt.Sprintf("%c %s", cmp.Or(l.Mark, ' '), l.Text))
+	}
+	for _, alternative := range report.Alternatives {
+		lines = append(lines, alternativeLabel(alternative)+" "+alternative.Description)
+	}
+	return lines
 }
 
 // withDetails lists a message and its details, one to a line.

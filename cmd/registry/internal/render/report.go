@@ -45,6 +45,7 @@ func (p ReportPrinter) PrintFixed(before check.Report, source string, after chec
 	case "text":
 		// The second report has the warnings and notes that still apply.
 		before.Warnings = nil
+		before.Alternatives = nil
 		before.Notes = nil
 		fmt.Fprint(p.Out, Text(before, source, UsesColour(p.Out)))
 	}

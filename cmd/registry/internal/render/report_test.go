@@ -15,6 +15,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	report := check.Report{
 		Findings: []check.Finding{{ErrorType: hostile, Breaks: hostile, Remark: remark}}, Warnings: []check.Warning{{ID: hostile, Remark: remark}},
 		Fix: &check.Fix{Description: hostile, Schema: hostile + "!"}, Notes: []string{hostile},
+		Alternatives: []check.Fix{{Description: hostile, Safety: hostile, Schema: hostile + "?"}}, Remedy: hostile,
 	}
 	text, annotations := Text(report, hostile, false), GitHub(report, hostile)
 	for _, rendered := range []string{text, annotations} {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
 	"github.com/schemaregistry/schema-registry/internal/text/phrase"
 	"github.com/schemaregistry/schema-registry/internal/text/terminal"
@@ -51,11 +52,7 @@ func Text(report check.Report, source string, colour bool) string {
 		p.details(w.Details()...)
 		p.WriteByte('\n')
 	}
-	if report.Fix != nil {
-		p.fix(*report.Fix)
-	} else if !report.Compatible {
-		p.line(p.paint(bold, "fix:"), " none was found that passes\n")
-	}
+	p.waysOut(report)
 	for _, note := range report.Notes {
 		p.line(p.paint(bold, "note:"), " ", terminal.Line(note))
 	}
@@ -110,9 +107,35 @@ func (p *page) details(details ...check.Detail) {
 	}
 }
 
-// fix writes what a fix does, and its diff.
-func (p *page) fix(fix check.Fix) {
-	p.line(p.paint(boldGreen, "fix:"), " ", p.paint(bold, phrase.Clip(fix.Description, maxDetail)))
+// waysOut writes the remedy and the fixes of a refused schema. The alternatives to a safe fix
+// get a line each. Without a safe fix the reader has to choose, and so sees every diff.
+func (p *page) waysOut(report check.Report) {
+	if report.Remedy != "" {
+		p.line(p.paint(boldGreen, "remedy:"), " ", p.paint(bold, report.Remedy), "\n")
+	}
+	if report.Fix == nil {
+		if !report.Compatible && report.Remedy == "" {
+			p.line(p.paint(bold, "fix:"), " none was found that passes\n")
+		}
+		return
+	}
+	p.line(p.paint(boldGreen, "fix:"), " ", p.paint(bold, phrase.Clip(report.Fix.Description, maxDetail)))
+	p.details(report.Fix.Details()...)
+	p.diff(*report.Fix)
+	for _, alternative := range report.Alternatives {
+		p.line(p.paint(bold, alternativeLabel(alternative)), " ", terminal.Line(phrase.Clip(alternative.Description, maxDetail)))
+		if report.Fix.Safety != compat.SafeFix {
+			p.diff(alternative)
+		}
+	}
+	p.WriteByte('\n')
+}
+
+// alternativeLabel starts the line of a further fix, such as "or a guess:".
+func alternativeLabel(fix check.Fix) string { return "or a " + string(fix.Safety) + ":" }
+
+// diff writes the lines that a fix changes.
+func (p *page) diff(fix check.Fix) {
 	for _, l := range fixDiff(p.source, fix) {
 		number := fmt.Sprint(l.Number)
 		s := faint
@@ -127,7 +150,6 @@ func (p *page) fix(fix check.Fix) {
 		text := fmt.Sprintf("%6s %c %s", number, cmp.Or(l.Mark, '|'), l.Text)
 		p.line(p.paint(s, strings.TrimRight(text, " ")))
 	}
-	p.WriteByte('\n')
 }
 
 // fixDiff lists the lines that a fix changes. The fix for a translated file, such as Avro IDL,

@@ -104,6 +104,40 @@ func TestTheThreeSourcesAgree(t *testing.T) {
 	}
 }
 
+// TestTheThreeSourcesSeeThePast reuses a number of version 1 at a level that covers only version 2.
+func TestTheThreeSourcesSeeThePast(t *testing.T) {
+	message := func(field string) string { return `syntax = "proto3"; message M { ` + field + ` }` }
+	p := pair{Name: "s", Type: "PROTOBUF", Old: message("string email = 1;"), New: message("string nick = 1;")}
+	direct, withoutVerdicts := twoWaysIn(t)
+	proposal := p.store(t, direct, variants[0])
+	second := model.Content{Type: p.Type, Text: message("")}
+	if _, err := client.Send[struct{}](t.Context(), direct, http.MethodPost, "/subjects/s/versions", second); err != nil {
+		t.Fatal(err)
+	}
+	var parsed []check.Proposal
+	for _, text := range []string{p.Old, second.Text, p.New} {
+		one, err := check.Propose(t.Context(), p.format(t), model.Content{Text: text}, nil, check.Parsing{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		parsed = append(parsed, one)
+	}
+	history := files.History{Old: []files.Old{{Schema: parsed[0].Schema}, {Schema: parsed[1].Schema}}}
+	verdict, err := check.Judge(t.Context(), history, parsed[2], 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	fromFiles := gist(verdict.Report(t.Context(), check.Options{}), nil)
+	if !strings.Contains(fromFiles, "field-number-reused") {
+		t.Errorf("files say %s", fromFiles)
+	}
+	for _, c := range []*client.Client{direct, withoutVerdicts} {
+		if got := gist(upstream.New(c).Check(t.Context(), proposal)); got != fromFiles {
+			t.Errorf("a registry says\n%s\nand files\n%s", got, fromFiles)
+		}
+	}
+}
+
 // twoWaysIn serves one registry as it is, and without the routes that give a verdict.
 func twoWaysIn(t *testing.T) (direct, withoutVerdicts *client.Client) {
 	ours, err := server.New(server.Config{DataDir: t.TempDir(), Logger: slog.New(slog.DiscardHandler)})

@@ -44,16 +44,17 @@ func (c *checker) askConfluent(ctx context.Context, content model.Content) (chec
 		c.note("The registry accepts what Confluent's rules refuse: %s", report.Findings[0].Message)
 		report.Compatible = len(remaining) == 0
 		report.Findings = remaining
-		report.Fix = nil
+		report.Remedy = ""
+		report.SetFixes(nil)
 	case !remote.Compatible && report.Compatible:
 		report.Compatible = false
 		report.Findings = findingsIn(remote.Messages)
-	case report.Fix != nil: // A fix is offered only if the registry accepts it too.
-		content.Text = report.Fix.Schema
-		fixed, err := c.remoteVerdict(ctx, content)
-		if err != nil || !fixed.Compatible {
-			report.Fix = nil
-		}
+	default: // A fix is offered only if the registry accepts it too.
+		report.SetFixes(slices.DeleteFunc(report.Fixes(), func(fix check.Fix) bool {
+			content.Text = fix.Schema
+			fixed, err := c.remoteVerdict(ctx, content)
+			return err != nil || !fixed.Compatible
+		}))
 	}
 	return report, nil
 }

@@ -61,6 +61,8 @@ func (r *Registry) config(ctx context.Context, subject string) (model.Config, er
 
 func (s *remoteSubject) Config() model.Config { return s.config }
 
+func (*remoteSubject) Reported() bool { return true }
+
 // Versions lists the subject's versions only when more than the latest is asked for.
 func (s *remoteSubject) Versions() iter.Seq2[check.Earlier, error] {
 	return func(yield func(check.Earlier, error) bool) {

@@ -42,10 +42,11 @@ interface RefusedAttempt extends Content {
 
 interface Example { json: unknown; seen?: unknown; rejection?: string }
 interface Remark { message: string; line: number; example?: Example; advice?: string; breaks?: string; precaution?: boolean }
+interface Fix { description: string; schema: string; safety: "safe" | "guess" | "revert" }
 interface CheckReport {
   compatible: boolean; level?: string; existingVersion?: number; notes?: string[];
   findings: (Remark & { errorType: string })[]; warnings: (Remark & { id: string })[];
-  fix?: { description: string; schema: string; revert?: boolean };
+  fix?: Fix; remedy?: string;
 }
 
 interface TableFinding { version: number; message: string; advice: string }

@@ -29,14 +29,17 @@ function remarkCard(tone, label, { message, line, breaks, example, precaution, a
     advice && h("p", "muted small", advice));
 }
 
-/** @param {NonNullable<CheckReport["fix"]>} fix @param {Editor} editor @returns {HTMLElement} */
-function fixCard({ description, schema, revert }, editor) {
+const fixLabels = { safe: "safe fix", guess: "fix that is a guess", revert: "fix that reverts a part" };
+
+/** @param {Fix} fix @param {Editor} editor @returns {HTMLElement} */
+function fixCard({ description, schema, safety }, editor) {
+  const tone = safety === "safe" ? "good" : "warn";
   const judged = editor.box.value;
   const apply = () => {
     if (editor.box.value === judged) editor.replace(schema); // Otherwise it would take back what has been typed since.
   };
-  return h("article", "card remark fix padded stack tight tone-good",
-    h("div", "row spread", badge("good", revert ? "fix that reverts a spot" : "fix that passes"), button("Apply the fix", "primary", apply)),
+  return h("article", `card remark fix padded stack tight tone-${tone}`,
+    h("div", "row spread", badge(tone, fixLabels[safety]), button("Apply the fix", "primary", apply)),
     h("h3", "", description),
     sideBySide(judged, schema, 0));
 }
@@ -53,10 +56,11 @@ function verdict({ compatible, existingVersion, level, findings, warnings }) {
 
 /** Also marks the lines that it speaks of. @param {CheckReport} report @param {Editor} editor @returns {Child} */
 export function reportView(report, editor) {
-  const { findings, warnings, fix, notes } = report;
+  const { findings, warnings, fix, remedy, notes } = report;
   editor.mark({ bad: findings.map(({ line }) => line), warn: warnings.map(({ line }) => line) });
   return [
     verdict(report),
+    remedy && notice("plain", "A setting would pass it.", remedy),
     fix && fixCard(fix, editor),
     findings.map((finding) => remarkCard("bad", finding.errorType, finding, editor)),
     warnings.map((warning) => remarkCard("warn", warning.id, warning, editor)),
