@@ -70,6 +70,7 @@ func (c Case) run(ctx context.Context, allWarnings bool) (Result, error) {
 			}
 		}
 		all.Repairs = append(all.Repairs, result.Repairs...)
+		all.Notes = append(all.Notes, result.Notes...)
 		warnings = merge(warnings, result.Warnings)
 	}
 	for _, warning := range warnings {

@@ -140,6 +140,7 @@ func (r *reporter) addWarnings(ctx context.Context) {
 	if !r.completed("warnings", err) {
 		return
 	}
+	r.report.Notes = append(r.report.Notes, result.Notes...)
 	for _, w := range truncate(r, "warnings", result.Warnings) {
 		r.report.Warnings = append(r.report.Warnings, r.warning(w))
 	}

@@ -239,11 +239,15 @@ func TestRemovedTags(t *testing.T) {
 		return nullable("a", `{"type":"record","name":"P","fields":[]`+tags+`}`) + "," + nullable("b", `"P"`)
 	}
 	const meta = `syntax = "proto3"; import "confluent/meta.proto"; message M { string ssn = 1 %s; }`
+	const unused = `syntax = "proto3"; import "confluent/meta.proto"; message M { message N { string ssn = 1 %s; } }`
+	const conditional = `{"type":"object","if":{"required":["us"]},"then":{"properties":{"ssn":{"type":"string"%s}}}}`
 	none := &model.Metadata{}
 	warningCases{
 		"in Avro":                {records(tagged, plain), "tag-removed R.ssn 1"},
 		"in JSON Schema":         {objects(`"ssn":{"type":"string"`+pii+`}`, `"ssn":{"type":"string"}`), "tag-removed ssn 1"},
 		"in Protobuf":            {storyOf(protobuf.Format, meta, []string{`[(confluent.field_meta).tags = "PII"]`, ""}), "tag-removed M.ssn 1"},
+		"in an unused message":   {storyOf(protobuf.Format, unused, []string{`[(confluent.field_meta).tags = "PII"]`, ""}), "tag-removed M.N.ssn 1"},
+		"under a condition":      {storyOf(jsonschema.Format, conditional, []string{pii, ""}), "tag-removed ssn 1"},
 		"in a rename":            {records(tagged, renamed), "tag-removed R.id 1"},
 		"once for a record":      {records(twice(pii), twice("")), "tag-removed R.a 1"},
 		"in a new group":         {records(tagged, plain).inGroups("1", "2"), "tag-removed R.ssn 1"},

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/schema/diff"
 	"github.com/schemaregistry/schema-registry/internal/text/phrase"
 )
 
@@ -19,12 +20,20 @@ type reuseSearch struct {
 }
 
 func (s reuseSearch) run(_ context.Context, schema compat.Schema, budget *compat.Budget) (Result, error) {
-	warnings := s.numbers(schema, budget)
-	if !s.transitive { // Otherwise the format has compared the fields of one name already.
-		warnings = append(warnings, s.names(schema, budget)...)
+	result := Result{Warnings: s.numbers(schema, budget)}
+	if s.transitive { // The format has compared the fields of one name already.
+		return result, budget.Err()
 	}
-	return Result{Warnings: warnings}, budget.Err()
+	names, complete := s.names(schema, budget)
+	result.Warnings = append(result.Warnings, names...)
+	if !complete {
+		result.Notes = []string{"A version is too large or invalid, so not every field was searched for a reused name."}
+	}
+	return result, budget.Err()
 }
+
+// maxPath is the most characters of a path in a warning.
+const maxPath = 300
 
 // slot is a number in a message or an enum.
 type slot struct {
@@ -102,46 +111,49 @@ func numberWarning(n, former compat.Numbered, version int) compat.Warning {
 	}
 	warning.ID = fieldNumberReused
 	warning.Path = phrase.Clip(n.Owner+"."+n.Name, maxPath)
-	warning.Message = fmt.Sprintf("%s has the number %d, which was %.200s %.200s in version %d, so it meets that field's values in old records.",
-		warning.Path, n.Number, former.Type, former.Name, version)
+	warning.Message = fmt.Sprintf("%s has the number %d, which was that of %.200s (%.200s) in version %d.",
+		warning.Path, n.Number, former.Name, former.Type, version)
 	return warning
 }
 
 // names warns once of each field that returns with a type that does not suit its old values.
-func (s reuseSearch) names(schema compat.Schema, budget *compat.Budget) []compat.Warning {
-	shape := shapeOf(schema)
+func (s reuseSearch) names(schema compat.Schema, budget *compat.Budget) (warnings []compat.Warning, complete bool) {
+	description := compat.Describe(schema)
 	// settled holds the fields that the latest version has too, and those that have a warning.
 	settled := map[*compat.Field]bool{}
-	for _, pair := range pairFields(shapeOf(s.versions[0].Schema), shape, budget) {
-		settled[pair.after.Field] = pair.before.Field != nil
-	}
-	var warnings []compat.Warning
-	for _, old := range s.versions[1:] {
-		if budget.Err() != nil {
-			break
-		}
-		for _, pair := range pairFields(shapeOf(old.Schema), shape, budget) {
-			before, after := pair.before, pair.after
-			if before.Field == nil || after.Field == nil || after.owner == nil || settled[after.Field] {
+	complete = true
+	for i := 0; i < len(s.versions) && budget.Err() == nil; i++ {
+		old := s.versions[i]
+		pairs, all := diff.Fields(compat.Describe(old.Schema), description, budget)
+		complete = complete && all
+		for _, pair := range pairs {
+			before, after := pair.Before, pair.After
+			if before.Field == nil || after.Field == nil || after.Owner == nil || settled[after.Field] {
 				continue
 			}
 			sameNumber := after.Number != 0 && after.Number == before.Number // The search for numbers has those.
-			if sameNumber || suits(before.Type, after.Type, maxSuitDepth, budget) {
-				continue
+			switch {
+			case i == 0:
+				settled[after.Field] = true
+			case !sameNumber && !suits(before.Type, after.Type, maxSuitDepth, budget):
+				settled[after.Field] = true
+				warnings = append(warnings, nameWarning(pair, old.Number))
 			}
-			settled[after.Field] = true
-			warnings = append(warnings, compat.Warning{
-				ID:        nameReused.ID,
-				Direction: compat.NewReadsOld,
-				Version:   old.Number,
-				Path:      after.path(),
-				Position:  after.Position,
-				Message: fmt.Sprintf("%s is %.200s, but version %d had a field of that name as %.200s, which old records may still hold.",
-					after.path(), after.Type.Label, old.Number, before.Type.Label),
-			})
 		}
 	}
-	return warnings
+	return warnings, complete
+}
+
+func nameWarning(pair diff.FieldPair, version int) compat.Warning {
+	return compat.Warning{
+		ID:        nameReused.ID,
+		Direction: compat.NewReadsOld,
+		Version:   version,
+		Path:      pair.Path(),
+		Position:  pair.After.Position,
+		Message: fmt.Sprintf("%s is %.200s, but version %d had %.200s as %.200s, which old records may still hold.",
+			pair.Path(), pair.After.Type.Label, version, pair.Before.Name, pair.Before.Type.Label),
+	}
 }
 
 // maxSuitDepth is how far [suits] looks into unions, lists and maps, which can be recursive.

@@ -9,6 +9,8 @@ import (
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/schema/diff"
+	"github.com/schemaregistry/schema-registry/internal/schema/fieldpath"
 	"github.com/schemaregistry/schema-registry/internal/text/phrase"
 )
 
@@ -25,11 +27,16 @@ func tagCheck(previous compat.Version, previousMetadata, metadata *model.Metadat
 			budget:   budget,
 			reported: map[typeTag]bool{},
 		}
-		for _, pair := range pairFields(shapeOf(previous.Schema), shapeOf(schema), budget) {
+		pairs, complete := diff.Fields(compat.Describe(previous.Schema), compat.Describe(schema), budget)
+		for _, pair := range pairs {
 			search.compare(pair)
 		}
 		search.compareUnmatched(newTags)
-		return Result{Warnings: search.warnings}, budget.Err()
+		result := Result{Warnings: search.warnings}
+		if !complete {
+			result.Notes = []string{"A version is too large or invalid, so not every field was searched for a removed tag."}
+		}
+		return result, budget.Err()
 	}
 	key := fmt.Sprintf("tags %q %q", oldTags, newTags)
 	return Check{Key: key, Advisory: true, Rules: []compat.Rule{tagRemoved}, Run: run}
@@ -77,16 +84,16 @@ type tagSearch struct {
 }
 
 // compare warns of the tags that a field has lost.
-func (s *tagSearch) compare(pair fieldPair) {
-	if pair.before.Field == nil {
+func (s *tagSearch) compare(pair diff.FieldPair) {
+	if pair.Before.Field == nil {
 		return
 	}
-	had := s.tagsOf(pair.before, s.before)
-	if len(had) == 0 || pair.after.Field == nil {
+	had := s.tagsOf(pair.Before, pair.At, s.before)
+	if len(had) == 0 || pair.After.Field == nil {
 		return
 	}
 	accountedFor := map[string]bool{}
-	for _, has := range s.tagsOf(pair.after, s.after) {
+	for _, has := range s.tagsOf(pair.After, pair.At, s.after) {
 		accountedFor[has.tag] = true
 	}
 	var lost []string
@@ -99,7 +106,7 @@ func (s *tagSearch) compare(pair fieldPair) {
 		}
 		accountedFor[t.tag] = true
 	}
-	s.warn(pair.after.path(), pair.after.Position, lost)
+	s.warn(pair.Path(), pair.After.Position, lost)
 }
 
 // compareUnmatched warns of the tags that the metadata drops from a path which named no
@@ -133,7 +140,7 @@ func (s *tagSearch) warn(path string, at compat.Position, lost []string) {
 }
 
 // tagsOf lists the tags that apply to a field: its own, those from the metadata, and those of its type.
-func (s *tagSearch) tagsOf(m member, paths []tagPath) []typeTag {
+func (s *tagSearch) tagsOf(m diff.Member, at *fieldpath.Path, paths []tagPath) []typeTag {
 	var all []typeTag
 	add := func(on *compat.Type, tags []string) {
 		s.budget.Spend(len(tags))
@@ -142,29 +149,21 @@ func (s *tagSearch) tagsOf(m member, paths []tagPath) []typeTag {
 		}
 	}
 	add(nil, m.Tags)
-	for i, p := range paths {
-		if m.owner == nil || !s.budget.Spend(1+len(p.path)/8) {
-			break
-		}
-		if slices.ContainsFunc(m.fullNames(), p.covers) {
-			paths[i].matched = true
-			add(nil, p.tags)
-		}
-	}
-	for _, branch := range branchesOf(m.Type) {
-		add(branch, branch.Tags)
-		if branch.Element != nil {
-			add(branch.Element, branch.Element.Tags)
+	if m.Owner != nil && len(paths) > 0 {
+		// The field's full name has one form in Avro and Protobuf, and another in JSON Schema.
+		fullNames := []string{m.Owner.Name + "." + m.Name, "$." + at.String()}
+		for i := 0; i < len(paths) && s.budget.Spend(1+len(paths[i].path)/8); i++ {
+			if slices.ContainsFunc(fullNames, paths[i].covers) {
+				paths[i].matched = true
+				add(nil, paths[i].tags)
+			}
 		}
 	}
-	if m.Type.Kind == compat.KindUnion {
-		add(m.Type, m.Type.Tags)
+	for _, t := range append([]*compat.Type{m.Type}, m.Type.Branches...) {
+		add(t, t.Tags)
+		if t.Element != nil {
+			add(t.Element, t.Element.Tags)
+		}
 	}
 	return all
-}
-
-// fullNames lists what clients match the metadata's paths against: the record's full name and
-// the field's in Avro and Protobuf, and the path from the root "$" in JSON Schema.
-func (m member) fullNames() []string {
-	return []string{m.owner.Name + "." + m.Name, "$" + m.fromRoot}
 }

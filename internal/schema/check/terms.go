@@ -31,6 +31,8 @@ type Result struct {
 	Warnings []compat.Warning
 	// Repairs are unchecked fixes for the findings, the best first.
 	Repairs []compat.Repair
+	// Notes say what a check could not look at.
+	Notes []string
 }
 
 // Terms are what a schema must pass beyond its format's rules. The zero value demands nothing.

@@ -23,6 +23,8 @@ type walk struct {
 	places   []place
 	lineages []Lineage
 	origins  origins
+	// silent is set if only the pairs are wanted. The walk then does not end at a full list.
+	silent bool
 
 	// top has the edges to the pairs that the walk starts from, and the first rootCount of
 	// them lead to the roots.
@@ -67,7 +69,7 @@ func newWalk(known origins) *walk {
 }
 
 func (w *walk) report(at place, d Difference) {
-	if w.add(d) {
+	if !w.silent && w.add(d) {
 		w.places = append(w.places, at)
 	}
 }
