@@ -24,6 +24,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry/association"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 	"github.com/schemaregistry/schema-registry/internal/registry/policy"
+	"github.com/schemaregistry/schema-registry/internal/registry/rollback"
 	"github.com/schemaregistry/schema-registry/internal/registry/tables"
 	"github.com/schemaregistry/schema-registry/internal/schema/formats"
 	"github.com/schemaregistry/schema-registry/server/internal/metrics"
@@ -151,7 +152,7 @@ func newRegistry(store *storage.Store, limits Limits) *registry.Registry {
 		Limits:  registry.Limits{SchemaBytes: limits.SchemaBytes, References: limits.References, Steps: limits.CheckSteps},
 		Hooks: registry.Hooks{
 			Protections: []registry.Protection{association.Protects},
-			Demands:     []registry.Demand{policy.Demand},
+			Demands:     []registry.Demand{policy.Demand, rollback.Demand},
 			BeforePurge: []registry.PurgeHook{tables.BeforePurge},
 			Admissions:  []registry.Admission{mirror.Admit},
 		},

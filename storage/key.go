@@ -21,6 +21,7 @@ const (
 	KindKEK         Kind = 'k' // name
 	KindDEK         Kind = 'd' // KEK name, ...
 	KindMigration   Kind = 'i' // name
+	KindBlock       Kind = 'b' // subject, number, id
 )
 
 // Indexes are derived from versions while a change is applied. They are in no
@@ -36,7 +37,7 @@ const (
 func (k Kind) known() bool {
 	switch k {
 	case KindVersion, KindContext, KindConfig, KindMode, KindPolicy, KindColumns,
-		KindAssociation, KindKEK, KindDEK, KindMigration:
+		KindAssociation, KindKEK, KindDEK, KindBlock, KindMigration:
 		return true
 	default:
 		return false

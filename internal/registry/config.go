@@ -49,8 +49,8 @@ func (v *View) Config(scope Subject, effective bool) (model.Config, error) {
 	}
 	config, ok := v.OwnConfig(scope)
 	if !ok && !hasDefault(scope) {
-		return config, errcode.ConfigNotSet.Errorf(
-			"No config is set for %s. Add ?defaultToGlobal=true for the one in force.", Describe(scope))
+		return config, errcode.SeeEffectiveSetting.For(errcode.ConfigNotSet.Errorf(
+			"No config is set for %s.", Describe(scope)))
 	}
 	return config.InForce(), nil
 }

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/schemaregistry/schema-registry/internal/model"
@@ -72,6 +73,17 @@ func (v *View) Load(record storage.Version) (Version, error) {
 		},
 		record: record,
 	}, nil
+}
+
+// Repeats reports whether the version has some content, apart from the version stamp in its
+// metadata. An empty part of a contract counts as absent.
+func (v *Version) Repeats(content model.Content) bool {
+	bare := func(c model.Content) model.Content {
+		c.Metadata = c.Metadata.Unstamped()
+		c.RuleSet = cmp.Or(c.RuleSet, &model.RuleSet{})
+		return c
+	}
+	return bare(v.Content).Equal(bare(content))
 }
 
 // content returns the version's content, or nil if there is no version.

@@ -25,8 +25,8 @@ func (tx *Tx) DeleteVersion(subject Subject, number int32) (int32, error) {
 		return 0, err
 	}
 	if record.Deleted {
-		return 0, errcode.VersionSoftDeleted.Errorf(
-			"Version %d of %s is already soft-deleted. Add ?permanent=true to erase it.", record.Number, Describe(subject))
+		return 0, errcode.DeletePermanently.For(errcode.VersionSoftDeleted.Errorf(
+			"Version %d of %s is already soft-deleted.", record.Number, Describe(subject)))
 	}
 	if err := tx.RequireWritable(subject); err != nil {
 		return 0, err
@@ -69,8 +69,8 @@ func (tx *Tx) DeleteSubject(subject Subject) ([]int32, error) {
 	}
 	records = slices.DeleteFunc(records, func(r storage.Version) bool { return r.Deleted })
 	if len(records) == 0 {
-		return nil, errcode.SubjectSoftDeleted.Errorf(
-			"The subject %.300q is already soft-deleted. Add ?permanent=true to erase it.", subject)
+		return nil, errcode.DeletePermanently.For(errcode.SubjectSoftDeleted.Errorf(
+			"The subject %.300q is already soft-deleted.", subject))
 	}
 	if err := tx.checkDeletable(subject); err != nil {
 		return nil, err

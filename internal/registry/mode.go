@@ -47,8 +47,8 @@ func (v *View) Mode(scope Subject, effective bool) (model.Mode, error) {
 	}
 	mode := v.OwnMode(scope)
 	if mode == "" && !hasDefault(scope) {
-		return "", errcode.ModeNotSet.Errorf(
-			"No mode is set for %s. Add ?defaultToGlobal=true for the one in force.", Describe(scope))
+		return "", errcode.SeeEffectiveSetting.For(errcode.ModeNotSet.Errorf(
+			"No mode is set for %s.", Describe(scope)))
 	}
 	return cmp.Or(mode, model.ReadWrite), nil
 }
@@ -103,8 +103,8 @@ func (tx *Tx) clearForImport(scope Subject) error {
 	var subjects []Subject
 	for subject, live := range tx.subjectsToClear(scope) {
 		if live {
-			return errcode.NotPermitted.Errorf(
-				"IMPORT mode needs an empty scope, but %s has a live version. Delete it, or add ?force=true.", Describe(subject))
+			return errcode.ForceImport.For(errcode.NotPermitted.Errorf(
+				"IMPORT mode needs an empty scope, but %s has a live version.", Describe(subject)))
 		}
 		subjects = append(subjects, subject)
 	}

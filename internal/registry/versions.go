@@ -86,15 +86,15 @@ func (v *View) notFound(subject Subject, deletion Deletion, specific error) erro
 	case live, exists && deletion != LiveOnly:
 		return specific
 	case exists:
-		return errcode.SubjectNotFound.Errorf(
-			"Every version of %s is soft-deleted. Add ?deleted=true to see them.", Describe(subject))
+		return errcode.SeeDeletedVersions.For(errcode.SubjectNotFound.Errorf(
+			"Every version of %s is soft-deleted.", Describe(subject)))
 	default:
 		return subjectNotFound(subject)
 	}
 }
 
 func subjectNotFound(subject Subject) error {
-	return errcode.SubjectNotFound.Errorf("The subject %.300q was not found. GET /subjects lists those that exist.", subject)
+	return errcode.ListSubjects.For(errcode.SubjectNotFound.Errorf("The subject %.300q was not found.", subject))
 }
 
 func versionNotFound(subject Subject, number int32) error {

@@ -122,8 +122,8 @@ func findKEK(v *registry.View, name string, deletion registry.Deletion) (model.K
 	if kek := KEKOf(record); ok && deletion.Admits(kek.Deleted) {
 		return kek, nil
 	}
-	return model.KEK{}, errcode.KeyNotFound.Errorf(
-		"The KEK %q was not found. Add ?deleted=true if it may be soft-deleted.", name)
+	return model.KEK{}, errcode.SeeDeletedKey.For(errcode.KeyNotFound.Errorf(
+		"The KEK %q was not found.", name))
 }
 
 // kekToChange reads a KEK for a caller who may change it.

@@ -15,6 +15,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry/keys"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror/follower"
 	"github.com/schemaregistry/schema-registry/internal/registry/policy"
+	"github.com/schemaregistry/schema-registry/internal/registry/rollback"
 	"github.com/schemaregistry/schema-registry/internal/registry/tables"
 	"github.com/schemaregistry/schema-registry/storage"
 )
@@ -31,6 +32,7 @@ var all = []*registry.Kind{
 	registry.ConfigKind,
 	registry.ModeKind,
 	policy.Kind,
+	rollback.BlockKind,
 	tables.Kind,
 	follower.Kind,
 }

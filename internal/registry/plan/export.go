@@ -3,7 +3,6 @@ package plan
 import (
 	"slices"
 
-	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/policy"
 )
@@ -30,10 +29,7 @@ func Export(v *registry.View, subject registry.Subject, prefix registry.Prefix) 
 	if own, ok := policy.Own(v, subject); ok {
 		desired.Policy = &own.Policy
 	}
-	desired.Metadata = latest.Metadata.Unstamped()
-	if desired.Metadata.Equal(&model.Metadata{}) {
-		desired.Metadata = nil
-	}
+	desired.Metadata = withoutStamp(latest.Metadata)
 	desired.References = slices.Clone(latest.References)
 	for i, reference := range latest.References {
 		target := registry.Qualify(subject.Context(), reference.Subject)

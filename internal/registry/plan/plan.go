@@ -39,13 +39,25 @@ type Job struct {
 // Make finds out what an apply would do. It needs only the permission to read, so
 // that a pull request's job can hold a harmless key, and notes the grants that
 // its caller would lack for the apply.
-func Make(ctx context.Context, job Job) (Plan, error) {
-	r := run{Job: job, caller: registry.CallerOf(ctx)}
+func Make(ctx context.Context, job Job) (Plan, error) { return rehearse(ctx, job, manifestTask()) }
+
+// task is the work of a job: that of its manifest, or a promotion.
+type task struct {
+	// action names the change in the history.
+	action  string
+	execute func(*run, *registry.Tx) error
+}
+
+func manifestTask() task { return task{action: applyAction, execute: (*run).execute} }
+
+// rehearse carries a task out as a dry run.
+func rehearse(ctx context.Context, job Job, work task) (Plan, error) {
+	r := run{Job: job, task: work, caller: registry.CallerOf(ctx)}
 	if r.caller.Grants != nil {
 		grants := asIfGranted{Grants: r.caller.Grants}
 		ctx = registry.WithCaller(ctx, registry.Caller{Name: r.caller.Name, Grants: grants})
 	}
-	if _, err := job.Registry.DryRun(ctx, r.execute); err != nil {
+	if _, err := job.Registry.DryRun(ctx, func(tx *registry.Tx) error { return work.execute(&r, tx) }); err != nil {
 		return Plan{}, err
 	}
 	plan := r.report(ctx)
@@ -67,16 +79,19 @@ func (g asIfGranted) Allows(_ registry.Permission, subject registry.Subject) boo
 
 // Apply makes all that a plan shows as one change, or nothing. If a subject is
 // refused the error is an [errcode.Conflict], and [Make] has the details.
-func Apply(ctx context.Context, job Job) (Plan, error) {
+func Apply(ctx context.Context, job Job) (Plan, error) { return commit(ctx, job, manifestTask()) }
+
+// commit carries a task out as one change, or not at all.
+func commit(ctx context.Context, job Job, work task) (Plan, error) {
 	if err := history.CheckMessage(job.Message); err != nil {
 		return Plan{}, err
 	}
-	r := run{Job: job, caller: registry.CallerOf(ctx)}
-	intent := registry.Intent{Action: applyAction, Message: strings.TrimSpace(job.Message), Lane: applyAction}
+	r := run{Job: job, task: work, caller: registry.CallerOf(ctx)}
+	intent := registry.Intent{Action: work.action, Message: strings.TrimSpace(job.Message), Lane: applyAction}
 	var next uint64 // the number that clients will know the change by
 	revision, err := job.Registry.Write(ctx, intent, func(tx *registry.Tx) error {
 		next = tx.Records.PublicRevision(tx.Records.Revision() + 1)
-		if err := r.execute(tx); err != nil {
+		if err := work.execute(&r, tx); err != nil {
 			return err
 		}
 		return r.checkApplicable()
@@ -95,6 +110,7 @@ func Apply(ctx context.Context, job Job) (Plan, error) {
 // each call of execute starts afresh.
 type run struct {
 	Job
+	task   task
 	caller registry.Caller
 
 	tx *registry.Tx
@@ -108,7 +124,9 @@ type run struct {
 type outcome struct {
 	PlannedSubject
 	subject registry.Subject
-	refusal error
+	// anyVersionWillDo is set if the desired schema need not be the latest.
+	anyVersionWillDo bool
+	refusal          error
 	// verdict is nil unless a new schema was checked.
 	verdict *check.Verdict
 	// previous is the latest version before the run, or nil. previousSchema is its
@@ -146,12 +164,7 @@ func (r *run) addSubject(name string) error {
 	if name == "" {
 		return errcode.Unprocessable.Errorf(`Subject %d of the manifest has no "name".`, len(r.outcomes)+1)
 	}
-	subject := registry.Qualify(r.Context, name)
-	// A subject with an alias may still have versions of its own, which an export lists.
-	// So the alias is followed only if there are none.
-	if _, live := r.tx.Records.Subject(subject); !live {
-		subject = r.tx.Resolve(string(subject))
-	}
+	subject := r.resolve(name)
 	if err := r.tx.Require(registry.Read, subject); err != nil {
 		return err
 	}
@@ -163,6 +176,16 @@ func (r *run) addSubject(name string) error {
 	r.listed[subject] = o
 	r.outcomes = append(r.outcomes, o)
 	return nil
+}
+
+// resolve is the subject that a name stands for. A subject with an alias may still have versions
+// of its own, which an export lists. So the alias is followed only if there are none.
+func (r *run) resolve(name string) registry.Subject {
+	subject := registry.Qualify(r.Context, name)
+	if _, live := r.tx.Records.Subject(subject); live {
+		return subject
+	}
+	return r.tx.Resolve(string(subject))
 }
 
 // recordRefusal makes an error with an error code the subject's outcome. It returns any
@@ -229,7 +252,10 @@ func (o *outcome) explain(ctx context.Context, options check.Options) {
 	}
 	if o.previousSchema != nil {
 		o.Differences = diff.Schemas(o.previousSchema, o.verdict.Sent)
-		o.Differences = append(o.Differences, diff.Contracts(o.previous.Content, o.verdict.Content)...)
+		before, after := o.previous.Content, o.verdict.Content
+		before.Metadata = withoutStamp(before.Metadata)
+		after.Metadata = withoutStamp(after.Metadata)
+		o.Differences = append(o.Differences, diff.Contracts(before, after)...)
 	}
 }
 

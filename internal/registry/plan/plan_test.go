@@ -119,17 +119,6 @@ func TestAPlanRightAfterAnApplyIsEmpty(t *testing.T) {
 	}
 }
 
-func TestARevertedFileIsDriftThatAnApplyLeaves(t *testing.T) {
-	r := open(t)
-	for _, text := range []string{`"int"`, `"long"`} {
-		succeed(t, Apply, job(r, desire("s", text)))
-	}
-	done := succeed(t, Apply, job(r, desire("s", `"int"`)))
-	if s := done.Subjects[0]; done.Revision != 0 || !done.Drifted || s.Action != Drifted || s.Drift[0].Change.Revision != 2 {
-		t.Errorf("applying the older file: %+v", done)
-	}
-}
-
 func TestSubjectsOutsideTheManifestAreLeftBehind(t *testing.T) {
 	r := open(t)
 	succeed(t, Apply, job(r, desire("money", record("Money", `"int"`)), desire("theirs", `["Money"]`, model.Reference{Name: "Money", Subject: "money"})))

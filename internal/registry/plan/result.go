@@ -51,7 +51,8 @@ type PlannedSubject struct {
 type Action string
 
 // The actions. A subject is Blocked if a reference of it follows a refused subject. It is
-// Drifted if its file matches an older version than the latest; an apply leaves that alone.
+// Drifted if its file matches an older version than the latest, which no apply made; an
+// apply leaves that alone.
 const (
 	Unchanged      Action = "unchanged"
 	Drifted        Action = "drifted"

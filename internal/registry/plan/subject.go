@@ -86,9 +86,12 @@ func (r *run) register(o *outcome, request registry.Request) error {
 	if refusal != nil {
 		return refusal
 	}
-	if !isNew {
-		r.keepExisting(o, version, request.Content)
+	if !isNew && request.Version == registry.Latest { // Only the latest version was searched.
+		o.keep(version)
 		return nil
+	}
+	if !isNew {
+		return r.settle(o, version, request)
 	}
 
 	o.Action = NewVersion
@@ -126,33 +129,10 @@ func (r *run) parsePrevious(o *outcome) error {
 	return nil
 }
 
-// keepExisting handles a desired schema that the subject already has as some version. It
-// is drift if that is not the latest.
-func (r *run) keepExisting(o *outcome, existing registry.Version, desired model.Content) {
-	if o.previous == nil || existing.Number == o.previous.Number {
-		o.keep(existing)
-		return
-	}
-	// The latest version will do if it has the same text, and differs only in metadata or
-	// rules that the manifest leaves out.
-	desired.Text = existing.Text
-	if satisfies(*o.previous, desired) {
-		o.keep(*o.previous)
-		return
-	}
-	o.keep(existing)
-	if o.Action == Unchanged {
-		o.Action = Drifted
-	}
-	message := fmt.Sprintf("the file is version %d, but version %d is the latest", existing.Number, o.previous.Number)
-	change := model.Or(history.Blame(r.tx.View, o.previous.Key()), history.Change{})
-	o.Drift = append(o.Drift, Drift{Message: message, Change: change})
-}
-
 // noteDrift notes drift in a record, unless an apply wrote it last. In that case it is the
 // manifest that has changed, and not the registry.
 func (r *run) noteDrift(o *outcome, key storage.Key, message string) {
-	if change := history.Blame(r.tx.View, key); change != nil && change.Action != applyAction {
+	if change := history.Blame(r.tx.View, key); change != nil && change.Action != r.task.action {
 		o.Drift = append(o.Drift, Drift{Message: message, Change: *change})
 	}
 }

@@ -163,7 +163,7 @@ func Get(v *registry.View, scope registry.Subject, effective bool) (Scoped, erro
 }
 
 func notSet(scope registry.Subject) error {
-	return errcode.PolicyNotSet.Errorf("No policy is set for %.300q. GET /ext/v1/policies lists those that are.", scopeName(scope))
+	return errcode.ListPolicies.For(errcode.PolicyNotSet.Errorf("No policy is set for %.300q.", scopeName(scope)))
 }
 
 // List lists the policies that the caller may read, sorted by scope.

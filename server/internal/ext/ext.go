@@ -47,6 +47,7 @@ func (a *API) Routes() []transport.Route {
 			a.checkRoutes(),
 			decodeRoutes(),
 			a.historyRoutes(),
+			rollbackRoutes(),
 			diffRoutes(),
 			a.planRoutes(),
 			migrationRoutes(),

@@ -120,7 +120,7 @@ func revisionSegment(r *transport.Request) uint64 {
 	text := r.Segment("revision")
 	revision, err := strconv.ParseUint(text, 10, 63)
 	if err != nil {
-		r.Malformed("%.80q is not a revision. GET /ext/v1/changes lists them.", text)
+		r.Fail(errcode.ListChanges.For(errcode.BadRequest.Errorf("%.80q is not a revision.", text)))
 	}
 	return revision
 }

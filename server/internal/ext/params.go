@@ -29,6 +29,7 @@ var (
 	waitParam    = transport.Text{Name: "wait"}
 	messageParam = transport.Text{Name: "message"}
 	dryRunParam  = transport.Flag{Name: "dryRun"}
+	blockParam   = transport.Flag{Name: "block"}
 )
 
 // The query parameters of the search.

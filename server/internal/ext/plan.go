@@ -15,6 +15,8 @@ func (a *API) planRoutes() []transport.Route {
 	return []transport.Route{
 		transport.Post("/ext/v1/plan", "Rehearse a manifest", transport.PlainBody(a.makePlan)),
 		transport.Post("/ext/v1/apply", "Carry a manifest out as one change", transport.PlainBody(a.applyManifest)),
+		transport.Post("/ext/v1/promote", "Take in versions from another context or registry as one change", transport.PlainBody(a.promote)).
+			With(dryRunParam),
 		transport.Get("/ext/v1/export", "Describe the live subjects as a manifest does", transport.Reads(exportSubjects)).
 			With(transport.SubjectPrefixParam).Paged().Historic(),
 	}
@@ -26,6 +28,18 @@ func (a *API) makePlan(r *transport.Request, manifest plan.Manifest) (plan.Plan,
 
 func (a *API) applyManifest(r *transport.Request, manifest plan.Manifest) (plan.Plan, error) {
 	return plan.Apply(r.Context(), a.job(r, manifest))
+}
+
+func (a *API) promote(r *transport.Request, promotion plan.Promotion) (plan.Plan, error) {
+	dryRun := r.Flag(dryRunParam)
+	if err := r.Err(); err != nil { // A malformed dryRun must not write.
+		return plan.Plan{}, err
+	}
+	job := a.job(r, plan.Manifest{})
+	if dryRun {
+		return plan.MakePromotion(r.Context(), job, promotion)
+	}
+	return plan.Promote(r.Context(), job, promotion)
 }
 
 // job places a manifest in this registry, and in the URL's context.

@@ -53,7 +53,7 @@ func (t *Transport) logFailure(c echo.Context, code errcode.Code, err error) {
 func Envelope(err error) errcode.Error {
 	switch code := errcode.Of(err); {
 	case code != 0:
-		return envelopef(code, "%v", err)
+		return errcode.Error{Code: code, Message: api.Message(err)}
 	case errors.Is(err, echo.ErrMethodNotAllowed):
 		return envelopef(errcode.MethodNotAllowed, "The route does not take this method. The Allow header lists those it takes.")
 	case errors.Is(err, context.Canceled), errors.Is(err, context.DeadlineExceeded):

@@ -1,0 +1,39 @@
+package api
+
+import (
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+)
+
+// advice is the sentence that ends the message of an error with a remedy. Confluent's error
+// envelope has no key for a remedy, so the commands recognize it by this sentence. Rewording
+// one would make them show a released server's advice untranslated.
+var advice = map[errcode.Remedy]string{
+	errcode.ListSubjects:        "GET /subjects lists those that exist.",
+	errcode.ListPolicies:        "GET /ext/v1/policies lists those that are.",
+	errcode.ListChanges:         "GET /ext/v1/changes lists them.",
+	errcode.SeeDeletedVersions:  "Add ?deleted=true to see them.",
+	errcode.SeeDeletedKey:       "Add ?deleted=true if it may be soft-deleted.",
+	errcode.SeeEffectiveSetting: "Add ?defaultToGlobal=true for the one in force.",
+	errcode.DeletePermanently:   "Add ?permanent=true to erase it.",
+	errcode.ForceImport:         "Delete it, or add ?force=true.",
+}
+
+// Message is an error's message for an HTTP client, which ends with the advice for its remedy.
+func Message(err error) string {
+	if sentence, ok := advice[errcode.RemedyOf(err)]; ok {
+		return err.Error() + " " + sentence
+	}
+	return err.Error()
+}
+
+// CutAdvice undoes [Message]. The remedy is 0 if the message names none.
+func CutAdvice(message string) (cause string, remedy errcode.Remedy) {
+	for remedy, sentence := range advice {
+		if cause, found := strings.CutSuffix(message, " "+sentence); found {
+			return cause, remedy
+		}
+	}
+	return message, 0
+}
