@@ -22,8 +22,8 @@ import (
 )
 
 type diffCommand struct {
-	Subject string      `arg:"" help:"The subject, or the older of two files."`
-	From    string      `arg:"" optional:"" help:"The older version (by default the one before TO), or a file to compare with the first argument."`
+	Subject string      `arg:"" help:"The subject, a context such as :.eu:, or the older of two files."`
+	From    string      `arg:"" optional:"" help:"The older version (by default the one before TO), or a file, subject or context to compare with the first argument."`
 	To      string      `arg:"" optional:"" help:"The newer version; the latest by default."`
 	Lines   bool        `help:"Show the changed lines of the text too."`
 	Past    pastFlag    `embed:""`
@@ -39,13 +39,18 @@ func (*diffCommand) examples() string {
 	return `registry diff orders-value
 registry diff orders-value 1 3 --lines
 registry diff orders-value order.avsc
-registry diff old/order.avsc order.avsc`
+registry diff old/order.avsc order.avsc
+registry diff :.prod:orders-value :.staging:orders-value
+registry diff :.prod: :.staging:`
 }
 
 func (c *diffCommand) Run(ctx context.Context, std streams, line *kong.Context) error {
 	c.urlGiven = given(line, "url")
 	compare := c.compareVersions
 	fromIsFile := files.FormatOf(c.From) != nil || c.Files.Type != ""
+	if c.fromIsSubject(fromIsFile) {
+		return c.compareSubjects(ctx, std.out)
+	}
 	if fromIsFile && c.To == "" {
 		compare = c.compareWithFile
 	}

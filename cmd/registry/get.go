@@ -1,15 +1,19 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
+	"github.com/schemaregistry/schema-registry/internal/api"
 )
 
 type getCommand struct {
-	Subject string     `arg:"" help:"The subject."`
-	Version string     `arg:"" optional:"" default:"latest" help:"A version's number; the latest by default."`
+	Subject string     `arg:"" optional:"" help:"The subject. With --id, it only says which context the id counts in."`
+	Version string     `arg:"" optional:"" help:"A version's number; the latest by default."`
+	ID      *int32     `name:"id" placeholder:"N" help:"Print the schema that has this id, as a Kafka message carries it."`
 	Deleted bool       `help:"Find a soft-deleted version too."`
 	Past    pastFlag   `embed:""`
 	Output  textOrJSON `embed:""`
@@ -19,7 +23,8 @@ type getCommand struct {
 func (*getCommand) examples() string {
 	return `registry get orders-value > order.avsc
 registry get orders-value 3 --format json
-registry get orders-value --as-of 41`
+registry get orders-value --as-of 41
+registry get --id 17`
 }
 
 func (c *getCommand) Run(ctx context.Context, std streams) error {
@@ -27,7 +32,7 @@ func (c *getCommand) Run(ctx context.Context, std streams) error {
 	if err != nil {
 		return err
 	}
-	schema, err := registry.Version(ctx, c.Subject, c.Version, client.Visibility{Deleted: c.Deleted, AsOf: c.Past.AsOf})
+	schema, err := c.read(ctx, registry)
 	if err != nil {
 		return err
 	}
@@ -35,4 +40,17 @@ func (c *getCommand) Run(ctx context.Context, std streams) error {
 		return render.JSON(std.out, schema)
 	}
 	return render.Schema(std.out, schema.Text)
+}
+
+func (c *getCommand) read(ctx context.Context, registry *client.Client) (api.Schema, error) {
+	switch {
+	case c.ID == nil && c.Subject == "":
+		return api.Schema{}, errors.New("<subject> is empty; give it a value, or use --id")
+	case c.ID == nil:
+		return registry.Version(ctx, c.Subject, cmp.Or(c.Version, client.Latest), client.Visibility{Deleted: c.Deleted, AsOf: c.Past.AsOf})
+	case c.Version != "" || c.Past.AsOf != "":
+		return api.Schema{}, errors.New("an id always has the same schema; leave out the version and --as-of")
+	default:
+		return registry.SchemaByID(ctx, *c.ID, c.Subject)
+	}
 }

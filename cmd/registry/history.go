@@ -17,17 +17,18 @@ import (
 const longestPoll = 30 * time.Second
 
 type historyCommand struct {
-	Subject string     `arg:"" optional:"" help:"Only the changes to this subject."`
-	Prefix  string     `placeholder:"TEXT" help:"Only the changes to subjects that start like this."`
-	Actor   string     `placeholder:"NAME" help:"Only the changes by this user."`
-	Action  string     `placeholder:"VERB" help:"Only one action, such as register, delete, config, mode, apply or undo."`
-	After   string     `placeholder:"REVISION|TIME" help:"Only the changes after a revision or an RFC 3339 time."`
-	Before  string     `placeholder:"REVISION|TIME" help:"Only the changes before one." xor:"end"`
-	Limit   uint       `placeholder:"N" help:"Print only the newest N changes."`
-	Follow  bool       `help:"Wait for new changes and print each as it happens." xor:"end,refused"`
-	Refused bool       `help:"Print the subject's latest refused registrations instead." xor:"refused"`
-	Output  textOrJSON `embed:""`
-	Remote  remote     `embed:"" group:"Connection"`
+	Subject  string     `arg:"" optional:"" help:"Only the changes to this subject."`
+	Prefix   string     `placeholder:"TEXT" help:"Only the changes to subjects that start like this."`
+	Actor    string     `placeholder:"NAME" help:"Only the changes by this user."`
+	Action   string     `placeholder:"VERB" help:"Only one action, such as register, delete, config, mode, apply or undo."`
+	After    string     `placeholder:"REVISION|TIME" help:"Only the changes after a revision or an RFC 3339 time."`
+	Before   string     `placeholder:"REVISION|TIME" help:"Only the changes before one." xor:"end"`
+	Limit    uint       `placeholder:"N" help:"Print only the newest N changes."`
+	Follow   bool       `help:"Wait for new changes and print each as it happens." xor:"end,refused"`
+	Refused  bool       `help:"Print the subject's latest refused registrations instead." xor:"refused"`
+	Revision uint64     `placeholder:"N" help:"Print this one change with all its edits instead." xor:"refused"`
+	Output   textOrJSON `embed:""`
+	Remote   remote     `embed:"" group:"Connection"`
 }
 
 func (*historyCommand) examples() string {
@@ -48,6 +49,10 @@ func (c *historyCommand) Run(ctx context.Context, std streams) error {
 		return errors.New("--refused takes only a subject and --limit; leave out the other filters")
 	case c.Follow && c.Limit > 0:
 		return errors.New("--follow has no end; leave out --limit, and use --after to start in the past")
+	case c.Revision > 0 && (c.filter() != client.ChangeFilter{} || c.Limit > 0):
+		return errors.New("--revision selects one change; leave out the subject and the filters")
+	case c.Revision > 0:
+		return c.showOne(ctx, registry, std.out)
 	case c.Refused:
 		return c.listRefusals(ctx, registry, std.out)
 	case c.Follow:
@@ -89,6 +94,18 @@ func (c *historyCommand) list(ctx context.Context, registry *client.Client, std 
 	if !matched {
 		fmt.Fprintln(std.err, "No change matches.")
 	}
+	return nil
+}
+
+func (c *historyCommand) showOne(ctx context.Context, registry *client.Client, out io.Writer) error {
+	change, err := registry.Change(ctx, c.Revision)
+	if err != nil {
+		return err
+	}
+	if c.Output.json() {
+		return render.JSON(out, change)
+	}
+	render.Change(out, change)
 	return nil
 }
 

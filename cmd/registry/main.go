@@ -28,15 +28,26 @@ type commands struct {
 	Export exportCommand `cmd:"" group:"Schemas as code" help:"Write a registry's subjects as files and a registry.yaml."`
 
 	Subjects   subjectsCommand   `cmd:"" group:"Everyday" help:"List subjects."`
-	Get        getCommand        `cmd:"" group:"Everyday" help:"Print a version's schema."`
+	Versions   versionsCommand   `cmd:"" group:"Everyday" help:"List a subject's versions."`
+	Get        getCommand        `cmd:"" group:"Everyday" help:"Print the schema of a version or an id."`
 	Register   registerCommand   `cmd:"" group:"Everyday" help:"Register a file as a subject's next version."`
-	Diff       diffCommand       `cmd:"" group:"Everyday" help:"Show how two versions differ, field by field."`
+	Delete     deleteCommand     `cmd:"" group:"Everyday" help:"Delete a version or a subject."`
+	Diff       diffCommand       `cmd:"" group:"Everyday" help:"Show how two versions, subjects or contexts differ, field by field."`
 	Search     searchCommand     `cmd:"" group:"Everyday" help:"Find subjects, fields and tags, such as every field tagged PII."`
 	Table      tableCommand      `cmd:"" group:"Everyday" help:"Derive an Iceberg or Delta table from a subject or files."`
 	History    historyCommand    `cmd:"" group:"Everyday" help:"Show who changed what, or what was refused."`
 	Undo       undoCommand       `cmd:"" group:"Everyday" help:"Reverse a change by a new one."`
 	Completion completionCommand `cmd:"" group:"Everyday" help:"Print the script that completes commands in a shell."`
 	Complete   completeCommand   `cmd:"" hidden:"" passthrough:""`
+
+	Config configCommand `cmd:"" group:"Settings" help:"Print or change a compatibility level and the rest of a config."`
+	Mode   modeCommand   `cmd:"" group:"Settings" help:"Print or change a mode, such as READONLY."`
+	Policy policyCommand `cmd:"" group:"Settings" help:"List, print or change policies."`
+
+	Promote  promoteCommand  `cmd:"" group:"Back and forward" help:"Take subjects and their references to another context or registry."`
+	Rollback rollbackCommand `cmd:"" group:"Back and forward" help:"Make an earlier version's schema the latest again."`
+	Blocks   blocksCommand   `cmd:"" group:"Back and forward" help:"List the schemas that rollbacks have blocked."`
+	Unblock  unblockCommand  `cmd:"" group:"Back and forward" help:"Let a subject take a blocked schema again."`
 
 	Health      healthCommand      `cmd:"" group:"Operate" help:"Ask a registry whether it is ready."`
 	Backup      backupCommand      `cmd:"" group:"Operate" help:"Save a backup of a running registry."`
@@ -51,7 +62,8 @@ type commands struct {
 
 func (*commands) examples() string {
 	return `registry serve
-registry serve --help`
+registry help serve
+registry --version`
 }
 
 // streams is a command's standard input, output and error.
@@ -97,10 +109,7 @@ func execute(ctx context.Context, args []string, std streams) error {
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(std),
 	)
-	if len(args) == 0 {
-		args = []string{"--help"}
-	}
-	line, err := parser.Parse(args)
+	line, err := parser.Parse(withUsualSpellings(args))
 	if printedHelp {
 		return nil
 	}

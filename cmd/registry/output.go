@@ -25,7 +25,7 @@ func printError(out io.Writer, err error) {
 		fmt.Fprintln(out, terminal.Line(withoutPasswords(line)))
 	}
 	if errors.Is(err, errcode.NoRoute) {
-		fmt.Fprintln(out, "Check --url. Other registries lack the routes under /ext/v1/, which some commands need")
+		fmt.Fprintln(out, "Check --url. Some commands work only with this registry, and some only with its later releases")
 	}
 }
 

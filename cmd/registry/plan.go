@@ -87,8 +87,12 @@ func adviseNoRoute(err error, registry *client.Client, verb string) error {
 }
 
 func (c *planCommand) print(out io.Writer, page render.PlanPage) error {
+	return printPlan(out, c.Format, page)
+}
+
+func printPlan(out io.Writer, format string, page render.PlanPage) error {
 	var text string
-	switch c.Format {
+	switch format {
 	case "json":
 		return render.JSON(out, page.Plan)
 	case "markdown":

@@ -3,7 +3,7 @@
 // A [Client] has a method for each route that the commands use, so no command
 // builds a path. Only a migration's reads use [Get] directly, since they page and retry
 // in ways of their own. Routes under /ext/v1 exist only in our registry, and their
-// methods say so. The client handles credentials and TLS, and retries after a 429.
+// methods say so. The client handles credentials, TLS and redirects, and retries after a 429.
 //
 // An error answer becomes an [*errcode.Error], so errors.Is(err, errcode.SubjectNotFound) works.
 package client
@@ -101,7 +101,7 @@ func New(o Options) (*Client, error) {
 	return &Client{
 		base:    strings.TrimRight(base.String(), "/"),
 		options: o,
-		http:    &http.Client{Transport: transport},
+		http:    &http.Client{Transport: transport, CheckRedirect: checkRedirect(o.hasLogin())},
 		tokens:  tokens,
 	}, nil
 }

@@ -65,6 +65,11 @@ func (c *Client) Changes(ctx context.Context, filter ChangeFilter, limit uint) i
 	}
 }
 
+// Change reads one change of our registry, with all its edits.
+func (c *Client) Change(ctx context.Context, revision uint64) (history.Change, error) {
+	return Get[history.Change](ctx, c, extPath("changes", strconv.FormatUint(revision, 10)))
+}
+
 // AwaitChanges waits until our registry has matching changes, or returns an empty page
 // when the wait is over. The page's cursor is the After of the next call.
 func (c *Client) AwaitChanges(ctx context.Context, filter ChangeFilter, wait time.Duration) (history.Page, error) {

@@ -81,7 +81,7 @@ func newTokenCache(o Options, transport *http.Transport, timeout time.Duration) 
 			ClientSecret: login.ClientSecret,
 			Scopes:       strings.Fields(login.Scope),
 		},
-		http: &http.Client{Transport: transport, Timeout: timeout},
+		http: &http.Client{Transport: transport, Timeout: timeout, CheckRedirect: checkRedirect(o.hasLogin())},
 	}, nil
 }
 

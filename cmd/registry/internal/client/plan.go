@@ -18,6 +18,12 @@ func (c *Client) Apply(ctx context.Context, m plan.Manifest) (plan.Plan, error) 
 	return Send[plan.Plan](ctx, c, http.MethodPost, extPath("apply"), m)
 }
 
+// Promote has our registry take in versions as one change, or with dryRun only plan that.
+func (c *Client) Promote(ctx context.Context, p plan.Promotion, dryRun bool) (plan.Plan, error) {
+	params := query{"dryRun": ifTrue(dryRun)}
+	return Send[plan.Plan](ctx, c, http.MethodPost, extPath("promote")+params.encode(), p)
+}
+
 // Export reads the subjects of our registry that start with a prefix, as a manifest.
 // All pages are read at the revision of the first, so that they are consistent.
 func (c *Client) Export(ctx context.Context, prefix string) (plan.Manifest, error) {

@@ -117,6 +117,9 @@ func (c *Client) sendOnce(ctx context.Context, method, path string, body []byte)
 	if token != nil && err == nil && response.StatusCode == http.StatusUnauthorized {
 		c.tokens.discard(token)
 	}
+	if redirect, ok := errors.AsType[*redirectError](err); ok {
+		return nil, redirect
+	}
 	if failure, ok := errors.AsType[*url.Error](err); ok && ctx.Err() == nil {
 		return nil, fmt.Errorf("no answer from the registry at %s (%w); check the URL and that it is running", c.base, failure.Err)
 	}
@@ -131,7 +134,7 @@ func (c *Client) checkStale(response *http.Response) error {
 	}
 	if c.refusesStale {
 		return errcode.Unavailable.Errorf("%s has lost its cluster's database, so its answers may be out of date; "+
-			`try again when /health/ready says "ready"`, c.base)
+			"try again when `registry health` says that it is ready", c.base)
 	}
 	if c.options.OnStale != nil {
 		c.options.OnStale()
@@ -149,8 +152,11 @@ func (c *Client) readError(response *http.Response) error {
 		code := errcode.Code(response.StatusCode)
 		return code.Errorf("%s answered %s; check that the URL is a schema registry's", c.base, response.Status)
 	}
-	return &failure
+	return c.reword(failure)
 }
+
+// NotFound reports whether an error is an answer with the status 404.
+func NotFound(err error) bool { return errcode.Of(err).Status() == http.StatusNotFound }
 
 // backoff is how long to wait after an attempt that got a 429. Retry-After can lengthen it.
 func backoff(attempt int, response *http.Response) time.Duration {

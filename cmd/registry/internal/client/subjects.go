@@ -68,9 +68,10 @@ func (c *Client) LookUp(ctx context.Context, subject string, content model.Conte
 	return Send[api.Schema](ctx, c, http.MethodPost, Path("subjects", subject)+params.encode(), content)
 }
 
-// DeleteVersion soft-deletes a version.
-func (c *Client) DeleteVersion(ctx context.Context, subject string, version int32) error {
-	return c.remove(ctx, Path("subjects", subject, "versions", fmt.Sprint(version)))
+// DeleteVersion soft-deletes a version, or permanently deletes one that is soft-deleted.
+func (c *Client) DeleteVersion(ctx context.Context, subject string, version int32, permanent bool) error {
+	params := query{"permanent": ifTrue(permanent)}
+	return c.remove(ctx, Path("subjects", subject, "versions", fmt.Sprint(version))+params.encode())
 }
 
 // DeleteSubject soft-deletes a subject, or permanently deletes one that is soft-deleted.

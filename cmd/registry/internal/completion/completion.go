@@ -132,7 +132,7 @@ func (l *commandLine) values(value *kong.Value, word string) []string {
 	switch {
 	case value.Enum != "":
 		return value.EnumSlice()
-	case value.Name == "subject":
+	case value.Name == "subject" || value.Name == "scope":
 		return l.listSubjects(l.connection, word)
 	default:
 		return nil

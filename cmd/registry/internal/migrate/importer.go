@@ -87,7 +87,7 @@ func (imp *importer) planVersions(versions []*registry.VersionItem) []step {
 			imports = append(imports, step{item: v, scope: &subject, do: register})
 		}
 		if v.Deleted {
-			softDelete := func(ctx context.Context) error { return imp.client.DeleteVersion(ctx, v.Subject, v.Version) }
+			softDelete := func(ctx context.Context) error { return imp.client.DeleteVersion(ctx, v.Subject, v.Version, false) }
 			deletes = append(deletes, step{item: v, scope: &subject, do: softDelete})
 		}
 	}

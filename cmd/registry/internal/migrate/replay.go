@@ -373,7 +373,7 @@ func (p *replay) addNotes() {
 	}
 	if !p.hasLevel("") && !p.hasLevel(registry.Everywhere) {
 		p.note("The topic sets no global compatibility level, and lacks the default level in the old server's configuration. "+
-			"If that was not %s, set it on the target with PUT /config.", model.DefaultLevel)
+			"If that was not %s, set it on the target with `registry config --set compatibility=LEVEL`.", model.DefaultLevel)
 	}
 }
 

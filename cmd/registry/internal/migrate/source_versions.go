@@ -156,7 +156,7 @@ func (r *reader) checkNotAliased(ctx context.Context, subject registry.Subject) 
 	if alias == "" || registry.Qualify(subject.Context(), alias) == subject {
 		return nil
 	}
-	return fmt.Errorf("the subject %.300q is hidden by its alias to %.300q, and GET /schemas does not show it; "+
+	return fmt.Errorf("the subject %.300q is hidden by its alias to %.300q, and the list of all schemas does not show it; "+
 		"remove the alias for the migration, or use a dump", subject, alias)
 }
 

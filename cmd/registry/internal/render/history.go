@@ -27,7 +27,7 @@ func Edits(out io.Writer, change history.Change) {
 		fmt.Fprintln(out, " ", terminal.Line(edit.Summary))
 	}
 	if change.Omitted > 0 {
-		fmt.Fprintf(out, "  and %d more, which GET /ext/v1/changes/%d lists\n", change.Omitted, change.Revision)
+		fmt.Fprintf(out, "  and %d more, which `registry history --revision %d` lists\n", change.Omitted, change.Revision)
 	}
 }
 
