@@ -11,13 +11,14 @@ import (
 // must be rolled back.
 //
 // blobs holds the blobs that the change adds. When an old change is replayed, those that a
-// later change erased are missing.
-func apply(file *bolt.Tx, change Change, blobs map[Digest]Blob) error {
+// later change erased are missing. The journal is nil for a file that no store has open.
+func apply(file *bolt.Tx, change Change, blobs map[Digest]Blob, journal *journal) error {
 	w := &fileWriter{
 		fileTable: newFileTable(file),
 		past:      bucket(file, pastBucket),
 		blobs:     bucket(file, blobBucket),
 		revision:  change.Revision,
+		journal:   journal,
 	}
 	if at := w.bucket.Sequence(); change.Revision != at+1 {
 		return fmt.Errorf("change %d cannot follow revision %d", change.Revision, at)
@@ -57,6 +58,7 @@ type fileWriter struct {
 	*fileTable
 	past, blobs *bolt.Bucket
 	revision    uint64
+	journal     *journal
 	err         error // the first error of any write
 }
 
@@ -79,7 +81,12 @@ func (w *fileWriter) holds(key Key, want *Record) bool {
 // set replaces or removes a key's record, and moves the old one to the past bucket
 // unless this same change wrote it.
 func (w *fileWriter) set(key Key, record *Record) {
-	if old, ok := w.get(key); ok && old.revision < w.revision {
+	old, existed := w.get(key)
+	w.journal.noteKey(key, w.revision)
+	if exists := record != nil; exists != existed {
+		w.journal.note(namesRange(key.Kind()), w.revision)
+	}
+	if existed && old.revision < w.revision {
 		ended := pastKey(key, w.revision)
 		w.note(w.past.Put(ended, old.encode(ended)))
 	}
@@ -104,6 +111,7 @@ func (w *fileWriter) hold(digest Digest, blob Blob) {
 	}
 	if len(held.encoded) == 0 {
 		held.encoded = blob.appendTo(make([]byte, 0, blob.size()))
+		w.journal.note(blobRange(digest), w.revision)
 	}
 	w.note(w.blobs.Put(digest[:], held.encode(digest)))
 }
@@ -117,6 +125,7 @@ func (w *fileWriter) release(digest Digest) {
 	held := decodeHeldBlob(digest, w.blobs.Get(digest[:]))
 	if held.holders <= 1 {
 		w.note(w.blobs.Delete(digest[:]))
+		w.journal.note(blobRange(digest), w.revision)
 		return
 	}
 	held.holders--

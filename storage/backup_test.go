@@ -171,7 +171,7 @@ func BenchmarkCare(b *testing.B) {
 				tx, text := newTx(snapshotOf(file), time.Now(), true), make([]byte, 250)
 				must(random.Read(text))
 				register(tx, Subject(fmt.Sprint("subject-", batch, "-", i/5)), int32(1+i%5), hex.EncodeToString(text))
-				err = apply(file, tx.change(Intent{}, tx.Edits()), tx.fresh)
+				err = apply(file, tx.change(Intent{}, tx.Edits()), tx.fresh, nil)
 			}
 			return err
 		}))

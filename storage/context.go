@@ -61,6 +61,24 @@ func (s *Snapshot) Contexts() iter.Seq[Context] {
 	}
 }
 
+// ContextNames lists the names of [Snapshot.Contexts]. Every new id changes a context's
+// counter, so a [ReadSet] lasts much longer if it has read only the names.
+func (s *Snapshot) ContextNames() iter.Seq[string] {
+	s.reads.add(namesRange(KindContext))
+	untracked := s.table
+	if tracked, ok := untracked.(*trackedTable); ok {
+		untracked = tracked.base
+	}
+	return func(yield func(string) bool) {
+		for key := range untracked.scan(under(KindContext.Key()), ascending) {
+			name, _ := cutPart(string(key[1:]))
+			if name != unusedContexts && !yield(name) {
+				return
+			}
+		}
+	}
+}
+
 // PutContext writes a context.
 func (tx *Tx) PutContext(c Context) {
 	tx.Put(KindContext.Key(c.Name), Record{Value: string(c.appendTo(nil))})

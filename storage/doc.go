@@ -30,6 +30,7 @@
 //   - [Kind], [Key], [NumberPart], and the contents of a [Record] or a [Blob]. These
 //     are the file's encoding, and the registry decides what they mean.
 //   - [Log] and its types, [Seed], [Store.Confirm] and [Stale], which run a cluster.
+//   - [ReadSet], [TrackReads] and [Store.Unchanged], which keep cached answers right.
 //
 // # Durability
 //

@@ -155,7 +155,7 @@ func TestVerifyFindsWhatChecksumsCannot(t *testing.T) {
 		return func(file *bolt.Tx) error {
 			tx := newTx(snapshotOf(file), snapshotOf(file).header(1).Time, true)
 			fn(tx)
-			return apply(file, tx.change(Intent{}, tx.Edits()), tx.fresh)
+			return apply(file, tx.change(Intent{}, tx.Edits()), tx.fresh, nil)
 		}
 	}
 	for _, c := range []struct {

@@ -9,7 +9,7 @@ import (
 
 // Change reads the change that made a revision.
 func (s *Snapshot) Change(revision uint64) (Change, bool) {
-	if revision == 0 || revision > s.revision {
+	if revision == 0 || revision > s.Revision() {
 		return Change{}, false
 	}
 	change, err := decodeChange(s.encodedChange(revision))
@@ -42,7 +42,7 @@ func (s *Snapshot) header(revision uint64) Change {
 func (s *Snapshot) RevisionAt(moment time.Time) uint64 {
 	// Revisions count from 1, so the index of the first change after the moment is
 	// the revision of the last change up to it.
-	index := sort.Search(int(s.revision), func(i int) bool {
+	index := sort.Search(int(s.Revision()), func(i int) bool {
 		return s.header(uint64(i) + 1).Time.After(moment)
 	})
 	return uint64(index)
@@ -68,6 +68,7 @@ func (s *Snapshot) Touched(prefixes ...Key) []uint64 {
 	now := newFileTable(s.file)
 	past := bucket(s.file, pastBucket)
 	for _, prefix := range prefixes {
+		s.reads.addUnder(prefix)
 		for _, e := range now.scan(under(prefix), ascending) {
 			seen[e.revision] = true
 		}

@@ -87,7 +87,7 @@ func TestSeedShowsProgressAndRefusesAHalfCopiedReplica(t *testing.T) {
 	tamper(t, dir, func(file *bolt.Tx) error { // The change that erased this blob has not arrived.
 		tx := newTx(snapshotOf(file), snapshotOf(file).header(head.Revision).Time, false)
 		register(tx, "late", 1, "erased since")
-		return apply(file, tx.change(Intent{}, tx.Edits()), nil)
+		return apply(file, tx.change(Intent{}, tx.Edits()), nil, nil)
 	})
 	log = new(emptyLog)
 	if _, err := Seed(t.Context(), dir, log, nil); !errors.Is(err, errHalfCopied) || log.changes > 0 {

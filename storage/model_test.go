@@ -154,7 +154,7 @@ func commitRandomBatch(t *testing.T, db *bolt.DB, random *rand.Rand, past []mode
 			}
 			check(t, after.differences(tx.Snapshot))
 			if edits := tx.Edits(); len(edits) > 0 && random.IntN(5) > 0 {
-				check(t, errors.Join(tx.check(edits), apply(file, tx.change(Intent{}, edits), tx.fresh)))
+				check(t, errors.Join(tx.check(edits), apply(file, tx.change(Intent{}, edits), tx.fresh, nil)))
 				past = append(past, after)
 			}
 			check(t, past[len(past)-1].differences(snapshotOf(file)))

@@ -114,7 +114,7 @@ func (r *replica) absorb(at LogHead, page LogPage, next func(*bolt.Tx) error) er
 		refusal error
 	)
 	err := r.store.transact(func(file *bolt.Tx) (err error) {
-		refusal = applyEntries(file, page.Entries)
+		refusal = applyEntries(file, page.Entries, &r.store.journal)
 		if refusal != nil {
 			return errAbandoned
 		}
@@ -155,7 +155,7 @@ func (r *replica) adopt(registry string) error {
 
 // applyEntries applies entries of the log to the file. It skips those that are there
 // already, since the writer and the follower may both have read them.
-func applyEntries(file *bolt.Tx, entries []LogEntry) error {
+func applyEntries(file *bolt.Tx, entries []LogEntry, journal *journal) error {
 	before := snapshotOf(file)
 	for _, entry := range entries {
 		if entry.Revision <= before.revision {
@@ -168,7 +168,7 @@ func applyEntries(file *bolt.Tx, entries []LogEntry) error {
 		if err != nil {
 			return err
 		}
-		if err := apply(file, change, blobs); err != nil {
+		if err := apply(file, change, blobs, journal); err != nil {
 			return fmt.Errorf("%w: %w", ErrDiverged, err)
 		}
 	}

@@ -32,6 +32,7 @@ func (r Restoration) record(skippedIDs int32) Record {
 // Restorations lists the restores that the snapshot's history has been through, oldest first.
 func (s *Snapshot) Restorations() []Restoration {
 	key := KindContext.Key(unusedContexts)
+	s.reads.addUnder(key)
 	var writes []entry
 	for _, replaced := range scanPast(bucket(s.file, pastBucket), under(key)) {
 		writes = append(writes, replaced.entry)

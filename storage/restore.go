@@ -153,7 +153,7 @@ func applySome(ctx context.Context, file *bolt.Tx, next history) (ended bool, er
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return false, err
 		}
-		if err := apply(file, change, blobs); err != nil {
+		if err := apply(file, change, blobs, nil); err != nil {
 			return false, fmt.Errorf("%w: %w", ErrDamaged, err)
 		}
 		edits += 1 + len(change.Edits)

@@ -15,6 +15,7 @@ type Counts struct {
 // Count counts what the file holds, whatever the snapshot's revision. It visits
 // a key for each version, but decodes none.
 func (s *Snapshot) Count() Counts {
+	s.reads.addEverything()
 	counts := Counts{Contexts: 1}
 	for c := range s.Contexts() {
 		if c.Listed && c.Name != DefaultContext {
@@ -54,7 +55,10 @@ func (s *Snapshot) rawKeys(kind Kind) iter.Seq[[]byte] {
 }
 
 // FileSize is the part of the database file that has ever been used, in bytes.
-func (s *Snapshot) FileSize() int64 { return s.file.Size() }
+func (s *Snapshot) FileSize() int64 {
+	s.reads.addEverything()
+	return s.file.Size()
+}
 
 // Waiting is the number of writes in the queue or in the commit under way.
 func (s *Store) Waiting() int { return int(s.waiting.Load()) }

@@ -69,7 +69,7 @@ func (done *Restored) skipAhead(file *bolt.Tx, receipts receipts, o RestoreOptio
 	message := fmt.Sprintf("Restored at revision %d; every context skips %d ids.",
 		base.PublicRevision(base.revision), done.SkippedIDs)
 	intent := Intent{Actor: o.Actor, Action: "restore", Message: message}
-	return apply(file, tx.change(intent, tx.Edits()), nil)
+	return apply(file, tx.change(intent, tx.Edits()), nil, nil)
 }
 
 // chooseTotal decides how many ids will have been skipped in all, given the number that

@@ -15,6 +15,9 @@ type Snapshot struct {
 	revision uint64
 	// fresh holds the blobs that a pending write adds.
 	fresh map[Digest]Blob
+	// reads is nil unless they are tracked. The table notes its own, and a method
+	// that goes past it to the file must note what it reads there.
+	reads *ReadSet
 }
 
 func snapshotOf(file *bolt.Tx) *Snapshot {
@@ -23,20 +26,24 @@ func snapshotOf(file *bolt.Tx) *Snapshot {
 }
 
 // Revision is that of the last change that the snapshot shows.
-func (s *Snapshot) Revision() uint64 { return s.revision }
+func (s *Snapshot) Revision() uint64 {
+	s.reads.addEverything()
+	return s.revision
+}
 
 // AsOf is the registry at an earlier revision, without the blobs erased since.
 func (s *Snapshot) AsOf(revision uint64) (*Snapshot, error) {
-	if revision > s.revision {
+	if revision > s.Revision() {
 		return nil, fmt.Errorf("the revision %d lies beyond the latest, %d", revision, s.revision)
 	}
 	return s.at(revision), nil
 }
 
-// at is AsOf for a revision that is known to exist.
+// at is AsOf for a revision that is known to exist. Past records never change, so only
+// its reads of blobs are tracked.
 func (s *Snapshot) at(revision uint64) *Snapshot {
 	past := pastTable{now: newFileTable(s.file), past: bucket(s.file, pastBucket), revision: revision}
-	return &Snapshot{file: s.file, table: past, revision: revision}
+	return &Snapshot{file: s.file, table: past, revision: revision, reads: s.reads}
 }
 
 // Get reads one record.
@@ -62,6 +69,7 @@ func (s *Snapshot) Blob(digest Digest) (Blob, bool) {
 	if blob, ok := s.fresh[digest]; ok {
 		return blob, true
 	}
+	s.reads.add(blobRange(digest))
 	held := decodeHeldBlob(digest, bucket(s.file, blobBucket).Get(digest[:]))
 	if len(held.encoded) == 0 || held.since > s.revision {
 		return nil, false
@@ -91,6 +99,7 @@ func (s *Store) View(ctx context.Context, fn func(*Snapshot) error) error {
 		if err != nil {
 			return err
 		}
+		readSetOf(ctx).track(snapshot)
 		return fn(snapshot)
 	})
 }

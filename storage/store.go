@@ -35,6 +35,7 @@ type Store struct {
 	options Options
 	head    atomic.Pointer[head]
 	replica *replica // nil without a log
+	journal journal
 
 	// jobs hands writes to the writer goroutine, and waiting counts them.
 	jobs    chan *job
@@ -112,9 +113,8 @@ func (s *Store) Close() error { return s.close() }
 // changes yet takes the UUID of its log.
 func (s *Store) ID() string { return *s.id.Load() }
 
-// Revision returns the revision of the latest change, so an answer that was cached at this
-// revision is still right. A replica that cannot reach its log returns the revision of its
-// own file, and the reason in stale.
+// Revision returns the revision of the latest change. A replica that cannot reach its log
+// returns the revision of its own file, and the reason in stale.
 func (s *Store) Revision(ctx context.Context) (revision uint64, stale error) {
 	if s.replica != nil {
 		stale = s.replica.confirm(ctx)

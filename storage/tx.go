@@ -33,7 +33,7 @@ func newTx(base *Snapshot, now time.Time, inWriter bool) *Tx {
 		now:      now.Truncate(time.Millisecond).UTC(),
 		inWriter: inWriter,
 	}
-	tx.Snapshot = &Snapshot{file: base.file, table: &tx.overlay, revision: base.revision}
+	tx.Snapshot = &Snapshot{file: base.file, table: &tx.overlay, revision: base.revision, reads: base.reads}
 	return tx
 }
 

@@ -30,6 +30,7 @@ func (s *Store) Update(ctx context.Context, w Write, fn func(*Tx) error) (uint64
 	if edits, err := s.Rehearse(ctx, fn); err != nil || len(edits) == 0 {
 		return 0, err
 	}
+	readSetOf(ctx).addWrite()
 	if failure := s.Failure(); failure != nil {
 		return 0, failure
 	}

@@ -94,7 +94,7 @@ func (s *Store) commit(batch []*job) error {
 			if len(change.Edits) == 0 {
 				continue
 			}
-			if err := apply(file, change, blobs); err != nil {
+			if err := apply(file, change, blobs, &s.journal); err != nil {
 				return err
 			}
 			written++

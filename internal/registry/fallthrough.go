@@ -56,8 +56,8 @@ func (v *View) passedOver(asked, found Subject) []Subject {
 	if found.Context() != storage.DefaultContext {
 		passed = append(passed, asked)
 	}
-	for context := range v.Records.Contexts() {
-		other := storage.NewSubject(context.Name, asked.Name())
+	for context := range v.Records.ContextNames() {
+		other := storage.NewSubject(context, asked.Name())
 		if other == found {
 			break
 		}

@@ -50,8 +50,8 @@ func (v *View) acrossContexts(subject Subject) iter.Seq[Subject] {
 		if !yield(subject) || subject.Context() != storage.DefaultContext {
 			return
 		}
-		for context := range v.Records.Contexts() {
-			other := storage.NewSubject(context.Name, subject.Name())
+		for context := range v.Records.ContextNames() {
+			other := storage.NewSubject(context, subject.Name())
 			exists, _ := v.Records.Subject(other)
 			if !exists || other == subject {
 				continue
