@@ -21,6 +21,7 @@ race:
 
 cluster:
 	go test -count=1 -timeout 20m -parallel 6 -tags cluster ./conformance/cluster
+	go test -count=1 -tags cluster -run Replica ./server
 
 # The recorded cases are left to `make cluster`: each starts three nodes to send one request at a time.
 cluster-race:

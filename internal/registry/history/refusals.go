@@ -45,48 +45,63 @@ type RefusedAttempt struct {
 // for concurrent use.
 type Refusals struct {
 	mu sync.Mutex
-	// all holds every *refusal, and bySubject points at its elements. Both have the
+	// all holds every *Refusal, and bySubject points at its elements. Both have the
 	// oldest first.
 	all       list.List
 	bySubject map[registry.Subject][]*list.Element
 	bytes     int
 }
 
-type refusal struct {
-	RefusedAttempt
+// Refusal is an attempt that is ready for [Refusals.Note]. Making one costs by the size
+// of the schema, and noting it does not, so one can be noted for each of its repeats.
+type Refusal struct {
+	attempt RefusedAttempt
 	subject registry.Subject
-	// fingerprint is equal for repeats: the same content, actor and message.
+	// fingerprint is equal for repeats: the same content, actor and reason.
 	fingerprint storage.Digest
 	bytes       int
 }
 
-// Note keeps an attempt with the error that ended it. The caller fills in the attempt's
-// time, actor, client and content.
-func (r *Refusals) Note(subject registry.Subject, attempt RefusedAttempt, cause error) {
-	attempt.Code = errcode.Of(cause)
-	attempt.Message = truncate(Reason(cause), maxRefusalMessage)
-	attempt.Client = truncate(attempt.Client, maxClientName)
-	attempt.FirstTime = attempt.Time
-	attempt.Count = 1
-
-	content := model.Encode(attempt.Content)
-	attempt.Truncated = len(content) > maxRefusedContent
+// NewRefusal describes an actor's attempt to register content, and the error that ended it.
+func NewRefusal(subject registry.Subject, actor string, content model.Content, cause error) Refusal {
+	encoded := model.Encode(content)
+	attempt := RefusedAttempt{
+		Actor:     actor,
+		Code:      errcode.Of(cause),
+		Message:   truncate(Reason(cause), maxRefusalMessage),
+		Content:   content,
+		Truncated: len(encoded) > maxRefusedContent,
+	}
 	if attempt.Truncated {
 		attempt.Content = model.Content{
-			Type: truncate(attempt.Type, maxClientName),
-			Text: truncate(attempt.Text, maxRefusedContent),
+			Type: truncate(content.Type, maxClientName),
+			Text: truncate(content.Text, maxRefusedContent),
 		}
 	}
-	r.keep(&refusal{
-		RefusedAttempt: attempt,
-		subject:        subject,
-		fingerprint:    storage.Blob{content, attempt.Actor, attempt.Message}.Digest(),
-		bytes:          refusalOverhead + len(subject) + len(attempt.Message) + min(len(content), maxRefusedContent),
-	})
+	// An attempt is the same one whether or not the registry had time to explain it.
+	unexplained := attempt.Message
+	if incompatible, ok := errors.AsType[*registry.Refusal](cause); ok {
+		unexplained = incompatible.Error()
+	}
+	return Refusal{
+		attempt:     attempt,
+		subject:     subject,
+		fingerprint: storage.Blob{encoded, actor, unexplained}.Digest(),
+		bytes:       refusalOverhead + len(subject) + len(attempt.Message) + min(len(encoded), maxRefusedContent),
+	}
+}
+
+// Note keeps a refusal that a client got at some time.
+func (r *Refusals) Note(refusal Refusal, client string, at time.Time) {
+	refusal.attempt.Client = truncate(client, maxClientName)
+	refusal.attempt.Time = at
+	refusal.attempt.FirstTime = at
+	refusal.attempt.Count = 1
+	r.keep(&refusal)
 }
 
 // keep adds a refusal, in place of the one that it repeats, and then enforces the bounds.
-func (r *Refusals) keep(next *refusal) {
+func (r *Refusals) keep(next *Refusal) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	kept := r.bySubject[next.subject]
@@ -94,8 +109,8 @@ func (r *Refusals) keep(next *refusal) {
 	switch {
 	case repeat >= 0:
 		earlier := refusalIn(kept[repeat])
-		next.FirstTime = earlier.FirstTime
-		next.Count = earlier.Count + 1
+		next.attempt.FirstTime = earlier.attempt.FirstTime
+		next.attempt.Count = earlier.attempt.Count + 1
 		r.drop(kept[repeat])
 	case len(kept) == refusalsPerSubject:
 		r.drop(kept[0])
@@ -124,7 +139,7 @@ func (r *Refusals) drop(element *list.Element) {
 	}
 }
 
-func refusalIn(e *list.Element) *refusal { return e.Value.(*refusal) }
+func refusalIn(e *list.Element) *Refusal { return e.Value.(*Refusal) }
 
 // Of lists a subject's refusals, the newest first.
 func (r *Refusals) Of(subject registry.Subject) []RefusedAttempt {
@@ -132,7 +147,7 @@ func (r *Refusals) Of(subject registry.Subject) []RefusedAttempt {
 	defer r.mu.Unlock()
 	attempts := []RefusedAttempt{}
 	for _, e := range slices.Backward(r.bySubject[subject]) {
-		attempts = append(attempts, refusalIn(e).RefusedAttempt)
+		attempts = append(attempts, refusalIn(e).attempt)
 	}
 	return attempts
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
@@ -11,7 +12,8 @@ import (
 )
 
 func refuse(r *Refusals, subject, text string) {
-	r.Note(registry.Subject(subject), RefusedAttempt{Content: model.Content{Text: text}}, errcode.InvalidSchema.Errorf("No."))
+	refusal := NewRefusal(registry.Subject(subject), "ada", model.Content{Text: text}, errcode.InvalidSchema.Errorf("No."))
+	r.Note(refusal, "curl", time.Now())
 }
 
 func TestASubjectKeepsItsLatestRefusals(t *testing.T) {

@@ -35,7 +35,8 @@ func checkCompatibility(r *transport.Request, body api.SchemaRequest) (api.Compa
 	}
 	answer := api.Compatibility{Compatible: verdict.Compatible()}
 	if verbose {
-		answer.Messages = append(messages(verdict), explanationEntries(explain(r.Context(), verdict))...)
+		_, explanation := explain(r, verdict)
+		answer.Messages = append(messages(verdict), explanation...)
 	}
 	return answer, nil
 }

@@ -8,9 +8,10 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
 	"github.com/schemaregistry/schema-registry/internal/text/phrase"
 	"github.com/schemaregistry/schema-registry/internal/text/terminal"
+	"github.com/schemaregistry/schema-registry/server/internal/transport"
 )
 
-// An explanation is made for every refused request, so its bounds are tight.
+// An explanation is made for every new refusal, so its bounds are tight.
 const (
 	explanationSteps    = 1_000_000
 	explanationTime     = 2 * time.Second
@@ -18,13 +19,22 @@ const (
 	maxExplanationEntry = 600
 )
 
-// explain finds out what a refused schema would break and how to fix it.
-func explain(ctx context.Context, v *check.Verdict) check.Report {
-	ctx, cancel := context.WithTimeout(ctx, explanationTime)
-	defer cancel()
-	report := v.Refusals(ctx, check.Options{Steps: explanationSteps})
-	report.Findings = report.Findings[:min(len(report.Findings), explainedFindings)]
-	return report
+// tooBusyToExplain stands in for an explanation that was left out.
+const tooBusyToExplain = "The registry is too busy to explain this now. Send the request again later to learn more."
+
+// explain finds out what a refused schema would break and how to fix it, and also gives
+// that as entries for a message. If the registry is busy, the only entry says so.
+func explain(r *transport.Request, v *check.Verdict) (report check.Report, entries []string) {
+	if v.Compatible() {
+		return report, nil
+	}
+	entries = []string{explanationEntry("note", tooBusyToExplain)}
+	r.UnlessBusy(explanationTime, func(ctx context.Context) {
+		report = v.Refusals(ctx, check.Options{Steps: explanationSteps})
+		report.Findings = report.Findings[:min(len(report.Findings), explainedFindings)]
+		entries = explanationEntries(report)
+	})
+	return report, entries
 }
 
 // causes lists the messages of a report's findings.

@@ -47,10 +47,10 @@ func writeSchema[A any](r *transport.Request, action string, fn func(*registry.T
 	// The explanation quotes old versions, so it is only for a caller who may read
 	// them. It is made here, after the write, so that it holds up no other.
 	if r.Caller().Allows(registry.Read, refusal.Subject) {
-		report := explain(r.Context(), refusal.Verdict)
+		report, entries := explain(r, refusal.Verdict)
 		refusal.Causes = causes(report)
 		refusal.WaysOut = waysOut(report)
-		incompatible.explanation = explanationEntries(report)
+		incompatible.explanation = entries
 	}
 	return answer, incompatible
 }

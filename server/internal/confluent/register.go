@@ -44,12 +44,13 @@ func register(r *transport.Request, body api.SchemaRequest) (api.Schema, error) 
 func warnOfRules(r *transport.Request, subject registry.Subject, verdict *check.Verdict) {
 	warnings := cel.Warnings(r.Context(), verdict.RuleSet, verdict.Sent, verdict.History)
 	for _, w := range warnings[:min(len(warnings), maxWarningHeaders)] {
-		r.Response().Header().Add(warningHeader, w.ID+" "+strconv.QuoteToASCII(w.Message))
+		r.AddHeader(warningHeader, w.ID+" "+strconv.QuoteToASCII(w.Message))
 		r.Log().Warn("registered a faulty rule", "subject", string(subject), "id", w.ID, "warning", w.Message)
 	}
 }
 
-// noteRefusal keeps a refused registration, for the subject's owners to look at.
+// noteRefusal keeps a refused registration, for the subject's owners to look at. The
+// repeats that the cache answers are counted too.
 func (a *API) noteRefusal(r *transport.Request, cause error) {
 	status := errcode.Of(cause).Status()
 	refused := status == http.StatusForbidden || status == http.StatusConflict || status == http.StatusUnprocessableEntity
@@ -69,13 +70,10 @@ func (a *API) noteRefusal(r *transport.Request, cause error) {
 	if transport.UnmarshalBody(r, &body) != nil {
 		return
 	}
-	attempt := history.RefusedAttempt{
-		Time:    time.Now().UTC().Truncate(time.Millisecond),
-		Actor:   caller.Name,
-		Client:  r.HTTP().UserAgent(),
-		Content: body.Canonical(),
-	}
-	a.Refusals.Note(subject, attempt, cause)
+	refusal := history.NewRefusal(subject, caller.Name, body.Canonical(), cause)
+	r.OnEachAnswer(func(r *transport.Request) {
+		a.Refusals.Note(refusal, r.HTTP().UserAgent(), time.Now().UTC().Truncate(time.Millisecond))
+	})
 }
 
 // editTags registers a version again, with other inline tags, metadata or rules.

@@ -1,6 +1,7 @@
 package confluent
 
 import (
+	"context"
 	"slices"
 
 	"github.com/google/uuid"
@@ -28,7 +29,7 @@ func (a *API) subjectRoutes() []transport.Route {
 			With(keysParam, valuesParam, deletedParam, formatParam).Historic().Cached(),
 		transport.Get(versions, "List a subject's versions", transport.Reads(listVersions)).
 			With(deletedParam, transport.DeletedOnlyParam, deletedAsNegativeParam).Paged().Historic().Cached(),
-		// A registration can be cached, because one that adds a version empties the cache.
+		// A registration can be cached, because the cache keeps no answer of a request that wrote.
 		transport.Post(versions, "Register a schema", transport.PlainBody(register)).
 			With(normalizeParam, formatParam).OnError(a.noteRefusal).Cached(),
 		transport.Get(version, "Get a version", transport.Reads(getVersion)).
@@ -124,11 +125,15 @@ func lookUp(r *transport.Request, body api.SchemaRequest) (api.Schema, error) {
 	if errcode.Of(err) != errcode.SchemaNotFound {
 		return schema, err
 	}
-	// If the candidates cannot be read, the lookup's own error is still the answer.
-	miss, _ := transport.Read(r, func(v *registry.View) (registry.Miss, error) {
-		return v.Miss(r.Subject(v), body.Content, options)
+	nearest := tooBusyToExplain
+	r.UnlessBusy(explanationTime, func(ctx context.Context) {
+		// If the candidates cannot be read, the lookup's own error is still the answer.
+		miss, _ := transport.Read(r, func(v *registry.View) (registry.Miss, error) {
+			return v.Miss(r.Subject(v), body.Content, options)
+		})
+		nearest = explainMiss(ctx, miss)
 	})
-	if nearest := explainMiss(r.Context(), miss); nearest != "" {
+	if nearest != "" {
 		err = errcode.SchemaNotFound.Errorf("%v %s", err, nearest)
 	}
 	return api.Schema{}, err

@@ -2,93 +2,138 @@ package transport
 
 import (
 	"crypto/sha256"
+	"net/http"
 	"sync"
 
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/storage"
 )
 
 const (
 	// cacheBytes bounds the cache of answers.
 	cacheBytes = 48 << 20
-	// entryOverhead is roughly what an entry takes beside its URI and its answer.
-	entryOverhead = 256
+	// entryOverhead is roughly what an entry takes beside its URI, its body and its reads.
+	entryOverhead = 448
 )
 
-// answerCache holds the encoded answers of one revision. Any change empties it,
-// so nobody has to work out which answers a change affects.
-//
-// It is emptied too when it is full. What is in use is back after one miss, and
-// no hit pays for keeping an order of eviction.
-type answerCache struct {
-	mu       sync.RWMutex
-	revision uint64
-	answers  map[cacheKey][]byte
-	bytes    int
-}
-
-// cacheKey is all that a cacheable answer depends on, apart from the revision.
+// cacheKey is all that a cacheable answer depends on, apart from what it reads in the store.
 type cacheKey struct {
 	route *Route
 	uri   string
 	body  [sha256.Size]byte
-	// grants is replaced when the access file is reloaded, so old entries stop matching.
-	grants registry.Grants
+	// The caller's grants are replaced when the access file is reloaded, so old entries stop matching.
+	caller registry.Caller
 }
 
-// answer serves a request from the cache if it can. Serializers send the same
-// few requests again and again, and registering a known schema is one of them.
+// cacheEntry is an encoded answer or refusal. It holds until a change writes something
+// that its handler read, so nobody has to work out which answers a change affects.
+type cacheEntry struct {
+	body []byte
+	// refusal is nil, or an [*encodedError] in place of the body.
+	refusal error
+	extras  extras
+	reads   storage.ReadSet
+	bytes   int
+}
+
+// answer serves a request from the cache if it can. Serializers send the same few
+// requests again and again: registering a known schema, or one that is refused.
 func (t *Transport) answer(r *Request) ([]byte, error) {
-	route := r.route
 	uri := r.HTTP().RequestURI // It is empty in a request that no HTTP server has read.
-	if !route.IsCached || uri == "" {
-		return route.serve(r)
+	// A stale node answers some requests otherwise, so it neither uses the cache nor fills it.
+	if !r.route.IsCached || uri == "" || storage.Stale(r.ctx) != nil {
+		return serve(r)
 	}
-	revision, err := t.config.Store.Revision(r.Context())
-	if err != nil {
-		return route.serve(r) // The handler meets the same failure, and reports it.
-	}
-	key := cacheKey{route: route, uri: uri, grants: r.Caller().Grants}
+	key := cacheKey{route: r.route, uri: uri, caller: r.Caller()}
 	if len(r.body) > 0 {
 		key.body = sha256.Sum256(r.body)
 	}
-	if answer, ok := t.answers.get(key, revision); ok {
+	if entry := t.answers.get(key); entry != nil && t.holds(entry) {
 		t.config.Metrics.CacheHit()
-		return answer, nil
+		entry.extras.deliver(r, entry.refusal != nil)
+		return entry.body, entry.refusal
 	}
 	t.config.Metrics.CacheMiss()
-	// The answer may be of a later revision than the one it is kept under, but
-	// then that one is never asked for again.
-	answer, err := route.serve(r)
-	if err == nil {
-		t.answers.put(key, revision, answer)
-	}
-	return answer, err
+	return t.serveAndKeep(r, key)
 }
 
-func (c *answerCache) get(key cacheKey, revision uint64) ([]byte, bool) {
+// serve answers a request by its handler.
+func serve(r *Request) ([]byte, error) {
+	body, err := r.route.serve(r)
+	r.extras.deliver(r, err != nil)
+	return body, err
+}
+
+// holds reports whether an entry is still what its handler would answer.
+func (t *Transport) holds(entry *cacheEntry) bool {
+	keepWhile := entry.extras.keepWhile
+	return t.config.Store.Unchanged(&entry.reads) && (keepWhile == nil || keepWhile())
+}
+
+// serveAndKeep answers a request by its handler, and keeps the answer if a repeat would get the same.
+func (t *Transport) serveAndKeep(r *Request, key cacheKey) ([]byte, error) {
+	entry := new(cacheEntry)
+	r.ctx = storage.TrackReads(r.ctx, &entry.reads)
+	body, err := serve(r)
+
+	hungUp := r.ctx.Err() != nil // The handler may then have given up halfway.
+	if hungUp || r.extras.uncacheable || !repeatable(body, err) || !t.config.Store.Unchanged(&entry.reads) {
+		return body, err
+	}
+	entry.body = body
+	entry.extras = r.extras
+	entry.bytes = entryOverhead + len(key.uri) + cap(body) + entry.reads.Size() + len(r.extras.observers)*len(r.body)
+	if err != nil {
+		refusal := encodeError(err)
+		entry.refusal = refusal
+		entry.bytes += cap(refusal.body)
+	}
+	t.answers.put(key, entry)
+	return entry.body, entry.refusal
+}
+
+// repeatable reports whether a handler's result follows from the request and the store,
+// as opposed to a full queue, a damaged file or the like.
+func repeatable(body []byte, err error) bool {
+	if err == nil {
+		return body != nil
+	}
+	switch errcode.Of(err).Status() {
+	case http.StatusForbidden, http.StatusNotFound, http.StatusConflict, http.StatusUnprocessableEntity:
+		return true
+	default:
+		return false
+	}
+}
+
+// answerCache holds entries, some of which may be outdated. It is emptied when it is
+// full. What is in use is back after one miss, and no hit pays for an order of eviction.
+type answerCache struct {
+	mu      sync.RWMutex
+	entries map[cacheKey]*cacheEntry
+	bytes   int
+}
+
+func (c *answerCache) get(key cacheKey) *cacheEntry {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	answer := c.answers[key]
-	return answer, answer != nil && c.revision == revision
+	return c.entries[key]
 }
 
-func (c *answerCache) put(key cacheKey, revision uint64, answer []byte) {
-	size := cap(answer) + len(key.uri) + entryOverhead
+func (c *answerCache) put(key cacheKey, entry *cacheEntry) {
+	if entry.bytes > cacheBytes/4 {
+		return
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	outdated := revision < c.revision
-	tooLarge := size > cacheBytes/4
-	switch {
-	case outdated || tooLarge:
-		return
-	case revision > c.revision || c.answers == nil:
-		c.revision = revision
-		c.answers = map[cacheKey][]byte{}
-		c.bytes = 0
-	case c.bytes+size > cacheBytes:
-		clear(c.answers)
+	if replaced := c.entries[key]; replaced != nil {
+		c.bytes -= replaced.bytes
+	}
+	if c.entries == nil || c.bytes+entry.bytes > cacheBytes {
+		c.entries = make(map[cacheKey]*cacheEntry, len(c.entries))
 		c.bytes = 0
 	}
-	c.answers[key] = answer
-	c.bytes += size
+	c.entries[key] = entry
+	c.bytes += entry.bytes
 }

@@ -51,9 +51,8 @@ func unavailable(err, stale error) error {
 // CatchUp brings a node up to date with its cluster for the rest of the request.
 // If that fails, it marks the answer as stale and returns the reason.
 func (r *Request) CatchUp() error {
-	ctx := r.Store().Confirm(r.Context())
-	r.echo.SetRequest(r.HTTP().WithContext(ctx))
-	stale := storage.Stale(ctx)
+	r.ctx = r.Store().Confirm(r.ctx)
+	stale := storage.Stale(r.ctx)
 	if stale != nil {
 		r.Response().Header().Set(api.StaleHeader, "true")
 	}

@@ -22,17 +22,36 @@ func (router *Router) sendError(err error, c echo.Context) {
 		err = errcode.NoRoute.Errorf(
 			"There is no such route. Write a '/' inside a subject as %%2F; %s lists the routes.", router.site.DescriptionPath)
 	}
-	failure := Envelope(err)
-	exchangeOf(c).code = failure.Code
-	router.logFailure(c, failure.Code, err)
+	failure := encodeError(err)
+	exchangeOf(c).code = failure.code
+	router.logFailure(c, failure.code, err)
 
 	header := c.Response().Header()
-	if failure.Code == errcode.TooManyRequests && header.Get("Retry-After") == "" {
+	if failure.code == errcode.TooManyRequests && header.Get("Retry-After") == "" {
 		header.Set("Retry-After", "1")
 	}
 	contentType, _ := negotiate(c.Request().Header["Accept"], router.site.MediaTypes)
-	body, _ := api.Marshal(failure)
-	_ = send(c, failure.Code.Status(), contentType, body) // If it fails, the client has gone.
+	_ = send(c, failure.code.Status(), contentType, failure.body) // If it fails, the client has gone.
+}
+
+// encodedError is an error as a client gets it. The cache keeps refusals in this form,
+// which holds on to no parsed schema and is ready to be sent.
+type encodedError struct {
+	code errcode.Code
+	body []byte
+}
+
+func (e *encodedError) Error() string { return string(e.body) }
+
+func (e *encodedError) Unwrap() error { return e.code }
+
+func encodeError(err error) *encodedError {
+	if encoded, ok := errors.AsType[*encodedError](err); ok {
+		return encoded
+	}
+	envelope := Envelope(err)
+	body, _ := api.Marshal(envelope)
+	return &encodedError{code: envelope.Code, body: body}
 }
 
 // logFailure logs the errors that an operator has to act on. A client's mistakes

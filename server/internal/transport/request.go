@@ -21,15 +21,18 @@ type Request struct {
 	transport *Transport
 	route     *Route
 	echo      echo.Context
+	ctx       context.Context
 	body      []byte
 	query     url.Values // parsed on first use
 	err       error
 	// asOf is set only on historic routes.
 	asOf string
+	// extras is what the handler has added to its answer.
+	extras extras
 }
 
 // Context ends when the client hangs up, and carries the caller.
-func (r *Request) Context() context.Context { return r.HTTP().Context() }
+func (r *Request) Context() context.Context { return r.ctx }
 
 // Caller is who has logged in.
 func (r *Request) Caller() registry.Caller { return registry.CallerOf(r.Context()) }
@@ -53,8 +56,12 @@ func (r *Request) Err() error { return r.err }
 // HTTP is the request as net/http has it. Its body has been read already.
 func (r *Request) HTTP() *http.Request { return r.echo.Request() }
 
-// Response is for setting a header, or for streaming an answer that is no JSON.
-func (r *Request) Response() http.ResponseWriter { return r.echo.Response() }
+// Response is for a handler that sends its answer itself. The cache cannot know what
+// is done with it, so the answer is not cached; see [Request.AddHeader].
+func (r *Request) Response() http.ResponseWriter {
+	r.extras.uncacheable = true
+	return r.echo.Response()
+}
 
 // Redirect answers with 302.
 func (r *Request) Redirect(location string) error { return r.echo.Redirect(http.StatusFound, location) }

@@ -70,8 +70,9 @@ func (route Route) Streaming(contentTypes ...string) Route {
 	return route
 }
 
-// Cached has the route's answers kept until the next change. They must depend on
-// nothing but the request, the caller's grants and the revision.
+// Cached has the route's answers and refusals kept until a change writes something that
+// the handler read. They must depend on nothing but the URL, the body, the caller and
+// the views that are opened with [Request.Context].
 func (route Route) Cached() Route {
 	route.IsCached = true
 	return route

@@ -144,7 +144,7 @@ func (router *Router) dispatch(route *Route, c echo.Context) error {
 	if !acceptable && route.StreamedTypes == nil {
 		return errcode.NotAcceptable.Errorf("The Accept header rules out every answer. Accept %s.", router.site.MediaTypes[0])
 	}
-	r := &Request{transport: router.Transport, route: route, echo: c}
+	r := &Request{transport: router.Transport, route: route, echo: c, ctx: c.Request().Context()}
 	if err := r.refuseUnknownParams(); err != nil {
 		return err
 	}

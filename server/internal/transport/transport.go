@@ -16,6 +16,7 @@ package transport
 
 import (
 	"log/slog"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -39,6 +40,10 @@ type Config struct {
 	// ClientTimeout is how long a client may take over each piece of a body or an answer.
 	ClientTimeout time.Duration
 
+	// OnServed, unless it is nil, is told of each answer of a cached route that is about a
+	// version, whether it came from the cache or not. It must not wait.
+	OnServed func(*Request, Served)
+
 	Metrics *metrics.Metrics
 	Log     *slog.Logger
 	// AccessLog has every request logged.
@@ -51,6 +56,7 @@ type Transport struct {
 	config    Config
 	rate      *admission.Rate // nil without a limit
 	answers   answerCache
+	spare     *admission.Spare
 	shutdowns shutdowns
 	// loggedWritesStopped is set once the log has said that writes have stopped.
 	loggedWritesStopped atomic.Bool
@@ -58,7 +64,7 @@ type Transport struct {
 
 // New returns a transport with an empty cache.
 func New(config Config) *Transport {
-	t := &Transport{config: config}
+	t := &Transport{config: config, spare: admission.NewSpare(runtime.GOMAXPROCS(0))}
 	if config.Rate > 0 {
 		t.rate = admission.NewRate(config.Rate)
 	}

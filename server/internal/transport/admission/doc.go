@@ -1,5 +1,6 @@
 // Package admission bounds what all requests together may take: the memory of
-// their bodies and of the work on them, and the rate of each client.
+// their bodies and of the work on them, the processors for optional work, and the
+// rate of each client.
 //
 // A body costs twice. While it arrives it takes its own size, for as long as
 // its sender likes; once decoded and parsed it can take a hundred times that,
