@@ -25,9 +25,9 @@ func TestEveryRowGetsRightAnswers(t *testing.T) {
 		args []string
 		rows int
 	}{
-		{[]string{"-bin", harness.Binary(t)}, 4 * 8},
+		{[]string{"-bin", harness.Binary(t)}, 4 * 14},
 		{[]string{"-bin", harness.Binary(t), "-scale", "-large", "8"}, 8},
-		{[]string{"-url", harness.Start(t).URL, "-rows", "By id"}, 1},
+		{[]string{"-url", harness.Start(t).URL, "-rows", "By id$"}, 1},
 	} {
 		bench := exec.CommandContext(t.Context(), os.Args[0], append(test.args, "-subjects", "4", "-time", "5ms")...)
 		bench.Env = append(os.Environ(), beTheCommand+"=1")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -20,13 +21,14 @@ const (
 	mediaType   = "application/vnd.schemaregistry.v1+json"
 )
 
-var web = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: connections, DisableCompression: true}}
+var web = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 2 * connections, DisableCompression: true}}
 
 type request struct {
 	method, path string
 	body         []byte
-	// want is a part of the right answer.
-	want string
+	// want is a part of the right answer, and status its status unless that is 200.
+	want   string
+	status int
 }
 
 func get(format string, args ...any) request {
@@ -66,7 +68,11 @@ func (t *target) send(ctx context.Context, node int, r request, answer *bytes.Bu
 	if _, err := io.Copy(answer, response.Body); err != nil {
 		return err
 	}
-	if response.StatusCode != http.StatusOK || !bytes.Contains(answer.Bytes(), []byte(r.want)) {
+	status := cmp.Or(r.status, http.StatusOK)
+	if t.isBaseline {
+		status = http.StatusOK
+	}
+	if response.StatusCode != status || !bytes.Contains(answer.Bytes(), []byte(r.want)) {
 		return fmt.Errorf("%s %s: %s %.500s", r.method, r.path, response.Status, answer)
 	}
 	return nil
@@ -76,6 +82,10 @@ func (t *target) send(ctx context.Context, node int, r request, answer *bytes.Bu
 type load struct {
 	request func(n int) request
 	limit   int
+	// elsewhere, unless it is nil, makes the writes that go on beside the requests, perSecond
+	// times a second. They are not counted as requests, but their CPU time is in the total.
+	elsewhere func() request
+	perSecond int
 }
 
 func endless(request func(n int) request) load { return load{request: request, limit: math.MaxInt} }
@@ -88,6 +98,16 @@ func (t *target) drive(ctx context.Context, l load, first int, duration time.Dur
 	latencies := make([][]time.Duration, connections)
 	group, ctx := errgroup.WithContext(ctx)
 	began := time.Now()
+	if l.elsewhere != nil {
+		// Each write has a goroutine and a time of its own, so a slow one does not lower the rate.
+		for at := time.Duration(0); at < duration; at += time.Second / time.Duration(l.perSecond) {
+			group.Go(func() error {
+				time.Sleep(at)
+				_, err := t.fetch(ctx, 0, l.elsewhere())
+				return err
+			})
+		}
+	}
 	for c := range connections {
 		group.Go(func() error {
 			var answer bytes.Buffer

@@ -47,6 +47,8 @@ type target struct {
 	pids  []int
 	login string      // user:secret
 	owned []*exec.Cmd // the processes that the benchmark started, and so has to stop
+	// isBaseline is set for a server that answers 200 even with the body of a refusal.
+	isBaseline bool
 }
 
 var announcedURL = regexp.MustCompile(`http://\S+`)
@@ -137,7 +139,7 @@ func startBaseline(ctx context.Context, answer []byte, login string) (*target, e
 	if err != nil {
 		return nil, err
 	}
-	t := &target{login: login}
+	t := &target{login: login, isBaseline: true}
 	cmd := exec.CommandContext(ctx, self, "-baseline")
 	cmd.Stdin = bytes.NewReader(answer)
 	return t, t.add(cmd)

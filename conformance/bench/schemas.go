@@ -11,12 +11,25 @@ import (
 type format struct {
 	name, schemaType string
 	text             func(subject, fields, salt int) string
+	// intact is a part of each text, and broken what makes the text incompatible in its place.
+	intact, broken string
+	// checkTarget is the target for checking a new schema.
+	checkTarget float64
 }
 
 var (
-	avro       = format{name: "Avro", schemaType: "AVRO", text: avroText}
-	protobuf   = format{name: "Protobuf", schemaType: "PROTOBUF", text: protobufText}
-	jsonSchema = format{name: "JSON Schema", schemaType: "JSON", text: jsonSchemaText}
+	avro = format{
+		name: "Avro", schemaType: "AVRO", text: avroText,
+		intact: `"double","default":0.0`, broken: `"boolean","default":false`, checkTarget: 5,
+	}
+	protobuf = format{
+		name: "Protobuf", schemaType: "PROTOBUF", text: protobufText,
+		intact: "int64", broken: "string", checkTarget: 6,
+	}
+	jsonSchema = format{
+		name: "JSON Schema", schemaType: "JSON", text: jsonSchemaText,
+		intact: `"number"`, broken: `"boolean"`, checkTarget: 5,
+	}
 )
 
 func avroText(subject, fields, salt int) string {
@@ -76,9 +89,19 @@ func join(count int, separator string, item func(int) string) string {
 // that is compatible with all lower ones.
 func (f format) body(subject, version int) []byte {
 	fields := 10 + min(version, versionsEach)
+	return f.encode(f.text(subject, fields, version))
+}
+
+// breakingBody is the request for a subject's last seeded version, with one field of another type.
+func (f format) breakingBody(subject int) []byte {
+	text := f.text(subject, 10+versionsEach, versionsEach)
+	return f.encode(strings.Replace(text, f.intact, f.broken, 1))
+}
+
+func (f format) encode(text string) []byte {
 	body, _ := json.Marshal(struct {
 		Type string `json:"schemaType"`
 		Text string `json:"schema"`
-	}{Type: f.schemaType, Text: f.text(subject, fields, version)})
+	}{Type: f.schemaType, Text: text})
 	return body
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 )
@@ -82,9 +83,11 @@ func (l *lab) measureRow(ctx context.Context, t *target, r row) (ours, bare resu
 		return ours, bare, err
 	}
 	defer baseline.stop()
+	same := r.load
+	same.limit = math.MaxInt
 	results, err := alternate(ctx, l.duration,
 		trial{target: t, row: r},
-		trial{target: baseline, row: row{load: endless(r.request)}})
+		trial{target: baseline, row: row{load: same}})
 	if err != nil {
 		return ours, bare, err
 	}

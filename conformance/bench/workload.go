@@ -92,6 +92,36 @@ func (w workload) known(name, route string) row {
 	}
 }
 
+// whileWriting is a row during which other subjects get new versions at a steady rate.
+func (w workload) whileWriting(r row, perSecond int, target float64) row {
+	const otherSubjects = 100
+	r.name = fmt.Sprintf("%s, with %d writes a second", r.name, perSecond)
+	r.target = target
+	r.perSecond = perSecond
+	r.elsewhere = func() request {
+		version := unseenVersion()
+		return w.register(w.subjects+1+version%otherSubjects, version)
+	}
+	return r
+}
+
+// refused is a crowd of producers, each of which sends its subject the same bad schema
+// again and again. The warm-up is long enough for every refusal to get its explanation.
+func (w workload) refused(route string, status int, code string) row {
+	all := make([]request, min(w.subjects, 500))
+	for subject := range all {
+		all[subject] = post(subjectPath(subject)+route, w.format.breakingBody(subject))
+		all[subject].status = status
+		all[subject].want = code
+	}
+	return row{
+		name:   "A repeated " + code,
+		target: 2,
+		load:   endless(func(n int) request { return all[scatter(n, len(all))] }),
+		warm:   20 * len(all),
+	}
+}
+
 // check asks whether a new schema is compatible with a subject, and expects that it is.
 func (w workload) check(subject int, route string) request {
 	r := post("/compatibility"+subjectPath(subject)+route, w.format.body(subject, unseenVersion()))
@@ -104,7 +134,7 @@ func (w workload) registration() row {
 	register := func(n int) request { return w.register(scatter(n, w.subjects), unseenVersion()) }
 	return row{
 		name:   "Register a new version durably",
-		target: 12,
+		target: 10,
 		load:   load{request: register, limit: min(w.subjects*versionsEach, 10_000)},
 		warm:   1,
 	}
@@ -115,13 +145,23 @@ func (w workload) rows() []row {
 	list := func(int) request { return get("/subjects") }
 	checkLatest := func(n int) request { return w.check(scatter(n, w.subjects), "/versions/latest") }
 	checkLongHistory := func(int) request { return w.check(w.subjects, "/versions") }
+	byID := w.byID()
+	getLatest := row{name: "Latest", target: 1.25, load: endless(latest), warm: w.subjects}
+	lookUp := w.known("Look up a known schema", "")
+	registerAgain := w.known("Register a known schema again", "/versions")
 	return []row{
-		w.byID(),
-		{name: "Latest", target: 1.25, load: endless(latest), warm: w.subjects},
-		w.known("Look up a known schema", ""),
-		w.known("Register a known schema again", "/versions"),
+		byID,
+		getLatest,
+		lookUp,
+		registerAgain,
 		{name: "List the subjects", target: 3, load: endless(list), warm: 1},
-		{name: "Check a new schema against latest", target: 5, load: endless(checkLatest), warm: w.subjects},
+		w.whileWriting(byID, 100, 1.3),
+		w.whileWriting(getLatest, 100, 1.3),
+		w.whileWriting(lookUp, 20, 1.5),
+		w.whileWriting(registerAgain, 20, 1.5),
+		w.refused("/versions", http.StatusConflict, "40901"),
+		w.refused("", http.StatusNotFound, "40403"),
+		{name: "Check a new schema against latest", target: w.format.checkTarget, load: endless(checkLatest), warm: w.subjects},
 		{name: "The same, transitive over 200 versions", target: 25, load: endless(checkLongHistory), warm: 1},
 		w.registration(),
 	}
