@@ -156,6 +156,9 @@ func (c Case) meetsTerms(ctx context.Context) compat.Demand {
 		if len(result.Findings) > 0 {
 			return false, append(result.Repairs, proposed.fixWarnings(result.Findings)...), nil
 		}
+		if reused, err := c.numbersReusedBy(ctx, candidate); len(reused) > 0 || err != nil {
+			return false, proposed.vacate(reused), err
+		}
 		passes, err := proposed.passesAsStored(ctx)
 		return passes, nil, err
 	}

@@ -201,6 +201,14 @@ func TestOnlyAPolicyMakesARegistrationReadThePast(t *testing.T) {
 	}
 }
 
+func TestAFixTakesNoNumberFromThePast(t *testing.T) {
+	s := messages("string a = 1; string b = 2; string c = 3;", "string a = 1;", "double a = 1;")
+	fix := s.report(t).Fix
+	if fix == nil || fix.Safety != compat.SafeFix || !strings.Contains(fix.Schema, "double a = 4;") {
+		t.Errorf("got %+v", fix)
+	}
+}
+
 func TestALongHistoryGetsANote(t *testing.T) {
 	bodies := slices.Concat([]string{"string email = 2;"}, make([]string, 250), []string{"string nick = 2;"})
 	report := messages(bodies...).report(t)

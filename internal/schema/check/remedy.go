@@ -13,8 +13,8 @@ const (
 		"That is sound if no producer writes properties that its schema does not declare."
 	lenientWithHarm = "The compatibilityPolicy LENIENT would pass this schema, " +
 		"but consumers that validate would still reject some records, and it would warn of %s."
-	precautionRemedy = "Only a precaution refuses this change: no record would be rejected or misread, though generated code may differ. " +
-		"If you mean it, register this version at the level NONE or in a new compatibility group."
+	precautionRemedy = "Only a precaution refuses this change: no record would be rejected or misread, " +
+		"though generated code may differ. If you mean it, register this version at the level NONE or in a new compatibility group."
 )
 
 // remedy names a setting that passes a schema which the format's findings refuse, or

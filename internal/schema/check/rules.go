@@ -20,8 +20,9 @@ var (
 	tagRemoved = compat.Rule{
 		ID:      "tag-removed",
 		Warning: true,
-		Why:     "A field stays but loses a tag, inline or from the metadata, so rules for that tag, such as encryption, no longer apply to it.",
-		Fix:     "Keep the tag. If the field was renamed, rename its path in the metadata's tags too.",
+		Why: "A field stays but loses a tag, inline or from the metadata, " +
+			"so rules for that tag, such as encryption, no longer apply to it.",
+		Fix: "Keep the tag. If the field was renamed, rename its path in the metadata's tags too.",
 	}
 )
 

@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -97,4 +98,35 @@ func (r *Revision) fixField(field diff.Lineage, path string) {
 		edit.TypeFrom = before.Position
 		r.Add(edit, fmt.Sprintf("keep the type of %s as it was", path), compat.RevertFix)
 	}
+}
+
+// numbersReusedBy lists the warnings about a reused field number that a fix has and the
+// author's schema does not. A format picks a new number by the two texts that it compares, so
+// it may pick one that an earlier version used.
+func (c Case) numbersReusedBy(ctx context.Context, fix compat.Schema) ([]compat.Warning, error) {
+	isReuseRule := func(r compat.Rule) bool { return r.ID == fieldNumberReused }
+	i := slices.IndexFunc(c.Checks, func(check Check) bool { return slices.ContainsFunc(check.Rules, isReuseRule) })
+	if i < 0 {
+		return nil, nil
+	}
+	ofFix, err := c.Checks[i].Run(ctx, fix, c.History.Budget)
+	if len(ofFix.Warnings) == 0 || err != nil {
+		return nil, err
+	}
+	ofAuthor, err := c.Checks[i].Run(ctx, c.Schema, c.History.Budget)
+	known := map[string]bool{}
+	for _, w := range ofAuthor.Warnings {
+		known[w.Message] = true
+	}
+	return slices.DeleteFunc(ofFix.Warnings, func(w compat.Warning) bool { return w.ID != fieldNumberReused || known[w.Message] }), err
+}
+
+// vacate proposes another number for each field that a warning points to.
+func (c Case) vacate(warnings []compat.Warning) []compat.Repair {
+	var revision Revision
+	for _, w := range warnings {
+		description := fmt.Sprintf("since version %d used that number, reserve it too and give %s the next one", w.Version, w.Path)
+		revision.Add(compat.FieldEdit{At: w.Position, Vacate: true}, description, compat.SafeFix)
+	}
+	return revision.Repairs(c.Schema, nil)
 }
