@@ -35,3 +35,50 @@ func (e *DecodeError) Error() string {
 	}
 	return fmt.Sprintf("at byte %d, in %s: %s", e.Offset, e.Field, e.Message)
 }
+
+// Record is a record as JSON, with the choices of its writer that the JSON does not show.
+type Record struct {
+	JSON string
+	// Type is the full name of the record's type, if it has one: a Protobuf message, or a
+	// named Avro type.
+	Type string
+	// Branches says how values were written where there was a choice, by their JSON
+	// Pointers. For Avro it names the branch of each union that has several besides null.
+	// For Protobuf it gives the wire type of an unknown field that is a "fixed32", a
+	// "fixed64" or a "group".
+	Branches map[string]string
+}
+
+// Payload is an encoded record. It does not name its schema, which is the job of a frame.
+type Payload struct {
+	// Indexes choose the record's type, if the schema is [Indexed]. They follow the frame,
+	// wherever that is put.
+	Indexes []byte
+	Data    []byte
+}
+
+// Codec is a [Decoder] that also writes records.
+type Codec interface {
+	Decoder
+	// DecodeRecord is Decode with all that it takes to write the record again.
+	DecodeRecord(payload []byte) (Record, error)
+	// Encode is the reverse of DecodeRecord. The record's Type and Branches are optional.
+	// Nothing is dropped or rounded to make a record fit; it gives an [*EncodeError].
+	Encode(record Record) (Payload, error)
+}
+
+// EncodeError says where and why a record does not fit a schema.
+type EncodeError struct {
+	// Field is the path of the value at fault, such as "Order.lines[2].price". It may be
+	// empty for the record as a whole.
+	Field   string
+	Message string
+}
+
+// Error gives the place and the cause on one line.
+func (e *EncodeError) Error() string {
+	if e.Field == "" {
+		return e.Message
+	}
+	return fmt.Sprintf("in %s: %s", e.Field, e.Message)
+}

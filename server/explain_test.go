@@ -164,6 +164,24 @@ func TestDecode(t *testing.T) {
 	c.expect(`POST /ext/v1/decode {"message":"0000000001feffffff0f"}`, http.StatusUnprocessableEntity, "at byte 5")
 	c.expect(`POST /ext/v1/decode {"message":"0000000002"}`, http.StatusNotFound, "40403")
 	c.expect(`POST /ext/v1/decode {}`, http.StatusUnprocessableEntity, "empty")
+	c.expect(`POST /ext/v1/decode {"message":"00000000010e0"}`, http.StatusUnprocessableEntity, "cut short")
+	c.expect(`POST /ext/v1/decode {"message":"AAAAAAEEaGk=","subject":"eu:s"}`, http.StatusNotFound, "40401")
+}
+
+func TestEncode(t *testing.T) {
+	c := caller{t: t, server: start(t, Config{})}
+	c.must("POST /subjects/s/versions " + schemaBody(`["int","long"]`))
+	c.expect(`POST /ext/v1/encode {"subject":"s","record":7}`, http.StatusOK, `"version":1,"schemaType":"AVRO","message":"0000000001000e"}`)
+	c.expect(`POST /ext/v1/encode `+c.must(`POST /ext/v1/decode {"message":"0000000001020e"}`), http.StatusOK, `"0000000001020e"`)
+	c.expect(`POST /ext/v1/encode {"subject":"s","record":7,"framing":"header","encoding":"base64"}`, http.StatusOK, `"message":"AA4=","header":"A`)
+	c.expect(`POST /ext/v1/encode {"subject":"s","record":null}`, http.StatusUnprocessableEntity, "but found null")
+	c.expect(`POST /ext/v1/encode {"subject":"s","record":9007199254740993.5}`, http.StatusUnprocessableEntity, "not a whole number")
+	c.expect(`POST /ext/v1/encode {"subject":"s","record":7,"framing":"glue"}`, http.StatusUnprocessableEntity, "not a framing")
+	c.expect(`POST /ext/v1/encode {"subject":"s","record":7,"encoding":"raw"}`, http.StatusUnprocessableEntity, "not an encoding")
+	c.expect(`POST /ext/v1/encode {"subject":"s"}`, http.StatusUnprocessableEntity, "no record")
+	c.expect(`POST /ext/v1/encode {"record":7}`, http.StatusUnprocessableEntity, "subject")
+	c.expect(`POST /ext/v1/encode {"subject":"s","version":-2,"record":7}`, http.StatusNotFound, "40402")
+	c.expect(`POST /ext/v1/encode {"subject":"t","record":7}`, http.StatusNotFound, "40401")
 }
 
 func TestEveryRouteThatRefusesASchemaHasConfluentsLayout(t *testing.T) {

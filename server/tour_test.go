@@ -72,6 +72,7 @@ var tourStops = map[string]stop{
 	"PUT /ext/v1/policies/{subject}":                     {body: `{"refuse":["time-unit-changed"]}`},
 	"POST /ext/v1/subjects/{subject}/check":              {body: schemaBody(strings.Replace(tourSchema, `"int"`, `"string"`, 1))},
 	"POST /ext/v1/decode":                                {body: `{"message":"00000000010e"}`},
+	"POST /ext/v1/encode":                                {body: `{"subject":"vault-value","record":{"vault_pin":7}}`},
 	"DELETE /ext/v1/subjects/{subject}/blocks/{version}": {target: "/ext/v1/subjects/vault-back/blocks/2"},
 	"POST /ext/v1/promote":                               {body: `{"versions":[` + schemaBody(tourNext, `"name":"vault-value"`, `"version":7`) + `]}`},
 	"POST /ext/v1/plan":                                  {body: tourManifest},

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/jsonrecord"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 )
 
@@ -24,22 +25,56 @@ const (
 
 // Decode turns a payload in Avro's binary encoding into JSON.
 func (s *schema) Decode(payload []byte) (string, error) {
-	counted := min(len(payload), maxJSONLimit/jsonPerByte) // This keeps the product from overflowing.
-	limit := min(minJSONLimit+jsonPerByte*counted, maxJSONLimit)
-	return decode(s.root.node, payload, limit)
+	return s.decoder(payload).run(s.root.node)
 }
 
-// decode turns a payload into at most about limit bytes of JSON.
+// DecodeRecord is Decode with the name of the record's type and the branches of its unions.
+func (s *schema) DecodeRecord(payload []byte) (compat.Record, error) {
+	d := s.decoder(payload)
+	text, err := d.run(s.root.node)
+	if err != nil {
+		return compat.Record{}, err
+	}
+	record := compat.Record{JSON: text}
+	written := s.root.node
+	if written.kind == kindUnion {
+		index, _ := binary.Varint(payload)
+		written = written.inner[index].node
+	}
+	if written.kind.named() {
+		record.Type = written.name.full
+	}
+	record.Branches, err = jsonrecord.Branches(text, d.marks)
+	return record, err
+}
+
+// isBareBytes reports whether a payload is the value itself. For a schema that is just
+// bytes, Confluent's serializers write no length.
+func (s *schema) isBareBytes() bool { return s.root.kind == kindBytes }
+
+// decoder prepares to read a payload as a serializer wrote it.
+func (s *schema) decoder(payload []byte) *decoder {
+	counted := min(len(payload), maxJSONLimit/jsonPerByte) // This keeps the product from overflowing.
+	limit := min(minJSONLimit+jsonPerByte*counted, maxJSONLimit)
+	return &decoder{payload: payload, limit: limit, bareBytes: s.isBareBytes()}
+}
+
+// decode turns a value in Avro's binary encoding into at most about limit bytes of JSON.
 func decode(n *node, payload []byte, limit int) (string, error) {
 	d := decoder{payload: payload, limit: limit}
+	return d.run(n)
+}
+
+// run reads the whole payload as one value of the type n.
+func (d *decoder) run(n *node) (string, error) {
 	if n.kind == kindRecord {
 		d.path = []string{n.name.short}
 	}
 	d.value(n, 0)
-	if d.pos < len(payload) {
+	if d.pos < len(d.payload) {
 		d.path = nil
 		d.fail(d.pos, "the record ends with %d of %d bytes left over; was it written with another schema?",
-			len(payload)-d.pos, len(payload))
+			len(d.payload)-d.pos, len(d.payload))
 	}
 	if d.err != nil {
 		return "", d.err
@@ -58,7 +93,11 @@ type decoder struct {
 	limit int
 	// path holds the names that lead to the field being decoded.
 	path []string
-	err  *compat.DecodeError
+	// bareBytes is set if the payload is a byte string without its length.
+	bareBytes bool
+	// marks names the branch of each union that offers a choice.
+	marks []jsonrecord.Mark
+	err   *compat.DecodeError
 }
 
 // fail records an error with the end of the current field path, unless there is an error
@@ -115,6 +154,14 @@ func (d *decoder) sized(what string) []byte {
 	return d.take(d.long(what), start, what)
 }
 
+// byteString reads a value of the type bytes.
+func (d *decoder) byteString() []byte {
+	if d.bareBytes {
+		return d.take(int64(len(d.payload)), 0, "byte string")
+	}
+	return d.sized("byte string")
+}
+
 // text reads a string, which must be valid UTF-8.
 func (d *decoder) text() string {
 	start := d.pos
@@ -139,9 +186,7 @@ func (d *decoder) value(n *node, depth int) {
 	case kindMap:
 		d.blocks(n, depth, '{', '}')
 	case kindUnion:
-		if i, ok := d.choice(n, len(n.inner), "branch"); ok {
-			d.value(n.inner[i].node, depth)
-		}
+		d.union(n, depth)
 	case kindEnum:
 		if i, ok := d.choice(n, len(n.symbols), "symbol"); ok {
 			d.out = jsontree.AppendString(d.out, n.symbols[i])
@@ -154,6 +199,35 @@ func (d *decoder) value(n *node, depth int) {
 	if len(d.out) > d.limit {
 		d.fail(d.pos, "the JSON for this payload would be longer than its limit of %d bytes", d.limit)
 	}
+}
+
+// union decodes the value of a union, and marks its branch if the JSON may not tell it.
+func (d *decoder) union(n *node, depth int) {
+	i, ok := d.choice(n, len(n.inner), "branch")
+	if !ok {
+		return
+	}
+	branch := n.inner[i].node
+	if branch.kind != kindNull && n.offersChoice() {
+		if len(d.marks) == jsonrecord.MaxValues {
+			d.fail(d.pos, "the record has more than the limit of %d unions", jsonrecord.MaxValues)
+		}
+		d.marks = append(d.marks, jsonrecord.Mark{Offset: len(d.out), Branch: branch.branchName()})
+	}
+	d.value(branch, depth)
+}
+
+// offersChoice reports whether a union has several branches besides null.
+func (n *node) offersChoice() bool {
+	return len(n.inner) > 2 || len(n.inner) == 2 && n.inner[0].kind != kindNull && n.inner[1].kind != kindNull
+}
+
+// branchName is what Avro's JSON encoding calls a type in a union.
+func (n *node) branchName() string {
+	if n.kind.named() {
+		return n.name.full
+	}
+	return n.kind.String()
 }
 
 // primitive decodes a primitive, and shows it as its logical type if it has one.
@@ -179,7 +253,7 @@ func (d *decoder) primitive(n *node) {
 	case kindDouble:
 		d.out = jsontree.AppendFloat(d.out, math.Float64frombits(d.word(8, "double")), 64)
 	case kindBytes:
-		d.out = n.logical().appendBytes(d.out, d.sized("byte string"))
+		d.out = n.logical().appendBytes(d.out, d.byteString())
 	default:
 		d.out = jsontree.AppendString(d.out, d.text())
 	}

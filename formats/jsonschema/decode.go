@@ -57,10 +57,8 @@ func (s *schema) validate(record jsontree.Value) *compat.DecodeError {
 	if err != nil || len(violations) == 0 {
 		return nil
 	}
-	failure := &compat.DecodeError{Message: "the value " + violations[0].Reason()}
-	location := violations[0].Location()
 	// Walk down to the value that fails, for its offset.
-	for _, hop := range location {
+	for _, hop := range violations[0].Location() {
 		if hop.InArray {
 			i, _ := strconv.Atoi(hop.Member)
 			record = record.Index(i)
@@ -68,11 +66,17 @@ func (s *schema) validate(record jsontree.Value) *compat.DecodeError {
 			record = record.Get(hop.Member)
 		}
 	}
-	failure.Offset = record.Start()
-	if len(location) > 0 {
-		failure.Field = fieldAt("", location, true)
+	field, message := describeViolation(violations[0])
+	return &compat.DecodeError{Offset: record.Start(), Field: field, Message: message}
+}
+
+// describeViolation gives the path of the value at fault, which is empty for the whole
+// record, and what is wrong with it.
+func describeViolation(v meaning.Violation) (field, message string) {
+	if location := v.Location(); len(location) > 0 {
+		field = fieldAt("", location, true)
 	}
-	return failure
+	return field, "the value " + v.Reason()
 }
 
 // offsetAt converts a line and a column back into a byte offset.

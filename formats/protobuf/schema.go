@@ -32,7 +32,7 @@ type schema struct {
 var _ interface {
 	compat.Explainer
 	compat.Tagger
-	compat.Decoder
+	compat.Codec
 	compat.Shaper
 	compat.Describer
 } = (*schema)(nil)
@@ -120,7 +120,16 @@ func (s *schema) Shape() []*compat.Type { return s.Describe().Roots }
 
 func (s *schema) Describe() compat.Description { return shape.Of(s.file, s.position) }
 
-func (s *schema) Decode(payload []byte) (string, error) { return record.Decode(s.file, payload) }
+func (s *schema) Decode(payload []byte) (string, error) {
+	decoded, err := s.DecodeRecord(payload)
+	return decoded.JSON, err
+}
+
+func (s *schema) DecodeRecord(payload []byte) (compat.Record, error) {
+	return record.Decode(s.file, payload)
+}
+
+func (s *schema) Encode(r compat.Record) (compat.Payload, error) { return record.Encode(s.file, r) }
 
 // FirstIndexes is the serializers' short form of the index list [0].
 func (s *schema) FirstIndexes() []byte { return []byte{0} }

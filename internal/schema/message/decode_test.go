@@ -25,7 +25,7 @@ func decoded(t testing.TB, message []byte, header string) (string, error) {
 		return "", err
 	}
 	record, err := m.Read(schema)
-	return string(record), err
+	return record.JSON, err
 }
 
 func TestIndexesFollowTheFrame(t *testing.T) {

@@ -17,7 +17,6 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/schema/message"
 	"github.com/schemaregistry/schema-registry/internal/schema/refs"
 )
 
@@ -108,24 +107,4 @@ func (r *Registry) parse(ctx context.Context, subject string, content model.Cont
 		return nil, &registry.InvalidSchema{Type: format.Name(), Cause: err}
 	}
 	return schema, err
-}
-
-// Writer fetches the schema that a message was written with. The subject, if any, selects
-// the context that an id belongs to.
-func (r *Registry) Writer(ctx context.Context, message message.Message, subject string) (api.Schema, compat.Schema, error) {
-	var found api.Schema
-	var err error
-	if message.GUID != nil {
-		found, err = r.client.SchemaByGUID(ctx, message.GUID.String())
-	} else {
-		found, err = r.client.SchemaByID(ctx, message.ID, subject)
-	}
-	if err != nil {
-		return found, nil, fmt.Errorf("the message names %v: %w", message, err)
-	}
-	schema, err := r.parse(ctx, cmp.Or(found.Subject, subject), found.Content)
-	if err != nil {
-		return found, nil, fmt.Errorf("%v cannot be read: %w", message, err)
-	}
-	return found, schema, nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/diff"
+	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/dynamic"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
@@ -27,7 +28,7 @@ const (
 // Finder looks for the examples of one comparison.
 type Finder struct {
 	budget *compat.Budget
-	codec  codec
+	linker dynamic.Linker
 	// searches counts the searches so far, and trials the records tried in the current one.
 	searches, trials int
 	// cutShort is set if the current search could not try all its candidates.
@@ -62,16 +63,16 @@ func (e *Finder) body(m *tree.Message, f *tree.Field) *tree.Message {
 	if f == nil {
 		return nil
 	}
-	return e.codec.entries.Body(m, f)
+	return e.linker.Entries.Body(m, f)
 }
 
 // begin starts a search at a pair, and works out the route to it. It reports false if there
 // have been too many searches or the route is too long.
 func (e *Finder) begin(pair *diff.Pair) (site, bool) {
 	e.searches++
-	// The codec is set up on first use, since most comparisons need no example.
+	// The linker is set up on first use, since most comparisons need no example.
 	if e.searches == 1 {
-		e.codec = codec{entries: tree.Entries{}, linked: map[*tree.Message]protoreflect.MessageDescriptor{}}
+		e.linker = dynamic.NewLinker()
 	}
 	e.cutShort = e.searches > maxSearches
 	if e.cutShort {
@@ -130,12 +131,12 @@ func (e *Finder) Together(pair *diff.Pair, a, b *tree.Field) *compat.Example {
 	return nil
 }
 
-func (e *Finder) sampler() *sampler { return &sampler{entries: e.codec.entries} }
+func (e *Finder) sampler() *sampler { return &sampler{entries: e.linker.Entries} }
 
 // try tests one candidate. raw is the encoding of the fields in set; try adds the required
 // fields, and wraps the result in the messages along the route to make a whole record.
 func (e *Finder) try(at site, raw []byte, set []*tree.Field, isMisread misreadCheck) *compat.Example {
-	linkedBefore := e.codec.fields
+	linkedBefore := e.linker.Fields
 	e.trials++
 	if e.trials > maxTrials || !e.budget.Spend(100+len(at.writer.Wire)) {
 		e.cutShort = true
@@ -147,7 +148,7 @@ func (e *Finder) try(at site, raw []byte, set []*tree.Field, isMisread misreadCh
 		raw = s.complete(step.owner, enclose(step.field, raw), step.field)
 	}
 	example := e.verify(at, raw, isMisread)
-	e.budget.Spend(e.codec.fields - linkedBefore)
+	e.budget.Spend(e.linker.Fields - linkedBefore)
 	return example
 }
 

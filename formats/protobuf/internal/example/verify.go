@@ -24,7 +24,7 @@ type misreadCheck func(written, seen protoreflect.Message) bool
 // verify runs a candidate through the writer's codec and then the reader's. It returns an
 // example if the reader rejects the bytes or misreads them at the site, and otherwise nil.
 func (e *Finder) verify(at site, raw []byte, isMisread misreadCheck) *compat.Example {
-	writer, reader := e.codec.descriptor(at.root.Writer), e.codec.descriptor(at.root.Reader)
+	writer, reader := e.linker.Descriptor(at.root.Writer), e.linker.Descriptor(at.root.Reader)
 	if writer == nil || reader == nil {
 		e.cutShort = true
 		return nil

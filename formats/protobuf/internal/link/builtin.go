@@ -52,6 +52,14 @@ var (
 // IsBuiltin reports whether an import of the path needs no reference.
 func IsBuiltin(path string) bool { return builtinFile(path) != nil }
 
+// BuiltinMessage returns the built-in message of a full name, or nil.
+func BuiltinMessage(fullName string) *tree.Message {
+	if !mayBeBuiltin([]byte(fullName)) {
+		return nil
+	}
+	return builtins().symbols[types][fullName].message
+}
+
 // builtinFile returns the built-in file of an import path, or nil. It checks the prefix first
 // so that other imports never load the built-in files.
 func builtinFile(path string) *tree.File {

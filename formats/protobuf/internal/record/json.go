@@ -11,6 +11,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/schemaregistry/schema-registry/formats/internal/jsonrecord"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
@@ -93,10 +94,16 @@ func (d *decoder) message(m *tree.Message, parts []wireField) {
 	if d.err != nil {
 		return
 	}
-	if m.File.Package == "google.protobuf" && d.wellKnown(m, all) {
+	if hasSpecialForm(m) && d.wellKnown(m, all) {
 		return
 	}
 	d.write("{")
+	d.members(m, parts, all)
+	d.write("}")
+}
+
+// members writes the fields of a message into an open JSON object.
+func (d *decoder) members(m *tree.Message, parts []wireField, all []numberGroup) {
 	// Counting the required fields is enough to tell that none is missing.
 	required := 0
 	for _, v := range all {
@@ -112,7 +119,6 @@ func (d *decoder) message(m *tree.Message, parts []wireField) {
 			d.unknown(v)
 		}
 	}
-	d.write("}")
 	if len(parts) > 0 && required < d.requiredIn(m) {
 		d.failMissing(m, all, parts[len(parts)-1].end)
 	}
@@ -146,6 +152,13 @@ func (d *decoder) failMissing(m *tree.Message, all []numberGroup, at int32) {
 	}
 }
 
+// markedWireTypes names the wire types that look like others in the JSON of an unknown field.
+var markedWireTypes = map[protowire.Type]string{
+	protowire.Fixed32Type:    "fixed32",
+	protowire.Fixed64Type:    "fixed64",
+	protowire.StartGroupType: "group",
+}
+
 // unknown writes the values of an unknown field as a list under its number: integers as they
 // are, and all else in base64.
 func (d *decoder) unknown(v numberGroup) {
@@ -153,6 +166,9 @@ func (d *decoder) unknown(v numberGroup) {
 	d.write("[")
 	for _, wf := range v.unknown {
 		d.comma()
+		if name, ok := markedWireTypes[wf.wire]; ok {
+			d.marks = append(d.marks, jsonrecord.Mark{Offset: len(d.out), Branch: name})
+		}
 		if wf.wire == protowire.BytesType || wf.wire == protowire.StartGroupType {
 			d.base64(wf)
 		} else {
@@ -329,7 +345,7 @@ func (d *decoder) symbol(e *tree.Enum, number int32) {
 		d.symbols[e] = e.Names()
 	}
 	switch name, ok := d.symbols[e][number]; {
-	case e.FullName == "google.protobuf.NullValue":
+	case e.FullName == nullValue:
 		d.write("null")
 	case ok:
 		d.quote(name)

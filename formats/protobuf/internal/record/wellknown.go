@@ -10,6 +10,13 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
+// The limits of a Timestamp and of a Duration, in seconds.
+const (
+	year1        = -62135596800
+	year10000    = 253402300800
+	tenMillennia = 315576000000
+)
+
 // wellKnown writes a well-known message in its special JSON form, and reports whether it did.
 // It writes nothing if the message has no such form or holds something that the form cannot
 // show.
@@ -19,20 +26,33 @@ func (d *decoder) wellKnown(m *tree.Message, all []numberGroup) bool {
 			return false
 		}
 	}
-	isContainer := (m.Name == "Struct" || m.Name == "ListValue") && len(m.Wire) == 1 && m.Wire[0].IsRepeated()
 	switch {
+	case isAny(m):
+		return d.any(all)
 	case m.Name == "Timestamp" || m.Name == "Duration":
 		return d.time(m.Name == "Timestamp", all)
 	case m.Name == "Value" && len(all) == 0:
 		d.write("null")
 	case m.Name == "Value" && len(all) == 1:
 		d.field(m, m.Wire.Get(all[0].number), all[0].known)
-	case m.Wraps() != 0 || isContainer:
+	case isItsOnlyField(m):
 		d.field(m, m.Wire[0], valuesOf(all, m.Wire[0]))
 	default:
 		return false
 	}
 	return true
+}
+
+// isItsOnlyField reports whether a well-known message is shown as the value of its one field.
+func isItsOnlyField(m *tree.Message) bool {
+	isContainer := (m.Name == "Struct" || m.Name == "ListValue") && len(m.Wire) == 1 && m.Wire[0].IsRepeated()
+	return isContainer || m.Wraps() != 0
+}
+
+// hasSpecialForm reports whether a message is a well-known type with a JSON form of its own.
+func hasSpecialForm(m *tree.Message) bool {
+	isSpecial := m.Name == "Timestamp" || m.Name == "Duration" || m.Name == "Value" || isAny(m) || isItsOnlyField(m)
+	return m.File.Package == "google.protobuf" && isSpecial
 }
 
 // time writes a Timestamp in RFC 3339 or a Duration in seconds, and reports whether the
@@ -48,12 +68,6 @@ func (d *decoder) time(isTimestamp bool, all []numberGroup) bool {
 		bits, _ := consumeNumber(wf.wire, d.payload[wf.start:wf.end])
 		parts[v.number-1] = int64(bits)
 	}
-	// The limits of both types, in seconds.
-	const (
-		year1        = -62135596800
-		year10000    = 253402300800
-		tenMillennia = 315576000000
-	)
 	seconds, nanos := parts[0], parts[1]
 	sign := ""
 	isNegative := seconds <= 0 && nanos <= 0 && (seconds != 0 || nanos != 0)

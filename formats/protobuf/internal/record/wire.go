@@ -1,8 +1,8 @@
-// Package record decodes Protobuf records to JSON. For a malformed record it reports the
-// offset and the field at which decoding failed.
+// Package record decodes Protobuf records to JSON, and encodes that JSON again. For a
+// malformed record it reports the offset and the field at which decoding failed.
 //
-// The JSON is Protobuf's own mapping with the declared field names, except that
-// Any and FieldMask are shown as plain messages. Fields that the schema does
+// The JSON is Protobuf's own mapping with the declared field names, except that a
+// FieldMask, and an Any of an unknown type, are shown as plain messages. Fields that the schema does
 // not know appear under their numbers. No length in a record is trusted.
 package record
 
@@ -16,6 +16,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/formats/internal/jsonrecord"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
@@ -28,13 +29,19 @@ const (
 )
 
 // Decode reads message indexes, and then a record of the message that they name.
-func Decode(f *tree.File, payload []byte) (string, error) {
+func Decode(f *tree.File, payload []byte) (compat.Record, error) {
 	d := newDecoder(payload)
+	d.types = &typeIndex{file: f}
 	m, start := d.indexes(f)
-	return d.run(m, start)
+	text, err := d.run(m, start)
+	if err != nil {
+		return compat.Record{}, err
+	}
+	branches, err := jsonrecord.Branches(text, d.marks)
+	return compat.Record{JSON: text, Type: m.FullName, Branches: branches}, err
 }
 
-// JSON reads a record that has no message indexes.
+// JSON reads a record that has no message indexes. It shows every Any as a plain message.
 func JSON(m *tree.Message, record []byte) (string, error) {
 	return newDecoder(record).run(m, 0)
 }
@@ -61,7 +68,11 @@ type decoder struct {
 	// symbols and required cache each enum's names and each message's count of required fields.
 	symbols  map[*tree.Enum]map[int32]string
 	required map[*tree.Message]int
-	err      *compat.DecodeError
+	// types finds the message in an Any. It is nil if they are not to be opened.
+	types *typeIndex
+	// marks holds the wire types of unknown fields, where the JSON does not tell them.
+	marks []jsonrecord.Mark
+	err   *compat.DecodeError
 }
 
 func newDecoder(payload []byte) *decoder {

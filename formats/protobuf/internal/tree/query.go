@@ -173,6 +173,20 @@ func (f *Field) RecordName() string {
 	return f.Name
 }
 
+// JSONName is the field's key in Protobuf's JSON: its json_name, or else its name in camel case.
+func (f *Field) JSONName() string {
+	if name, ok := Standard(f.Options, "json_name"); ok {
+		return name
+	}
+	words := strings.Split(f.Name, "_")
+	for i, word := range words {
+		if i > 0 && word != "" {
+			words[i] = strings.ToUpper(word[:1]) + word[1:]
+		}
+	}
+	return strings.Join(words, "")
+}
+
 // TypeLabel is the field's type for people, such as "repeated int32".
 func (f *Field) TypeLabel() string {
 	if key, value, ok := f.Map(); ok {

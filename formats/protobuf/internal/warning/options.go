@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/schemaregistry/schema-registry/formats/internal/connect"
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/diff"
@@ -18,7 +17,7 @@ func (w *walker) checkOptions(step diff.Step) {
 	if len(old.Options)+len(changed.Options) == 0 {
 		return
 	}
-	if before, after := jsonName(old), jsonName(changed); before != after && old.Name == changed.Name {
+	if before, after := old.JSONName(), changed.JSONName(); before != after && old.Name == changed.Name {
 		message := fmt.Sprintf("%s was %.80q in JSON and is now %.80q.", w.sides.Name(step), before, after)
 		w.warn(jsonNameChanged, step, nil, message)
 	}
@@ -79,20 +78,6 @@ func (w *walker) defaultOf(f *tree.Field) defaultValue {
 		return defaultValue{value: strconv.FormatFloat(number, 'f', -1, 64), shown: shown}
 	}
 	return defaultValue{value: shown, shown: shown}
-}
-
-// jsonName is a field's key in Protobuf's JSON: its json_name, or else its name in camel case.
-func jsonName(f *tree.Field) string {
-	if name, ok := tree.Standard(f.Options, "json_name"); ok {
-		return name
-	}
-	words := strings.Split(f.Name, "_")
-	for i, word := range words {
-		if i > 0 && word != "" {
-			words[i] = strings.ToUpper(word[:1]) + word[1:]
-		}
-	}
-	return strings.Join(words, "")
 }
 
 // connectName is the logical type that Kafka Connect notes among a field's parameters, if any.

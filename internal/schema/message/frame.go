@@ -1,21 +1,21 @@
-// Package message turns a Kafka message into JSON.
+// Package message turns a Kafka message into JSON, and JSON into a message.
 //
 // A serializer names the writer's schema in a frame: the byte 0 and a 32-bit
 // id, or the byte 1 and a 16-byte GUID. The frame either starts the message or
 // is the value of a header. Protobuf's message indexes follow the frame in both
 // cases, so a header may hold more than its frame.
 //
-// [Open] finds the frame, the caller finds the schema, and [Message.Read] lets
-// the schema's format do the rest. Every failure is an errcode.Unprocessable.
+// To decode, [Bytes] reads the message from the text that a tool printed, [Open] finds
+// the frame, the caller finds the schema, and [Message.Read] lets the schema's format do
+// the rest. To encode, [Write] has the format make a payload, and a [Frame] is put on it.
+// Only this file knows frames. Every failure is an errcode.Unprocessable.
 package message
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 
 	"github.com/schemaregistry/schema-registry/compat"
@@ -31,11 +31,16 @@ const (
 	guidFrameLength = 17
 )
 
-// Message is a Kafka message whose frame has been read.
-type Message struct {
+// Frame names the schema of a message.
+type Frame struct {
 	// ID names the schema, unless GUID is set.
 	ID   int32
 	GUID *uuid.UUID
+}
+
+// Message is a Kafka message whose frame has been read.
+type Message struct {
+	Frame
 
 	payload []byte
 	// start is where the payload begins in the message. It is negative if its
@@ -54,10 +59,10 @@ func Open(message []byte, header string) (Message, error) {
 		return m, err
 	}
 	if guid, err := uuid.Parse(header); err == nil {
-		return Message{GUID: &guid, payload: message, guidOnly: true}, nil
+		return Message{Frame: Frame{GUID: &guid}, payload: message, guidOnly: true}, nil
 	}
-	frame, ok := fromHexOrBase64(header, true)
-	if !ok {
+	frame, err := fromText(header, true)
+	if err != nil || len(frame) == 0 {
 		return Message{}, errcode.Unprocessable.Errorf("The header %.80q is neither a GUID nor hex nor base64. "+
 			"Give the value of __value_schema_id or __key_schema_id.", header)
 	}
@@ -74,9 +79,11 @@ func readFrame(data []byte, what string) (Message, error) {
 	case len(data) == 0:
 		return Message{}, errcode.Unprocessable.Errorf("The %s is empty. A tombstone has no schema and nothing to decode.", what)
 	case data[0] == idMagic && len(data) >= idFrameLength:
-		return Message{ID: int32(binary.BigEndian.Uint32(data[1:])), payload: data[idFrameLength:]}, nil
+		id := int32(binary.BigEndian.Uint32(data[1:]))
+		return Message{Frame: Frame{ID: id}, payload: data[idFrameLength:]}, nil
 	case data[0] == guidMagic && len(data) >= guidFrameLength:
-		return Message{GUID: new(uuid.UUID(data[1:guidFrameLength])), payload: data[guidFrameLength:]}, nil
+		guid := uuid.UUID(data[1:guidFrameLength])
+		return Message{Frame: Frame{GUID: &guid}, payload: data[guidFrameLength:]}, nil
 	case startsWithMagic(data):
 		return Message{}, errcode.Unprocessable.Errorf(
 			"The %s ends at byte %d, inside its schema's id. Copy all of it.", what, len(data))
@@ -91,47 +98,20 @@ func readFrame(data []byte, what string) (Message, error) {
 
 func startsWithMagic(data []byte) bool { return len(data) > 0 && data[0] <= guidMagic }
 
-// String names the message's schema.
-func (m Message) String() string {
-	if m.GUID != nil {
-		return "schema " + m.GUID.String()
+// String names the schema.
+func (f Frame) String() string {
+	if f.GUID != nil {
+		return "schema " + f.GUID.String()
 	}
-	return fmt.Sprint("schema ", m.ID)
+	return fmt.Sprint("schema ", f.ID)
 }
 
-// Read decodes the record with the schema that the frame names.
-func (m Message) Read(schema compat.Schema) (jsontext.Value, error) {
-	format := schema.Format().Name()
-	decoder, ok := schema.(compat.Decoder)
-	if !ok {
-		return nil, errcode.Unprocessable.Errorf("Records in %s cannot be decoded.", format)
+// Header gives the frame and the payload's indexes. They are the value of a header, or else
+// the start of the message.
+func (f Frame) Header(payload compat.Payload) []byte {
+	if f.GUID != nil {
+		return slices.Concat([]byte{guidMagic}, f.GUID[:], payload.Indexes)
 	}
-	if indexed, ok := schema.(compat.Indexed); ok && m.guidOnly {
-		// The indexes would have followed the frame in the header. Assume the schema's first type.
-		indexes := indexed.FirstIndexes()
-		m.start = -len(indexes)
-		m.payload = slices.Concat(indexes, m.payload)
-	}
-	text, err := decoder.Decode(m.payload)
-	if err == nil && !jsontext.Value(text).IsValid() {
-		err = errors.New("it has a repeated key or text that is not Unicode")
-	}
-	if err != nil {
-		return nil, errcode.Unprocessable.Errorf("The message is no record of %s (%s): %v. "+
-			"Check that it is whole and was written with this registry.", m, format, m.locate(err))
-	}
-	return jsontext.Value(text), nil
-}
-
-// locate makes a decoding error count its offset from the start of the message, not of the payload.
-func (m Message) locate(err error) error {
-	decodeErr, ok := errors.AsType[*compat.DecodeError](err)
-	switch {
-	case !ok:
-		return err
-	case decodeErr.Offset+m.start < 0:
-		return errors.New("in the header: " + decodeErr.Message)
-	default:
-		return &compat.DecodeError{Offset: decodeErr.Offset + m.start, Field: decodeErr.Field, Message: decodeErr.Message}
-	}
+	frame := binary.BigEndian.AppendUint32([]byte{idMagic}, uint32(f.ID))
+	return append(frame, payload.Indexes...)
 }

@@ -1,4 +1,6 @@
-package example
+// Package dynamic gives the Protobuf library descriptors for a schema's messages, so that
+// its dynamic messages can read and write their records.
+package dynamic
 
 import (
 	"fmt"
@@ -13,82 +15,88 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/protobuf/internal/tree"
 )
 
-// maxLinkedFields bounds the fields that one Finder builds descriptors for.
+// maxLinkedFields bounds the fields that one Linker builds descriptors for.
 const maxLinkedFields = 100_000
 
-// codec links descriptors for the messages that a record can reach.
+// Linker links descriptors for the messages that a record can reach.
 //
-// Schemas that protoc refuses still get examples, because the descriptors keep
+// Schemas that protoc refuses still get descriptors, because these keep
 // only what decides the encoding: all messages go into one file with generated
 // names, and edition features stand for each one's syntax. Maps are lists of
 // entries and enums are int32, as on the wire.
-type codec struct {
-	entries tree.Entries
+type Linker struct {
+	// Entries holds the entry messages of the maps.
+	Entries tree.Entries
 	// linked caches the descriptors. It holds nil for a message that could not be linked.
 	linked map[*tree.Message]protoreflect.MessageDescriptor
-	// fields counts the fields linked so far, against maxLinkedFields.
-	fields int
+	// Fields counts the fields linked so far, against maxLinkedFields.
+	Fields int
 
 	// queue and names belong to the file being built.
 	queue []*tree.Message
 	names map[*tree.Message]string
 }
 
-// descriptor links a message and all the messages that it can reach. It returns nil if that
+// NewLinker starts with nothing linked.
+func NewLinker() Linker {
+	return Linker{Entries: tree.Entries{}, linked: map[*tree.Message]protoreflect.MessageDescriptor{}}
+}
+
+// Descriptor links a message and all the messages that it can reach. It returns nil if that
 // fails or exceeds the limit.
-func (c *codec) descriptor(root *tree.Message) protoreflect.MessageDescriptor {
-	if linked, tried := c.linked[root]; tried {
+func (l *Linker) Descriptor(root *tree.Message) protoreflect.MessageDescriptor {
+	if linked, tried := l.linked[root]; tried {
 		return linked
 	}
-	c.linked[root] = nil
-	c.queue = nil
-	c.names = map[*tree.Message]string{}
+	l.linked[root] = nil
+	l.queue = nil
+	l.names = map[*tree.Message]string{}
 	file := &descriptorpb.FileDescriptorProto{
-		Name:    new("example.proto"),
+		Name:    new("dynamic.proto"),
 		Syntax:  new("editions"),
 		Edition: descriptorpb.Edition_EDITION_2023.Enum(),
 	}
-	c.name(root)
-	for i := 0; i < len(c.queue); i++ {
-		c.fields += 1 + len(c.queue[i].Wire)
-		if c.fields > maxLinkedFields {
+	l.name(root)
+	for i := 0; i < len(l.queue); i++ {
+		l.Fields += 1 + len(l.queue[i].Wire)
+		if l.Fields > maxLinkedFields {
 			return nil
 		}
-		file.MessageType = append(file.MessageType, c.message(c.queue[i]))
+		file.MessageType = append(file.MessageType, l.message(l.queue[i]))
 	}
 	linked, err := protodesc.NewFile(file, nil)
 	if err != nil {
 		return nil
 	}
-	for i, m := range c.queue {
-		c.linked[m] = linked.Messages().Get(i)
+	for i, m := range l.queue {
+		l.linked[m] = linked.Messages().Get(i)
 	}
-	return c.linked[root]
+	return l.linked[root]
 }
 
 // name returns a message's generated name, and queues the message the first time that it is
 // named.
-func (c *codec) name(m *tree.Message) string {
-	if c.names[m] == "" {
-		c.names[m] = "M" + strconv.Itoa(len(c.queue))
-		c.queue = append(c.queue, m)
+func (l *Linker) name(m *tree.Message) string {
+	if l.names[m] == "" {
+		l.names[m] = "M" + strconv.Itoa(len(l.queue))
+		l.queue = append(l.queue, m)
 	}
-	return c.names[m]
+	return l.names[m]
 }
 
 // message builds a message's descriptor. The members of each oneof are declared together, as
 // the library demands.
-func (c *codec) message(m *tree.Message) *descriptorpb.DescriptorProto {
-	d := &descriptorpb.DescriptorProto{Name: new(c.name(m))}
+func (l *Linker) message(m *tree.Message) *descriptorpb.DescriptorProto {
+	d := &descriptorpb.DescriptorProto{Name: new(l.name(m))}
 	members := map[*tree.Oneof][]*descriptorpb.FieldDescriptorProto{}
 	for _, f := range m.Wire {
 		switch {
 		case !protowire.Number(f.Number).IsValid():
 			// No record can hold this field, so it is left out.
 		case f.Oneof != nil && !f.IsRepeated():
-			members[f.Oneof] = append(members[f.Oneof], c.field(m, f))
+			members[f.Oneof] = append(members[f.Oneof], l.field(m, f))
 		default:
-			d.Field = append(d.Field, c.field(m, f))
+			d.Field = append(d.Field, l.field(m, f))
 		}
 	}
 	for _, oneof := range m.Oneofs {
@@ -106,7 +114,7 @@ func (c *codec) message(m *tree.Message) *descriptorpb.DescriptorProto {
 
 // field builds a field's descriptor, with the edition features that give it the encoding of
 // its own syntax.
-func (c *codec) field(m *tree.Message, f *tree.Field) *descriptorpb.FieldDescriptorProto {
+func (l *Linker) field(m *tree.Message, f *tree.Field) *descriptorpb.FieldDescriptorProto {
 	// Features that are left unset have the defaults of edition 2023: explicit presence, packed
 	// lists and checked UTF-8.
 	features := &descriptorpb.FeatureSet{}
@@ -116,8 +124,8 @@ func (c *codec) field(m *tree.Message, f *tree.Field) *descriptorpb.FieldDescrip
 		Type:    descriptorpb.FieldDescriptorProto_TYPE_BYTES.Enum(), // For a type that does not resolve.
 		Options: &descriptorpb.FieldOptions{Features: features},
 	}
-	if body := c.entries.Body(m, f); body != nil {
-		d.Type, d.TypeName = descriptorpb.FieldDescriptorProto_TYPE_MESSAGE.Enum(), new("."+c.name(body))
+	if body := l.Entries.Body(m, f); body != nil {
+		d.Type, d.TypeName = descriptorpb.FieldDescriptorProto_TYPE_MESSAGE.Enum(), new("."+l.name(body))
 	} else if scalar := f.Type.Encoding(); scalar != 0 {
 		d.Type = descriptorpb.FieldDescriptorProto_Type(scalar).Enum()
 	}
