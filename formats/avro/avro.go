@@ -42,24 +42,6 @@ func (format) Parse(ctx context.Context, src compat.Source) (compat.Schema, erro
 	return s, nil
 }
 
-// Outline lists the names that a text defines and those that it needs from references. It
-// parses leniently and tolerates undefined names.
-func (format) Outline(text string) (compat.Outline, error) {
-	p := newParser(context.Background(), true)
-	if _, err := p.read(text); err != nil {
-		return compat.Outline{}, err
-	}
-	var outline compat.Outline
-	for _, n := range p.types {
-		if n.progress == notDefined {
-			outline.Needs = append(outline.Needs, n.name.full)
-		} else {
-			outline.Defines = append(outline.Defines, n.name.full)
-		}
-	}
-	return outline, nil
-}
-
 // schema is a parsed Avro schema.
 type schema struct {
 	src  compat.Source

@@ -1,6 +1,7 @@
 package avro
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 
@@ -138,18 +139,27 @@ func (p *parser) declare(n name) *node {
 	return declared
 }
 
-// undefined words the error for a name that nothing defines.
-func (p *parser) undefined(u use) error {
-	text := u.at.Str()
+// misusedKeyword says what is wrong with an undefined name that was meant as one of Avro's own
+// words, or as JSON. For any other name it returns "".
+func misusedKeyword(text string) string {
 	switch lower := strings.ToLower(text); {
 	case strings.HasPrefix(text, "{") || strings.HasPrefix(text, "["):
-		return p.errorAt(u.at, "this string holds JSON where a type name belongs; the schema was probably encoded twice")
+		return "this string holds JSON where a type name belongs; the schema was probably encoded twice"
 	case lower == "array" || lower == "map" || lower == "record" || lower == "enum" || lower == "fixed":
-		return p.errorAt(u.at,
-			`%q is not a type by itself; write an object that starts {"type":%q, and put the type's other keys in it`,
-			text, lower)
+		if text != lower {
+			return fmt.Sprintf(`%q is not a type; the word is %q, in an object that starts {"type":%[2]q`, text, lower)
+		}
+		return fmt.Sprintf(`%q is not a type by itself; write an object that starts {"type":%[1]q, and put the type's other keys in it`, text)
 	case primitiveNamed(lower) != nil:
-		return p.errorAt(u.at, "%q is not a type; write %q", text, lower)
+		return fmt.Sprintf("%q is not a type; write %q", text, lower)
+	}
+	return ""
+}
+
+// undefined words the error for a name that nothing defines.
+func (p *parser) undefined(u use) error {
+	if mistake := misusedKeyword(u.at.Str()); mistake != "" {
+		return p.errorAt(u.at, "%s", mistake)
 	}
 	for _, other := range p.types {
 		if other.progress != notDefined && strings.EqualFold(other.name.short, u.name.short) {

@@ -95,17 +95,3 @@ func read(ctx context.Context, src compat.Source, root jsontree.Value) (*graph.G
 	}
 	return g, nil
 }
-
-// Outline lists the addresses that a text refers to, and the $id by which others can
-// refer to it.
-func (format) Outline(text string) (compat.Outline, error) {
-	set, err := document.Open(compat.Source{Text: text})
-	if err != nil {
-		return compat.Outline{}, err
-	}
-	outline := compat.Outline{Needs: set.Needs()}
-	if id := strings.TrimSuffix(set.Root.Get(set.Root.Draft().IDKeyword()).Str(), "#"); id != "" {
-		outline.Defines = []string{id}
-	}
-	return outline, nil
-}

@@ -63,23 +63,6 @@ func checkStored(stored string) error {
 	return err
 }
 
-// Outline lists the imports that need a reference, which are all but the built-in files.
-func (format) Outline(source string) (compat.Outline, error) {
-	file, err := link.Read(context.Background(), source)
-	if err != nil {
-		return compat.Outline{}, err
-	}
-	var outline compat.Outline
-	seen := map[string]bool{}
-	for _, i := range file.Imports {
-		if !seen[i.Path] && !link.IsBuiltin(i.Path) {
-			seen[i.Path] = true
-			outline.Needs = append(outline.Needs, i.Path)
-		}
-	}
-	return outline, nil
-}
-
 // Rules lists the rules that refuse a change, followed by the warnings.
 func (format) Rules() []compat.Rule {
 	var rules []compat.Rule

@@ -1,7 +1,6 @@
 package document
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
@@ -84,21 +83,4 @@ func (d *Document) indexModern() (err error) {
 func (d *Document) inDefinitions(v jsontree.Value) bool {
 	definitions := d.Root.Get("definitions")
 	return definitions.Exists() && definitions.Start() < v.Start() && v.Start() < definitions.End()
-}
-
-// Needs lists the addresses, as written, of the $refs that lead out of the
-// schema's own text. The set should have no references.
-func (s *Set) Needs() []string {
-	var needs []string
-	seen := map[string]bool{"": true}
-	Walk(s.Root, func(site Site) {
-		ref := site.Get("$ref").Str()
-		if address := withoutFragment(ref); !seen[address] {
-			if target, _ := s.Find(site.Enter(), ref); target.Document == nil {
-				seen[address] = true
-				needs = append(needs, address)
-			}
-		}
-	})
-	return slices.Clip(needs)
 }
