@@ -14,15 +14,16 @@ import (
 type Search struct {
 	// Under lists directories that are searched with their subdirectories.
 	Under []string
-	// Beside lists directories that are searched last, without their subdirectories.
-	Beside []string
+	// Borrowed and Beside list the directories of another version, which are searched last:
+	// the former with their subdirectories, and the latter without.
+	Borrowed, Beside []string
 }
 
-// Link finds and reads the files that a file refers to, and theirs in turn. A
-// cycle, and a name that matches no file or several, give an [*Error].
+// Link finds and reads the files that a file refers to, and theirs in turn. Cycles,
+// and names that match no file or several, give [Errors].
 func Link(f *File, search Search) error {
-	for _, dir := range search.Under {
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+	for _, dir := range slices.Concat(search.Under, search.Borrowed) {
+		if !IsDir(dir) {
 			return fmt.Errorf("%s is not a folder, so imports cannot be looked for in it", dir)
 		}
 	}
@@ -32,8 +33,8 @@ func Link(f *File, search Search) error {
 		loaded:  map[string]*File{absolute(f.Path): f},
 		scanned: map[searchDir]index{},
 	}
-	_, err := link(d, []*File{f})
-	return err
+	l := linker{finders: func(*File) []finder { return []finder{d} }, notFound: d.notFound}
+	return faultsOf(l.link([]*File{f}))
 }
 
 // disk is the [finder] for the file system. It scans a directory only when a name
@@ -62,20 +63,25 @@ func (d *disk) searchDirs(importer *File) []searchDir {
 		dirs = append(dirs, searchDir{path: dir, recursive: true})
 	}
 	dirs = append(dirs, searchDir{path: filepath.Dir(d.root.Path)})
+	for _, dir := range d.search.Borrowed {
+		dirs = append(dirs, searchDir{path: dir, recursive: true})
+	}
 	for _, dir := range d.search.Beside {
 		dirs = append(dirs, searchDir{path: dir})
 	}
 	return dirs
 }
 
-// importRoots lists the directories that an import's path may start at. They include
-// the parent directories, since the root of Protobuf's imports is usually one of them.
-func (d *disk) importRoots(importer *File) []string {
-	var roots []string
-	for _, dir := range d.searchDirs(importer) {
-		roots = append(roots, dir.path)
-	}
-	roots = append(roots, parents(filepath.Dir(importer.Path))...)
+// roots includes the parent directories, since the root of Protobuf's imports is usually one of them.
+func (d *disk) roots(importer *File) []string {
+	roots := slices.Concat(
+		importer.nearRoots(),
+		d.search.Under,
+		[]string{filepath.Dir(d.root.Path)},
+		parents(filepath.Dir(importer.Path)),
+		d.search.Borrowed,
+		d.search.Beside,
+	)
 	for _, dir := range d.search.Beside {
 		roots = append(roots, parents(dir)...)
 	}
@@ -93,25 +99,19 @@ func parents(dir string) []string {
 	return above
 }
 
-func (d *disk) byPath(importer *File, name string) ([]*File, error) {
-	for _, root := range d.importRoots(importer) {
-		for _, relative := range relativePaths(name) {
-			path := filepath.Join(root, relative)
-			if d.isSchema(path) && absolute(path) != absolute(importer.Path) {
-				f, err := d.load(path)
-				return []*File{f}, err
-			}
-		}
+func (d *disk) at(_ *File, path string) (*File, error) {
+	if !d.isSchema(path) && (!mayHold(d.root.Format, path) || !isRegular(path)) {
+		return nil, nil
 	}
-	return nil, nil
+	return d.load(path)
 }
 
 func (d *disk) byDefinition(importer *File, name string) []*File {
 	return d.nearest(importer, func(x index) []*File { return x.byDefinition(importer, name) })
 }
 
-func (d *disk) byBaseName(importer *File, base string) []*File {
-	return d.nearest(importer, func(x index) []*File { return x.byBaseName(importer, base) })
+func (d *disk) byResemblance(importer *File, name string) []*File {
+	return d.nearest(importer, func(x index) []*File { return x.byResemblance(importer, name) })
 }
 
 // nearest returns the matches in the first directory that has any.
@@ -165,9 +165,10 @@ func (d *disk) scan(dir searchDir) index {
 func (d *disk) isSchema(path string) bool {
 	rootExtension := filepath.Ext(d.root.Path)
 	likeRoot := rootExtension != "" && strings.EqualFold(filepath.Ext(path), rootExtension)
-	if !likeRoot && !hasExtension(d.root.Format, path) {
-		return false
-	}
+	return (likeRoot || hasExtension(d.root.Format, path)) && isRegular(path)
+}
+
+func isRegular(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
 }

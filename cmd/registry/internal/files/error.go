@@ -13,6 +13,12 @@ type Error struct {
 	// Position is zero if the error is about the file as a whole.
 	Position compat.Position
 	Message  string
+	// Missing is set if the fault is a name that no file in reach has.
+	Missing bool
+
+	// vendorable marks a missing import path, and modules lists the buf modules that may have it.
+	vendorable bool
+	modules    []string
 }
 
 // Error starts with the place, as compilers write it.

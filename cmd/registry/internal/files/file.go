@@ -4,10 +4,9 @@
 // A [Reader] reads one file. If that is in a language that no registry takes, such as
 // Avro IDL or YAML, its format translates it, and [File.Origin] leads back to the source.
 //
-// A name is looked for in three ways, and the first that finds a file wins: as
-// a path, as something that a file defines, and by its last segment. [Link]
-// looks on the disk around one file, and [Order] only among the files it is given.
-// Neither knows one format from another: they use only a format's Outline.
+// Names are resolved by the rules of each language, which a format tells as a [compat.Naming].
+// [Link] looks on the disk around one file, [Order] only among the files it is given, and a
+// [Tree] in a whole folder, on the disk or in a git revision.
 //
 // A schema's text decides which other files are read. So that it cannot ask for
 // just any file, only regular files with a schema's extension are read that way.
@@ -30,10 +29,11 @@ type File struct {
 	// line endings, except that bare carriage returns become "\n".
 	Written  string
 	Encoding textfile.Encoding
-	// Text is the text to register. It is the same as Written unless Language is set.
+	// Text is the text to register. It is the same as Written, unless Language is set or the
+	// linked file refers to itself by name.
 	Text    string
 	Outline compat.Outline
-	// References is set by [Link] and [Order].
+	// References is set by [Link], [Order] and [Tree.Link].
 	References []Reference
 
 	// Language is the title of the language that Text was translated from, such as "Avro IDL".
@@ -45,6 +45,14 @@ type File struct {
 	// Inlined lists the paths of the files that the translation imported, directly or not.
 	// Text holds what it needs of them, so they are no References.
 	Inlined []string
+
+	links compat.Links
+	// faults says which of the file's own names could not be resolved.
+	faults []error
+	// localized holds the edits that took the file's own name out of Text.
+	localized []compat.Replacement
+	// laterName is the base name of the newest version, by which a copy still refers to itself.
+	laterName string
 
 	// origin is nil unless Language is set.
 	origin func(compat.Position) compat.Origin
@@ -62,6 +70,9 @@ func (f *File) Address() string {
 	}
 	return f.Path + "#" + f.Name
 }
+
+// Types lists the full names of the top-level types, which identify a schema that has moved.
+func (f *File) Types() []string { return f.links.Types }
 
 // Reference is a name in a schema with the file that it stands for.
 type Reference struct {

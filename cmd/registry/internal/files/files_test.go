@@ -125,7 +125,7 @@ func TestOrder(t *testing.T) {
 	for _, path := range slices.Sorted(maps.Keys(texts)) {
 		files = append(files, read(t, path))
 	}
-	if _, err := Order(files, nil); err == nil || !strings.Contains(err.Error(), `a.avsc: "Given" is in none of the listed files`) {
+	if _, err := Order(files, nil); err == nil || !strings.Contains(err.Error(), `a.avsc:1:84: "Given" is in none of the listed files`) {
 		t.Errorf("a missing type gives %v", err)
 	}
 	ordered, err := Order(files, func(_ *File, name string) bool { return name == "Given" })

@@ -1,14 +1,15 @@
 package files
 
 import (
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
 // Order infers the references among some files, and lists the files so that each
-// follows all that it refers to. A cycle, and a name that matches no file or several,
-// give an [*Error]. known, if not nil, reports the names that a file has references
+// follows all that it refers to. Cycles, and names that match no file or several,
+// give [Errors]. known, if not nil, reports the names that a file has references
 // for already; those are left out.
 func Order(files []*File, known func(f *File, name string) bool) ([]*File, error) {
 	if known != nil {
@@ -16,53 +17,93 @@ func Order(files []*File, known func(f *File, name string) bool) ([]*File, error
 			f.Outline.Needs = slices.DeleteFunc(f.Outline.Needs, func(name string) bool { return known(f, name) })
 		}
 	}
-	return link(newIndex(files), files)
+	listed := []finder{newIndex(files)}
+	l := linker{
+		finders: func(*File) []finder { return listed },
+		notFound: func() string {
+			return "is in none of the listed files; list the file that has it, or give the reference yourself"
+		},
+	}
+	ordered := l.link(files)
+	if err := faultsOf(ordered); err != nil {
+		return nil, err
+	}
+	return ordered, nil
 }
 
 // index is the [finder] for a fixed list of files.
 type index struct {
+	// paths has its keys clean.
+	paths       map[string][]*File
 	definitions map[string][]*File
 	// baseNames has its keys in lower case.
 	baseNames map[string][]*File
 }
 
 func newIndex(files []*File) index {
-	x := index{definitions: map[string][]*File{}, baseNames: map[string][]*File{}}
+	x := index{paths: map[string][]*File{}, definitions: map[string][]*File{}, baseNames: map[string][]*File{}}
 	for _, f := range files {
-		base := strings.ToLower(filepath.Base(f.Path))
-		x.baseNames[base] = append(x.baseNames[base], f)
-		for _, name := range f.Outline.Defines {
-			x.definitions[name] = append(x.definitions[name], f)
-		}
+		x.add(f)
 	}
 	return x
 }
 
-// byPath prefers the file beside the importer to those whose path only ends in the name.
-func (x index) byPath(importer *File, name string) ([]*File, error) {
-	for _, relative := range relativePaths(name) {
-		beside := filepath.Join(filepath.Dir(importer.Path), relative)
-		var suffixMatches []*File
-		for _, f := range x.baseNames[strings.ToLower(filepath.Base(relative))] {
-			clean := filepath.Clean(f.Path)
-			if f != importer && clean == beside {
-				return []*File{f}, nil
-			}
-			if clean == relative || strings.HasSuffix(clean, string(filepath.Separator)+relative) {
-				suffixMatches = append(suffixMatches, f)
-			}
-		}
-		if found := importable(suffixMatches, importer); len(found) > 0 {
-			return found, nil
-		}
+func (x index) add(f *File) {
+	clean := filepath.Clean(f.Path)
+	x.paths[clean] = append(x.paths[clean], f)
+	base := strings.ToLower(filepath.Base(f.Path))
+	x.baseNames[base] = append(x.baseNames[base], f)
+	for _, name := range f.Outline.Defines {
+		x.definitions[name] = append(x.definitions[name], f)
+	}
+}
+
+func (x index) at(importer *File, path string) (*File, error) {
+	if found := importable(x.paths[path], importer); len(found) > 0 {
+		return found[0], nil
 	}
 	return nil, nil
 }
 
+func (index) roots(importer *File) []string {
+	return append(importer.nearRoots(), parentsWithin(filepath.Dir(importer.Path))...)
+}
+
+// parentsWithin lists the directories above one that its path names, nearest first.
+func parentsWithin(dir string) []string {
+	var above []string
+	for dir != filepath.Dir(dir) && filepath.Base(dir) != ".." {
+		dir = filepath.Dir(dir)
+		above = append(above, dir)
+	}
+	return above
+}
+
 func (x index) byDefinition(_ *File, name string) []*File { return x.definitions[name] }
 
-func (x index) byBaseName(_ *File, base string) []*File { return x.baseNames[base] }
-
-func (index) notFound() string {
-	return "is in none of the listed files; list the file that has it, or give the reference yourself"
+// byResemblance prefers the files whose path ends in the name to those that only share its last part.
+func (x index) byResemblance(importer *File, name string) []*File {
+	if found := x.endingIn(importer, name); len(found) > 0 {
+		return found
+	}
+	return x.byBaseName(name)
 }
+
+// endingIn finds the files whose path ends in a name. It prefers those whose package agrees.
+func (x index) endingIn(importer *File, name string) []*File {
+	const separator = string(filepath.Separator)
+	for _, relative := range relativePaths(name) {
+		found := filter(importable(x.byBaseName(filepath.ToSlash(relative)), importer), func(f *File) bool {
+			return strings.HasSuffix(separator+filepath.Clean(f.Path), separator+relative)
+		})
+		if len(found) > 0 {
+			return prefer(found, func(f *File) bool { return f.belongsAt(name) })
+		}
+	}
+	return nil
+}
+
+// belongsAt reports whether a file's package is the directory of an import path.
+func (f *File) belongsAt(name string) bool { return path.Clean(f.links.Home) == path.Dir(name) }
+
+func (x index) byBaseName(name string) []*File { return x.baseNames[strings.ToLower(path.Base(name))] }

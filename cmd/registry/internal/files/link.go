@@ -2,129 +2,161 @@ package files
 
 import (
 	"fmt"
-	"net/url"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/schema/refs"
 )
 
-// finder looks for the file behind a name that the importer, another file, uses.
-// Each method returns all the files that match equally well.
-type finder interface {
-	// byPath takes the name for a path.
-	byPath(importer *File, name string) ([]*File, error)
-	// byDefinition finds the files whose outline defines the name.
-	byDefinition(importer *File, name string) []*File
-	// byBaseName finds the files with a base name, which is given in lower case.
-	byBaseName(importer *File, base string) []*File
+// linker sets the references of files.
+type linker struct {
+	// finders lists where to look for a file's imports, in order.
+	finders func(importer *File) []finder
 	// notFound ends the message for a name without a file: where it was looked for, and what to do.
-	notFound() string
+	notFound func() string
 }
 
-// link sets the references of some files, and of the files that those refer to. It
-// returns them all, each after those that it refers to.
-func link(in finder, roots []*File) ([]*File, error) {
-	ordered, cycle, err := refs.Order(roots, func(f *File) ([]*File, error) {
-		var needed []*File
-		f.References = nil
-		for _, name := range f.Outline.Needs {
-			r, err := resolve(in, f, name)
-			if err != nil {
-				return nil, err
+// link sets the references of some files, and of the files that those refer to. It returns
+// them all, each after those that it refers to. What goes wrong is left in each file's faults.
+func (l linker) link(roots []*File) []*File {
+	ordered, _ := refs.Sort(roots, func(f *File) []*File {
+		l.resolveAll(f)
+		return f.imported()
+	})
+	placed := map[*File]bool{}
+	sound := map[*File]bool{}
+	for _, f := range ordered {
+		importsSound := true
+		for _, imported := range f.imported() {
+			if !placed[imported] {
+				f.faults = append(f.faults, cycleError(imported))
 			}
-			if !slices.Contains(f.References, r) {
-				f.References = append(f.References, r)
-				needed = append(needed, r.File)
-			}
+			importsSound = importsSound && sound[imported]
 		}
-		return needed, nil
-	})
-	if cycle != nil {
-		const advice = "the references form a cycle, which no registry can hold: %s; move what they share into one file"
-		return nil, &Error{Path: cycle[0].Path, Message: fmt.Sprintf(advice, joinPaths(cycle, " -> "))}
+		if importsSound && len(f.faults) == 0 {
+			f.bind()
+		}
+		placed[f] = true
+		sound[f] = importsSound && len(f.faults) == 0
 	}
-	return ordered, err
+	return ordered
 }
 
-// resolve finds the one file that a name in a schema stands for.
-func resolve(in finder, importer *File, name string) (Reference, error) {
-	found, err := in.byPath(importer, name)
-	if err != nil {
-		return Reference{}, err
-	}
-	if len(found) == 0 {
-		found = bestDefinitions(importable(in.byDefinition(importer, name), importer), name)
-		if len(found) == 1 {
-			// The reference takes the first name that the file defines, so that its text
-			// is imported once however many of its types are used.
-			return Reference{Name: found[0].Outline.Defines[0], File: found[0]}, nil
+// resolveAll sets a file's own references.
+func (l linker) resolveAll(f *File) {
+	f.References = nil
+	f.faults = nil
+	var ownNames []string
+	for _, use := range f.uses() {
+		target, err := l.resolve(f, use)
+		switch {
+		case err != nil:
+			f.faults = append(f.faults, err)
+		case target == f:
+			ownNames = append(ownNames, use.Name)
+		default:
+			f.refer(use, target)
 		}
 	}
-	if len(found) == 0 {
-		base := strings.ToLower(path.Base(name))
-		found = importable(in.byBaseName(importer, base), importer)
+	f.localize(ownNames)
+}
+
+// uses lists the places where a file uses the names that it needs.
+func (f *File) uses() []compat.Use {
+	needed := map[string]bool{}
+	for _, name := range f.Outline.Needs {
+		needed[name] = true
 	}
-	switch len(found) {
-	case 0:
-		return Reference{}, &Error{Path: importer.Path, Message: fmt.Sprintf("%.200q %s", name, in.notFound())}
-	case 1:
-		return Reference{Name: name, File: found[0]}, nil
-	default:
-		message := fmt.Sprintf("%.200q could be any of %s; keep one of them in reach", name, joinPaths(found, ", "))
-		return Reference{}, &Error{Path: importer.Path, Message: message}
+	return slices.DeleteFunc(slices.Clone(f.links.Uses), func(use compat.Use) bool { return !needed[use.Name] })
+}
+
+// refer adds a reference for a use, unless the file has it already.
+func (f *File) refer(use compat.Use, target *File) {
+	name := use.Name
+	if f.links.Naming == compat.TypeNames {
+		// The reference takes the first name that the file defines, so that its text
+		// is imported once however many of its types are used.
+		name = target.Outline.Defines[0]
+	}
+	i := slices.IndexFunc(f.References, func(r Reference) bool { return r.Name == name })
+	switch {
+	case i < 0:
+		f.References = append(f.References, Reference{Name: name, File: target})
+	case f.References[i].File.Text != target.Text:
+		f.faults = append(f.faults, f.nameClash(name, f.References[i].File, target))
 	}
 }
 
-// importable leaves out the importer itself and the files of other formats.
-func importable(files []*File, importer *File) []*File {
-	return filter(files, func(f *File) bool {
-		return f != importer && f.Format.Name() == importer.Format.Name()
-	})
-}
-
-// bestDefinitions chooses among the files that define a name. It prefers those in
-// which it is the top-level type, and then those that are named after it.
-func bestDefinitions(files []*File, name string) []*File {
-	shortName := name[strings.LastIndexByte(name, '.')+1:]
-	files = prefer(files, func(f *File) bool { return f.Outline.Defines[0] == name })
-	files = prefer(files, func(f *File) bool {
-		return strings.EqualFold(f.Stem(), shortName) || strings.EqualFold(f.Stem(), name)
-	})
-	// Copies of one text are no ambiguity.
-	return slices.CompactFunc(files, func(a, b *File) bool { return a.Text == b.Text })
-}
-
-// Stem is the file's name without its directory and extension.
-func (f *File) Stem() string {
-	return strings.TrimSuffix(filepath.Base(f.Path), filepath.Ext(f.Path))
-}
-
-// prefer returns the files that match, or all of them if none does.
-func prefer(files []*File, matches func(*File) bool) []*File {
-	if matching := filter(files, matches); len(matching) > 0 {
-		return matching
+// resolve finds the one file that a name in a schema stands for. That may be the importer.
+func (l linker) resolve(importer *File, use compat.Use) (*File, error) {
+	for _, in := range l.finders(importer) {
+		found, err := candidates(in, importer, use)
+		switch {
+		case err != nil:
+			return nil, err
+		case len(found) == 1:
+			return found[0], nil
+		case len(found) > 1:
+			return nil, importer.errorAt(use, "%.200q could be any of %s; keep one of them in reach", use.Name, joinPaths(found, ", "))
+		}
 	}
-	return files
-}
-
-func filter(files []*File, keep func(*File) bool) []*File {
-	return slices.DeleteFunc(slices.Clone(files), func(f *File) bool { return !keep(f) })
-}
-
-// relativePaths lists the paths that a name may mean: as it is written, and with its
-// URI escapes decoded. An absolute path or a URL means none.
-func relativePaths(name string) []string {
-	if path.IsAbs(name) || strings.Contains(name, ":") {
-		return nil
+	if use.Mistake != "" {
+		return nil, importer.errorAt(use, "invalid %s schema: %s", importer.Format.Name(), use.Mistake)
 	}
-	paths := []string{filepath.FromSlash(name)}
-	if unescaped, err := url.PathUnescape(name); err == nil && unescaped != name {
-		paths = append(paths, filepath.FromSlash(unescaped))
+	missing := importer.errorAt(use, "%.200q %s", use.Name, l.notFound())
+	missing.Missing = true
+	missing.vendorable = importer.links.Naming == compat.ImportPaths
+	return nil, missing
+}
+
+func (f *File) errorAt(use compat.Use, format string, args ...any) *Error {
+	origin := f.Origin(use.Position)
+	return &Error{Path: origin.Path, Position: origin.Position, Message: fmt.Sprintf(format, args...)}
+}
+
+// imported lists the files behind a file's own references.
+func (f *File) imported() []*File {
+	targets := make([]*File, len(f.References))
+	for i, r := range f.References {
+		targets[i] = r.File
+	}
+	return targets
+}
+
+// Imports lists the files that a linked file refers to, directly or not, each once and
+// after those that it refers to.
+func (f *File) Imports() []*File {
+	ordered, _ := refs.Sort([]*File{f}, (*File).imported)
+	return ordered[:len(ordered)-1]
+}
+
+// ImportedPaths lists the paths of all other files that a linked schema is made from.
+func (f *File) ImportedPaths() []string {
+	paths := slices.Clone(f.Inlined)
+	for _, imported := range f.Imports() {
+		paths = append(paths, imported.Path)
+		paths = append(paths, imported.Inlined...)
 	}
 	return paths
+}
+
+// Unlinked says why a file, or one that it imports, could not be linked. It returns nil or [Errors].
+func (f *File) Unlinked() error { return faultsOf(append(f.Imports(), f)) }
+
+func faultsOf(files []*File) error {
+	var faults []error
+	for _, f := range files {
+		faults = append(faults, f.faults...)
+	}
+	return Join(faults...)
+}
+
+// cycleError describes the first cycle that is met from a file.
+func cycleError(start *File) error {
+	_, cycle := refs.Sort([]*File{start}, (*File).imported)
+	const advice = "the references form a cycle, which no registry can hold: %s; move what they share into one file"
+	return &Error{Path: cycle[0].Path, Message: fmt.Sprintf(advice, joinPaths(cycle, " -> "))}
 }
 
 func joinPaths(files []*File, separator string) string {

@@ -33,7 +33,8 @@ func (l Loader) read(address string, newest *File) (*File, error) {
 		format = cmp.Or(format, newest.Format)
 		wanted.name = cmp.Or(name, newest.picked)
 		// An old version has often been copied out of its directory, away from its imports.
-		reader.Include = slices.Concat(l.Include, []string{filepath.Dir(newest.Path)})
+		search := l.search(path, newest.Path)
+		reader.Include = slices.Concat(search.Under, search.Borrowed, search.Beside)
 	}
 	if l.Type != "" {
 		named, err := FormatNamed(l.Type)
@@ -49,16 +50,30 @@ func (l Loader) read(address string, newest *File) (*File, error) {
 	return file, err
 }
 
-// link finds a file's imports. It also looks beside the newest version of the file,
-// because an old version has often been copied out of its directory.
-func (l Loader) link(file, newest *File) error {
-	return Link(file, Search{Under: l.Include, Beside: []string{filepath.Dir(newest.Path)}})
+// search says where one version of a schema finds its imports: in its own tree, and failing that in the
+// tree of the other, because an old version has often been copied out of its directory.
+func (l Loader) search(path, other string) Search {
+	side := Side{Own: filepath.Dir(path), Other: filepath.Dir(other)}
+	own, borrowed := side.Includes(l.Include)
+	return Search{Under: own, Borrowed: borrowed, Beside: []string{side.Other}}
+}
+
+// linkNewest finds the imports of the newest version, which takes from an older one only what -I names.
+func (l Loader) linkNewest(file *File, oldPaths []string) error {
+	search := Search{Under: l.Include}
+	for _, old := range oldPaths {
+		own, borrowed := Side{Own: filepath.Dir(file.Path), Other: filepath.Dir(old)}.Includes(search.Under)
+		search.Under = own
+		search.Borrowed = append(search.Borrowed, borrowed...)
+	}
+	return Link(file, search)
 }
 
 // Parse links a file and parses it as leniently as a registry parses what it has stored.
 // newest is the newest version of the same schema, which may be the file itself.
 func (l Loader) Parse(ctx context.Context, file, newest *File) (compat.Schema, error) {
-	if err := l.link(file, newest); err != nil {
+	file.laterName = filepath.Base(newest.Path)
+	if err := Link(file, l.search(file.Path, newest.Path)); err != nil {
 		return nil, err
 	}
 	return file.Parse(ctx, true)

@@ -21,6 +21,8 @@ type Reader struct {
 	// FS, if set, holds all files, and paths are relative to its root. No import can leave it,
 	// provided that it follows no link to the outside; that of an [os.Root] does not.
 	FS fs.FS
+	// Dir, if set, is what paths start with in place of the root of FS.
+	Dir string
 	// Include lists the directories where the imports of a translated file, such as Avro IDL,
 	// are looked for if they are not beside it.
 	Include []string
@@ -194,7 +196,11 @@ func (r Reader) nameOf(path string) string {
 	if r.FS == nil {
 		return path
 	}
-	return filepath.ToSlash(filepath.Clean(path))
+	name, err := filepath.Rel(r.Dir, path)
+	if err != nil { // Only one of the two is absolute, so the path is outside.
+		return ".."
+	}
+	return filepath.ToSlash(name)
 }
 
 // wholeDisk opens any path of the operating system, which [os.DirFS] does not.

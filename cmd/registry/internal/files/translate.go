@@ -39,11 +39,25 @@ func (f *File) schema(d compat.Entry) (*File, error) {
 	schema.Nested = d.Nested
 	schema.Text = translation.Text
 	schema.origin = translation.Origin
-	schema.Outline, err = f.Format.Outline(schema.Text)
+	schema.links, err = linksOf(f.Format, schema.Text)
+	schema.Outline = schema.links.Outline
 	if err != nil {
 		return nil, schema.Locate(err)
 	}
 	return schema, nil
+}
+
+// linksOf takes the names of a format that tells no more than an outline for the names of types.
+func linksOf(format compat.Format, text string) (compat.Links, error) {
+	if linker, ok := format.(compat.Linker); ok {
+		return linker.Links(text)
+	}
+	outline, err := format.Outline(text)
+	links := compat.Links{Outline: outline, Naming: compat.TypeNames}
+	for _, name := range outline.Needs {
+		links.Uses = append(links.Uses, compat.Use{Name: name, Address: name})
+	}
+	return links, err
 }
 
 // translationError turns the parse error of a [compat.Language] into an [*Error].
@@ -98,7 +112,7 @@ func (in *inliner) find(importerPath, name string) (string, error) {
 	missing := errors.New("there is no such file; correct the path, or add the folder where it starts with -I")
 	for _, dir := range slices.Concat([]string{filepath.Dir(importerPath)}, in.reader.Include) {
 		path := filepath.Join(dir, filepath.FromSlash(name))
-		if in.reader.FS != nil && !filepath.IsLocal(path) {
+		if in.reader.FS != nil && !fs.ValidPath(in.reader.nameOf(path)) {
 			missing = errors.New("it is outside the repository; copy the file in")
 			continue
 		}
@@ -184,6 +198,14 @@ func (f *File) Origin(p compat.Position) compat.Origin {
 // Of the fix for a translated file it keeps only the description, since the text is JSON.
 func (f *File) LocateReport(report *check.Report) {
 	report.Locate(f.Path)
+	fixes := report.Fixes()
+	for i := range fixes {
+		fixes[i].Schema = f.asWritten(fixes[i].Schema)
+		if f.Language != "" {
+			fixes[i].Schema = ""
+		}
+	}
+	report.SetFixes(fixes)
 	if f.Language == "" {
 		return
 	}
@@ -202,9 +224,4 @@ func (f *File) LocateReport(report *check.Report) {
 	for i := range report.Warnings {
 		locate(&report.Warnings[i].Remark)
 	}
-	fixes := report.Fixes()
-	for i := range fixes {
-		fixes[i].Schema = ""
-	}
-	report.SetFixes(fixes)
 }

@@ -90,6 +90,7 @@ func inferReferences(importers, others []*item) error {
 		return err
 	}
 	for _, it := range importers {
+		it.desired.Text = byPath[it.path].Text // Linking takes a file's own name out of its $refs.
 		for _, r := range byPath[it.path].References {
 			if !it.hasReference(r.Name) {
 				subject := relativeName(owners[r.File].subject, it.subject)

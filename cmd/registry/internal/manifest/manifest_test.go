@@ -53,7 +53,7 @@ func TestFaultsHaveFileLineAndCause(t *testing.T) {
 		first + "  - name: b\n    file: gone.avsc":                                                                            ":5: gone.avsc: no such file",
 		first + "  - {name: b, file: int.txt}":                                                                                `:4: int.txt: the extension tells no schema type; add "type`,
 		first + "  - {name: b, file: cut.avsc}":                                                                               ":4: cut.avsc:2:",
-		first + "  - {name: b, file: user.avsc}":                                                                              `:4: user.avsc: "F" is in none of the listed files`,
+		first + "  - {name: b, file: user.avsc}":                                                                              `:4: user.avsc:1:2: "F" is in none of the listed files`,
 		first + "  - {name: b, file: a.proto}\n  - {name: c, file: b.proto}":                                                  ":4: a.proto: the references form a cycle",
 		first + "    references: [{name: x, subject: b}]\n  - {name: b, file: int.avsc, references: [{name: y, subject: a}]}": ":2: the references form a cycle: a -> b -> a",
 	} {
