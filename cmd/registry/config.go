@@ -75,7 +75,7 @@ func (c *configCommand) update(ctx context.Context, std streams, registry *clien
 	}
 	expected, invalid := patch.Apply(before)
 	if invalid == nil && model.Encode(expected.InForce()) != model.Encode(after.InForce()) {
-		fmt.Fprintln(std.err, "warning: a scope with a config of its own inherits no key, so these no longer apply as a whole:")
+		fmt.Fprintln(std.err, "warning: a scope with a config of its own inherits no key. Set again what you need of the config that it had:")
 		return render.Keys(std.err, api.UpdatedConfig(before))
 	}
 	return nil

@@ -41,7 +41,7 @@ func (c *diffCommand) compareSubjects(ctx context.Context, out io.Writer) error 
 	fromIsContext := from.Name() == ""
 	toIsContext := to.Name() == ""
 	if fromIsContext != toIsContext {
-		return errors.New("a context can be compared only with another, as in: registry diff :.staging: :.prod:")
+		return errors.New("a context can be compared only with another; write both like :.staging: with their colons")
 	}
 
 	if fromIsContext {

@@ -47,7 +47,8 @@ func (c *getCommand) read(ctx context.Context, registry *client.Client) (api.Sch
 	case c.ID == nil && c.Subject == "":
 		return api.Schema{}, errors.New("<subject> is empty; give it a value, or use --id")
 	case c.ID == nil:
-		return registry.Version(ctx, c.Subject, cmp.Or(c.Version, client.Latest), client.Visibility{Deleted: c.Deleted, AsOf: c.Past.AsOf})
+		visible := client.Visibility{Deleted: c.Deleted, AsOf: c.Past.AsOf}
+		return registry.Version(ctx, c.Subject, cmp.Or(c.Version, client.Latest), visible)
 	case c.Version != "" || c.Past.AsOf != "":
 		return api.Schema{}, errors.New("an id always has the same schema; leave out the version and --as-of")
 	default:

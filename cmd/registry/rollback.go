@@ -36,8 +36,7 @@ func (c *rollbackCommand) Run(ctx context.Context, std streams) error {
 	}
 	change, err := registry.RollBack(ctx, c.Subject, c.To, client.RollbackOptions{Block: c.Block, Message: c.Message, DryRun: c.DryRun})
 	if errors.Is(err, errcode.Incompatible) {
-		err = fmt.Errorf("%w\nA rollback is checked as any registration is. "+
-			"If no record of the later versions matters, remove them with `registry delete SUBJECT VERSION` first", err)
+		return explainRefusedRollback(std, err)
 	}
 	subject := terminal.Line(c.Subject)
 	switch {
@@ -54,4 +53,17 @@ func (c *rollbackCommand) Run(ctx context.Context, std streams) error {
 	}
 	render.Edits(std.out, change)
 	return nil
+}
+
+// maxRefusalLength cuts a refusal that repeats one cause for every field that leads to it.
+const maxRefusalLength = 600
+
+func explainRefusedRollback(std streams, refusal error) error {
+	if len([]rune(refusal.Error())) > maxRefusalLength {
+		refusal = errcode.Incompatible.Errorf("%.*s…", maxRefusalLength, refusal.Error())
+	}
+	err := asRefusal(std, refusal)
+	fmt.Fprintln(std.err, "A rollback is checked as any registration is, and `registry diff SUBJECT latest N` shows what it would change.")
+	fmt.Fprintln(std.err, "If no record of the later versions matters, remove them with `registry delete SUBJECT VERSION` first.")
+	return err
 }

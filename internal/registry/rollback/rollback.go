@@ -120,7 +120,8 @@ func checkNoneLive(v *registry.View, earlier []storage.Version, bad identity, ba
 			return err
 		}
 		if bad.covers(other) {
-			return errcode.Conflict.Errorf("Version %d of %s cannot be blocked while version %d has the same schema. Delete that one first.",
+			return errcode.Conflict.Errorf(
+				"Version %d of %s cannot be blocked while version %d has the same schema. Delete that one first.",
 				badNumber, registry.Describe(version.Subject), version.Number)
 		}
 	}

@@ -32,7 +32,8 @@ func Read(ctx context.Context, source *client.Client, chosen []model.SubjectVers
 			return nil, err
 		}
 		if other, twice := latest[subject]; twice && other != key.Number {
-			return nil, fmt.Errorf("versions %d and %d of %s cannot both be the latest; choose one", other, key.Number, registry.Describe(subject))
+			return nil, fmt.Errorf("versions %d and %d of %s cannot both be the latest; choose one",
+				other, key.Number, registry.Describe(subject))
 		}
 		latest[subject] = key.Number
 		roots = append(roots, key)
