@@ -42,16 +42,16 @@ func receiptsFor(backup, dir, registry string) receipts {
 	return r
 }
 
-// claim leaves a receipt for a total that is no less than least, and is idRoom past every
-// earlier receipt. With [ErrNoReceipt] it still returns the best total that it knows.
-func (r receipts) claim(least int64) (int64, error) {
+// claim leaves a receipt for a total that is at least skip past what the backup's history has
+// skipped, and idRoom past every earlier receipt. With [ErrNoReceipt] it still returns the
+// best total that it knows.
+func (r receipts) claim(skipped, skip int64) (int64, error) {
+	const maxTotal = math.MaxInt32 - idRoom
 	for {
 		earlier, readErr := r.totals()
-		total := least
-		if len(earlier) > 0 {
-			total = max(total, slices.Max(earlier)+idRoom)
-		}
-		if total > math.MaxInt32-idRoom {
+		highest := slices.Max(append(earlier, skipped))
+		total := max(skipped+skip, highest+idRoom)
+		if total > maxTotal {
 			return 0, fmt.Errorf("%w: the copy would have to start at the id %d to pass all earlier ones, and ids end at %d",
 				ErrIDsUsedUp, total+1, math.MaxInt32)
 		}
@@ -63,7 +63,9 @@ func (r receipts) claim(least int64) (int64, error) {
 			continue // A concurrent restore chose the same total.
 		}
 		if err != nil {
-			return total, err
+			// The next restore will read the same receipts. Only the skip, which grows with
+			// the clock, can keep it from choosing the same total.
+			return min(highest+skip, maxTotal), err
 		}
 		// Of two concurrent restores, at least one sees the other's receipt now. If that
 		// is too near, it tries again further on.

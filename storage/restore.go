@@ -40,6 +40,8 @@ type Restored struct {
 	// Shadowed names the contexts with ids that the default context may have handed out
 	// after the backup. Only a request that names the context finds those ids.
 	Shadowed []string
+	// Receipts is the folder in which a receipt was left, or empty if none was.
+	Receipts string
 	// NoReceipt is why no receipt could be left in the default folder, or nil. If
 	// [RestoreOptions.Receipts] is set, that fails the restore instead.
 	NoReceipt error

@@ -86,11 +86,12 @@ func (done *Restored) chooseTotal(skipped int64, receipts receipts, asked *int32
 		if !done.Time.IsZero() {
 			age = time.Since(done.Time)
 		}
-		total, err = receipts.claim(skipped + defaultSkip(age))
+		total, err = receipts.claim(skipped, defaultSkip(age))
 	}
 	if err != nil && receipts.optional && !errors.Is(err, ErrIDsUsedUp) {
 		done.NoReceipt = err
 		return total, nil
 	}
+	done.Receipts = receipts.dir
 	return total, err
 }

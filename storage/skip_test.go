@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -81,6 +82,20 @@ func TestOnlyANamedFolderOfReceiptsMustBeWritable(t *testing.T) {
 	}
 	if _, err := Restore(t.Context(), backup, t.TempDir(), RestoreOptions{Receipts: blocked}); !errors.Is(err, ErrNoReceipt) {
 		t.Errorf("the named folder gives %v", err)
+	}
+}
+
+func TestTheClockSeparatesRestoresThatCanOnlyReadReceipts(t *testing.T) {
+	folder := receipts{dir: t.TempDir(), registry: strings.Repeat("r", 247)}
+	// Permissions do not stop root. But this receipt has the longest name that a file can have,
+	// so none with a higher total can be written.
+	const earlier = 9_999_999
+	check(t, folder.add(earlier))
+	for _, age := range []time.Duration{time.Second, 2 * time.Second} {
+		total, err := folder.claim(0, defaultSkip(age))
+		if want := earlier + defaultSkip(age); total != want || !errors.Is(err, ErrNoReceipt) {
+			t.Errorf("at the age %v the total is %d, want %d; the error is %v", age, total, want, err)
+		}
 	}
 }
 

@@ -18,7 +18,7 @@ type restoreCommand struct {
 	Folder          dataFolder `embed:""`
 	SkipIDs         *int32     `name:"skip-ids" placeholder:"N" help:"How far each context's next id moves ahead (default: a million or more). Give 0 only if nothing was written after the backup."`
 	Receipts        string     `placeholder:"DIR" help:"Where restores note the ids that they skip, for later ones to pass (default: restore-receipts beside the backup)."`
-	KeepFallThrough bool       `help:"Promise that no subject created in the default context after the backup has the name of one in another context."`
+	KeepFallThrough bool       `help:"Let clients go on finding the schemas of other contexts without naming them. Safe only if no subject created in the default context after the backup has the name of one in another context."`
 }
 
 func (*restoreCommand) examples() string {
@@ -67,6 +67,10 @@ func (c *restoreCommand) Run(ctx context.Context, std streams) error {
 	render.Database(std.out, "Restored into "+c.Folder.Data, restored.Report)
 	fmt.Fprintf(std.out, "Every context skips %d ids, so that none handed out after the backup gets a second meaning.\n",
 		restored.SkippedIDs)
+	if restored.Receipts != "" {
+		fmt.Fprintf(std.out, "The receipt is in %s. If a later restore reads its backup elsewhere, give it that folder as --receipts.\n",
+			terminal.Line(restored.Receipts))
+	}
 	for _, warning := range restoreWarnings(restored) {
 		fmt.Fprintln(std.err, "warning:", terminal.Line(warning))
 	}
@@ -87,7 +91,7 @@ func restoreWarnings(restored storage.Restored) []string {
 	if len(restored.Shadowed) > 0 {
 		warnings = append(warnings, fmt.Sprintf("the contexts %.100q hold ids that the default context may have handed out "+
 			"after the backup, which clients now find only by naming the context; "+
-			"if yours do not, see --keep-fall-through in `registry restore --help`", restored.Shadowed))
+			"if yours do not, give each such subject an alias in the default context, or restore again with --keep-fall-through", restored.Shadowed))
 	}
 	return warnings
 }
@@ -100,6 +104,8 @@ func checkBackupPath(path string) error {
 	}
 	info, err := os.Stat(path)
 	switch {
+	case err != nil && path == "-":
+		return errors.New("to read a backup from standard input, name /dev/stdin")
 	case err != nil:
 		return unreadable(err)
 	case info.IsDir():
