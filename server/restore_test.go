@@ -219,11 +219,31 @@ func TestALostIDDoesNotFallThrough(t *testing.T) {
 		fresh := decoded[api.Schema](t, c.must(registering(":.us:orders", numbered(21))))
 		c.expect(fmt.Sprintf("GET /schemas/ids/%d?subject=orders", *fresh.ID), http.StatusOK, `"subject":":.us:orders"`)
 	}
-	for _, read := range []string{"GET /schemas/ids/3?subject=invoices", "GET /subjects/invoices/versions/1"} {
-		guarded.expect(read, http.StatusNotFound, "error_code")
+	guarded.expect("GET /subjects/invoices/versions/1", http.StatusNotFound, "40401")
+	for _, read := range []string{
+		"GET /schemas/ids/3?subject=invoices", "GET /subjects/invoices/versions/1", "POST /subjects/invoices " + schemaBody(numbered(13)),
+	} {
+		guarded.expect(read, http.StatusNotFound, "restored from a backup")
 		trusting.expect(read, http.StatusOK, `"subject":":.eu:invoices"`)
 	}
 	guarded.must(`PUT /config/invoices {"alias":":.eu:invoices"}`, "GET /schemas/ids/3?subject=invoices")
+}
+
+func TestEverySpellingOfASubjectFindsTheSameID(t *testing.T) {
+	c := caller{t: t, server: start(t, Config{})}
+	c.must(
+		registering("orders", numbered(1)), registering("copy", numbered(1)),
+		`PUT /config/:.eu:orders {"compatibility":"NONE"}`,
+		registering(":.eu:orders", numbered(11)), registering(":.eu:orders", numbered(12)),
+		`PUT /config/old-name {"alias":"orders"}`,
+	)
+	for _, subject := range []string{"orders", ":.:orders", "old-name"} {
+		c.expect("GET /schemas/ids/1?subject="+subject, http.StatusOK, `"subject":"orders"`)
+		// A consumer must find the schema under the id that a producer's lookup gives.
+		c.expect("POST /subjects/"+subject+" "+schemaBody(numbered(12)), http.StatusOK, `"id":2,`)
+		c.expect("GET /schemas/ids/2?subject="+subject, http.StatusOK, `"subject":":.eu:orders"`)
+	}
+	c.expect("GET /schemas/ids/2?subject=:.:", http.StatusNotFound, "40403")
 }
 
 func TestAPurgedIDFallsThroughOnlyToTheSameSchema(t *testing.T) {

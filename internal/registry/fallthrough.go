@@ -91,6 +91,15 @@ func (v *View) mayHaveLost(restoration storage.Restoration, subject Subject, fou
 func ambiguousID(asked Subject, found storage.Version, why string) error {
 	return errcode.SchemaNotFound.Errorf(
 		"Schema %d was not found in %s. The same id elsewhere may be a different schema, since %s. "+
-			"If you mean that of another context, put the context in the subject's name or in the URL.",
+			howToNameAContext,
 		found.ID, Describe(asked), why)
 }
+
+// explainLost adds to the error of a read that [View.checkNotLost] has kept from falling through.
+func explainLost(notFound error) error {
+	return errcode.Of(notFound).Errorf("%v Another context has a match, but its id may have meant another schema "+
+		"before the registry was restored from a backup. %s", notFound, howToNameAContext)
+}
+
+const howToNameAContext = "If you mean that of another context, put the context in the subject's name or in the URL, " +
+	"or set the subject's alias to that name."

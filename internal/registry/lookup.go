@@ -31,11 +31,13 @@ func (v *View) Lookup(subject Subject, content model.Content, o LookupOptions) (
 	content = content.Canonical()
 	how := parsingFor(v.EffectiveConfig(subject), o.Normalize, o.IgnoreNormalizeConfig).Lenient()
 	deletion := DeletionFor(o.Deleted)
+	lost := false
 	for candidate := range v.acrossContexts(subject) {
 		version, err := v.lookupIn(candidate, content, how, deletion)
 		if version != nil && v.checkNotLost(subject, version.record) == nil {
 			return *version, nil
 		}
+		lost = lost || version != nil
 		// A refusal in another context, such as a reference that does not exist
 		// there, only means that the schema is not in that context.
 		refusedElsewhere := candidate != subject && errcode.Of(err) != 0
@@ -52,8 +54,11 @@ func (v *View) Lookup(subject Subject, content model.Content, o LookupOptions) (
 			return Version{}, err
 		}
 	}
-	return Version{}, v.notFound(subject, deletion,
-		errcode.SchemaNotFound.Errorf("No version of %s has this schema.", Describe(subject)))
+	err := v.notFound(subject, deletion, errcode.SchemaNotFound.Errorf("No version of %s has this schema.", Describe(subject)))
+	if lost {
+		err = explainLost(err)
+	}
+	return Version{}, err
 }
 
 // lookupIn searches one subject. It tries the content as it was sent, and then with

@@ -69,12 +69,19 @@ func (v *View) findAnywhere(subject Subject, number int32, deletion Deletion) (s
 	if err := v.Require(Read, subject); err != nil {
 		return storage.Version{}, err
 	}
+	lost := false
 	for candidate := range v.acrossContexts(subject) {
-		if record, ok := v.find(candidate, number, deletion); ok && v.checkNotLost(subject, record) == nil {
+		record, ok := v.find(candidate, number, deletion)
+		if ok && v.checkNotLost(subject, record) == nil {
 			return record, nil
 		}
+		lost = lost || ok
 	}
-	return storage.Version{}, v.notFound(subject, deletion, versionNotFound(subject, number))
+	err := v.notFound(subject, deletion, versionNotFound(subject, number))
+	if lost {
+		err = explainLost(err)
+	}
+	return storage.Version{}, err
 }
 
 // notFound picks the error for something that is missing in a subject. If the subject
