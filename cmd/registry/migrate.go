@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
@@ -130,22 +132,25 @@ func (c *migrateCommand) source(stdin io.Reader) (*migrate.Source, error) {
 	if c.FromDump == "" {
 		return nil, errors.New("name the source with --from URL, --from-kafka BROKERS or --from-dump FILE")
 	}
-	data, err := c.readDump(stdin)
+	data, folder, err := c.readDump(stdin)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the dump: %w", err)
 	}
-	source, err := migrate.FromDump(data)
+	source, err := migrate.FromDump(data, folder)
 	if err != nil {
 		return nil, fmt.Errorf("nothing was imported from %s:\n%w", c.FromDump, err)
 	}
 	return source, nil
 }
 
-func (c *migrateCommand) readDump(stdin io.Reader) ([]byte, error) {
+// readDump also returns the dump's folder, which is nil for standard input.
+func (c *migrateCommand) readDump(stdin io.Reader) ([]byte, fs.FS, error) {
 	if c.FromDump == "-" {
-		return io.ReadAll(stdin)
+		data, err := io.ReadAll(stdin)
+		return data, nil, err
 	}
-	return os.ReadFile(c.FromDump)
+	data, err := os.ReadFile(c.FromDump)
+	return data, os.DirFS(filepath.Dir(c.FromDump)), err
 }
 
 // follow keeps copying until it is interrupted, cut over, or stopped by a clash.

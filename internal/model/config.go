@@ -62,6 +62,10 @@ func (c Config) WithoutEmptyTexts() Config {
 // Lenient reports whether the compatibility policy is LENIENT.
 func (o Options) Lenient() bool { return Or(o.Policy, "") == "LENIENT" }
 
+// Logical reports whether the compatibility policy is LOGICAL, which Confluent added after 8.3.1.
+// Only a migration brings it here, where it acts as STRICT does.
+func (o Options) Logical() bool { return Or(o.Policy, "") == "LOGICAL" }
+
 // SameGroup reports whether two schemas' metadata put them in one compatibility
 // group, by having the same value for the property that the config names. If it
 // names none, all schemas are in one group.
@@ -110,7 +114,8 @@ func (p ConfigPatch) Apply(c Config) (Config, error) {
 	}
 	if p.Policy.Value != nil {
 		policy := strings.ToUpper(*p.Policy.Value)
-		if policy != "STRICT" && policy != "LENIENT" {
+		staysLogical := policy == "LOGICAL" && c.Logical()
+		if policy != "STRICT" && policy != "LENIENT" && !staysLogical {
 			return c, errcode.Unprocessable.Errorf("%.80q is not a compatibility policy; use STRICT or LENIENT.", *p.Policy.Value)
 		}
 		p.Policy.Value = &policy

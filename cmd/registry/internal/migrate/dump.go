@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"regexp"
 	"strconv"
 	"strings"
@@ -16,22 +17,14 @@ import (
 
 // FromDump replays the _schemas topic as kafka-console-consumer, kcat or rpk prints it,
 // or as Karapace backs it up. If any record is bad, it fails and lists the bad ones.
-func FromDump(data []byte) (*Source, error) {
-	if isKarapaceV3(data) {
-		return nil, errKarapaceV3
-	}
-	text, _, err := textfile.Decode(data)
-	if err != nil {
-		return nil, err
-	}
+// The folder is the dump's own, where a backup in several files has the others. It may be nil.
+func FromDump(data []byte, folder fs.FS) (*Source, error) {
 	state := newReplay()
-	switch {
-	case karapaceV1Start.MatchString(text):
-		err = replayKarapaceV1(state, text)
-	case karapaceV2Start.MatchString(text):
-		replayKarapaceV2(state, text)
-	default:
-		replayPrinted(state, text)
+	var err error
+	if isKarapaceV3(data) {
+		err = replayKarapaceV3(state, data, folder)
+	} else {
+		err = replayText(state, data)
 	}
 	if err != nil {
 		return nil, err
@@ -45,6 +38,21 @@ func FromDump(data []byte) (*Source, error) {
 		name: fmt.Sprintf("the dump %.6x", sha256.Sum256(data)),
 		read: func(context.Context, *inventory, Progress) (*inventory, error) { return held, nil },
 	}, nil
+}
+
+func replayText(state *replay, data []byte) error {
+	text, _, err := textfile.Decode(data)
+	switch {
+	case err != nil:
+		return err
+	case karapaceV1Start.MatchString(text):
+		return replayKarapaceV1(state, text)
+	case karapaceV2Start.MatchString(text):
+		replayKarapaceV2(state, text)
+	default:
+		replayPrinted(state, text)
+	}
+	return nil
 }
 
 // toolNotice matches the lines that the tools print beside the records. Some go to standard

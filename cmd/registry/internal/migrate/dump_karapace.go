@@ -1,7 +1,6 @@
 package migrate
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/hex"
 	"errors"
@@ -13,23 +12,13 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// karapace_schema_backup has written three formats.
+// karapace_schema_backup has written two formats of text. The third is binary: see [replayKarapaceV3].
 var (
 	// Version 1 is a JSON array of pairs of a key and a value.
 	karapaceV1Start = regexp.MustCompile(`^\s*\[\s*[\[\]]`)
 	// Version 2, the default, is a marker and then lines of a key, a tab and a value in hex.
 	karapaceV2Start = regexp.MustCompile(`^/V2\r?\n`)
-	// Version 3 is binary, and spread over a metadata file and a data file.
-	errKarapaceV3 = errors.New("this is a Karapace backup in format V3, which cannot be read directly; " +
-		"back up without --use-format-v3, or restore it to a topic and read that with --from-kafka")
 )
-
-// isKarapaceV3 recognizes either file. The data file starts with the first record's size in
-// four bytes, which is far below 16 MiB, and holds the keys as they are.
-func isKarapaceV3(data []byte) bool {
-	isData := bytes.HasPrefix(data, []byte{0}) && bytes.Contains(data, []byte(`"keytype"`))
-	return isData || bytes.HasPrefix(data, []byte("/V3\n"))
-}
 
 func replayKarapaceV1(state *replay, text string) error {
 	var pairs [][2]jsontext.Value

@@ -21,7 +21,7 @@ func schemaLine(subject string, version, id int, schema string, more ...string) 
 
 func dump(t testing.TB, lines ...string) *migrate.Source {
 	t.Helper()
-	source, err := migrate.FromDump([]byte(strings.Join(lines, "\n") + "\n"))
+	source, err := migrate.FromDump([]byte(strings.Join(lines, "\n")+"\n"), nil)
 	must(t, err)
 	return source
 }
@@ -84,7 +84,7 @@ func TestDumpSpellings(t *testing.T) {
 	t.Parallel()
 	for name, text := range spellings() {
 		t.Run(name, func(t *testing.T) {
-			source, err := migrate.FromDump([]byte(text))
+			source, err := migrate.FromDump([]byte(text), nil)
 			must(t, err)
 			to := start(t)
 			mentions(t, succeed(t, source, to.via()).Added, "1 version, 1 context")
@@ -123,7 +123,7 @@ func TestBadLines(t *testing.T) {
 		"org.apache.kafka.common.errors.TopicAuthorizationException: no": "print.key=true",
 		"\xff": "neither UTF-8",
 	} {
-		_, err := migrate.FromDump([]byte(good + "\n\n" + line + "\n" + good))
+		_, err := migrate.FromDump([]byte(good+"\n\n"+line+"\n"+good), nil)
 		mentions(t, err, "line 3")
 		mentions(t, err, want)
 	}
@@ -142,7 +142,7 @@ func TestDumpsThatAreRefusedWhole(t *testing.T) {
 		"/V3\n\x00\x00":                     "format V3",
 		"\x00\x00\x01\x00\x00\x7a" + schemaKey("s", 1): "format V3",
 	} {
-		_, err := migrate.FromDump([]byte(text))
+		_, err := migrate.FromDump([]byte(text), nil)
 		mentions(t, err, want)
 	}
 }
@@ -202,7 +202,7 @@ func FuzzDump(f *testing.F) {
 `))
 	f.Add([]byte(strings.Join(redpandaRace, "\n")))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if source, err := migrate.FromDump(data); err == nil {
+		if source, err := migrate.FromDump(data, nil); err == nil {
 			if report := run(t, source, start(t).via()); len(report.Clashes)+len(report.Differences) > 0 {
 				t.Errorf("the migration failed: %+v", report)
 			}

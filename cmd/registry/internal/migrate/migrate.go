@@ -8,7 +8,6 @@ import (
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/registry/keys"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 )
 
@@ -204,29 +203,4 @@ func (m *migration) wrongTimes(sent []change, target *inventory) []string {
 		}
 	}
 	return differences
-}
-
-// notes tells what the reading of the source missed, and what may surprise users later.
-func (m *migration) notes(source *inventory) []string {
-	notes := slices.Clone(source.notes)
-	for _, scope := range []registry.Subject{"", registry.Everywhere} {
-		if mode := source.mode(scope); mode.Frozen() || mode.Imports() {
-			notes = append(notes, fmt.Sprintf("The mode of %s is %s, and is copied. "+
-				"Set it to READWRITE on the target when producers should register there.", registry.Describe(scope), mode))
-		}
-	}
-	if m.native && hasSharedKEK(source) {
-		notes = append(notes, "A KEK is shared, but the target contacts no KMS. "+
-			"Clients that use it need access to the KMS themselves.")
-	}
-	return notes
-}
-
-func hasSharedKEK(inv *inventory) bool {
-	for kek := range itemsOf[*keys.KEKItem](inv) {
-		if kek.Shared {
-			return true
-		}
-	}
-	return false
 }

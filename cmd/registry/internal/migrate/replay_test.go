@@ -46,7 +46,7 @@ func TestRedpandasRaces(t *testing.T) {
 		})
 	}
 
-	_, err := migrate.FromDump([]byte(strings.Join(redpandaRace[1:], "\n")))
+	_, err := migrate.FromDump([]byte(strings.Join(redpandaRace[1:], "\n")), nil)
 	mentions(t, err, "only offsets tell which")
 	mentions(t, succeed(t, dump(t, redpandaRace[3:]...), start(t).via()).Notes, "the dump has no offsets")
 	copied := withOffsets(0, redpandaRace[0], redpandaRace[3])

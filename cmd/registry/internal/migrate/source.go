@@ -95,7 +95,7 @@ func (r *reader) readAll(ctx context.Context, known *inventory) error {
 		contexts = nil
 		hasContexts = false
 	}
-	aliases, err := r.readVersions(ctx, hasContexts)
+	names, err := r.readVersions(ctx, hasContexts)
 	if err != nil {
 		return err
 	}
@@ -111,8 +111,8 @@ func (r *reader) readAll(ctx context.Context, known *inventory) error {
 	}
 	scopes := r.scopes()
 	maps.Copy(scopes, known.scopes())
-	for _, alias := range aliases {
-		scopes[registry.ParseSubject(alias)] = true
+	for _, name := range names {
+		scopes[registry.ParseSubject(name)] = true
 	}
 	if err := r.readSettings(ctx, scopes); err != nil {
 		return err

@@ -100,6 +100,15 @@ func TestInheritedSettingsAreNotCopiedAsOwn(t *testing.T) {
 	}
 }
 
+func TestTheConfigOfAListedSubjectWithoutVersionsIsCopied(t *testing.T) {
+	t.Parallel()
+	from := start(t).must(register("used", `"int"`), `PUT /config/planned {"compatibility":"FULL"}`)
+	karapaceList := replying(http.StatusOK, `["used","planned"]`, func(r *http.Request) bool { return r.URL.Path == "/subjects" })
+	to := start(t)
+	succeed(t, from.source(confluent, karapaceList), to.via())
+	to.expect("GET /config/planned", "FULL")
+}
+
 // confluent54 cannot list what is soft-deleted.
 var confluent54 = []quirk{
 	confluent, noSchemas, setting("deleted", "false"), withoutKeys("guid", "ts", "deleted"),

@@ -55,8 +55,9 @@ func (r *reader) readUnlistedIDs(ctx context.Context) error {
 		}
 	}
 	if found := len(r.entries) - before; found > 0 {
-		r.note("The source serves ids that none of its subjects lists, %d in all, as Confluent 5.4 does after a soft delete. "+
-			"They keep their meaning as soft-deleted versions of %q. Only --from-kafka can tell their subjects.", found, unlistedSubject)
+		r.note("The source serves ids that none of its subjects lists, %d in all, as Confluent 5.4 does after a soft delete "+
+			"and Karapace after a permanent one. They keep their meaning as soft-deleted versions of %q. "+
+			"Only --from-kafka can tell their subjects.", found, unlistedSubject)
 	}
 	return nil
 }

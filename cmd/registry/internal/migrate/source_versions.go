@@ -30,8 +30,9 @@ func nameOf(s api.Schema) model.SubjectVersion {
 }
 
 // readVersions reads /schemas, and then one by one the subjects that it left out.
-// It returns the aliases that /schemas named.
-func (r *reader) readVersions(ctx context.Context, hasContexts bool) (aliases []string, err error) {
+// It returns the names that may have settings but no version: the aliases that /schemas
+// named, and the subjects that it left out, since Karapace lists one that has only a config.
+func (r *reader) readVersions(ctx context.Context, hasContexts bool) (names []string, err error) {
 	subjects, err := r.readNames(ctx, "/subjects")
 	if err != nil {
 		return nil, err
@@ -45,12 +46,13 @@ func (r *reader) readVersions(ctx context.Context, hasContexts bool) (aliases []
 	for _, s := range listed {
 		if !isListed[s.Subject] {
 			isListed[s.Subject] = true
-			aliases = append(aliases, s.Aliases...)
+			names = append(names, s.Aliases...)
 		}
 		found = append(found, versionOf(s.Schema))
 	}
 
 	missing := slices.DeleteFunc(subjects, func(subject string) bool { return isListed[subject] })
+	names = append(names, missing...)
 	if len(missing) > 0 && len(listed) > 0 {
 		// The list may have been cut off in the middle of its last subject.
 		missing = append(missing, listed[len(listed)-1].Subject)
@@ -79,9 +81,9 @@ func (r *reader) readVersions(ctx context.Context, hasContexts bool) (aliases []
 	// Apicurio shares its ids with artifacts of other groups, which need not be schemas.
 	isOld := !hasContexts && len(listed) == 0 && !r.apicurio
 	if r.side == sourceSide && isOld {
-		return aliases, r.readUnlistedIDs(ctx)
+		return names, r.readUnlistedIDs(ctx)
 	}
-	return aliases, nil
+	return names, nil
 }
 
 // listSchemas reads /schemas. It returns nothing if that is missing, forbidden or cannot
