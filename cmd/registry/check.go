@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
 
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/changes"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/files"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/upstream"
@@ -22,7 +24,8 @@ import (
 )
 
 type checkCommand struct {
-	Files []string `arg:"" name:"file" help:"The old versions, oldest first, then the new one. With --subject, only the new one."`
+	Files   []string `arg:"" optional:"" name:"file" help:"The old versions, oldest first, then the new one; or an old and a new folder. With --subject or --against, only the new one."`
+	Against string   `placeholder:"git:REF" help:"Check a folder, by default this one, against its files in a git revision."`
 
 	schemaFiles `embed:""`
 	Normalize   bool   `help:"Judge the normalized text, as a client with normalize.schemas does."`
@@ -45,6 +48,7 @@ type checkCommand struct {
 
 func (*checkCommand) examples() string {
 	return `registry check old.avsc new.avsc
+registry check schemas --against git:main --strict
 registry check v1.proto v2.proto v3.proto --level FULL_TRANSITIVE -I protos
 registry check old.avsc new.avsc --table iceberg --rules rules.json
 registry check --url http://127.0.0.1:8081 --subject orders-value order.avsc --fix`
@@ -60,6 +64,9 @@ func (c *checkCommand) Run(ctx context.Context, std streams, line *kong.Context)
 		return err
 	}
 	printer := render.ReportPrinter{Out: std.out, Format: c.Format}
+	if c.checksTrees() {
+		return c.runTrees(ctx, std, printer)
+	}
 	file, report, err := c.judge(ctx)
 	if err != nil {
 		return printer.Annotate(err)
@@ -69,12 +76,18 @@ func (c *checkCommand) Run(ctx context.Context, std streams, line *kong.Context)
 	} else {
 		err = printer.Print(report, file.Written)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case !report.Compatible:
+	}
+	return c.outcome(std, report.Compatible, len(report.Warnings) > 0)
+}
+
+// outcome turns a verdict into the command's error.
+func (c *checkCommand) outcome(std streams, compatible, warned bool) error {
+	switch {
+	case !compatible:
 		return errRefused
-	case c.Strict && len(report.Warnings) > 0:
+	case c.Strict && warned:
 		fmt.Fprintln(std.err, "With --strict, a warning fails the check.")
 		return errRefused
 	}
@@ -87,6 +100,10 @@ func (c *checkCommand) checkFlags(line *kong.Context) error {
 	hasRemoteFlags := given(line, "url") || len(c.Reference) > 0
 	hasLocalFlags := c.Level != "" || c.Lenient || len(c.Refuse) > 0
 	switch {
+	case len(c.Files) == 0 && c.Against == "":
+		return errors.New("name the files or folders to check, or add --against git:main; add --help for usage")
+	case slices.Contains(c.Files, ""):
+		return errors.New("<file> is empty; give it a value")
 	case c.UnsafeFixes && !c.Fix:
 		return errors.New("--unsafe-fixes only says what --fix may write; add --fix")
 	case c.Subject == "" && hasRemoteFlags:
@@ -135,15 +152,15 @@ func (c *checkCommand) judge(ctx context.Context) (*files.File, check.Report, er
 	if err != nil {
 		return nil, check.Report{}, err
 	}
-	rules, err := c.readRules()
+	settings, err := c.localSettings()
 	if err != nil {
 		return nil, check.Report{}, err
 	}
 	var report check.Report
 	if c.Subject == "" {
-		report, err = c.judgeByFiles(ctx, file, rules)
+		report, err = c.judgeByFiles(ctx, file, settings)
 	} else {
-		report, err = c.judgeByRegistry(ctx, file, rules)
+		report, err = c.judgeByRegistry(ctx, file, settings.Rules)
 	}
 	file.LocateReport(&report)
 	return file, report, err
@@ -165,40 +182,36 @@ func (c *checkCommand) readRules() (*model.RuleSet, error) {
 	return rules, nil
 }
 
-func (c *checkCommand) judgeByFiles(ctx context.Context, file *files.File, rules *model.RuleSet) (check.Report, error) {
-	settings, err := c.settings()
-	if err != nil {
-		return check.Report{}, err
-	}
-	demands, err := policy.Canonical(model.Policy{Refuse: c.Refuse})
-	if err != nil {
-		return check.Report{}, err
-	}
-	demands.Tables = c.Table
+func (c *checkCommand) judgeByFiles(ctx context.Context, file *files.File, settings changes.Settings) (check.Report, error) {
 	return c.loader().Check(ctx, files.Proposal{
 		File:      file,
 		OldPaths:  c.Files[:len(c.Files)-1],
-		Settings:  settings,
-		Policy:    demands,
-		Rules:     rules,
-		Normalize: c.Normalize,
+		Settings:  settings.Config,
+		Policy:    settings.Policy,
+		Rules:     settings.Rules,
+		Normalize: settings.Normalize,
 	})
 }
 
-// settings reads the flags that stand for a subject's config.
-func (c *checkCommand) settings() (model.Config, error) {
-	var config model.Config
-	if c.Level != "" {
-		level, err := compat.ParseLevel(strings.ReplaceAll(c.Level, "-", "_"))
-		if err != nil {
-			return model.Config{}, err
-		}
-		config.Level = level
-	}
+// localSettings reads the flags that stand for a subject's config, policy and rules.
+func (c *checkCommand) localSettings() (settings changes.Settings, err error) {
+	settings.Normalize = c.Normalize
 	if c.Lenient {
-		config.Policy = new("LENIENT")
+		settings.Config.Policy = new("LENIENT")
 	}
-	return config, nil
+	if c.Level != "" {
+		settings.Config.Level, err = compat.ParseLevel(strings.ReplaceAll(c.Level, "-", "_"))
+		if err != nil {
+			return changes.Settings{}, err
+		}
+	}
+	settings.Policy, err = policy.Canonical(model.Policy{Refuse: c.Refuse})
+	if err != nil {
+		return changes.Settings{}, err
+	}
+	settings.Policy.Tables = c.Table
+	settings.Rules, err = c.readRules()
+	return settings, err
 }
 
 func (c *checkCommand) judgeByRegistry(ctx context.Context, file *files.File, rules *model.RuleSet) (check.Report, error) {

@@ -138,7 +138,7 @@ func newParser(target *commands, more ...kong.Option) *kong.Kong {
 
 // neverBlank lists the flags for which an empty value is dangerous. The command would ask
 // the default registry, pass a check that was never made, or serve without logins.
-var neverBlank = []string{"url", "subject", "table", "rules", "access-file", "tls-client-ca", "postgres"}
+var neverBlank = []string{"url", "subject", "against", "table", "rules", "access-file", "tls-client-ca", "postgres"}
 
 // refuseBlanks refuses an empty required argument, and an empty flag of [neverBlank].
 // The usual cause is an unset shell variable.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 )
 
 // Errors is all the faults of some files, so that they can be mended in one go.
@@ -33,24 +32,23 @@ func Join(faults ...error) error {
 	return all
 }
 
-// Unwrap leads to each fault, most of which are an [*Error].
-func (e Errors) Unwrap() []error { return e }
-
-// Error lists the faults one to a line, and then says how to vendor missing imports.
-func (e Errors) Error() string {
-	var lines []string
-	var missingImport *Error
+// Unwrap leads to each fault, most of which are an [*Error], and then to each line of advice
+// on how to vendor missing imports.
+func (e Errors) Unwrap() []error {
+	lines := slices.Clone(e)
 	for _, err := range e {
-		lines = append(lines, err.Error())
 		if located, ok := errors.AsType[*Error](err); ok && located.vendorable {
-			missingImport = located
+			for _, advice := range vendoringAdvice(located.modules) {
+				lines = append(lines, errors.New(advice))
+			}
+			break
 		}
 	}
-	if missingImport != nil {
-		lines = append(lines, vendoringAdvice(missingImport.modules)...)
-	}
-	return strings.Join(lines, "\n")
+	return lines
 }
+
+// Error lists the faults and the advice, one to a line.
+func (e Errors) Error() string { return errors.Join(e.Unwrap()...).Error() }
 
 // Missing reports whether any of the faults is a name that no file has.
 func (e Errors) Missing() bool {

@@ -47,6 +47,8 @@ type File struct {
 	Inlined []string
 
 	links compat.Links
+	// given holds the references that need no search.
+	given []Reference
 	// faults says which of the file's own names could not be resolved.
 	faults []error
 	// localized holds the edits that took the file's own name out of Text.

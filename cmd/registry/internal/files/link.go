@@ -45,7 +45,7 @@ func (l linker) link(roots []*File) []*File {
 
 // resolveAll sets a file's own references.
 func (l linker) resolveAll(f *File) {
-	f.References = nil
+	f.References = slices.Clone(f.given)
 	f.faults = nil
 	var ownNames []string
 	for _, use := range f.uses() {
@@ -62,11 +62,21 @@ func (l linker) resolveAll(f *File) {
 	f.localize(ownNames)
 }
 
+// Give settles what a name stands for, before the file is linked. Of two references with one name, the first counts.
+func (f *File) Give(r Reference) {
+	if !slices.ContainsFunc(f.given, func(given Reference) bool { return given.Name == r.Name }) {
+		f.given = append(f.given, r)
+	}
+}
+
 // uses lists the places where a file uses the names that it needs.
 func (f *File) uses() []compat.Use {
 	needed := map[string]bool{}
 	for _, name := range f.Outline.Needs {
 		needed[name] = true
+	}
+	for _, r := range f.given {
+		delete(needed, r.Name)
 	}
 	return slices.DeleteFunc(slices.Clone(f.links.Uses), func(use compat.Use) bool { return !needed[use.Name] })
 }

@@ -3,7 +3,6 @@ package files
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"runtime"
 	"slices"
 
@@ -30,12 +29,13 @@ type Root struct {
 }
 
 // ReadTree finds and reads the schemas in a folder. The libraries are further folders, inside
-// or outside it, which are searched for imports and whose other files do not count.
+// or outside it, which are searched for imports and whose other files do not count. The
+// error is about buf's settings, without which the tree can still be used.
 func ReadTree(folder Folder, libraries ...Folder) (*Tree, error) {
 	var inside []string
 	for _, library := range libraries {
-		if below, err := filepath.Rel(absolute(folder.Dir), absolute(library.Dir)); err == nil && filepath.IsLocal(below) {
-			inside = append(inside, folder.Path(below))
+		if name, ok := folder.Holds(library); ok {
+			inside = append(inside, folder.Path(name))
 		}
 	}
 	own := newShelf(folder, inside)
@@ -63,6 +63,30 @@ func (t *Tree) Add(path string, format compat.Format) ([]*File, error) {
 	return schemas, err
 }
 
+// Pick is [Tree.Add] for one schema. Where a file declares several, the address names it, as
+// in "orders.avdl#Order".
+func (t *Tree) Pick(address string, format compat.Format) (*File, error) {
+	path, name := t.own.reader.Split(address)
+	schemas, err := t.Add(path, format)
+	if err != nil {
+		return nil, err
+	}
+	if name == "" && len(schemas) == 1 && schemas[0].Main {
+		return schemas[0], nil
+	}
+	picked, err := t.own.reader.Read(address, format)
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(schemas, func(f *File) bool { return f.Name == picked.Name }); i >= 0 {
+		return schemas[i], nil
+	}
+	// The type is one that the file only imports.
+	t.own.record(path, []*File{picked}, nil)
+	t.own.schemas[path] = append(schemas, picked)
+	return picked, nil
+}
+
 // Link resolves the imports of every schema, and lists the schemas so that each follows those that it
 // refers to. Files of the libraries are among the references but not in the list. The error is
 // [Errors], with every name that was not resolved; [File.Unlinked] tells which schemas they affect.
@@ -81,14 +105,6 @@ func (t *Tree) Link() ([]*File, error) {
 	}
 	own := filter(ordered, func(f *File) bool { return slices.Contains(t.own.schemas[f.Path], f) })
 	return own, faultsOf(ordered)
-}
-
-// Title names the folder in a sentence, where a bare "." would be overlooked.
-func (f Folder) Title() string {
-	if f.Dir == "." {
-		return "this folder"
-	}
-	return f.Dir
 }
 
 // finders starts with the folders that hold the importer.
@@ -144,11 +160,6 @@ func (t *Tree) Roots() []Root {
 		seen[root.Dir] = true
 		return repeated
 	})
-}
-
-// Bytes reads any file of the folder, up to the size limit of a schema.
-func (f Folder) Bytes(path string) ([]byte, error) {
-	return Reader{FS: f.FS, Dir: f.Dir}.readBounded(path)
 }
 
 // Parallelism is how many files are worked on at once.

@@ -130,6 +130,13 @@ func Ignored(ctx context.Context, dir string) ([]string, error) {
 	return paths, nil
 }
 
+// SameRepository reports whether two directories are in one working tree.
+func SameRepository(ctx context.Context, a, b string) bool {
+	topA, errA := output(ctx, a, "rev-parse", "--show-toplevel")
+	topB, errB := output(ctx, b, "rev-parse", "--show-toplevel")
+	return errA == nil && errB == nil && topA == topB
+}
+
 func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir = dir

@@ -93,6 +93,13 @@ func escapeProperty(text string) string {
 // ErrorAnnotation is the annotation for an invalid schema file or manifest. It is empty
 // for any other error, which has no line to point at.
 func ErrorAnnotation(err error) string {
+	if all, ok := errors.AsType[files.Errors](err); ok {
+		var out strings.Builder
+		for _, fault := range all {
+			out.WriteString(ErrorAnnotation(fault))
+		}
+		return out.String()
+	}
 	if invalid, ok := errors.AsType[*files.Error](err); ok {
 		at := check.Remark{File: invalid.Path, Line: invalid.Position.Line, Column: invalid.Position.Column}
 		return Annotation("error", "Invalid schema", at, invalid.Message)

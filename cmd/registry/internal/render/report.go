@@ -18,16 +18,10 @@ type ReportPrinter struct {
 
 // Print prints a report with its summary. source is the text that was judged.
 func (p ReportPrinter) Print(report check.Report, source string) error {
-	var text string
-	switch p.Format {
-	case "json":
+	if p.Format == "json" {
 		return JSONLine(p.Out, report)
-	case "github":
-		text = GitHub(report, source)
-	default:
-		text = Text(report, source, UsesColour(p.Out))
 	}
-	_, err := fmt.Fprintln(p.Out, text+terminal.Line(report.Summary()))
+	_, err := fmt.Fprintln(p.Out, p.body(report, source)+terminal.Line(report.Summary()))
 	return err
 }
 

@@ -1,0 +1,193 @@
+package changes
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/files"
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
+)
+
+// judge gives the verdict on a pair. It may run for several pairs at once.
+func (c *comparison) judge(ctx context.Context, p pair) (Change, error) {
+	if p.newer == nil {
+		path := c.newer.counterpart(c.old, p.old.Path)
+		return Change{Kind: Deleted, File: address(path, p.old), Shown: check.Report{Compatible: true, Notes: c.typeMoves(p)}}, nil
+	}
+	if err := p.newer.Unlinked(); err != nil {
+		return Change{}, err
+	}
+	change := c.describe(p)
+	old, unusable, err := c.parseOld(ctx, p)
+	if err != nil {
+		return Change{}, err
+	}
+	settings := c.settings(p)
+	source := files.History{Settings: settings.Config, Policy: settings.Policy}
+	options := check.Options{}
+	if old != nil {
+		source.Old = []files.Old{{Schema: old, Metadata: c.oldMetadata(p)}}
+		options.Names = map[int]string{1: fmt.Sprintf("version 1 (%s)", filepath.ToSlash(p.old.Path))}
+	}
+
+	content := model.Content{Type: p.newer.Format.Name(), Text: p.newer.Text, Metadata: p.listing.Metadata, RuleSet: settings.Rules}
+	parsing := check.ParsingFor(settings.Config, settings.Normalize)
+	proposal, err := check.Propose(ctx, p.newer.Format, content, p.newer.Source().Imports, parsing)
+	if err != nil {
+		return Change{}, inFile(p.newer, err)
+	}
+	verdict, err := check.Judge(ctx, source, proposal, 0)
+	if err != nil {
+		return Change{}, inFile(p.newer, err)
+	}
+	report := verdict.Report(ctx, options)
+
+	switch {
+	case unusable != nil:
+		change.Kind = Repaired
+		report.Notes = append(report.Notes, fmt.Sprintf("There is nothing to compare with, since the old file is invalid: %v.", unusable))
+	case change.Kind == Dependant:
+		dropOldWarnings(&report, old, settings)
+	case len(change.Follows) > 0 && len(report.Findings)+len(report.Warnings) > 0:
+		change.own = ownCauses(ctx, p, source, proposal)
+	}
+	report.Notes = append(report.Notes, c.typeMoves(p)...)
+	p.newer.LocateReport(&report)
+	change.Report = &report
+	return change, nil
+}
+
+// inFile makes sure that an error names the file that it is about.
+func inFile(f *files.File, err error) error {
+	if located, ok := errors.AsType[*files.Error](f.Locate(err)); ok {
+		return located
+	}
+	return &files.Error{Path: f.Path, Message: err.Error()}
+}
+
+func address(path string, f *files.File) string {
+	if f.Name == "" {
+		return path
+	}
+	return path + "#" + f.Name
+}
+
+// describe says what has happened to a schema that still exists.
+func (c *comparison) describe(p pair) Change {
+	change := Change{Kind: Changed, File: p.newer.Address(), Subject: p.listing.Name, Schema: p.newer}
+	if p.old == nil {
+		change.Kind = Added
+		return change
+	}
+	change.Follows = c.changedImports(p)
+	switch {
+	case c.moved(p):
+		change.Kind = Moved
+		change.From = address(c.newer.counterpart(c.old, p.old.Path), p.old)
+	case sameText(p.old.Written, p.newer.Written):
+		change.Kind = Dependant
+	}
+	return change
+}
+
+// changedImports lists the paths of the imported files that the old version did not have as they are.
+func (c *comparison) changedImports(p pair) []string {
+	before := p.old.Imports()
+	var paths []string
+	for _, imported := range p.newer.Imports() {
+		if !slices.ContainsFunc(before, func(f *files.File) bool { return sameText(f.Text, imported.Text) }) {
+			paths = append(paths, imported.Path)
+		}
+	}
+	for _, path := range p.newer.Inlined {
+		if !c.sameBytes(path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// parseOld parses the old version, if there is one. An invalid one is unusable and no error, because no
+// registry can have it and its repair must be able to pass. One that only lacks an import may well be
+// registered, and so is an error.
+func (c *comparison) parseOld(ctx context.Context, p pair) (old compat.Schema, unusable, err error) {
+	if p.old == nil {
+		return nil, c.old.invalidAt(c.old.counterpart(c.newer, p.newer.Path)), nil
+	}
+	unlinked := p.old.Unlinked()
+	if faults, ok := errors.AsType[files.Errors](unlinked); ok && faults.Missing() {
+		return nil, nil, unlinked
+	}
+	if unlinked != nil {
+		return nil, unlinked, nil
+	}
+	old, unusable = p.old.Parse(ctx, true)
+	return old, unusable, nil
+}
+
+// settings puts what the manifest says of a subject over the defaults. Policies add up.
+func (c *comparison) settings(p pair) Settings {
+	s := c.defaults
+	s.Config.Level = cmp.Or(p.listing.Level, s.Config.Level)
+	s.Rules = cmp.Or(p.listing.RuleSet, s.Rules)
+	s.Normalize = s.Normalize || p.listing.Normalize
+	s.Policy = p.listing.Policy
+	s.Policy.Refuse = union(s.Policy.Refuse, c.defaults.Policy.Refuse)
+	s.Policy.Tables = union(s.Policy.Tables, c.defaults.Policy.Tables)
+	return s
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
+}
+
+// oldMetadata is what the old manifest gave the subject.
+func (c *comparison) oldMetadata(p pair) *model.Metadata {
+	for _, listing := range c.old.subjects[p.old] {
+		if listing.Name == p.listing.Name {
+			return listing.Metadata
+		}
+	}
+	return nil
+}
+
+// dropOldWarnings removes the warnings that a schema had before, which an author who has not
+// touched its file should not have to answer for.
+func dropOldWarnings(report *check.Report, old compat.Schema, settings Settings) {
+	if len(report.Warnings) == 0 {
+		return
+	}
+	before, _ := compat.Warnings(old, compat.History{Level: report.Level}, settings.Normalize) // On a failure, all stay.
+	report.Warnings = slices.DeleteFunc(report.Warnings, func(w check.Warning) bool {
+		return w.Version == 0 && slices.ContainsFunc(before, func(b compat.Warning) bool { return b.ID == w.ID && b.Path == w.Path })
+	})
+}
+
+// ownCauses finds the remarks that come from a file's own edit, by comparing it with its old text
+// under the new imports. It returns nil if that cannot be told.
+func ownCauses(ctx context.Context, p pair, source files.History, proposal check.Proposal) map[cause]bool {
+	hybrid, err := p.old.Format.Parse(ctx, compat.Source{Text: p.old.Text, Imports: p.newer.Source().Imports, Lenient: true})
+	if err != nil {
+		return nil
+	}
+	source.Old = []files.Old{{Schema: hybrid}}
+	verdict, err := check.Judge(ctx, source, proposal, 0)
+	if err != nil {
+		return nil
+	}
+	report := verdict.Report(ctx, check.Options{})
+	own := map[cause]bool{}
+	for _, f := range report.Findings {
+		own[findingCause(f)] = true
+	}
+	for _, w := range report.Warnings {
+		own[warningCause(w)] = true
+	}
+	return own
+}
