@@ -4,6 +4,8 @@ import (
 	"iter"
 	"strings"
 
+	"github.com/tidwall/btree"
+
 	"github.com/schemaregistry/schema-registry/compat"
 )
 
@@ -46,8 +48,18 @@ type lineage struct {
 	// earlierTypes lists the types that the column was widened from, oldest first.
 	earlierTypes []columnType
 	// formerColumns holds, for each folded name that a struct no longer has, the last
-	// column of that name. Versions share the map, so it is copied before a change.
-	formerColumns map[string]*column
+	// column of that name. Versions share the tree, so it is copied before a change, which
+	// costs nothing until then and little afterwards. It is nil while there are none.
+	formerColumns *btree.Map[string, *column]
+}
+
+// formerColumn is the last column that had a folded name which the struct no longer has, or nil.
+func (l lineage) formerColumn(name string) *column {
+	if l.formerColumns == nil {
+		return nil
+	}
+	former, _ := l.formerColumns.Get(name)
+	return former
 }
 
 func (c *column) isCollection() bool { return c.Type.Kind == list || c.Type.Kind == mapping }

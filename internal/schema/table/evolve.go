@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/btree"
 )
 
 // state is a table at one version: an outline whose columns have ids. The zero
@@ -110,7 +112,7 @@ func (e *evolution) evolveStruct(before, after *column) {
 
 		namesake := earlierNames[fold(c.Name)]
 		if namesake == nil {
-			namesake = before.formerColumns[fold(c.Name)]
+			namesake = before.formerColumn(fold(c.Name))
 		}
 		if namesake != nil && (origin == nil || namesake.id != origin.id) {
 			e.addChange(changeNameReuse, after, namesake, c)
@@ -172,9 +174,13 @@ func rememberFormerNames(before, after *column) {
 	if len(gone) == 0 {
 		return
 	}
-	after.formerColumns = make(map[string]*column, len(before.formerColumns)+len(gone))
-	maps.Copy(after.formerColumns, before.formerColumns)
-	maps.Copy(after.formerColumns, gone)
+	after.formerColumns = new(btree.Map[string, *column])
+	if before.formerColumns != nil {
+		after.formerColumns = before.formerColumns.Copy()
+	}
+	for name, c := range gone {
+		after.formerColumns.Set(name, c)
+	}
 }
 
 // findMoves records a move wherever a dropped field has the name and the type of a

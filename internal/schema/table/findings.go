@@ -127,7 +127,7 @@ func (f Format) firstTypeConflict(before, after *column) (was, is *column) {
 	earlier := childrenBy(before, byFoldedName)
 	for _, child := range after.Children {
 		name := fold(child.Name)
-		namesake := cmp.Or(earlier[name], before.formerColumns[name])
+		namesake := cmp.Or(earlier[name], before.formerColumn(name))
 		if namesake == nil {
 			continue
 		}
