@@ -18,6 +18,9 @@ type Postgres struct {
 	// Timeout is how long a read waits for the database before the node answers
 	// from its own file; 2 seconds by default.
 	Timeout time.Duration
+	// Upgraded promises that no node runs the first release any more. The node may then
+	// store a config's large values once, in a form that the first release cannot follow.
+	Upgraded bool
 }
 
 // openStore opens the data folder, as one node of a cluster if there is a database.

@@ -118,7 +118,7 @@ func New(c Config) (*Server, error) {
 	if err := s.openStore(); err != nil {
 		return nil, err
 	}
-	s.registry = newRegistry(s.store, c.Limits)
+	s.registry = newRegistry(s.store, c)
 	s.backups = &backup.Keeper{Store: s.store, Log: s.log, OnFailure: s.metrics.BackupFailure}
 	shared := transport.New(transport.Config{
 		Registry:      s.registry,
@@ -145,7 +145,8 @@ func New(c Config) (*Server, error) {
 
 // newRegistry puts the registry's rules over a store, with the hooks by which
 // associations, policies, tables and migrations take part in its writes.
-func newRegistry(store *storage.Store, limits Limits) *registry.Registry {
+func newRegistry(store *storage.Store, c Config) *registry.Registry {
+	limits := c.Limits
 	return registry.New(registry.Config{
 		Store:   store,
 		Formats: formats.All(),
@@ -156,6 +157,7 @@ func newRegistry(store *storage.Store, limits Limits) *registry.Registry {
 			BeforePurge: []registry.PurgeHook{tables.BeforePurge},
 			Admissions:  []registry.Admission{mirror.Admit},
 		},
+		WholeConfigs: c.Postgres.URL != "" && !c.Postgres.Upgraded,
 	})
 }
 

@@ -1,7 +1,10 @@
 package storage
 
 import (
+	"bytes"
 	"fmt"
+	"maps"
+	"slices"
 
 	bolt "go.etcd.io/bbolt"
 )
@@ -23,21 +26,26 @@ func apply(file *bolt.Tx, change Change, blobs map[Digest]Blob, journal *journal
 	if at := w.bucket.Sequence(); change.Revision != at+1 {
 		return fmt.Errorf("change %d cannot follow revision %d", change.Revision, at)
 	}
+	// bbolt splits no page before the commit, so each key that goes into the middle of a
+	// page moves all that the transaction has put behind it. The edits are therefore
+	// gathered and then written in the order of their keys, which takes linear time.
+	pending := overlay{base: w.fileTable, revision: change.Revision}
 	for _, e := range change.Edits {
-		if !w.holds(e.Key, e.Before) {
+		if !holds(&pending, e.Key, e.Before) {
 			return fmt.Errorf("change %d does not fit the record %v", change.Revision, e.Key)
 		}
-		edit(w, e)
-		if e.After != nil && e.After.Blob != blobOf(e.Before) {
-			w.hold(e.After.Blob, blobs[e.After.Blob])
-		}
+		edit(&pending, e)
+		w.note(raiseFormat(file, e.Key.Kind()))
 	}
-	// Blobs are released last, so that one which moves to another record is not erased.
-	for _, e := range change.Edits {
-		if e.Before != nil && e.Before.Blob != blobOf(e.After) {
-			w.release(e.Before.Blob)
-		}
+	pending.edits.Scan(func(key Key, e *entry) bool {
+		w.set(key, e)
+		return true
+	})
+	gained := gainedHolders(change.Edits)
+	for _, digest := range slices.SortedFunc(maps.Keys(gained), compareDigests) {
+		w.addHolders(digest, gained[digest], blobs[digest])
 	}
+
 	changes := bucket(file, changeBucket)
 	changes.FillPercent = 1 // The bucket is only appended to, so its pages can be full.
 	w.note(changes.Put(revisionKey(change.Revision), change.sealed()))
@@ -52,6 +60,31 @@ func blobOf(r *Record) Digest {
 	}
 	return r.Blob
 }
+
+// holds reports whether a key has the given record, or with nil that it has none.
+func holds(t table, key Key, want *Record) bool {
+	current, exists := t.get(key)
+	if want == nil {
+		return !exists
+	}
+	return exists && current.Record == *want
+}
+
+// gainedHolders counts for each blob the records that some edits point at it, less those
+// that they point away from it. So a blob that moves to another record is not erased.
+func gainedHolders(edits []Edit) map[Digest]int {
+	gained := map[Digest]int{}
+	for _, e := range edits {
+		if before, after := blobOf(e.Before), blobOf(e.After); before != after {
+			gained[before]--
+			gained[after]++
+		}
+	}
+	delete(gained, Digest{})
+	return gained
+}
+
+func compareDigests(a, b Digest) int { return bytes.Compare(a[:], b[:]) }
 
 // fileWriter is the state bucket while one change is applied.
 type fileWriter struct {
@@ -69,65 +102,42 @@ func (w *fileWriter) note(err error) {
 	}
 }
 
-// holds reports whether a key has the given record, or with nil that it has none.
-func (w *fileWriter) holds(key Key, want *Record) bool {
-	current, exists := w.get(key)
-	if want == nil {
-		return !exists
-	}
-	return exists && current.Record == *want
-}
-
-// set replaces or removes a key's record, and moves the old one to the past bucket
-// unless this same change wrote it.
-func (w *fileWriter) set(key Key, record *Record) {
+// set replaces a key's entry, or with nil removes it, and moves the old one to the past bucket.
+func (w *fileWriter) set(key Key, e *entry) {
 	old, existed := w.get(key)
 	w.journal.noteKey(key, w.revision)
-	if exists := record != nil; exists != existed {
+	if exists := e != nil; exists != existed {
 		w.journal.note(namesRange(key.Kind()), w.revision)
 	}
-	if existed && old.revision < w.revision {
+	if existed {
 		ended := pastKey(key, w.revision)
 		w.note(w.past.Put(ended, old.encode(ended)))
 	}
 	raw := []byte(key)
-	if record == nil {
+	if e == nil {
 		w.note(w.bucket.Delete(raw))
 		return
 	}
-	e := entry{Record: *record, revision: w.revision}
 	w.note(w.bucket.Put(raw, e.encode(raw)))
 }
 
-// hold counts one more record that points at a blob, and stores the blob if it is new.
-func (w *fileWriter) hold(digest Digest, blob Blob) {
-	if digest == (Digest{}) {
-		return
-	}
+// addHolders changes the count of the records that point at a blob. It stores a blob
+// that is new, and erases one that has no holder left.
+func (w *fileWriter) addHolders(digest Digest, gained int, blob Blob) {
 	held := decodeHeldBlob(digest, w.blobs.Get(digest[:]))
-	held.holders++
-	if held.holders == 1 {
-		held.since = w.revision
-	}
-	if len(held.encoded) == 0 {
-		held.encoded = blob.appendTo(make([]byte, 0, blob.size()))
-		w.journal.note(blobRange(digest), w.revision)
-	}
-	w.note(w.blobs.Put(digest[:], held.encode(digest)))
-}
-
-// release counts one record fewer that points at a blob, and erases the blob after the
-// last.
-func (w *fileWriter) release(digest Digest) {
-	if digest == (Digest{}) {
-		return
-	}
-	held := decodeHeldBlob(digest, w.blobs.Get(digest[:]))
-	if held.holders <= 1 {
+	holders := int(held.holders) + gained
+	if holders <= 0 {
 		w.note(w.blobs.Delete(digest[:]))
 		w.journal.note(blobRange(digest), w.revision)
 		return
 	}
-	held.holders--
+	if held.holders == 0 {
+		held.since = w.revision
+	}
+	held.holders = uint64(holders)
+	if len(held.encoded) == 0 {
+		held.encoded = blob.appendTo(make([]byte, 0, blob.size()))
+		w.journal.note(blobRange(digest), w.revision)
+	}
 	w.note(w.blobs.Put(digest[:], held.encode(digest)))
 }

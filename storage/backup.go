@@ -140,7 +140,7 @@ func writeBackup(ctx context.Context, w io.Writer, about Summary, next history) 
 	frames := frameWriter{out: io.MultiWriter(packed, sum)}
 	_, frames.err = io.WriteString(frames.out, backupMagic)
 
-	header := binary.AppendUvarint(unsealed(64), formatVersion)
+	header := binary.AppendUvarint(unsealed(64), changeFormat)
 	header = appendString(header, about.ID)
 	header = binary.AppendUvarint(header, about.Revision)
 	header = binary.AppendVarint(header, about.Time.UnixMilli())
@@ -241,9 +241,9 @@ func openBackup(r io.Reader) (*backupReader, error) {
 		return nil, err
 	}
 	d := decoder{rest: content}
-	if format := d.uint(); format > formatVersion {
+	if format := d.uint(); format > changeFormat {
 		return nil, fmt.Errorf("%w: the backup's format is %d, and this release reads up to %d",
-			ErrNewerFormat, format, formatVersion)
+			ErrNewerFormat, format, changeFormat)
 	}
 	b.ID = d.string()
 	b.Revision = d.uint()

@@ -41,7 +41,7 @@ type Edit struct {
 //
 //	format | revision | time | token | actor | action | message | edits...
 func (c Change) encode(b []byte) []byte {
-	b = binary.AppendUvarint(b, formatVersion)
+	b = binary.AppendUvarint(b, changeFormat)
 	b = binary.AppendUvarint(b, c.Revision)
 	b = binary.AppendVarint(b, c.Time.UnixMilli())
 	b = append(b, c.Token[:]...)
@@ -79,7 +79,7 @@ var errChangeCutShort = errors.New("a change is cut short")
 // this release cannot apply.
 func decodeChange(encoded []byte) (Change, error) {
 	d := decoder{rest: encoded}
-	if format := d.uint(); format > formatVersion {
+	if format := d.uint(); format > changeFormat {
 		return Change{}, fmt.Errorf("%w: a change has format %d", ErrNewerFormat, format)
 	}
 	c := d.changeHeader()

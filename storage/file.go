@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,8 +18,6 @@ import (
 
 const (
 	fileName = "registry.db"
-	// formatVersion rises when an older release would misread the file.
-	formatVersion = 1
 	// lockTimeout ends bbolt's wait for a file that another process has open.
 	lockTimeout = 500 * time.Millisecond
 )
@@ -188,15 +185,13 @@ func describe(db *bolt.DB) (about description, err error) {
 			if file.Size() > info.Size() {
 				return fmt.Errorf("%w: it is cut short, with %d of %d bytes", ErrDamaged, info.Size(), file.Size())
 			}
-			meta := bucket(file, metaBucket)
-			format, _ := binary.Uvarint(meta.Get([]byte(formatKey)))
-			switch {
+			switch format := formatOf(file); {
 			case format > formatVersion:
 				return fmt.Errorf("%w: its format is %d, and this release reads up to %d", ErrNewerFormat, format, formatVersion)
 			case format == 0:
 				return fmt.Errorf("%w: it has no format version", ErrDamaged)
 			}
-			id := unseal([]byte(idKey), meta.Get([]byte(idKey)))
+			id := unseal([]byte(idKey), bucket(file, metaBucket).Get([]byte(idKey)))
 			about = description{id: string(id), revision: checkedRevision(file)}
 			return nil
 		})
@@ -268,8 +263,7 @@ func layOut(db *bolt.DB, id string) error {
 				return err
 			}
 		}
-		format := binary.AppendUvarint(nil, formatVersion)
-		if err := bucket(file, metaBucket).Put([]byte(formatKey), format); err != nil {
+		if err := putFormat(file, firstFormat); err != nil {
 			return err
 		}
 		return putID(file, id)

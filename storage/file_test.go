@@ -26,7 +26,7 @@ func flipped(file []byte, at int) []byte {
 func TestABadFileIsRefusedUntouched(t *testing.T) {
 	dir := populated(t, 20)
 	sound := fileIn(t, dir)
-	tamper(t, dir, func(file *bolt.Tx) error { return bucket(file, metaBucket).Put([]byte(formatKey), []byte{2}) })
+	tamper(t, dir, func(file *bolt.Tx) error { return putFormat(file, formatVersion+1) })
 	newer := must(os.ReadFile(filepath.Join(dir, fileName)))
 	tamper(t, dir, func(file *bolt.Tx) error { return file.DeleteBucket([]byte(metaBucket)) })
 	for name, file := range map[string][]byte{

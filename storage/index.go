@@ -140,7 +140,7 @@ func flag(set bool) string { return string(appendBool(nil, set)) }
 func flagged(r Record) bool { return r.Value != "" && r.Value[0] != 0 }
 
 // edit changes one record in a table and brings the indexes up to date.
-func edit(t editable, e Edit) {
+func edit(t *overlay, e Edit) {
 	t.set(e.Key, e.After)
 	if e.Key.Kind() != KindVersion {
 		return
@@ -174,7 +174,7 @@ func referrerKey(v *Version, target VersionKey) Key {
 }
 
 // index adds a version to the indexes of holders, GUIDs and referrers.
-func index(t editable, v *Version) {
+func index(t *overlay, v *Version) {
 	t.set(holderKey(v), &Record{Value: flag(v.Deleted) + string(v.Content[:])})
 	// A soft delete leaves the GUID's entry alone, so that [Identity.Revision] stays.
 	key := guidKey(v)
@@ -188,7 +188,7 @@ func index(t editable, v *Version) {
 
 // unindex removes a version from the indexes of holders and referrers. Its GUID entry may
 // be shared with other versions, so edit decides about that.
-func unindex(t editable, v *Version) {
+func unindex(t *overlay, v *Version) {
 	t.set(holderKey(v), nil)
 	for _, target := range v.References {
 		t.set(referrerKey(v, target), nil)
@@ -217,7 +217,7 @@ func stillHeld(t table, v *Version) bool {
 // indexLiveness updates a subject's index entry, which says whether the subject has
 // a live version, after one version has changed. The entry is written only when it
 // changes, which saves most registrations a page write.
-func indexLiveness(t editable, before, after *Version) {
+func indexLiveness(t *overlay, before, after *Version) {
 	changed := cmp.Or(after, before)
 	if changed == nil {
 		return

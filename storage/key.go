@@ -14,6 +14,7 @@ const (
 	KindVersion     Kind = 'v' // subject, number
 	KindContext     Kind = 'x' // context
 	KindConfig      Kind = 'c' // scope
+	KindValue       Kind = 'l' // digest of a config's large value
 	KindMode        Kind = 'm' // scope
 	KindPolicy      Kind = 'p' // scope or prefix
 	KindColumns     Kind = 't' // subject, ...
@@ -36,7 +37,7 @@ const (
 // known reports whether this release can apply a change to a record of the kind.
 func (k Kind) known() bool {
 	switch k {
-	case KindVersion, KindContext, KindConfig, KindMode, KindPolicy, KindColumns,
+	case KindVersion, KindContext, KindConfig, KindValue, KindMode, KindPolicy, KindColumns,
 		KindAssociation, KindKEK, KindDEK, KindBlock, KindMigration:
 		return true
 	default:

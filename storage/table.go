@@ -17,13 +17,6 @@ type table interface {
 	scan(s span, o order) iter.Seq2[Key, entry]
 }
 
-// editable is a table that a change can be applied to.
-type editable interface {
-	table
-	// set replaces a key's record, or with nil removes it.
-	set(key Key, record *Record)
-}
-
 // order is the direction of a scan.
 type order bool
 
@@ -164,6 +157,7 @@ type overlay struct {
 	edits    btree.Map[Key, *entry] // nil hides the base's entry
 }
 
+// set replaces a key's record, or with nil removes it.
 func (v *overlay) set(key Key, record *Record) {
 	if record == nil {
 		v.edits.Set(key, nil)

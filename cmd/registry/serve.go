@@ -24,11 +24,21 @@ type serveCommand struct {
 	Listen    string        `default:"127.0.0.1:8081" placeholder:"HOST:PORT" help:"The address to listen on (default: ${default})."`
 	Folder    dataFolder    `embed:""`
 	Access    accessFlags   `embed:"" group:"Access"`
-	Nodes     postgresFlags `embed:"" group:"Several nodes"`
+	Nodes     nodeFlags     `embed:"" group:"Several nodes"`
 	Backups   rotationFlags `embed:"" group:"Backups"`
 	AccessLog bool          `group:"Logging" help:"Log every request."`
 	Log       logFlags      `embed:"" group:"Logging"`
 	Limits    limitFlags    `embed:"" group:"Limits"`
+}
+
+// nodeFlags make the registry one of several nodes.
+type nodeFlags struct {
+	Database         postgresFlags `embed:""`
+	PostgresUpgraded bool          `help:"No node runs the first release any more, so large values of configs may be stored once."`
+}
+
+func (f nodeFlags) postgres() server.Postgres {
+	return server.Postgres{URL: f.Database.Postgres, Timeout: f.Database.PostgresTimeout, Upgraded: f.PostgresUpgraded}
 }
 
 func (*serveCommand) examples() string {
@@ -67,7 +77,7 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 		Version:      release(),
 		AccessFile:   c.Access.AccessFile,
 		AllowedHosts: c.Access.AllowedHosts,
-		Postgres:     server.Postgres{URL: c.Nodes.Postgres, Timeout: c.Nodes.PostgresTimeout},
+		Postgres:     c.Nodes.postgres(),
 		AccessLog:    c.AccessLog,
 		Backups:      c.Backups.backups(),
 		Limits:       c.Limits.limits(),

@@ -8,7 +8,7 @@ import (
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
-// ConfigKey is the key of a scope's config, a [model.Config] in JSON.
+// ConfigKey is the key of a scope's config, a [model.Config] in JSON: see [ValueKind].
 func ConfigKey(scope Subject) storage.Key { return storage.KindConfig.Key(string(scope)) }
 
 // Scopes lists where a subject's settings are looked for, narrowest first. The
@@ -25,7 +25,7 @@ func hasDefault(scope Subject) bool { return scope == "" || scope == Everywhere 
 // OwnConfig is the record of exactly one scope. It checks no permission.
 func (v *View) OwnConfig(scope Subject) (model.Config, bool) {
 	record, ok := v.Records.Get(ConfigKey(scope))
-	return model.Decode[model.Config](record.Value), ok
+	return v.decodeConfig(record), ok
 }
 
 // EffectiveConfig is the record that applies to a subject, or an empty one. It
@@ -68,7 +68,7 @@ func (tx *Tx) UpdateConfig(scope Subject, patch model.ConfigPatch) (model.Config
 		return model.Config{}, errcode.SchemaTooLarge.Errorf(
 			"The config has %d bytes, over the limit of %d. Shorten its metadata and rules.", len(encoded), limit)
 	}
-	tx.Records.Put(ConfigKey(scope), storage.Record{Value: encoded})
+	tx.putConfig(scope, encoded)
 	return config, nil
 }
 

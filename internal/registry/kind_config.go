@@ -3,6 +3,8 @@ package registry
 import (
 	"fmt"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/storage"
 )
@@ -13,10 +15,20 @@ var ConfigKind = &Kind{
 	Name:      "config",
 	Scope:     ScopeInKey,
 	MayRead:   MayReadSettings,
-	Describe:  func(_ *View, e Edit) Description { return DescribeSetting(e, Describe(e.Scope())) },
+	Describe:  describeConfigEdit,
 	Undo:      Always(UndoReverts),
 	Prefix:    ConfigKey,
 	Migration: &Migration{Noun: "config", Export: exportConfig, InStatus: true},
+}
+
+func describeConfigEdit(v *View, e Edit) Description {
+	whole := func(record *storage.Record) jsontext.Value {
+		if record == nil {
+			return nil
+		}
+		return jsontext.Value(v.configJSON(*record))
+	}
+	return describeSettingValues(e, Describe(e.Scope()), whole(e.Before), whole(e.After))
 }
 
 // ConfigItem is the config of a subject or a context as an [Item].
@@ -25,8 +37,8 @@ type ConfigItem struct {
 	model.Config
 }
 
-func exportConfig(_ *View, key storage.Key, record storage.Record) (Item, error) {
-	return &ConfigItem{Scope: key.Parts()[0], Config: model.Decode[model.Config](record.Value)}, nil
+func exportConfig(v *View, key storage.Key, record storage.Record) (Item, error) {
+	return &ConfigItem{Scope: key.Parts()[0], Config: v.decodeConfig(record)}, nil
 }
 
 // Key implements [Item].
@@ -65,7 +77,7 @@ func (it *ConfigItem) Same(other Item) bool {
 
 // Import implements [Item].
 func (it *ConfigItem) Import(tx *Tx) error {
-	tx.Records.Put(it.Key(), storage.Record{Value: model.Encode(it.Config)})
+	tx.putConfig(it.Owner(), model.Encode(it.Config))
 	return nil
 }
 

@@ -17,6 +17,8 @@ type Config struct {
 	Formats []compat.Format
 	Limits  Limits
 	Hooks   Hooks
+	// WholeConfigs stores configs in the one form that the first release reads.
+	WholeConfigs bool
 }
 
 // Limits bounds what one request may ask for. A zero field means its default.
@@ -42,6 +44,8 @@ type Registry struct {
 	limits  Limits
 	hooks   Hooks
 	parses  *parseCache
+
+	wholeConfigs bool
 }
 
 // New makes a registry. The store stays the caller's to close.
@@ -56,6 +60,7 @@ func New(c Config) *Registry {
 			References:  cmp.Or(c.Limits.References, DefaultReferences),
 			Steps:       cmp.Or(c.Limits.Steps, check.DefaultSteps),
 		},
+		wholeConfigs: c.WholeConfigs,
 	}
 }
 
@@ -95,6 +100,8 @@ type View struct {
 	memo memo
 	// inWriter is set during the run of a write that all other writes wait for.
 	inWriter bool
+	// changes has those that [View.ChangeOf] has decoded.
+	changes map[uint64]indexedChange
 }
 
 // Context is that of the request.
@@ -113,7 +120,15 @@ func (v *View) AsOf(revision uint64) (*View, error) {
 	}
 	past := *v
 	past.Records = then
+	past.changes = nil
 	return &past, nil
+}
+
+// For is the same view as another caller may see it.
+func (v *View) For(caller Caller) *View {
+	other := *v
+	other.caller = caller
+	return &other
 }
 
 // Tx is a view that can write, and shows its own writes.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -24,6 +25,8 @@ type transaction struct {
 	log   *Log
 	conn  *pgxpool.Conn
 	epoch *epoch
+	// locked is when the lock was granted.
+	locked time.Time
 
 	// head is the token of the log's last change, and replication says whether the standby has it.
 	head        storage.Token
@@ -68,6 +71,7 @@ func (t *transaction) send(ctx context.Context, timeouts int, batch *pgx.Batch) 
 // Commit appends entries and ends the transaction. If it succeeds, the standby has the whole log.
 func (t *transaction) Commit(ctx context.Context, entries []storage.LogEntry) error {
 	defer t.Release(ctx)
+	idle := time.Since(t.locked)
 	timeouts := 1 // Without entries there is nothing to carry, and reads may be waiting.
 	if len(entries) > 0 {
 		timeouts = tripTimeouts
@@ -76,12 +80,23 @@ func (t *transaction) Commit(ctx context.Context, entries []storage.LogEntry) er
 		return nil
 	}
 	if err := t.commitAcknowledged(ctx, timeouts, appendBatch(entries)); err != nil {
-		return err
+		return t.log.blameSlowWrite(err, idle)
 	}
 	if t.replication.synchronous {
 		t.leaveReceipt(ctx)
 	}
 	return nil
+}
+
+// blameSlowWrite replaces the error of a commit if the server had ended the transaction
+// because this node was silent for too long. The database is not at fault then.
+func (l *Log) blameSlowWrite(err error, idle time.Duration) error {
+	limit := idleTimeouts * l.timeout
+	if idle <= limit {
+		return err
+	}
+	return fmt.Errorf("the node worked on the write for %v, and may hold the log's lock for only %v; "+
+		"split a large write, or raise --postgres-timeout", idle.Round(time.Millisecond), limit)
 }
 
 // Release rolls back what has not been committed.
@@ -115,6 +130,7 @@ func (l *Log) Lock(ctx context.Context, after uint64) (page storage.LogPage, loc
 	}
 	t.head = page.Head.Token
 	t.replication = state
+	t.locked = time.Now()
 	return page, t, nil
 }
 

@@ -1,8 +1,6 @@
 package history
 
 import (
-	"slices"
-
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/storage"
 )
@@ -10,8 +8,7 @@ import (
 // Blame describes the change that last wrote a record, with only the edit of that record.
 // It is nil if there is no such change, or if the caller may not read the record.
 func Blame(v *registry.View, key storage.Key) *Change {
-	change, _ := v.Records.Change(lastWrite(v, key))
-	change.Edits = slices.DeleteFunc(change.Edits, func(e storage.Edit) bool { return e.Key != key })
+	change := v.ChangeOf(lastWrite(v, key), key)
 	if shown := describe(v, change); len(shown.Edits) > 0 {
 		return &shown
 	}

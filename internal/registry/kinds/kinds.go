@@ -29,6 +29,7 @@ var all = []*registry.Kind{
 	registry.VersionKind,
 	keys.DEKKind,
 	association.Kind,
+	registry.ValueKind,
 	registry.ConfigKind,
 	registry.ModeKind,
 	policy.Kind,
