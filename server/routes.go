@@ -22,6 +22,7 @@ func (s *Server) newSite() transport.Site {
 		Formats:    formats.All(),
 		CheckSteps: s.config.Limits.CheckSteps,
 		Refusals:   refusals,
+		Polls:      history.NewPolls(s.registry, s.store),
 		Backups:    s.backups,
 		DataDir:    s.config.DataDir,
 		Metrics:    s.metrics,

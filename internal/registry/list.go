@@ -106,10 +106,9 @@ type SchemaQuery struct {
 	Keep func(Subject) bool
 }
 
-// Listed is a version's record, whose content [View.Load] reads, with the
-// selected aliases of its subject.
+// Listed names a version, with the selected aliases of its subject.
 type Listed struct {
-	storage.Version
+	storage.VersionKey
 	Aliases []string
 }
 
@@ -135,7 +134,7 @@ func (v *View) Schemas(q SchemaQuery) iter.Seq[Listed] {
 			}
 			for record := range records {
 				selected := deletion.Admits(record.Deleted) && v.hasRule(record, q.RuleType)
-				if selected && !yield(Listed{Version: record, Aliases: aliases[subject]}) {
+				if selected && !yield(Listed{VersionKey: record.VersionKey, Aliases: aliases[subject]}) {
 					return
 				}
 				if q.LatestOnly {

@@ -1,6 +1,8 @@
 package history
 
 import (
+	"cmp"
+	"math"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -42,13 +44,55 @@ type Edit struct {
 	Summary string `json:"summary"`
 }
 
-// Get describes one change, with all the edits that the caller may read.
-func Get(v *registry.View, revision uint64) (Change, error) {
+// Get describes one change without its edits, and lists the keys of those that the caller
+// may read. A change may have very many, so [Edits.Describe] reads them one at a time.
+func Get(v *registry.View, revision uint64) (Change, Edits, error) {
 	change, err := find(v, revision)
 	if err != nil {
-		return Change{}, err
+		return Change{}, Edits{}, err
 	}
-	return describe(v, change), nil
+	edits := Edits{revision: change.Revision}
+	for edit := range kinds.Edits(change) {
+		if edit.Readable(v) {
+			edits.keys = append(edits.keys, edit.Key)
+		}
+	}
+	change.Edits = nil
+	return describe(v, change), edits, nil
+}
+
+// Edits names some edits of one change. It may be kept after its view has ended.
+type Edits struct {
+	revision uint64
+	keys     []storage.Key
+}
+
+// Len is the number of edits.
+func (e Edits) Len() int { return len(e.keys) }
+
+// Describe shows the edit at an index. It reads the record as it was before the change
+// and after it, which spares decoding the whole change again.
+func (e Edits) Describe(v *registry.View, i int) (Edit, error) {
+	key := e.keys[i]
+	before, beforeErr := recordAt(v, e.revision-1, key)
+	after, afterErr := recordAt(v, e.revision, key)
+	if err := cmp.Or(beforeErr, afterErr); err != nil {
+		return Edit{}, err
+	}
+	stored := storage.Edit{Key: key, Before: before, After: after}
+	return describeEdit(v, registry.Edit{Edit: stored, Kind: kinds.Of(key.Kind()), Revision: e.revision}), nil
+}
+
+// recordAt is a key's record at a revision, or nil if it had none.
+func recordAt(v *registry.View, revision uint64, key storage.Key) (*storage.Record, error) {
+	then, err := v.AsOf(revision)
+	if err != nil {
+		return nil, err
+	}
+	if record, ok := then.Records.Get(key); ok {
+		return &record, nil
+	}
+	return nil, nil
 }
 
 // find reads a change, provided that the caller may read at least one of its edits.
@@ -75,12 +119,12 @@ func find(v *registry.View, public uint64) (storage.Change, error) {
 
 // describe shows a change with all the edits that the caller may read.
 func describe(v *registry.View, change storage.Change) Change {
-	return describeSelected(v, change, Query{}, len(change.Edits))
+	return describeSelected(v, change, Query{}, len(change.Edits), math.MaxInt)
 }
 
-// describeSelected shows a change with the first maxEdits of the edits that the query
-// selects and the caller may read, and counts the rest.
-func describeSelected(v *registry.View, change storage.Change, q Query, maxEdits int) Change {
+// describeSelected shows a change with the edits that the query selects and the caller may
+// read. After maxEdits of them, or once their values have maxBytes, it only counts the rest.
+func describeSelected(v *registry.View, change storage.Change, q Query, maxEdits, maxBytes int) Change {
 	shown := Change{
 		Revision: v.Records.PublicRevision(change.Revision),
 		Time:     change.Time,
@@ -89,15 +133,18 @@ func describeSelected(v *registry.View, change storage.Change, q Query, maxEdits
 		Message:  change.Message,
 		Edits:    []Edit{},
 	}
+	size := 0
 	for edit := range kinds.Edits(change) {
-		if !q.selectsScope(edit.Scope()) || !edit.Readable(v) {
+		if !q.selectsEdit(v, edit) {
 			continue
 		}
-		if len(shown.Edits) < maxEdits {
-			shown.Edits = append(shown.Edits, describeEdit(v, edit))
-		} else {
+		if len(shown.Edits) == maxEdits || size >= maxBytes {
 			shown.Omitted++
+			continue
 		}
+		described := describeEdit(v, edit)
+		size += len(described.Before) + len(described.After)
+		shown.Edits = append(shown.Edits, described)
 	}
 	return shown
 }

@@ -13,8 +13,10 @@ const (
 	// maxSearched bounds the changes and edits that one page looks at, so that its
 	// snapshot is held only briefly, however little the filters select.
 	maxSearched = 20_000
-	// maxListedEdits bounds the edits that a list shows of one change.
+	// maxListedEdits bounds the edits that a list shows of one change, and
+	// maxListedBytes their values.
 	maxListedEdits = 100
+	maxListedBytes = 8 << 20
 )
 
 // Query selects changes. The zero value of a filter selects all.
@@ -39,57 +41,69 @@ type Page struct {
 	// More is set if revisions remain to be searched. The page may be short or
 	// empty even so, since one request searches only so many.
 	More bool `json:"more"`
-
-	// end is the cursor as a revision of the file.
-	end uint64
 }
 
-// End is the cursor as a [Query] takes it.
-func (p Page) End() uint64 { return p.end }
+// Found is a page whose changes have not been described yet, since together they may be
+// very large. It may be kept after its view has ended.
+type Found struct {
+	// Page has no changes.
+	Page Page
+	// End is the cursor as a [Query] takes it.
+	End uint64
 
-// List returns one page of the changes that a query selects.
-func List(v *registry.View, q Query) (Page, error) {
+	query     Query
+	revisions []uint64
+}
+
+// Len is the number of changes.
+func (f Found) Len() int { return len(f.revisions) }
+
+// Describe shows the change at an index. The view must have reached its revision.
+func (f Found) Describe(v *registry.View, i int) (Change, error) {
+	change, _ := v.Records.Change(f.revisions[i])
+	return describeSelected(v, change, f.query, maxListedEdits, maxListedBytes), nil
+}
+
+// List finds one page of the changes that a query selects.
+func List(v *registry.View, q Query) (Found, error) {
 	if q.Subject != nil {
 		if err := v.RequireSettings(*q.Subject); err != nil {
-			return Page{}, err
+			return Found{}, err
 		}
 	}
 	if end := v.Records.Revision() + 1; q.Before == 0 || q.Before > end {
 		q.Before = end
 	}
 
-	page := q.search(v)
-	page.Cursor = v.Records.PublicRevision(page.end)
-	return page, nil
+	found := q.search(v)
+	found.Page.Cursor = v.Records.PublicRevision(found.End)
+	return found, nil
 }
 
-// search fills a page, all but its public cursor.
-func (q Query) search(v *registry.View) Page {
-	page := Page{Changes: []Change{}}
+// search finds a page, all but its public cursor.
+func (q Query) search(v *registry.View) Found {
+	found := Found{query: q}
 	searched := 0
 	for revision := range q.candidates(v) {
-		if len(page.Changes) == q.Limit || searched >= maxSearched {
-			page.More = true
-			return page
+		if found.Len() == q.Limit || searched >= maxSearched {
+			found.Page.More = true
+			return found
 		}
 		change, _ := v.Records.Change(revision)
-		page.end = revision
+		found.End = revision
 		searched += 1 + len(change.Edits)
-		if !q.selectsIntent(change.Intent) {
-			continue
-		}
-		if shown := describeSelected(v, change, q, maxListedEdits); len(shown.Edits) > 0 {
-			page.Changes = append(page.Changes, shown)
+		if q.selects(v, change) {
+			found.revisions = append(found.revisions, revision)
 		}
 	}
 
 	// The whole range has been searched, so the cursor moves to its far end.
 	if q.OldestFirst {
-		page.end = max(q.After, q.Before-1)
+		found.End = max(q.After, q.Before-1)
 	} else {
-		page.end = q.After + 1
+		found.End = q.After + 1
 	}
-	return page
+	return found
 }
 
 // candidates lists the revisions that may hold a selected edit, in the query's order.
@@ -129,6 +143,23 @@ func prefixesOf(subject registry.Subject) []storage.Key {
 		}
 	}
 	return prefixes
+}
+
+// selects reports whether the query selects some edit of a change.
+func (q Query) selects(v *registry.View, change storage.Change) bool {
+	if !q.selectsIntent(change.Intent) {
+		return false
+	}
+	for edit := range kinds.Edits(change) {
+		if q.selectsEdit(v, edit) {
+			return true
+		}
+	}
+	return false
+}
+
+func (q Query) selectsEdit(v *registry.View, edit registry.Edit) bool {
+	return q.selectsScope(edit.Scope()) && edit.Readable(v)
 }
 
 func (q Query) selectsIntent(intent storage.Intent) bool {

@@ -4,6 +4,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/kinds"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror/follower"
+	"github.com/schemaregistry/schema-registry/storage"
 )
 
 // Status is what a migration needs to know and Confluent's routes cannot list.
@@ -14,9 +15,9 @@ type Status struct {
 	Items []Envelope `json:"items"`
 }
 
-// State returns the registry's status, with the items that the caller may read.
-func State(v *registry.View) Status {
-	var status Status
+// State returns the registry's status without its items, and the keys of those that the
+// caller may read. Together they may be very large, so [StatusItem] reads one at a time.
+func State(v *registry.View) (status Status, items []storage.Key) {
 	if v.Allows(registry.Admin, registry.Everywhere) {
 		status.Follower = follower.Get(v)
 	}
@@ -24,14 +25,20 @@ func State(v *registry.View) Status {
 		if kind.Migration == nil || !kind.Migration.InStatus {
 			continue
 		}
-		for key, record := range v.Records.Scan(kind.ID.Key()) {
-			item, _ := kind.Migration.Export(v, key, record) // A kind in the status cannot fail.
-			if kind.MayRead(v, item.Owner()) {
-				status.Items = append(status.Items, *Wrap(item))
+		for key := range v.Records.Scan(kind.ID.Key()) {
+			if kind.MayRead(v, kind.Scope(storage.Edit{Key: key})) {
+				items = append(items, key)
 			}
 		}
 	}
-	return status
+	return status, items
+}
+
+// StatusItem reads an item that [State] has listed at the view's revision.
+func StatusItem(v *registry.View, key storage.Key) (*Envelope, error) {
+	record, _ := v.Records.Get(key)
+	item, err := kinds.Of(key.Kind()).Migration.Export(v, key, record)
+	return Wrap(item), err
 }
 
 // Query asks which of some items are copies from a source.

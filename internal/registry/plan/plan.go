@@ -146,10 +146,15 @@ func (r *run) execute(tx *registry.Tx) error {
 			return err
 		}
 	}
+	excess := 0
 	for i, desired := range r.Subjects {
 		o := r.outcomes[i]
 		if err := o.recordRefusal(r.converge(o, desired)); err != nil {
 			return err
+		}
+		excess += o.storedBytes() - contentBytes(desired.Content)
+		if excess > maxExcess {
+			return errTooMuchToCompare
 		}
 	}
 	if err := r.prune(); err != nil {

@@ -63,7 +63,8 @@ func SetMode(scope registry.Subject, mode model.Mode) Step {
 // Stored answers with every stored version, such as "orders v1 id1 deleted".
 func Stored(tx *registry.Tx) (any, error) {
 	labels := []string{}
-	for version := range tx.Schemas(registry.SchemaQuery{Prefix: registry.AnyContext, Deleted: true}) {
+	for listed := range tx.Schemas(registry.SchemaQuery{Prefix: registry.AnyContext, Deleted: true}) {
+		version, _ := tx.Records.Version(listed.VersionKey)
 		label := fmt.Sprintf("%s v%d id%d", version.Subject, version.Number, version.ID)
 		if version.Deleted {
 			label += " deleted"

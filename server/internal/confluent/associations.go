@@ -24,11 +24,11 @@ func associationRoutes() []transport.Route {
 	filters := []transport.Param{resourceTypeParam, associationTypesParam, lifecycleParam}
 	return []transport.Route{
 		transport.Get(subject, "List a subject's associations", transport.Reads(associationsOfSubject)).
-			With(filters...).Paged(),
+			With(filters...).Paged().Bulky(),
 		transport.Get(resource, "List a resource id's associations", transport.Reads(associationsOfResource)).
-			With(filters...).Paged(),
+			With(filters...).Paged().Bulky(),
 		transport.Get(resource+"/{name}", "List associations by namespace and name", transport.Reads(associationsByName)).
-			With(filters...).Paged().Cached(),
+			With(filters...).Paged().Bulky().Cached(),
 		transport.Post("/associations", "Create associations", transport.PlainBody(createAssociations)).
 			With(contextParam, dryRunParam),
 		transport.Put(resource, "Create or update associations", transport.PlainBody(upsertAssociations)).
@@ -36,7 +36,7 @@ func associationRoutes() []transport.Route {
 		transport.Delete(resource, "Delete associations", transport.Plain(deleteAssociations)).
 			With(resourceTypeParam, associationTypesParam, cascadeLifecycleParam, dryRunParam),
 		transport.Post("/associations:batchGet", "Read the associations of several resources", transport.ReadsBody(batchGet)).
-			With(includeSchemasParam).Answering(http.StatusMultiStatus),
+			With(includeSchemasParam).Answering(http.StatusMultiStatus).Bulky(),
 		transport.Post("/associations:batchMutate", "Change the associations of several resources", transport.PlainBody(batchMutate)).
 			With(contextParam, dryRunParam).Answering(http.StatusMultiStatus),
 	}

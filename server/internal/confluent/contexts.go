@@ -7,7 +7,7 @@ import (
 
 func contextRoutes() []transport.Route {
 	return []transport.Route{
-		transport.Get("/contexts", "List contexts", transport.Reads(listContexts)).With(contextPrefixParam).Paged(),
+		transport.Get("/contexts", "List contexts", transport.Reads(listContexts)).With(contextPrefixParam).Paged().Bulky(),
 		transport.Delete("/contexts/{context}", "Delete an empty context", transport.Writes("delete", deleteContext)),
 	}
 }

@@ -22,7 +22,7 @@ func keyRoutes() []transport.Route {
 		version = dek + "/versions/{version}"
 	)
 	return []transport.Route{
-		transport.Get(keks, "List KEKs", transport.Reads(listKEKs)).With(deletedParam, subjectPrefixesParam).Paged(),
+		transport.Get(keks, "List KEKs", transport.Reads(listKEKs)).With(deletedParam, subjectPrefixesParam).Paged().Bulky(),
 		transport.Post(keks, "Create a KEK", transport.WritesBody("key", createKEK)).With(testSharingParam),
 		transport.Get(kek, "Get a KEK", transport.Reads(getKEK)).With(deletedParam),
 		transport.Put(kek, "Update a KEK", transport.WritesBody("key", updateKEK)).With(testSharingParam),
@@ -31,7 +31,7 @@ func keyRoutes() []transport.Route {
 		transport.Post(kek+"/test", "Test a shared KEK", transport.Reads(testKEK)),
 
 		transport.Get(kek+"/deks", "List the subjects that have a DEK", transport.Reads(listDEKSubjects)).
-			With(deletedParam).Paged(),
+			With(deletedParam).Paged().Bulky(),
 		transport.Post(kek+"/deks", "Create a DEK for the subject in the body", transport.WritesBody("key", createDEK)),
 		transport.Post(dek, "Create a DEK", transport.WritesBody("key", createDEK)).
 			With(rewrapParam),

@@ -19,23 +19,23 @@ func schemaRoutes() []transport.Route {
 	return []transport.Route{
 		transport.Get("/schemas", "List versions across subjects", transport.Reads(listSchemas)).
 			With(transport.SubjectPrefixParam, deletedParam, latestOnlyParam, aliasesParam, ruleTypeParam).
-			With(resourceTypeParam, associationTypesParam, lifecyclesParam).Paged(),
+			With(resourceTypeParam, associationTypesParam, lifecyclesParam).Paged().Bulky(),
 		transport.Get("/schemas/types", "List the formats", transport.Plain(listTypes)),
 		transport.Get(id, "Get a schema by id", transport.Reads(getByID)).
 			With(subjectParam, formatParam, referenceFormatParam, findTagsParam, fetchMaxIDParam).Cached(),
 		transport.Get(id+"/schema", "Get a schema's text by id", transport.Reads(getTextByID)).
 			With(subjectParam, formatParam).Cached(),
 		transport.Get(id+"/subjects", "List the subjects that hold an id", transport.Reads(listHoldingSubjects)).
-			With(subjectParam, deletedParam).Paged(),
+			With(subjectParam, deletedParam).Paged().Bulky(),
 		transport.Get(id+"/versions", "List the versions that hold an id", transport.Reads(listHolders)).
-			With(subjectParam, deletedParam).Paged(),
+			With(subjectParam, deletedParam).Paged().Bulky(),
 		transport.Get(guid, "Get a schema by GUID", transport.Reads(getByGUID)).
 			With(formatParam).Cached(),
 		transport.Get(guid+"/ids", "List a GUID's id in each context", transport.Reads(listIDs)),
 	}
 }
 
-func listSchemas(r *transport.Request, v *registry.View) ([]api.ListedSchema, error) {
+func listSchemas(r *transport.Request, v *registry.View) (transport.List[[]api.ListedSchema], error) {
 	query := registry.SchemaQuery{
 		Prefix:     r.SubjectPrefix(""),
 		Deleted:    r.Flag(deletedParam),
@@ -43,28 +43,27 @@ func listSchemas(r *transport.Request, v *registry.View) ([]api.ListedSchema, er
 		RuleType:   r.Text(ruleTypeParam),
 		Aliases:    r.Flag(aliasesParam),
 	}
-	// An entry shows the associations for which its subject was selected.
-	associations := map[registry.Subject][]model.Association{}
-	if selection := associationSelection(r); selection != nil {
-		query.Keep = func(subject registry.Subject) (picked bool) {
-			associations[subject], picked = selection.Pick(v, subject)
+	selection := associationSelection(r)
+	if selection != nil {
+		query.Keep = func(subject registry.Subject) bool {
+			_, picked := selection.Pick(v, subject)
 			return picked
 		}
 	}
 	page := transport.Page(r, transport.PageCap, v.Schemas(query))
-	schemas := make([]api.ListedSchema, len(page))
-	for i, entry := range page {
-		version, err := v.Load(entry.Version)
-		if err != nil {
-			return nil, err
+	read := func(v *registry.View, i int) (api.ListedSchema, error) {
+		entry := page[i]
+		record, _ := v.Records.Version(entry.VersionKey)
+		version, err := v.Load(record)
+		schema := api.ListedSchema{Schema: api.NewSchema(version), Aliases: entry.Aliases}
+		if selection != nil {
+			// An entry shows the associations for which its subject was selected.
+			associations, _ := selection.Pick(v, entry.Subject)
+			schema.Associations = presentAssociations(associations)
 		}
-		schemas[i] = api.ListedSchema{
-			Schema:       api.NewSchema(version),
-			Aliases:      entry.Aliases,
-			Associations: presentAssociations(associations[entry.Subject]),
-		}
+		return schema, err
 	}
-	return schemas, nil
+	return transport.NewList(r, v, []api.ListedSchema{}, transport.Items[api.ListedSchema]{Len: len(page), Read: read})
 }
 
 func listTypes(r *transport.Request) ([]string, error) {

@@ -20,7 +20,7 @@ func (a *API) subjectRoutes() []transport.Route {
 	)
 	return []transport.Route{
 		transport.Get("/subjects", "List subjects", transport.Reads(listSubjects)).
-			With(transport.SubjectPrefixParam, deletedParam, transport.DeletedOnlyParam).Paged().Historic().Cached(),
+			With(transport.SubjectPrefixParam, deletedParam, transport.DeletedOnlyParam).Paged().Historic().Bulky().Cached(),
 		transport.Post(subject, "Look a schema up", transport.PlainBody(lookUp)).
 			With(normalizeParam, deletedParam, formatParam).Historic().Cached(),
 		transport.Delete(subject, "Delete a subject", transport.Writes("delete", deleteSubject)).

@@ -15,10 +15,10 @@ func catalogRoutes() []transport.Route {
 	return []transport.Route{
 		transport.Get("/ext/v1/search", "Search every context by subject, field, tag or id", transport.Reads(search)).
 			With(queryParam, byParam, exactParam, allVersionsParam, transport.DeletedParam, transport.DeletedOnlyParam,
-				afterParam, afterVersionParam, transport.LimitParam),
+				afterParam, afterVersionParam, transport.LimitParam).Bulky(),
 		transport.Get(subject+"/settings", "Get the settings in force, and where each comes from", transport.Reads(getSettings)),
 		transport.Get(subject+"/fields", "List a version's records and fields", transport.Reads(getFields)).
-			With(versionParam),
+			With(versionParam).Bulky(),
 		transport.Get(subject+"/graph", "List the references to and from a version", transport.Reads(getGraph)).
 			With(versionParam),
 	}

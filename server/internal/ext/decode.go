@@ -14,8 +14,8 @@ import (
 
 func decodeRoutes() []transport.Route {
 	return []transport.Route{
-		transport.Post("/ext/v1/decode", "Turn a Kafka message into JSON", transport.PlainBody(decodeMessage)),
-		transport.Post("/ext/v1/encode", "Turn JSON into a Kafka message", transport.PlainBody(encodeRecord)),
+		transport.Post("/ext/v1/decode", "Turn a Kafka message into JSON", transport.PlainBody(decodeMessage)).Bulky(),
+		transport.Post("/ext/v1/encode", "Turn JSON into a Kafka message", transport.PlainBody(encodeRecord)).Bulky(),
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 func diffRoutes() []transport.Route {
 	return []transport.Route{
 		transport.Get("/ext/v1/subjects/{subject}/diff", "Compare two versions field by field", transport.Reads(diffVersions)).
-			With(fromParam, toParam).Historic(),
+			With(fromParam, toParam).Historic().Bulky(),
 	}
 }
 

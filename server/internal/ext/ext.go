@@ -22,6 +22,7 @@ type API struct {
 	CheckSteps int
 	// Refusals holds the registrations that any API has refused.
 	Refusals *history.Refusals
+	Polls    *history.Polls
 	// Description makes the OpenAPI document of these routes and of those served beside them.
 	Description func() (openapi.Document, error)
 

@@ -27,10 +27,10 @@ func (a *API) historyRoutes() []transport.Route {
 		refusals = "/ext/v1/subjects/{subject}/refusals"
 	)
 	return []transport.Route{
-		transport.Get(changes, "List changes, or wait for the next", transport.Plain(listChanges)).
+		transport.Get(changes, "List changes, or wait for the next", transport.Plain(a.listChanges)).
 			With(subjectParam, transport.SubjectPrefixParam, actorParam, actionParam).
-			With(afterParam, beforeParam, orderParam, transport.LimitParam, waitParam),
-		transport.Get(change, "Get a change with all its edits", transport.Reads(getChange)),
+			With(afterParam, beforeParam, orderParam, transport.LimitParam, waitParam).Bulky(),
+		transport.Get(change, "Get a change with all its edits", transport.Reads(getChange)).Bulky(),
 		transport.Post(change+"/undo", "Reverse a change by a new one", transport.Plain(undoChange)).
 			With(messageParam, dryRunParam),
 		transport.Get(refusals, "List a subject's latest refused registrations", transport.Reads(a.listRefusals)),
@@ -39,26 +39,32 @@ func (a *API) historyRoutes() []transport.Route {
 
 // listChanges answers with a page of the history. With the wait parameter it is a
 // long poll: an empty page is held back until a matching change comes or the time is up.
-func listChanges(r *transport.Request) (history.Page, error) {
+func (a *API) listChanges(r *transport.Request) (transport.List[history.Page], error) {
 	wait := waitDuration(r)
 	query, err := transport.Read(r, func(v *registry.View) (history.Query, error) { return changeQuery(r, v) })
 	if err := cmp.Or(r.Err(), err); err != nil {
-		return history.Page{}, err
+		return transport.List[history.Page]{}, err
 	}
 	waiting, stopWaiting := context.WithTimeout(r.Context(), wait)
 	defer stopWaiting()
 	unregister := context.AfterFunc(r.Shutdown(), stopWaiting)
 	defer unregister()
 	for {
-		page, err := transport.Read(r, func(v *registry.View) (history.Page, error) { return history.List(v, query) })
-		hasNews := len(page.Changes) > 0 || page.More
-		if err != nil || hasNews || wait == 0 {
-			return page, err
+		var found history.Found
+		page, err := transport.Read(r, func(v *registry.View) (_ transport.List[history.Page], err error) {
+			found, err = history.List(v, query)
+			if err != nil {
+				return transport.List[history.Page]{}, err
+			}
+			changes := transport.Items[history.Change]{Key: "changes", Len: found.Len(), Read: found.Describe}
+			return transport.NewList(r, v, found.Page, changes)
+		})
+		hasNews := found.Len() > 0 || found.Page.More
+		if err != nil || hasNews || waiting.Err() != nil {
+			return page, err // If the wait is over, the empty page has the cursor to go on from.
 		}
-		if r.Store().Wait(waiting, page.End()) != nil {
-			return page, nil // The wait is over, and the empty page has the cursor to go on from.
-		}
-		query.After = page.End()
+		query.After = found.End
+		r.Idle(func() { query.After = a.Polls.Wait(waiting, query) })
 	}
 }
 
@@ -125,8 +131,12 @@ func revisionSegment(r *transport.Request) uint64 {
 	return revision
 }
 
-func getChange(r *transport.Request, v *registry.View) (history.Change, error) {
-	return history.Get(v, revisionSegment(r))
+func getChange(r *transport.Request, v *registry.View) (transport.List[history.Change], error) {
+	change, edits, err := history.Get(v, revisionSegment(r))
+	if err != nil {
+		return transport.List[history.Change]{}, err
+	}
+	return transport.NewList(r, v, change, transport.Items[history.Edit]{Key: "edits", Len: edits.Len(), Read: edits.Describe})
 }
 
 func undoChange(r *transport.Request) (history.Change, error) {

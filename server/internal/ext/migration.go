@@ -14,7 +14,7 @@ func migrationRoutes() []transport.Route {
 	)
 	return []transport.Route{
 		transport.Get(migration, "List contexts and settings, and say whether the registry follows another",
-			transport.Reads(migrationState)),
+			transport.Reads(migrationState)).Bulky(),
 		transport.Post(migration+"/changes", "Import items from another registry", transport.PlainBody(receiveChanges)),
 		transport.Post(migration+"/copies", "Tell which items a migration wrote last", transport.ReadsBody(findCopies)),
 		transport.Put(follower, "Refuse all writes but a migration's", transport.WritesBody(mirror.Action, startFollowing)),
@@ -22,8 +22,13 @@ func migrationRoutes() []transport.Route {
 	}
 }
 
-func migrationState(_ *transport.Request, v *registry.View) (mirror.Status, error) {
-	return mirror.State(v), nil
+func migrationState(r *transport.Request, v *registry.View) (transport.List[mirror.Status], error) {
+	status, keys := mirror.State(v)
+	return transport.NewList(r, v, status, transport.Items[*mirror.Envelope]{
+		Key:  "items",
+		Len:  len(keys),
+		Read: func(v *registry.View, i int) (*mirror.Envelope, error) { return mirror.StatusItem(v, keys[i]) },
+	})
 }
 
 // receiveChanges makes its own write, because the history is to name the batch's source.

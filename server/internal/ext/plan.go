@@ -13,12 +13,12 @@ import (
 // planRoutes serves manifests, which declare the subjects that a registry should have.
 func (a *API) planRoutes() []transport.Route {
 	return []transport.Route{
-		transport.Post("/ext/v1/plan", "Rehearse a manifest", transport.PlainBody(a.makePlan)),
+		transport.Post("/ext/v1/plan", "Rehearse a manifest", transport.PlainBody(a.makePlan)).Bulky(),
 		transport.Post("/ext/v1/apply", "Carry a manifest out as one change", transport.PlainBody(a.applyManifest)),
 		transport.Post("/ext/v1/promote", "Take in versions from elsewhere as one change", transport.PlainBody(a.promote)).
 			With(dryRunParam),
 		transport.Get("/ext/v1/export", "Describe the live subjects as a manifest does", transport.Reads(exportSubjects)).
-			With(transport.SubjectPrefixParam).Paged().Historic(),
+			With(transport.SubjectPrefixParam).Paged().Historic().Bulky(),
 	}
 }
 
@@ -53,15 +53,13 @@ func (a *API) job(r *transport.Request, manifest plan.Manifest) plan.Job {
 }
 
 // exportSubjects answers with the revision, so that a client can ask for the next pages as of it.
-func exportSubjects(r *transport.Request, v *registry.View) (plan.ExportPage, error) {
+func exportSubjects(r *transport.Request, v *registry.View) (transport.List[plan.ExportPage], error) {
 	prefix := r.SubjectPrefix(registry.AnyContext)
 	export := plan.ExportPage{Revision: v.Records.PublicRevision(v.Records.Revision()), Owns: []string{string(prefix) + "*"}}
-	for _, subject := range transport.Page(r, transport.PageCap, v.Subjects(prefix, registry.LiveOnly)) {
-		desired, err := plan.Export(v, subject, prefix)
-		if err != nil {
-			return export, err
-		}
-		export.Subjects = append(export.Subjects, desired)
-	}
-	return export, nil
+	subjects := transport.Page(r, transport.PageCap, v.Subjects(prefix, registry.LiveOnly))
+	return transport.NewList(r, v, export, transport.Items[plan.DesiredSubject]{
+		Key:  "subjects",
+		Len:  len(subjects),
+		Read: func(v *registry.View, i int) (plan.DesiredSubject, error) { return plan.Export(v, subjects[i], prefix) },
+	})
 }

@@ -11,7 +11,7 @@ import (
 func policyRoutes() []transport.Route {
 	const one = "/ext/v1/policies/{subject}"
 	return []transport.Route{
-		transport.Get("/ext/v1/policies", "List policies", transport.Reads(listPolicies)).Paged(),
+		transport.Get("/ext/v1/policies", "List policies", transport.Reads(listPolicies)).Paged().Bulky(),
 		transport.Get(one, "Get the policy of a subject, prefix or context", transport.Reads(getPolicy)).With(effectiveParam),
 		transport.Put(one, "Set the policy of a subject, prefix or context", transport.WritesBody("policy", setPolicy)),
 		transport.Delete(one, "Delete the policy of a subject, prefix or context", transport.Writes("policy", deletePolicy)),

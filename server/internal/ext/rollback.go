@@ -17,7 +17,7 @@ func rollbackRoutes() []transport.Route {
 		transport.Post(subject+"/versions/{version}/rollback", "Make a version's schema the latest again", transport.Plain(rollBack)).
 			With(blockParam, messageParam, dryRunParam),
 		transport.Get("/ext/v1/blocks", "List the blocked schemas", transport.Reads(listBlocks)).
-			With(transport.SubjectPrefixParam).Paged(),
+			With(transport.SubjectPrefixParam).Paged().Bulky(),
 		transport.Delete(subject+"/blocks/{version}", "Lift the block of a version's schema", transport.Writes("unblock", unblock)),
 	}
 }

@@ -14,7 +14,7 @@ import (
 func tableRoutes() []transport.Route {
 	return []transport.Route{
 		transport.Get("/ext/v1/subjects/{subject}/table", "Derive a subject's Iceberg or Delta table", transport.Plain(getTable)).
-			With(versionParam, asParam, sinceParam, tablesParam, nameParam),
+			With(versionParam, asParam, sinceParam, tablesParam, nameParam).Bulky(),
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 // because some clients look only at the code in the body.
 func (router *Router) sendError(err error, c echo.Context) {
 	if c.Response().Committed {
+		router.breakOff(err, c)
 		return
 	}
 	if errors.Is(err, echo.ErrNotFound) {
@@ -52,6 +53,19 @@ func encodeError(err error) *encodedError {
 	envelope := Envelope(err)
 	body, _ := api.Marshal(envelope)
 	return &encodedError{code: envelope.Code, body: body}
+}
+
+// breakOff deals with an error that comes after the status has been sent. An answer with a
+// length shows by itself that it is cut short. For one without, the connection is broken.
+func (router *Router) breakOff(err error, c echo.Context) {
+	if c.Response().Header().Get("Content-Length") != "" {
+		return
+	}
+	exchangeOf(c).broken = true
+	if clientLeft := c.Request().Context().Err() != nil; !clientLeft {
+		id := c.Response().Header().Get(requestIDHeader)
+		router.config.Log.Warn("an answer was broken off", "id", id, "path", c.Request().URL.Path, "error", err)
+	}
 }
 
 // logFailure logs the errors that an operator has to act on. A client's mistakes

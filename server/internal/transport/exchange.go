@@ -41,6 +41,8 @@ type exchange struct {
 	status int
 	code   errcode.Code
 	sent   int
+	// broken is set if an answer has failed after a part of it was sent.
+	broken bool
 }
 
 var exchanges = sync.Pool{New: func() any { return new(exchange) }}

@@ -38,8 +38,15 @@ func Plain[A any](fn func(*Request) (A, error)) Handler {
 			return nil, nil
 		case Verbatim:
 			return []byte(answer), nil
+		case anyList:
+			r.list = answer.pieces()
+			return nil, nil
 		}
 		return api.Marshal(answer)
+	}
+	var none A
+	if list, ok := any(none).(anyList); ok {
+		return Handler{serve: serve, AnswerType: list.answerType()}
 	}
 	return Handler{serve: serve, AnswerType: reflect.TypeFor[A]()}
 }

@@ -29,6 +29,8 @@ type Request struct {
 	asOf string
 	// extras is what the handler has added to its answer.
 	extras extras
+	// list is the answer of a handler that returns a [List].
+	list *stream
 }
 
 // Context ends when the client hangs up, and carries the caller.

@@ -25,6 +25,8 @@ type Route struct {
 	IsPublic      bool
 
 	dialect Dialect
+	// turns has a value for each answer that is being made. It is nil unless the route is bulky.
+	turns chan struct{}
 }
 
 func newRoute(method, path, summary string, handler Handler) Route {

@@ -13,6 +13,7 @@ import (
 	"github.com/labstack/echo/v4/middleware"
 
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/server/internal/transport/admission"
 )
 
 // urlContextKey is where echo's context holds the context of a URL's prefix.
@@ -67,7 +68,11 @@ func (router *Router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	identifyRequest(w, r)
 	router.echo.ServeHTTP(x, r)
 	router.observe(x, r)
+	broken := x.broken
 	x.release()
+	if broken {
+		panic(http.ErrAbortHandler) // This is how net/http is told not to end the answer as if it were complete.
+	}
 }
 
 // recoverPanic turns a panic into an error without a code, which is logged with
@@ -154,8 +159,12 @@ func (router *Router) dispatch(route *Route, c echo.Context) error {
 		return err
 	case c.Response().Committed: // The handler has sent its answer itself.
 		return nil
+	case r.list != nil:
+		return router.sendList(r, contentType, r.list)
 	case answer == nil:
 		return c.NoContent(http.StatusNoContent)
+	case len(answer) > admission.SmallAnswer:
+		return router.sendLarge(r, contentType, answer)
 	default:
 		return send(c, route.Status, contentType, answer)
 	}

@@ -10,6 +10,7 @@
 //  5. Its body is read, within the bounds on memory (body.go).
 //  6. In a cluster, the node catches up with the shared log (cluster.go).
 //  7. The cache answers it, or else the route's handler does (cache.go, handler.go).
+//  8. The answer is sent, within the bounds on memory (large.go, list.go).
 //
 // An error at any step becomes an answer in one place (errors.go).
 package transport
@@ -57,6 +58,7 @@ type Transport struct {
 	rate      *admission.Rate // nil without a limit
 	answers   answerCache
 	spare     *admission.Spare
+	room      *admission.Answers
 	shutdowns shutdowns
 	// loggedWritesStopped is set once the log has said that writes have stopped.
 	loggedWritesStopped atomic.Bool
@@ -64,7 +66,7 @@ type Transport struct {
 
 // New returns a transport with an empty cache.
 func New(config Config) *Transport {
-	t := &Transport{config: config, spare: admission.NewSpare(runtime.GOMAXPROCS(0))}
+	t := &Transport{config: config, spare: admission.NewSpare(runtime.GOMAXPROCS(0)), room: admission.NewAnswers()}
 	if config.Rate > 0 {
 		t.rate = admission.NewRate(config.Rate)
 	}
