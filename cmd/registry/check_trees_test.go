@@ -81,7 +81,8 @@ func TestGitHubAction(t *testing.T) {
 	commitAll(t)
 	clone, temp := t.TempDir(), t.TempDir()
 	const prepare = `git branch base && git clone -q --single-branch . "$1" && mkdir "$2" && ln -s "$(command -v registry)" "$2"`
-	if out, err := exec.CommandContext(t.Context(), "bash", "-c", prepare, "-", clone, temp+"/schema-registry").CombinedOutput(); err != nil {
+	setup := exec.CommandContext(t.Context(), "bash", "-c", prepare, "-", clone, filepath.Join(temp, "schema-registry"))
+	if out, err := setup.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	t.Chdir(clone)

@@ -50,6 +50,7 @@ func (c *comparison) notes(judged []pair) []string {
 
 	var shared, overruled, added, deleted []string
 	transitive := false
+	typeMoved := false
 	for _, p := range judged {
 		switch {
 		case p.newer == nil:
@@ -58,6 +59,7 @@ func (c *comparison) notes(judged []pair) []string {
 			added = append(added, p.newer.Path)
 		default:
 			shared = append(shared, files.SharedImports(p.old, p.newer)...)
+			typeMoved = typeMoved || len(c.typeMoves(p)) > 0
 			level := c.settings(p).Config.Level
 			transitive = transitive || level.Transitive()
 			if c.defaults.Config.Level != "" && level != c.defaults.Config.Level {
@@ -71,6 +73,9 @@ func (c *comparison) notes(judged []pair) []string {
 	}
 	if len(added) > 0 && len(deleted) > 0 {
 		notes = append(notes, "If an added file replaces a deleted one, compare the two with `registry check OLD NEW`.")
+	}
+	if typeMoved {
+		notes = append(notes, "A type that has left its file for another is compared only through the fields that use it.")
 	}
 	if transitive {
 		notes = append(notes, "A transitive level sees only one old version here. `registry plan` checks the whole history.")

@@ -72,7 +72,7 @@ func (s *side) adopt(other *side) bool {
 		known[path] = true
 		info, err := fs.Stat(s.FS, s.Name(path))
 		omission, _ := s.Omitted(path)
-		if err == nil && !info.IsDir() || omission.Reason == files.StraySymlink {
+		if err == nil && info.Mode().IsRegular() || omission.Reason == files.StraySymlink {
 			_, _ = s.Add(path, f.Format) // The tree keeps a failure among its omissions.
 			adopted = true
 		}

@@ -39,7 +39,7 @@ type bufLayout struct {
 func (b *bufLayout) read(folder Folder, dir string) {
 	for _, base := range []string{"buf.work.yaml", "buf.yaml"} {
 		source := folder.Path(path.Join(dir, base))
-		config, err := readBufFile(Reader{FS: folder.FS, Dir: folder.Dir}, source)
+		config, err := readBufFile(folder, source)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
@@ -66,8 +66,8 @@ func (b *bufLayout) read(folder Folder, dir string) {
 	}
 }
 
-func readBufFile(reader Reader, path string) (bufFile, error) {
-	data, err := reader.readBounded(path)
+func readBufFile(folder Folder, path string) (bufFile, error) {
+	data, err := folder.Bytes(path)
 	if err != nil {
 		return bufFile{}, err
 	}

@@ -50,9 +50,13 @@ func (f Folder) Holds(other Folder) (name string, ok bool) {
 	return filepath.ToSlash(below), err == nil && filepath.IsLocal(below)
 }
 
-// Bytes reads any file of the folder, up to the size limit of a schema.
+// Bytes reads any regular file of the folder, up to the size limit of a schema.
 func (f Folder) Bytes(path string) ([]byte, error) {
-	return Reader{FS: f.FS, Dir: f.Dir}.readBounded(path)
+	reader := Reader{FS: f.FS, Dir: f.Dir}
+	if info, err := reader.stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s: it is not a regular file", path)
+	}
+	return reader.readBounded(path)
 }
 
 // Reason says why a file or directory is not among the schemas of a [Tree].

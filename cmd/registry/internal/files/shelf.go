@@ -117,8 +117,10 @@ func (s *shelf) reasonToSkip(name string, entry fs.DirEntry) Reason {
 			return StraySymlink
 		}
 		return Symlink
-	case !entry.IsDir():
+	case entry.Type().IsRegular():
 		return ""
+	case !entry.IsDir(): // Reading a pipe would wait for ever.
+		return NoSchema
 	case entry.Name() == "node_modules":
 		return Packages
 	}

@@ -19,7 +19,7 @@ func readTree(t *testing.T, dir string) *Tree {
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { closeFolder() })
+	t.Cleanup(func() { _ = closeFolder() })
 	tree, err := ReadTree(folder)
 	if err != nil {
 		t.Fatal(err)
