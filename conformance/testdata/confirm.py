@@ -72,6 +72,11 @@ def avro(claim):
 
     data = base64.b64decode(claim["Example"]["base64"])
     writer, reader, plain_writer, plain_reader = load("Writer"), load("Reader"), load("Writer", False), load("Reader", False)
+    root_type = plain_writer["type"] if isinstance(plain_writer, dict) else plain_writer
+    if root_type == "bytes":  # Serializers leave the length out here, and fastavro needs it.
+        with_length = io.BytesIO()
+        fastavro.schemaless_writer(with_length, "bytes", data)
+        data = with_length.getvalue()
     stream = io.BytesIO(data)
     written = fastavro.schemaless_reader(stream, writer)
     if stream.read():

@@ -50,13 +50,13 @@ func (s *schema) DecodeRecord(payload []byte) (compat.Record, error) {
 
 // isBareBytes reports whether a payload is the value itself. For a schema that is just
 // bytes, Confluent's serializers write no length.
-func (s *schema) isBareBytes() bool { return s.root.kind == kindBytes }
+func isBareBytes(root *node) bool { return root.kind == kindBytes }
 
 // decoder prepares to read a payload as a serializer wrote it.
 func (s *schema) decoder(payload []byte) *decoder {
 	counted := min(len(payload), maxJSONLimit/jsonPerByte) // This keeps the product from overflowing.
 	limit := min(minJSONLimit+jsonPerByte*counted, maxJSONLimit)
-	return &decoder{payload: payload, limit: limit, bareBytes: s.isBareBytes()}
+	return &decoder{payload: payload, limit: limit, bareBytes: isBareBytes(s.root.node)}
 }
 
 // decode turns a value in Avro's binary encoding into at most about limit bytes of JSON.

@@ -62,3 +62,17 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestAnExampleOfBareBytesIsARealPayload(t *testing.T) {
+	for _, text := range []string{`"bytes"`, decimal(5, 3)} {
+		writer := mustParse(t, text)
+		findings, err := compat.Explain(mustParse(t, `"int"`), history(compat.Backward, writer))
+		if err != nil || len(findings) != 1 || findings[0].Example == nil {
+			t.Fatalf("%s: got %+v, %v", text, findings, err)
+		}
+		example := findings[0].Example
+		if got, err := writer.Decode(example.Bytes); err != nil || got != example.JSON {
+			t.Errorf("%s: the example %s is decoded as %s, %v", text, example.JSON, got, err)
+		}
+	}
+}

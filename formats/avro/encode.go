@@ -39,10 +39,15 @@ func (s *schema) Encode(record compat.Record) (compat.Payload, error) {
 	if err := f.choices.Check(); err != nil {
 		return compat.Payload{}, err
 	}
-	if s.isBareBytes() {
-		return compat.Payload{Data: []byte(value.text)}, nil
+	return compat.Payload{Data: payloadOf(value)}, nil
+}
+
+// payloadOf encodes a whole record as Confluent's serializers do.
+func payloadOf(record datum) []byte {
+	if isBareBytes(record.typ) {
+		return []byte(record.text)
 	}
-	return compat.Payload{Data: encode(value)}, nil
+	return encode(record)
 }
 
 // withRootBranch gives a record's branches, with its type as the branch of a top-level union.

@@ -238,13 +238,14 @@ func (e *explainer) prove(at *location, value func(*sampler) (datum, bool)) (*co
 	case !ok:
 		return nil, record, impossible
 	}
-	example := compat.Example{Bytes: encode(record)}
+	encoded := encode(record)
+	example := compat.Example{Bytes: payloadOf(record)}
 	var err error
-	example.JSON, err = decode(record.typ, example.Bytes, maxExampleJSON)
+	example.JSON, err = decode(record.typ, encoded, maxExampleJSON)
 	if err != nil {
 		return nil, record, unproven
 	}
-	return &example, record, e.verifier.verify(record, example.Bytes)
+	return &example, record, e.verifier.verify(record, encoded)
 }
 
 // misreading makes the example for a warning: a verified record that the reader accepts,
