@@ -13,7 +13,9 @@ import (
 func Contracts(before, after model.Content) []Difference {
 	var found list
 	found.entries("reference", references(before), references(after))
-	found.entries("metadata", metadata(before.Metadata), metadata(after.Metadata))
+	oldMetadata, newMetadata := metadata(before.Metadata), metadata(after.Metadata)
+	hideSensitive(oldMetadata, newMetadata, slices.Concat(sensitive(before.Metadata), sensitive(after.Metadata)))
+	found.entries("metadata", oldMetadata, newMetadata)
 	found.entries("rule", rules(before.RuleSet), rules(after.RuleSet))
 	return found.differences
 }
@@ -43,23 +45,50 @@ func references(c model.Content) map[string]string {
 	return entries
 }
 
-// metadata gives the properties and tags by name. It hides the values of sensitive
-// properties, since a diff ends up in pull requests and CI logs.
+// metadata gives the properties, the tags and the list of sensitive properties by name.
 func metadata(m *model.Metadata) map[string]string {
 	entries := map[string]string{}
 	if m == nil {
 		return entries
 	}
 	for name, value := range m.Properties {
-		if _, hidden := slices.BinarySearchFunc(m.Sensitive, name, model.CompareText); hidden {
-			value = "(sensitive)"
-		}
 		entries["properties."+name] = value
 	}
 	for path, tags := range m.Tags {
 		entries["tags."+path] = strings.Join(tags, ", ")
 	}
+	if len(m.Sensitive) > 0 {
+		entries["sensitive"] = strings.Join(m.Sensitive, ", ")
+	}
 	return entries
+}
+
+// sensitive lists the names of the sensitive properties.
+func sensitive(m *model.Metadata) []string {
+	if m == nil {
+		return nil
+	}
+	return m.Sensitive
+}
+
+// hideSensitive replaces the values of the named properties on both sides, since a diff ends
+// up in pull requests and CI logs. Values that differed still differ afterwards.
+func hideSensitive(before, after map[string]string, names []string) {
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		key := "properties." + name
+		oldValue, wasSet := before[key]
+		newValue, isSet := after[key]
+		if wasSet {
+			before[key] = "(sensitive)"
+		}
+		switch {
+		case wasSet && isSet && oldValue != newValue:
+			after[key] = "(another sensitive value)"
+		case isSet:
+			after[key] = "(sensitive)"
+		}
+	}
 }
 
 // rules gives the JSON of each rule by its name.

@@ -117,8 +117,30 @@ func TestContracts(t *testing.T) {
 			Metadata:   &model.Metadata{Properties: model.Properties{"owner": value, "key": value}, Sensitive: []string{"key"}},
 		}
 	}
-	const want = "~ reference m.proto: m version 1 -> m version 2\n~ metadata properties.owner: a -> b"
+	const want = "~ reference m.proto: m version 1 -> m version 2\n" +
+		"~ metadata properties.key: (sensitive) -> (another sensitive value)\n" +
+		"~ metadata properties.owner: a -> b"
 	if got := lines(Contracts(contract(1, "a"), contract(2, "b"))); got != want {
 		t.Errorf("%s\nwant\n%s", got, want)
+	}
+}
+
+func TestAValueThatOneSideCallsSensitiveIsHidden(t *testing.T) {
+	contract := func(value string, sensitive ...string) model.Content {
+		return model.Content{Metadata: &model.Metadata{Properties: model.Properties{"key": value}, Sensitive: sensitive}}
+	}
+	for _, c := range []struct {
+		before, after model.Content
+		want          string
+	}{
+		{contract("a", "key"), contract("a", "key"), ""},
+		{contract("a"), contract("a", "key"), "+ metadata sensitive: key"},
+		{model.Content{}, contract("a", "key"), "+ metadata properties.key: (sensitive)\n+ metadata sensitive: key"},
+		{contract("a", "key"), contract("b"),
+			"~ metadata properties.key: (sensitive) -> (another sensitive value)\n- metadata sensitive: key"},
+	} {
+		if got := lines(Contracts(c.before, c.after)); got != c.want {
+			t.Errorf("%s\nwant\n%s", got, c.want)
+		}
 	}
 }
