@@ -156,6 +156,19 @@ func TestAFixTakesNoReservedName(t *testing.T) {
 	}
 }
 
+func TestAFixSaysWhenItsNumberMayHaveBeenUsed(t *testing.T) {
+	c := caller{t: t, server: start(t, Config{})}
+	body := func(fields string) string { return schemaBody("message M { "+fields+" }", `"schemaType":"PROTOBUF"`) }
+	retyped := body("optional double a = 1;")
+	c.must("POST /subjects/s/versions " + body("optional string a = 1; optional string b = 2;"))
+	c.must("POST /subjects/s/versions " + body("optional string a = 1;"))
+	c.expect("POST /subjects/s/versions "+retyped, http.StatusConflict, "{safety: 'guess'}")
+	c.expect("POST /ext/v1/subjects/s/check "+retyped, http.StatusOK, `"safety":"safe"`)
+	c.must("DELETE /subjects/s/versions/1")
+	c.expect("POST /subjects/s/versions "+retyped, http.StatusConflict, "{safety: 'guess'}")
+	c.expect("POST /ext/v1/subjects/s/check "+retyped, http.StatusOK, "Soft-deleted versions were not searched")
+}
+
 func TestDecode(t *testing.T) {
 	c := caller{t: t, server: start(t, Config{})}
 	c.must("POST /subjects/s/versions " + schemaBody(`"string"`))

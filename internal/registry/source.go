@@ -57,6 +57,13 @@ func (s *storedSubject) Versions() iter.Seq2[check.Earlier, error] {
 	}
 }
 
+func (s *storedSubject) HasDeleted() bool {
+	for range s.view.newestFirst(s.subject, DeletedOnly) {
+		return true
+	}
+	return false
+}
+
 func (s *storedSubject) Demand(verdict *check.Verdict) error {
 	for _, demand := range s.demands {
 		if err := demand(s.view, s.subject, verdict); err != nil {

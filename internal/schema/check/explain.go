@@ -109,6 +109,7 @@ func (r *reporter) addFixes(ctx context.Context, withAlternatives bool) {
 		if !r.completed(part, err) {
 			break
 		}
+		fix = r.verdict.doubtNewNumbers(ctx, fix)
 		if !slices.ContainsFunc(fixes, func(f Fix) bool { return f.Schema == fix.Text }) {
 			fixes = append(fixes, Fix{Description: fix.Description, Safety: fix.Safety(), Schema: fix.Text, Revert: fix.Revert})
 		}

@@ -36,6 +36,8 @@ type Verdict struct {
 	Objections []compat.Finding
 	// gaps are notes on the versions that the search for warnings cannot see.
 	gaps []string
+	// pastUnread is set if there are earlier versions and none was searched for reused numbers.
+	pastUnread bool
 }
 
 func (v *Verdict) addGap(format string, args ...any) {

@@ -30,7 +30,8 @@ func (p past) gatherChecks() error {
 		return p.source.Reported() || slices.ContainsFunc(ids, v.Terms.refuses)
 	}
 	reuseIDs := []string{nameReused.ID}
-	if _, numbered := v.Sent.(compat.Numberer); numbered {
+	_, numbered := v.Sent.(compat.Numberer)
+	if numbered {
 		reuseIDs = append(reuseIDs, fieldNumberReused, enumNumberReused)
 	}
 	if wanted(reuseIDs...) {
@@ -38,10 +39,29 @@ func (p past) gatherChecks() error {
 			return err
 		}
 	}
+	// A plain registration needs to know what was not searched only for the fix of a refusal.
+	if numbered && (p.source.Reported() || len(v.Findings) > 0 || v.Terms.canRefuse()) {
+		v.pastUnread = !wanted(reuseIDs...) && p.hasSeveralVersions()
+		if archive, ok := p.source.(Archive); ok && archive.HasDeleted() {
+			v.addGap("Soft-deleted versions were not searched for reused numbers and names.")
+		}
+	}
 	if wanted(breakAllowed.ID, tagRemoved.ID) {
 		return p.addPreviousChecks()
 	}
 	return nil
+}
+
+// hasSeveralVersions reports whether any version comes before the latest. It parses none.
+func (p past) hasSeveralVersions() bool {
+	count := 0
+	for range p.source.Versions() {
+		count++
+		if count > 1 {
+			return true
+		}
+	}
+	return false
 }
 
 // addReuseCheck reads the versions of the schema's compatibility group, newest first.

@@ -25,12 +25,15 @@ type story struct {
 	refuse   []string
 	// plain makes it a registration, which gets no report.
 	plain bool
+	// deleted says that the subject has soft-deleted versions too.
+	deleted bool
 
 	t      *testing.T
 	parses int
 }
 
 func (s *story) Config() model.Config { return s.config }
+func (s *story) HasDeleted() bool     { return s.deleted }
 func (s *story) Reported() bool       { return !s.plain }
 
 func (s *story) Demand(v *check.Verdict) error {
@@ -206,6 +209,29 @@ func TestAFixTakesNoNumberFromThePast(t *testing.T) {
 	fix := s.report(t).Fix
 	if fix == nil || fix.Safety != compat.SafeFix || !strings.Contains(fix.Schema, "double a = 4;") {
 		t.Errorf("got %+v", fix)
+	}
+}
+
+func TestANewNumberIsAGuessUnlessAllVersionsWereSearched(t *testing.T) {
+	const ab, a, retyped = "string a = 1; string b = 2;", "string a = 1;", "double a = 1;"
+	required := storyOf(protobuf.Format, "message M { optional string a = 1; %s }", []string{"", "", "required bool b = 2;"})
+	for name, c := range map[string]struct {
+		story          *story
+		plain, deleted bool
+		want           compat.Safety
+	}{
+		"a registration after two versions": {story: messages(ab, a, retyped), plain: true, want: compat.GuessFix},
+		"a registration after one version":  {story: messages(a, retyped), plain: true, want: compat.SafeFix},
+		"a soft-deleted version":            {story: messages(a, retyped), deleted: true, want: compat.GuessFix},
+		"a fix that picks no number":        {story: required, plain: true, want: compat.SafeFix},
+	} {
+		c.story.plain = c.plain
+		c.story.deleted = c.deleted
+		report := c.story.report(t)
+		noted := strings.Contains(strings.Join(report.Notes, " "), "Soft-deleted versions were not searched")
+		if report.Fix == nil || report.Fix.Safety != c.want || noted != c.deleted {
+			t.Errorf("%s: %s", name, model.Encode(report))
+		}
 	}
 }
 

@@ -33,6 +33,12 @@ type Earlier interface {
 	Parse() (compat.Schema, error)
 }
 
+// Archive is implemented by a [Source] that knows of soft-deleted versions.
+type Archive interface {
+	// HasDeleted reports whether the subject has any.
+	HasDeleted() bool
+}
+
 // Memo is implemented by a [Source] that judges the same schema several times,
 // as a write to the store does, and wants the expensive parts done only once.
 type Memo interface {

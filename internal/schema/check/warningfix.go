@@ -130,3 +130,38 @@ func (c Case) vacate(warnings []compat.Warning) []compat.Repair {
 	}
 	return revision.Repairs(c.Schema, nil)
 }
+
+// doubtNewNumbers makes a guess of a safe fix that picks a field number, if a version that
+// was not searched may have used that number.
+func (v *Verdict) doubtNewNumbers(ctx context.Context, fix compat.Repair) compat.Repair {
+	searchedAll := !v.pastUnread && len(v.gaps) == 0
+	if searchedAll || fix.Safety() != compat.SafeFix || !v.picksNumber(ctx, fix) {
+		return fix
+	}
+	fix.Safe = false
+	fix.Description += "; make sure that no earlier version used a new number, since not all were searched"
+	return fix
+}
+
+// picksNumber reports whether a fix has a number that neither the author's schema nor a
+// covered version has. If that cannot be told, it reports true.
+func (v *Verdict) picksNumber(ctx context.Context, fix compat.Repair) bool {
+	if _, numbered := v.Sent.(compat.Numberer); !numbered {
+		return false
+	}
+	source := v.Sent.Source()
+	source.Text = fix.Text
+	fixed, err := v.Sent.Format().Parse(ctx, source)
+	if err != nil {
+		return true
+	}
+	numbers := numbersOf(v.Sent)
+	for _, old := range v.History.Versions {
+		numbers = append(numbers, numbersOf(old.Schema)...)
+	}
+	known := map[slot]bool{}
+	for _, n := range numbers {
+		known[slotOf(n)] = true
+	}
+	return slices.ContainsFunc(numbersOf(fixed), func(n compat.Numbered) bool { return !known[slotOf(n)] })
+}
