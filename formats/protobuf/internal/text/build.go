@@ -158,6 +158,7 @@ func (b *builder) message(n *ast.MessageNode) *tree.Message {
 		switch decl := decl.(type) {
 		case *ast.FieldNode:
 			m.Fields = append(m.Fields, b.field(decl, false))
+			b.addFieldsAfter(decl, m)
 		case *ast.GroupNode:
 			m.Groups = append(m.Groups, b.group(decl, false))
 		case *ast.OneofNode:

@@ -3,7 +3,8 @@
 // The grammar is protocompile's, but its parser never sees the user's text. The text is
 // checked for depth and size and reduced to a skeleton, in which placeholders stand for
 // names, numbers and strings. The library parses the skeleton, and the tree takes the real
-// tokens from the source. Nothing of the library's AST is kept.
+// tokens from the source. Nothing of the library's AST is kept. For speed, the skeleton leaves
+// most plain fields out (plain.go).
 package text
 
 import (
@@ -33,15 +34,19 @@ func Parse(ctx context.Context, source string) (*tree.File, error) {
 		return nil, err
 	}
 	defer release()
-	s, err := scan(source, size)
-	if err != nil {
+	return newSkeleton(source, size).read()
+}
+
+// read fills the skeleton in, has the library parse it, and builds the tree.
+func (s *skeleton) read() (*tree.File, error) {
+	if err := s.scan(); err != nil {
 		return nil, err
 	}
 	node, err := s.parse()
 	if err != nil {
 		return nil, err
 	}
-	b := builder{skeleton: s, file: &tree.File{Source: source}}
+	b := builder{skeleton: s, file: &tree.File{Source: s.source}}
 	b.build(node)
 	if b.err != nil {
 		return nil, b.err

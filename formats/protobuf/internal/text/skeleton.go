@@ -18,9 +18,10 @@ var keywords = map[string]bool{
 type block uint8
 
 const (
-	statements block = iota // The body of a message, an enum, a service and the like.
-	members                 // The body of a oneof or a group, where a stray semicolon is refused.
-	values                  // An option list, or a part of an option's name or value.
+	statements   block = iota // The body of an enum, a service and the like.
+	declarations              // The body of a message.
+	members                   // The body of a oneof or a group, where a stray semicolon is refused.
+	values                    // An option list, or a part of an option's name or value.
 )
 
 // skeleton is a text reduced to its grammar: keywords and punctuation stay,
@@ -41,27 +42,33 @@ type skeleton struct {
 	lists []int
 	// first indexes the first token of the statement being read.
 	first int
+
+	abridged abridged
 }
 
-// scan reduces a source to its skeleton. size is the number of tokens, for preallocating.
-func scan(source string, size int) (*skeleton, error) {
-	s := &skeleton{
+// newSkeleton is the empty skeleton of a source. size is the number of tokens, for preallocating.
+func newSkeleton(source string, size int) *skeleton {
+	return &skeleton{
 		lexer:  newLexer(source),
 		text:   make([]byte, 0, 3*size),
 		tokens: make([]tree.Place, 0, size+size/16+8),
 		maps:   map[int][2]tree.Place{},
 	}
+}
+
+// scan reduces the source to its skeleton.
+func (s *skeleton) scan() error {
 	for {
 		token, err := s.next()
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if token.Start == token.End {
 			s.tokens = append(s.tokens, token)
-			return s, nil
+			return nil
 		}
 		if err := s.add(token); err != nil {
-			return nil, err
+			return err
 		}
 	}
 }
@@ -179,6 +186,7 @@ func (s *skeleton) addSemicolon(token tree.Place) error {
 		s.emit(token, ";")
 	case s.first < len(s.tokens):
 		s.emit(token, ";")
+		s.abridge()
 		s.first = len(s.tokens)
 	case s.inside(members):
 		return token.Errorf("a oneof or a group cannot hold a stray semicolon; remove it")
@@ -199,8 +207,12 @@ func (s *skeleton) push(token tree.Place, bracket string) {
 		kind = statements
 		opensOneof := s.word(s.first) == "oneof"
 		opensGroup := s.word(len(s.tokens)-4) == "group" && s.word(len(s.tokens)-2) == "=" // group Name = 1 {
-		if opensOneof || opensGroup {
+		opensMessage := s.word(s.first) == "message" && len(s.tokens)-s.first == 2
+		switch {
+		case opensOneof || opensGroup:
 			kind = members
+		case opensMessage:
+			kind = declarations
 		}
 		s.first = len(s.tokens) + 1
 	}
