@@ -69,6 +69,11 @@ func alternate(ctx context.Context, duration time.Duration, trials ...trial) ([]
 func (t trial) warmUp(ctx context.Context) error {
 	for _, url := range t.target.urls { // Each node has its own caches.
 		node := target{urls: []string{url}, login: t.target.login}
+		for n := 0; t.inTurn && n < t.warm; n++ {
+			if _, err := node.fetch(ctx, 0, t.request(n)); err != nil {
+				return err
+			}
+		}
 		if err := node.finish(ctx, load{request: t.request, limit: t.warm}); err != nil {
 			return err
 		}

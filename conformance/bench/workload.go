@@ -64,6 +64,8 @@ type row struct {
 	load
 	// warm is how many requests are sent before the clock starts.
 	warm int
+	// inTurn sends those one at a time, so that the registry is never too busy to explain a refusal.
+	inTurn bool
 }
 
 func (w workload) byID() row {
@@ -106,7 +108,7 @@ func (w workload) whileWriting(r row, perSecond int, target float64) row {
 }
 
 // refused is a crowd of producers, each of which sends its subject the same bad schema
-// again and again. The warm-up is long enough for every refusal to get its explanation.
+// again and again.
 func (w workload) refused(route string, status int, code string) row {
 	all := make([]request, min(w.subjects, 500))
 	for subject := range all {
@@ -118,7 +120,8 @@ func (w workload) refused(route string, status int, code string) row {
 		name:   "A repeated " + code,
 		target: 2,
 		load:   endless(func(n int) request { return all[scatter(n, len(all))] }),
-		warm:   20 * len(all),
+		warm:   len(all),
+		inTurn: true,
 	}
 }
 
