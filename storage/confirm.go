@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"sync/atomic"
 	"time"
 )
@@ -116,10 +117,21 @@ func (r *replica) follow() {
 		}
 		select {
 		case <-r.wanted:
+			r.gatherReads()
 		case <-time.After(pause):
 		case <-r.ctx.Done():
 			return
 		}
+	}
+}
+
+// gatherReads lets the requests that are ready to run join the next round. The runtime
+// would otherwise begin it right after the first one, and the others would need another.
+func (f *follower) gatherReads() {
+	runtime.Gosched()
+	select {
+	case <-f.wanted: // The round that they have asked for is the one that begins now.
+	default:
 	}
 }
 
