@@ -13,6 +13,8 @@ type setup struct {
 	name   string
 	format format
 	start  func(context.Context) (*target, error)
+	// leastTarget raises the targets of the rows that are below it.
+	leastTarget float64
 }
 
 func (l *lab) setups() []setup {
@@ -32,7 +34,7 @@ func (l *lab) setups() []setup {
 		threeNodes := func(ctx context.Context) (*target, error) {
 			return l.serve(ctx, []string{"node1", "node2", "node3"}, "--postgres", l.postgres)
 		}
-		all = append(all, setup{name: "Avro, three nodes", format: avro, start: threeNodes})
+		all = append(all, setup{name: "Avro, three nodes", format: avro, start: threeNodes, leastTarget: 1.5})
 	}
 	return all
 }
@@ -71,7 +73,7 @@ func (l *lab) measureSetup(ctx context.Context, s setup) error {
 		}
 		fmt.Printf("| %s | %s | %.0f | %.1f | %.1f | %s | %s | %s | %g |\n", s.name, r.name, ours.perSecond,
 			milliseconds(ours.p50), milliseconds(ours.p99),
-			microseconds(ours.cpu), microseconds(bare.cpu), ratio(ours.cpu, bare.cpu), r.target)
+			microseconds(ours.cpu), microseconds(bare.cpu), ratio(ours.cpu, bare.cpu), max(r.target, s.leastTarget))
 	}
 	return nil
 }
