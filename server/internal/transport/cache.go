@@ -60,6 +60,7 @@ func (t *Transport) answer(r *Request) ([]byte, error) {
 
 // serve answers a request by its handler.
 func serve(r *Request) ([]byte, error) {
+	r.extras = extras{}
 	body, err := r.route.serve(r)
 	r.extras.deliver(r, err != nil)
 	return body, err
@@ -74,8 +75,10 @@ func (t *Transport) holds(entry *cacheEntry) bool {
 // serveAndKeep answers a request by its handler, and keeps the answer if a repeat would get the same.
 func (t *Transport) serveAndKeep(r *Request, key cacheKey) ([]byte, error) {
 	entry := new(cacheEntry)
-	r.ctx = storage.TrackReads(r.ctx, &entry.reads)
+	untracked := r.ctx
+	r.ctx = storage.TrackReads(untracked, &entry.reads)
 	body, err := serve(r)
+	r.ctx = untracked // Other requests are about to share the entry's reads.
 
 	hungUp := r.ctx.Err() != nil // The handler may then have given up halfway.
 	if hungUp || r.extras.uncacheable || !repeatable(body, err) || !t.config.Store.Unchanged(&entry.reads) {

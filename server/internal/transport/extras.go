@@ -3,6 +3,7 @@ package transport
 import (
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/schemaregistry/schema-registry/storage"
@@ -67,12 +68,16 @@ func (r *Request) UnlessBusy(limit time.Duration, fn func(context.Context)) {
 	}
 }
 
-// deliver gives the extras their effect on one request.
+// deliver gives the extras their effect on one request. A large answer may be made twice,
+// and is still observed once.
 func (e *extras) deliver(r *Request, refused bool) {
 	for name, values := range e.header {
-		header := r.echo.Response().Header()
-		header[name] = append(header[name], values...)
+		r.echo.Response().Header()[name] = slices.Clone(values)
 	}
+	if r.observed {
+		return
+	}
+	r.observed = true
 	for _, observe := range e.observers {
 		observe(r)
 	}

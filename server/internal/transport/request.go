@@ -29,6 +29,8 @@ type Request struct {
 	asOf string
 	// extras is what the handler has added to its answer.
 	extras extras
+	// observed is set once the answer has been counted.
+	observed bool
 	// list is the answer of a handler that returns a [List].
 	list *stream
 }
