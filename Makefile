@@ -22,6 +22,7 @@ race:
 cluster:
 	go test -count=1 -timeout 20m -parallel 6 -tags cluster ./conformance/cluster
 	go test -count=1 -tags cluster -run Replica ./server
+	go test -count=1 -tags cluster -run KeepsTheLock ./internal/node/cluster
 
 # The recorded cases are left to `make cluster`: each starts three nodes to send one request at a time.
 cluster-race:

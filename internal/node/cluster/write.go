@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -25,8 +24,8 @@ type transaction struct {
 	log   *Log
 	conn  *pgxpool.Conn
 	epoch *epoch
-	// locked is when the lock was granted.
-	locked time.Time
+	// renewal is nil unless the transaction is that of a [Log.Lock].
+	renewal *renewal
 
 	// head is the token of the log's last change, and replication says whether the standby has it.
 	head        storage.Token
@@ -71,7 +70,8 @@ func (t *transaction) send(ctx context.Context, timeouts int, batch *pgx.Batch) 
 // Commit appends entries and ends the transaction. If it succeeds, the standby has the whole log.
 func (t *transaction) Commit(ctx context.Context, entries []storage.LogEntry) error {
 	defer t.Release(ctx)
-	idle := time.Since(t.locked)
+	held := t.renewal.age()
+	t.renewal.stop()
 	timeouts := 1 // Without entries there is nothing to carry, and reads may be waiting.
 	if len(entries) > 0 {
 		timeouts = tripTimeouts
@@ -80,7 +80,7 @@ func (t *transaction) Commit(ctx context.Context, entries []storage.LogEntry) er
 		return nil
 	}
 	if err := t.commitAcknowledged(ctx, timeouts, appendBatch(entries)); err != nil {
-		return t.log.blameSlowWrite(err, idle)
+		return t.log.blameSlowWrite(err, held)
 	}
 	if t.replication.synchronous {
 		t.leaveReceipt(ctx)
@@ -88,22 +88,12 @@ func (t *transaction) Commit(ctx context.Context, entries []storage.LogEntry) er
 	return nil
 }
 
-// blameSlowWrite replaces the error of a commit if the server had ended the transaction
-// because this node was silent for too long. The database is not at fault then.
-func (l *Log) blameSlowWrite(err error, idle time.Duration) error {
-	limit := idleTimeouts * l.timeout
-	if idle <= limit {
-		return err
-	}
-	return fmt.Errorf("the node worked on the write for %v, and may hold the log's lock for only %v; "+
-		"split a large write, or raise --postgres-timeout", idle.Round(time.Millisecond), limit)
-}
-
 // Release rolls back what has not been committed.
 func (t *transaction) Release(ctx context.Context) {
 	if t.conn == nil {
 		return
 	}
+	t.renewal.stop()
 	conn := t.conn.Conn().PgConn()
 	inTransaction := !conn.IsClosed() && conn.TxStatus() != 'I' // I stands for idle.
 	if inTransaction {
@@ -130,7 +120,7 @@ func (l *Log) Lock(ctx context.Context, after uint64) (page storage.LogPage, loc
 	}
 	t.head = page.Head.Token
 	t.replication = state
-	t.locked = time.Now()
+	t.renewal = t.keepAlive(ctx)
 	return page, t, nil
 }
 
