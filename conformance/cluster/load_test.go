@@ -27,7 +27,7 @@ func manifest(subjects int) map[string]any {
 func BenchmarkLargeApply(b *testing.B) {
 	server := postgres.Start(b)
 	for b.Loop() {
-		nodes := postgres.Nodes(b, 3, server.Empty(b))
+		nodes := postgres.Nodes(b, 3, server.Empty(b), patient)
 		done := make(chan struct{})
 		slowest := make([]time.Duration, len(nodes))
 		var writers sync.WaitGroup
@@ -38,11 +38,13 @@ func BenchmarkLargeApply(b *testing.B) {
 		if err := apply.try(nodes[0]); err != nil {
 			b.Error(err)
 		}
-		for _, node := range nodes {
-			postgres.Eventually(b, func() error { return get("/subjects/s19999/versions").try(node) })
-		}
 		close(done)
 		writers.Wait()
+		for _, node := range nodes {
+			if err := get("/subjects/s19999/versions").try(node); err != nil {
+				b.Error(err)
+			}
+		}
 		b.ReportMetric(float64(max(slowest[0], slowest[1], slowest[2]).Milliseconds()), "slowest-write-ms")
 	}
 }
