@@ -35,7 +35,7 @@ type checkCommand struct {
 	Strict      bool   `help:"Fail on warnings too."`
 
 	Table []string `placeholder:"FORMAT" help:"Refuse what a table cannot take: ${table_formats}."`
-	Rules string   `placeholder:"FILE" help:"A rule set in JSON, whose CEL rules are compiled against the new schema."`
+	Rules string   `placeholder:"FILE" help:"A rule set in JSON, whose CEL and JSONata rules are checked with the new schema."`
 
 	Level   string   `group:"Without a registry" placeholder:"LEVEL" help:"The compatibility level; BACKWARD by default."`
 	Lenient bool     `group:"Without a registry" help:"Use the LENIENT compatibility policy."`

@@ -4,10 +4,13 @@
 // not, and each maps unions, enums and times in its own way. So only what all
 // clients share is checked: a rule's syntax and its names. A value whose type the
 // schema leaves open may have any field. No rule is ever evaluated.
+//
+// JSONata rules share the bounds and the warnings. Only their syntax is checked.
 package cel
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +22,7 @@ import (
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/schema/jsonata"
 )
 
 // The limits apply to each rule set. Passing one gives a warning and not an error,
@@ -34,10 +38,13 @@ const (
 // fieldRule is the type of a rule that runs on each field, not on the whole message.
 const fieldRule = "CEL_FIELD"
 
-// Applies reports whether a rule set has a CEL rule that clients would run.
-func Applies(rules *model.RuleSet) bool { return slices.ContainsFunc(rules.All(), runsCEL) }
+// jsonataRule is the type of a rule that transforms a message with JSONata.
+const jsonataRule = "JSONATA"
 
-// Warnings lists what is wrong with the CEL rules of a schema. The latest version
+// Applies reports whether a rule set has a CEL or JSONata rule that clients would run.
+func Applies(rules *model.RuleSet) bool { return slices.ContainsFunc(rules.All(), isChecked) }
+
+// Warnings lists what is wrong with the rules of a schema. The latest version
 // in the history tells a removed field from one that never existed.
 func Warnings(ctx context.Context, rules *model.RuleSet, schema compat.Schema, history compat.History) []compat.Warning {
 	if !Applies(rules) {
@@ -53,8 +60,9 @@ func Warnings(ctx context.Context, rules *model.RuleSet, schema compat.Schema, h
 	return c.warnings
 }
 
-func runsCEL(r model.Rule) bool {
-	return !r.Disabled && (strings.EqualFold(r.Type, "CEL") || strings.EqualFold(r.Type, fieldRule))
+func isChecked(r model.Rule) bool {
+	hasType := func(name string) bool { return strings.EqualFold(r.Type, name) }
+	return !r.Disabled && (hasType("CEL") || hasType(fieldRule) || hasType(jsonataRule))
 }
 
 var celParser = sync.OnceValue(func() *parser.Parser {
@@ -97,12 +105,16 @@ func (c *compiler) compileSet(rules *model.RuleSet) {
 
 func (c *compiler) compile(rules []model.Rule, env environment) {
 	for _, r := range rules {
-		if !runsCEL(r) {
+		if !isChecked(r) {
 			continue
 		}
 		c.bytes += len(r.Expr)
 		if c.bytes > maxBytes {
 			c.warn(unchecked, r, "is not checked, since the expressions up to it have over %d KiB.", maxBytes>>10)
+			continue
+		}
+		if strings.EqualFold(r.Type, jsonataRule) {
+			c.checkJSONata(r)
 			continue
 		}
 		guard, body := splitGuard(r.Expr)
@@ -112,6 +124,15 @@ func (c *compiler) compile(rules []model.Rule, env environment) {
 		}
 		exprs = c.appendParsed(exprs, r, "an expression", body)
 		c.checkNames(r, exprs, env)
+	}
+}
+
+func (c *compiler) checkJSONata(r model.Rule) {
+	switch err := jsonata.Check(r.Expr); {
+	case errors.Is(err, jsonata.ErrTooDeep):
+		c.warn(unchecked, r, "is not checked, since %v.", err)
+	case err != nil:
+		c.warn(badSyntax, r, "has an expression that does not parse, at %v.", err)
 	}
 }
 
@@ -163,7 +184,7 @@ func (c *compiler) checkNames(r model.Rule, exprs []ast.Expr, env environment) {
 	}
 }
 
-// warn adds a warning about the CEL rule r, unless it is there already. Each id has its
+// warn adds a warning about the rule r, unless it is there already. Each id has its
 // own limit, so that a flood of one kind cannot hide another kind from a policy.
 func (c *compiler) warn(kind compat.Rule, r model.Rule, format string, args ...any) {
 	warning := compat.Warning{

@@ -6,8 +6,8 @@ var (
 	badSyntax = compat.Rule{
 		ID:      "rule-syntax",
 		Warning: true,
-		Why:     "A CEL rule that does not parse fails in every client that runs it.",
-		Fix:     `Correct the expression. Clients end the guard at the first ";", so write one inside a string as \x3b.`,
+		Why:     "A CEL or JSONata rule that does not parse fails in every client that runs it.",
+		Fix:     `Correct the expression. In CEL, clients end the guard at the first ";", so write one inside a string as \x3b.`,
 	}
 	unknownName = compat.Rule{
 		ID:      "rule-unknown-name",
@@ -31,7 +31,7 @@ var (
 	unchecked = compat.Rule{
 		ID:      "rule-too-large",
 		Warning: true,
-		Why:     "A CEL rule lies beyond the bounds on compiling, so it may hide any fault.",
+		Why:     "A rule lies beyond the bounds on compiling, so it may hide any fault.",
 		Fix:     "Shorten the rules, or spread them over fewer fields.",
 	}
 )

@@ -52,7 +52,7 @@ func latestMetadata(newestFirst iter.Seq2[Earlier, error]) (int32, *model.Metada
 	return latest.Number(), metadata, err
 }
 
-// ruleChecks gives the check of a rule set, or none if it has no CEL rule.
+// ruleChecks gives the check of a rule set, or none if it has no CEL or JSONata rule.
 func ruleChecks(rules *model.RuleSet, history compat.History) []Check {
 	if !cel.Applies(rules) {
 		return nil
