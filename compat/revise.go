@@ -22,4 +22,10 @@ type FieldEdit struct {
 	Vacate bool
 	// Optional lets a record have no value for the field.
 	Optional bool
+	// Default gives the field the emptiest default of its type, in a format where a required
+	// field can have one.
+	Default bool
+	// Restore, if set, locates a field in the old schema. The record of the edited field
+	// gets that field back.
+	Restore Position
 }

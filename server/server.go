@@ -154,8 +154,9 @@ func newRegistry(store *storage.Store, c Config) *registry.Registry {
 		Hooks: registry.Hooks{
 			Protections: []registry.Protection{association.Protects},
 			Demands:     []registry.Demand{policy.Demand, rollback.Demand},
+			Floors:      policy.Floors{},
 			BeforePurge: []registry.PurgeHook{tables.BeforePurge},
-			Admissions:  []registry.Admission{mirror.Admit},
+			Admissions:  []registry.Admission{mirror.Admit, policy.Admit},
 		},
 		WholeConfigs: c.Postgres.URL != "" && !c.Postgres.Upgraded,
 	})

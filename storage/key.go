@@ -17,6 +17,8 @@ const (
 	KindValue       Kind = 'l' // digest of a config's large value
 	KindMode        Kind = 'm' // scope
 	KindPolicy      Kind = 'p' // scope or prefix
+	KindFloor       Kind = 'f' // scope or prefix
+	KindBreak       Kind = 'e' // subject, number
 	KindColumns     Kind = 't' // subject, ...
 	KindAssociation Kind = 'a' // index name, ...
 	KindKEK         Kind = 'k' // name
@@ -37,7 +39,7 @@ const (
 // known reports whether this release can apply a change to a record of the kind.
 func (k Kind) known() bool {
 	switch k {
-	case KindVersion, KindContext, KindConfig, KindValue, KindMode, KindPolicy, KindColumns,
+	case KindVersion, KindContext, KindConfig, KindValue, KindMode, KindPolicy, KindFloor, KindBreak, KindColumns,
 		KindAssociation, KindKEK, KindDEK, KindBlock, KindMigration:
 		return true
 	default:

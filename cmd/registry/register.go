@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/files"
@@ -20,16 +21,22 @@ type registerCommand struct {
 	Files     schemaFiles `embed:""`
 	Reference []string    `placeholder:"NAME=SUBJECT[@VERSION]" sep:"none" help:"The version behind an import, where it cannot be inferred."`
 	Normalize bool        `help:"Store the normalized text."`
+	Force     bool        `help:"Register the schema even if it is incompatible. This needs --message, and the configure grant."`
+	Message   string      `short:"m" placeholder:"TEXT" help:"Why the break is made, for the history."`
 	Output    textOrJSON  `embed:""`
 	Remote    remote      `embed:"" group:"Connection"`
 }
 
 func (*registerCommand) examples() string {
 	return `registry register orders-value order.avsc
-registry register orders-value order.proto --reference money.proto=money@2`
+registry register orders-value order.proto --reference money.proto=money@2
+registry register orders-value order.avsc --force --message 'No consumer reads the old id'`
 }
 
 func (c *registerCommand) Run(ctx context.Context, std streams) error {
+	if err := c.checkFlags(); err != nil {
+		return err
+	}
 	registry, err := c.Remote.connect()
 	if err != nil {
 		return err
@@ -42,7 +49,7 @@ func (c *registerCommand) Run(ctx context.Context, std streams) error {
 	if err != nil {
 		return err
 	}
-	schema, err := registry.Register(ctx, c.Subject, api.SchemaRequest{Content: content}, c.Normalize)
+	schema, err := c.send(ctx, registry, api.SchemaRequest{Content: content})
 	switch {
 	case errors.Is(err, errcode.InvalidSchema): // An invalid file exits with 2, whichever side notices it.
 		return locateInvalid(ctx, registry, proposal, err)
@@ -58,6 +65,23 @@ func (c *registerCommand) Run(ctx context.Context, std streams) error {
 		fmt.Fprintf(std.out, "%s has the schema as version %d with id %d\n", terminal.Line(c.Subject), schema.Version, *schema.ID)
 	}
 	return nil
+}
+
+func (c *registerCommand) checkFlags() error {
+	switch hasMessage := strings.TrimSpace(c.Message) != ""; {
+	case c.Force && !hasMessage:
+		return errors.New("--force needs a reason for the history; add --message")
+	case hasMessage && !c.Force:
+		return errors.New("--message is the reason for a deliberate break; add --force, or leave it out")
+	}
+	return nil
+}
+
+func (c *registerCommand) send(ctx context.Context, registry *client.Client, request api.SchemaRequest) (api.Schema, error) {
+	if c.Force {
+		return registry.Force(ctx, c.Subject, request, c.Normalize, c.Message)
+	}
+	return registry.Register(ctx, c.Subject, request, c.Normalize)
 }
 
 // proposal reads the file and the flags that go with it.

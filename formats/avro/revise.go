@@ -6,18 +6,26 @@ import (
 )
 
 // Revise gives the schema's source text with edits to its fields. An edit renames a field,
-// makes it optional, or gives it the type and default that it has in old.
+// makes it optional, gives it the type and default that it has in old, or restores a field of old.
 func (s *schema) Revise(old compat.Schema, edits []compat.FieldEdit) string {
 	editor := jsontree.NewEditor(s.root.at)
 	fields := s.fieldsByPosition()
-	var earlier map[compat.Position]*field
+	var earlier map[compat.Position]recordField
+	var copier *printer
 	if old, ok := old.(*schema); ok {
 		earlier = old.fieldsByPosition()
+		copier = old.copier(typesByName(s))
 	}
 	for _, edit := range edits {
-		f, was := fields[edit.At], earlier[edit.TypeFrom]
+		f, record := fields[edit.At].field, fields[edit.At].record
+		was, restored := earlier[edit.TypeFrom].field, earlier[edit.Restore].field
 		switch {
 		case f == nil:
+		case restored != nil:
+			// It goes last, after the definition of any type that it names.
+			copier.buf = copier.buf[:0]
+			copier.field(record, restored, record.name.namespace)
+			editor.Append(record.json.Get("fields"), string(copier.buf))
 		case edit.Name != "":
 			editor.Set(f.json, "name", jsontree.Quote(edit.Name))
 		case edit.Optional:
@@ -34,14 +42,20 @@ func (s *schema) Revise(old compat.Schema, edits []compat.FieldEdit) string {
 	return editor.Text()
 }
 
+// recordField is a field and the record that declares it.
+type recordField struct {
+	field  *field
+	record *node
+}
+
 // fieldsByPosition lists the fields of the schema's own text by where they start.
-func (s *schema) fieldsByPosition() map[compat.Position]*field {
+func (s *schema) fieldsByPosition() map[compat.Position]recordField {
 	lines := jsontree.NewLocator(s.src.Text)
-	fields := map[compat.Position]*field{}
+	fields := map[compat.Position]recordField{}
 	for _, n := range s.types {
 		for i := range n.fields {
 			if f := &n.fields[i]; s.owns(f.json) {
-				fields[lines.Position(f.json.Start())] = f
+				fields[lines.Position(f.json.Start())] = recordField{field: f, record: n}
 			}
 		}
 	}

@@ -1,6 +1,9 @@
 package jsonschema
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsontree"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema/internal/document"
@@ -14,8 +17,39 @@ type declaration struct {
 
 func (d declaration) schema() jsontree.Value { return d.object.Get("properties").Get(d.name) }
 
+func (d declaration) isRequired() bool {
+	for _, name := range d.object.Get("required").Elements() {
+		if name.Str() == d.name {
+			return true
+		}
+	}
+	return false
+}
+
+// emptyValues holds the emptiest value of each type.
+var emptyValues = map[string]string{"string": `""`, "integer": "0", "number": "0", "boolean": "false", "array": "[]", "object": "{}"}
+
+// emptyValue is a default for the property: its first allowed value, or else the emptiest of its type.
+func (d declaration) emptyValue() string {
+	property := d.schema()
+	firstType := cmp.Or(property.Get("type").Str(), property.Get("type").Index(0).Str())
+	return cmp.Or(property.Get("const").Raw(), property.Get("enum").Index(0).Raw(), emptyValues[firstType], "null")
+}
+
+// requireAll adds quoted names to an object's required properties.
+func requireAll(editor *jsontree.Editor, object jsontree.Value, names []string) {
+	required := object.Get("required")
+	if !required.Exists() {
+		editor.Set(object, "required", "["+strings.Join(names, ",")+"]")
+		return
+	}
+	for _, name := range names {
+		editor.Append(required, name)
+	}
+}
+
 // Revise returns the source text with the edits made: a property is renamed, made
-// optional, or given its old type. The rest of the text keeps its layout.
+// optional, given a default or its old type, or restored. The rest of the text keeps its layout.
 func (s *schema) Revise(old compat.Schema, edits []compat.FieldEdit) string {
 	root, declared := s.declarations()
 	if !root.Exists() {
@@ -26,10 +60,21 @@ func (s *schema) Revise(old compat.Schema, edits []compat.FieldEdit) string {
 		_, earlier = old.declarations()
 	}
 	editor := jsontree.NewEditor(root)
+	toRequire := map[jsontree.Value][]string{}
 	for _, edit := range edits {
 		d, found := declared[edit.At]
 		if !found {
 			continue
+		}
+		if restored, ok := earlier[edit.Restore]; ok {
+			editor.Set(d.object.Get("properties"), restored.name, restored.schema().Raw())
+			if restored.isRequired() {
+				toRequire[d.object] = append(toRequire[d.object], jsontree.Quote(restored.name))
+			}
+			continue
+		}
+		if edit.Default && !d.schema().Get("default").Exists() {
+			editor.Set(d.schema(), "default", d.emptyValue())
 		}
 		if was, ok := earlier[edit.TypeFrom]; ok {
 			editor.Replace(d.schema(), was.schema().Raw())
@@ -47,6 +92,9 @@ func (s *schema) Revise(old compat.Schema, edits []compat.FieldEdit) string {
 				editor.Replace(name, jsontree.Quote(edit.Name))
 			}
 		}
+	}
+	for object, names := range toRequire {
+		requireAll(editor, object, names)
 	}
 	return editor.Text()
 }

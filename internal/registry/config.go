@@ -28,6 +28,11 @@ func (v *View) OwnConfig(scope Subject) (model.Config, bool) {
 	return v.decodeConfig(record), ok
 }
 
+// AliasIn is the alias in a config's record. It is empty if there is none, or the record is nil.
+func (v *View) AliasIn(config *storage.Record) string {
+	return model.Or(v.decodeConfig(model.Or(config, storage.Record{})).Alias, "")
+}
+
 // EffectiveConfig is the record that applies to a subject, or an empty one. It
 // checks no permission.
 func (v *View) EffectiveConfig(subject Subject) model.Config {

@@ -182,6 +182,7 @@ func (tx *Tx) Purge(subject Subject, keys []storage.VersionKey) error {
 	}
 	for _, key := range keys {
 		tx.Records.Delete(key.Key())
+		tx.Records.Delete(breakKey(key))
 	}
 	return nil
 }

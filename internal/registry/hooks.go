@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
 	"github.com/schemaregistry/schema-registry/storage"
 )
@@ -13,6 +14,8 @@ type Hooks struct {
 	// Demands add to what a new schema must pass. They do not apply to an import or
 	// to a schema that is already there.
 	Demands []Demand
+	// Floors bind a subject whatever its own settings are. It is nil if there can be none.
+	Floors Floors
 	// BeforePurge sees versions of a subject while they still have their text.
 	BeforePurge []PurgeHook
 	// Admissions may refuse any write. They run last, and see its edits.
@@ -25,6 +28,14 @@ type Protection func(v *View, subject Subject) bool
 // Demand may add to a verdict's Terms, which are then applied. It runs in the
 // writer too, so it leaves all expensive work to the terms' checks.
 type Demand func(v *View, subject Subject, verdict *check.Verdict) error
+
+// Floors is what a verdict needs of the capability that keeps floors.
+type Floors interface {
+	// Of lists the floors that bind a subject, the widest first.
+	Of(v *View, subject Subject) []model.ScopedFloor
+	// Enforce adds a floor's warnings and tables to the terms of a verdict.
+	Enforce(v *View, subject Subject, terms *check.Terms, demands model.Policy) error
+}
 
 // PurgeHook is told of versions that are about to be erased.
 type PurgeHook func(tx *Tx, subject Subject, keys []storage.VersionKey) error

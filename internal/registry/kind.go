@@ -81,6 +81,8 @@ func Always(rule UndoRule) func(Edit) UndoRule {
 type Description struct {
 	// Summary is one line that starts in lower case.
 	Summary string
+	// Details are further lines, such as the findings of a deliberate break.
+	Details []string
 	// Version, ID and Erased are set for an edit of a version.
 	Version int32
 	ID      *int32
@@ -118,6 +120,16 @@ func (e Edit) Operation() Operation {
 	default:
 		return Updated
 	}
+}
+
+// blob reads a blob as of the edit's change, so that one that was erased and later stored
+// again still counts as erased here.
+func (e Edit) blob(v *View, digest storage.Digest) (storage.Blob, bool) {
+	records := v.Records
+	if e.Revision > 0 {
+		records, _ = v.Records.AsOf(e.Revision)
+	}
+	return records.Blob(digest)
 }
 
 // Revert reverses an edit whose rule is [UndoReverts].

@@ -48,13 +48,7 @@ var versionVerbs = map[Operation]string{
 
 func describeVersionEdit(v *View, e Edit) Description {
 	version := cmp.Or(e.After, e.Before).Version(e.Key)
-	// The text is looked up as of the change, so that one that was erased and later
-	// registered again still counts as erased here.
-	records := v.Records
-	if e.Revision > 0 {
-		records, _ = v.Records.AsOf(e.Revision)
-	}
-	_, hasText := records.Blob(version.Content)
+	_, hasText := e.blob(v, version.Content)
 
 	verb := versionVerbs[e.Operation()]
 	summary := fmt.Sprintf("%s version %d of %s (id %d)", verb, version.Number, Describe(version.Subject), version.ID)

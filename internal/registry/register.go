@@ -19,6 +19,8 @@ type Request struct {
 	Normalize bool
 	// IgnoreNormalizeConfig lets Normalize alone decide, although the config normalizes.
 	IgnoreNormalizeConfig bool
+	// Force is nil unless the request is a deliberate break.
+	Force *Force
 	// Reported is set if the caller will ask the verdict for a full report, whose warnings
 	// need more of the history than a registration does. A preview implies it.
 	Reported bool
@@ -56,6 +58,8 @@ type registration struct {
 	proposal check.Proposal
 	record   storage.Version
 	verdict  *check.Verdict
+	// broken is the record of the break, if the proposal passed only by force.
+	broken *storage.Record
 
 	// previewing ends the registration at its verdict.
 	previewing bool
@@ -89,6 +93,7 @@ var writingSteps = []step{
 // registrationSteps are all the steps of a registration, in order.
 var registrationSteps = append([]step{
 	(*registration).validate,
+	(*registration).validateForce,
 	(*registration).answerIfPresent,
 	(*registration).editTags,
 }, writingSteps...)

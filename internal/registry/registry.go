@@ -136,6 +136,20 @@ type Tx struct {
 	*View
 	// Records is the write itself, which checks no permissions.
 	Records *storage.Tx
+
+	// judged holds the versions that this write has registered with a verdict.
+	judged map[storage.VersionKey]bool
+}
+
+// Judged reports whether this write has registered a version with a verdict, as opposed to
+// importing or restoring it.
+func (tx *Tx) Judged(version storage.VersionKey) bool { return tx.judged[version] }
+
+func (tx *Tx) noteJudged(version storage.VersionKey) {
+	if tx.judged == nil {
+		tx.judged = map[storage.VersionKey]bool{}
+	}
+	tx.judged[version] = true
 }
 
 // Read calls fn with the latest view. Keep fn short, and off any socket.

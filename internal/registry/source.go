@@ -18,6 +18,7 @@ type storedSubject struct {
 	// records are the versions to judge against, newest first.
 	records iter.Seq[storage.Version]
 	demands []Demand
+	floors  []model.ScopedFloor
 	digests closureDigests
 	// skipGrants skips the check that the caller may read what the versions refer to.
 	skipGrants bool
@@ -26,9 +27,9 @@ type storedSubject struct {
 }
 
 // source sets a subject up as a registration is judged: against its live versions,
-// by its config, and with the demands of the hooks.
+// by its config, and with the demands and floors of the hooks.
 func (v *View) source(subject Subject) *storedSubject {
-	return &storedSubject{
+	source := &storedSubject{
 		view:    v,
 		subject: subject,
 		config:  v.EffectiveConfig(subject).InForce(),
@@ -36,6 +37,16 @@ func (v *View) source(subject Subject) *storedSubject {
 		demands: v.registry.hooks.Demands,
 		digests: closureDigests{records: v.Records},
 	}
+	if floors := v.registry.hooks.Floors; floors != nil {
+		source.floors = floors.Of(v, subject)
+	}
+	return source
+}
+
+// dropPolicies leaves only the subject's config to judge by.
+func (s *storedSubject) dropPolicies() {
+	s.demands = nil
+	s.floors = nil
 }
 
 func (s *storedSubject) judge(proposal check.Proposal) (*check.Verdict, error) {
@@ -71,6 +82,12 @@ func (s *storedSubject) Demand(verdict *check.Verdict) error {
 		}
 	}
 	return nil
+}
+
+func (s *storedSubject) Floors() ([]model.ScopedFloor, error) { return s.floors, nil }
+
+func (s *storedSubject) Enforce(demands model.Policy, terms *check.Terms) error {
+	return s.view.registry.hooks.Floors.Enforce(s.view, s.subject, terms, demands)
 }
 
 func (s *storedSubject) KeyOf(version check.Earlier) check.Key {

@@ -232,6 +232,9 @@ func (r *registration) checkCompatibility() (err error) {
 		source.demands = slices.Concat(source.demands, r.extraDemands)
 		source.reported = r.Reported || r.previewing
 		r.verdict, err = source.judge(r.proposal)
+		if errcode.Of(err) == errcode.InvalidSchema && r.forced() && !r.previewing {
+			return r.forceUnjudged(source, err)
+		}
 	}
 	switch {
 	case err != nil:
@@ -239,7 +242,7 @@ func (r *registration) checkCompatibility() (err error) {
 	case r.previewing:
 		r.answer = &Version{}
 	case r.verdict != nil && !r.verdict.Compatible():
-		return &Refusal{Subject: r.subject, Verdict: r.verdict}
+		return r.forceRefused()
 	}
 	return nil
 }
@@ -285,6 +288,12 @@ func (r *registration) store() error {
 		}
 	}
 	r.tx.put(r.record)
+	if r.verdict != nil {
+		r.tx.noteJudged(r.record.VersionKey)
+	}
+	if r.broken != nil {
+		r.tx.Records.Put(breakKey(r.record.VersionKey), *r.broken)
+	}
 	r.answer = &Version{
 		VersionKey: r.record.VersionKey,
 		ID:         r.record.ID,

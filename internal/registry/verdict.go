@@ -55,7 +55,7 @@ func (v *View) Check(subject Subject, content model.Content, o CheckOptions) (*c
 	if present == nil && !v.EffectiveMode(subject).Imports() {
 		return verdict, err
 	}
-	source.demands = nil
+	source.dropPolicies()
 	return source.judge(proposal)
 }
 
@@ -68,7 +68,7 @@ func (v *View) Recheck(record storage.Version, against func(earlier int32) bool)
 		return nil, err
 	}
 	source := v.source(record.Subject)
-	source.demands = nil
+	source.dropPolicies()
 	source.skipGrants = true
 	source.records = filter(source.records, func(r storage.Version) bool { return r.Number < record.Number })
 	covered, err := check.Covered(source.config, version.Metadata, source.Versions())

@@ -12,11 +12,13 @@ import (
 // SubjectSettings is what applies to a subject, and what the caller may do to it.
 type SubjectSettings struct {
 	// Subject is the one asked for, or the target of its alias.
-	Subject     string                `json:"subject"`
-	Config      Setting[model.Config] `json:"config"`
-	Mode        Setting[model.Mode]   `json:"mode"`
-	Policy      Setting[model.Policy] `json:"policy"`
-	Permissions []string              `json:"permissions"`
+	Subject string                `json:"subject"`
+	Config  Setting[model.Config] `json:"config"`
+	Mode    Setting[model.Mode]   `json:"mode"`
+	Policy  Setting[model.Policy] `json:"policy"`
+	// Floors bind the subject besides its config and policy. The widest comes first.
+	Floors      []model.ScopedFloor `json:"floors,omitempty"`
+	Permissions []string            `json:"permissions"`
 }
 
 // Setting is the value that applies to a subject, and where it comes from.
@@ -35,6 +37,7 @@ func Settings(v *registry.View, subject registry.Subject) (SubjectSettings, erro
 		Subject: string(subject),
 		Config:  Setting[model.Config]{Value: v.EffectiveConfig(subject).InForce()},
 		Mode:    Setting[model.Mode]{Value: v.EffectiveMode(subject)},
+		Floors:  policy.Floors{}.Of(v, subject),
 	}
 	// Going from the widest scope to the narrowest leaves the one that applies.
 	scopes := registry.Scopes(subject)

@@ -42,6 +42,8 @@ type Edit struct {
 	After  jsontext.Value `json:"after,omitzero"`
 	// Summary says all of this in one line.
 	Summary string `json:"summary"`
+	// Details lists the findings of a deliberate break.
+	Details []string `json:"details,omitempty"`
 }
 
 // Get describes one change without its edits, and lists the keys of those that the caller
@@ -161,5 +163,6 @@ func describeEdit(v *registry.View, edit registry.Edit) Edit {
 		Before:    description.Before,
 		After:     description.After,
 		Summary:   description.Summary,
+		Details:   description.Details,
 	}
 }

@@ -47,4 +47,5 @@ type DesiredSubject struct {
 	Normalize     bool          `json:"normalize,omitzero"`
 	Compatibility string        `json:"compatibility,omitempty"`
 	Policy        *model.Policy `json:"policy,omitzero"`
+	Accept        *Accept       `json:"accept,omitzero"`
 }

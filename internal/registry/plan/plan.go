@@ -243,7 +243,7 @@ func (r *run) report(ctx context.Context) Plan {
 
 // explain fills in the reason, the report and the differences.
 func (o *outcome) explain(ctx context.Context, options check.Options) {
-	incompatible := o.verdict != nil && !o.verdict.Compatible() // The report explains that refusal.
+	incompatible := errors.Is(o.refusal, errcode.Incompatible) // The report explains that refusal.
 	if o.refusal != nil && !incompatible {
 		o.Reason = o.refusal.Error()
 		o.Line = errorLine(o.refusal)
@@ -252,6 +252,9 @@ func (o *outcome) explain(ctx context.Context, options check.Options) {
 		return
 	}
 	report := o.verdict.Report(ctx, options)
+	if o.Accepted != "" {
+		report.Accept()
+	}
 	if !report.Compatible || len(report.Warnings) > 0 || len(report.Notes) > 0 {
 		o.Report = &report
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/history"
+	"github.com/schemaregistry/schema-registry/internal/registry/policy"
 	"github.com/schemaregistry/schema-registry/internal/schema/refs"
 	"github.com/schemaregistry/schema-registry/storage"
 )
@@ -57,6 +58,9 @@ func (r *run) delete(subject registry.Subject) error {
 	o := &outcome{PlannedSubject: PlannedSubject{Name: string(subject), Action: Delete}, subject: subject}
 	r.outcomes = append(r.outcomes, o)
 	r.noteMissingGrant(o, registry.Delete)
+	for _, floor := range (policy.Floors{}).Of(r.tx.View, subject) {
+		r.noteMissingFloorGrant(o, floor.Scope)
+	}
 	_, err := r.tx.DeleteSubject(subject)
 	return o.recordRefusal(err)
 }

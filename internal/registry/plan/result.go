@@ -42,6 +42,10 @@ type PlannedSubject struct {
 	// Report explains the verdict on a schema, and Reason any other refusal.
 	Report *check.Report `json:"report,omitzero"`
 	Reason string        `json:"reason,omitempty"`
+	// Digest is what an [Accept] needs to let a refused schema pass. Accepted is the reason
+	// of the one that has done so.
+	Digest   string `json:"digest,omitempty"`
+	Accepted string `json:"accepted,omitempty"`
 	// Line is where an invalid schema has its error, if that is known.
 	Line  int      `json:"line,omitzero"`
 	Notes []string `json:"notes,omitempty"`

@@ -15,6 +15,9 @@ import (
 // converge brings one subject to its desired state. Settings come first, so that
 // the schema is judged by the level and the policy that the manifest gives it.
 func (r *run) converge(o *outcome, desired DesiredSubject) error {
+	if err := desired.Accept.Validate(); err != nil {
+		return err
+	}
 	if err := r.setLevel(o, desired.Compatibility); err != nil {
 		return err
 	}
@@ -42,7 +45,8 @@ func (r *run) converge(o *outcome, desired DesiredSubject) error {
 		o.keep(*o.previous)
 		return nil
 	}
-	return r.register(o, registry.Request{Content: content, Normalize: desired.Normalize, Reported: true})
+	request := registry.Request{Content: content, Normalize: desired.Normalize, Force: desired.Accept.force(), Reported: true}
+	return r.register(o, request)
 }
 
 // keep notes that an existing version is the desired one.
@@ -78,6 +82,7 @@ func (r *run) register(o *outcome, request registry.Request) error {
 	o.verdict = verdict
 	isNew := verdict != nil
 	if isNew {
+		r.noteForce(o, request.Force, version)
 		// The diff is shown for a refused schema too.
 		if err := r.parsePrevious(o); err != nil {
 			return err

@@ -5,6 +5,8 @@
 // everywhere. As with configs, the narrowest one applies whole, so an empty
 // policy exempts a subject from a wider one. Unlike a config, a policy outlives
 // its subject: deleting a subject is no way around it.
+//
+// A policy's floor is the exception: those of all scopes around a subject bind it.
 package policy
 
 import (
@@ -61,11 +63,17 @@ func Canonical(p model.Policy) (model.Policy, error) {
 	}
 	p.Refuse = slices.Compact(slices.Sorted(slices.Values(p.Refuse)))
 	tableFormats, err := table.ParseFormats(p.Tables...)
+	if err != nil {
+		return p, err
+	}
 	p.Tables = table.Names(tableFormats)
+	if p.Floor != nil {
+		p.Floor, err = canonicalFloor(*p.Floor)
+	}
 	return p, err
 }
 
-// Key is the key of a scope's policy, a [model.Policy] in JSON.
+// Key is the key of a scope's policy, a [model.Policy] in JSON without its floor.
 func Key(scope registry.Subject) storage.Key { return storage.KindPolicy.Key(scopeName(scope)) }
 
 // ScopeOf undoes [Key].
@@ -102,12 +110,16 @@ func Describe(scope registry.Subject) string {
 // Own is the policy of exactly one scope. It checks no permission.
 func Own(v *registry.View, scope registry.Subject) (Scoped, bool) {
 	record, ok := v.Records.Get(Key(scope))
-	return Scoped{Scope: scopeName(scope), Policy: model.Decode[model.Policy](record.Value)}, ok
+	own := Scoped{Scope: scopeName(scope), Policy: model.Decode[model.Policy](record.Value)}
+	if ok {
+		own.Policy.Floor = ownFloor(v, scope)
+	}
+	return own, ok
 }
 
 // Effective is the policy that applies to a subject. It checks no permission.
 func Effective(v *registry.View, subject registry.Subject) (Scoped, bool) {
-	for _, scope := range slices.Backward(scopes(v, subject)) {
+	for _, scope := range slices.Backward(scopes(v, storage.KindPolicy, subject)) {
 		if found, ok := Own(v, scope); ok {
 			return found, true
 		}
@@ -117,14 +129,14 @@ func Effective(v *registry.View, subject registry.Subject) (Scoped, bool) {
 
 // scopes lists where a subject's policy may be set, widest first: everywhere, the
 // context, each prefix of the name, and the subject. It stops at the first prefix
-// that no policy's scope starts with, so the work is bounded by the policies that
+// that no record of the kind starts with, so the work is bounded by the records that
 // exist and not by the length of the name.
-func scopes(v *registry.View, subject registry.Subject) []registry.Subject {
+func scopes(v *registry.View, kind storage.Kind, subject registry.Subject) []registry.Subject {
 	scopes := []registry.Subject{registry.Everywhere}
 	context, name := subject.Split()
 	for end := 0; end <= len(name); end++ {
 		start := storage.NewSubject(context, name[:end])
-		if !anyUnder(v, storage.KindPolicy.Key().Starting(string(start))) {
+		if !anyUnder(v, kind.Key().Starting(string(start))) {
 			return scopes
 		}
 		scopes = append(scopes, storage.NewSubject(context, name[:end]+wildcard))
@@ -169,10 +181,9 @@ func notSet(scope registry.Subject) error {
 // List lists the policies that the caller may read, sorted by scope.
 func List(v *registry.View) iter.Seq[Scoped] {
 	return func(yield func(Scoped) bool) {
-		for key, record := range v.Records.Scan(storage.KindPolicy.Key()) {
-			scope := key.Parts()[0]
-			readable := v.RequireSettings(canonicalScope(registry.Subject(scope))) == nil
-			if readable && !yield(Scoped{Scope: scope, Policy: model.Decode[model.Policy](record.Value)}) {
+		for key := range v.Records.Scan(storage.KindPolicy.Key()) {
+			own, _ := Own(v, ScopeOf(key))
+			if v.RequireSettings(ScopeOf(key)) == nil && !yield(own) {
 				return
 			}
 		}
@@ -185,7 +196,10 @@ func Set(tx *registry.Tx, scope registry.Subject, p model.Policy) (Scoped, error
 	if err := cmp.Or(checkChange(tx, scope), policyErr); err != nil {
 		return Scoped{}, err
 	}
-	tx.Records.Put(Key(scope), storage.Record{Value: model.Encode(p)})
+	withoutFloor := p
+	withoutFloor.Floor = nil
+	tx.Records.Put(Key(scope), storage.Record{Value: model.Encode(withoutFloor)})
+	putFloor(tx, scope, p.Floor)
 	return Scoped{Scope: scopeName(scope), Policy: p}, nil
 }
 
@@ -199,6 +213,7 @@ func Delete(tx *registry.Tx, scope registry.Subject) (Scoped, error) {
 		return found, notSet(scope)
 	}
 	tx.Records.Delete(Key(scope))
+	putFloor(tx, scope, nil)
 	return found, nil
 }
 

@@ -141,6 +141,7 @@ func Demand(v *registry.View, subject registry.Subject, verdict *check.Verdict) 
 	}
 	verdict.Terms.Checks = append(verdict.Terms.Checks, check.Check{
 		Key:   fmt.Sprint("blocks ", blocked),
+		Firm:  true,
 		Rules: []compat.Rule{blockedRule},
 		Run: func(ctx context.Context, schema compat.Schema, _ *compat.Budget) (check.Result, error) {
 			proposed, err := identify(ctx, schema)

@@ -19,13 +19,17 @@ type Case struct {
 	// Normalize is set when the normalized text would be stored.
 	Normalize bool
 	Terms
+	// others are the cases that a fix must pass as well, where a subject has floors.
+	others []Case
 }
 
 // rule finds a rule of the case's format or checks. An unknown id gives the zero rule.
 func (c Case) rule(id string) compat.Rule {
-	rules := c.Schema.Format().Rules()
-	for _, check := range c.Checks {
-		rules = slices.Concat(rules, check.Rules)
+	rules := slices.Concat(c.Schema.Format().Rules(), []compat.Rule{belowFloor})
+	for _, one := range append([]Case{c}, c.others...) {
+		for _, check := range one.Checks {
+			rules = append(rules, check.Rules...)
+		}
 	}
 	if i := slices.IndexFunc(rules, func(r compat.Rule) bool { return r.ID == id }); i >= 0 {
 		return rules[i]
@@ -160,8 +164,24 @@ func (c Case) meetsTerms(ctx context.Context) compat.Demand {
 			return false, proposed.vacate(reused), err
 		}
 		passes, err := proposed.passesAsStored(ctx)
-		return passes, nil, err
+		if !passes || err != nil {
+			return false, nil, err
+		}
+		return proposed.passesOthers(ctx)
 	}
+}
+
+// passesOthers checks the schema by the other standards that its subject has.
+func (c Case) passesOthers(ctx context.Context) (bool, []compat.Repair, error) {
+	for _, other := range c.others {
+		if findings, err := compat.Check(c.Schema, other.History); len(findings) > 0 || err != nil {
+			return false, nil, err
+		}
+		if met, repairs, err := other.meetsTerms(ctx)(c.Schema); !met || err != nil {
+			return false, repairs, err
+		}
+	}
+	return true, nil, nil
 }
 
 // passesAsStored checks the normalized text too, if that is the one to be stored.

@@ -82,6 +82,9 @@ func (r Report) Summary() string {
 	if !r.Compatible {
 		summary = "incompatible"
 	}
+	if r.Accepted {
+		summary += ", but accepted"
+	}
 	if r.Level != "" {
 		summary += " (" + string(r.Level) + ")"
 	}

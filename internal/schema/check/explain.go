@@ -28,11 +28,12 @@ func (v *Verdict) Report(ctx context.Context, o Options) Report {
 	r := newReporter(v, o)
 	r.addFindings(ctx)
 	r.addFixes(ctx, true)
+	r.addRoute(ctx)
 	r.addWarnings(ctx)
 	return r.report
 }
 
-// Refusals is [Verdict.Report] without the search for warnings and for alternative fixes.
+// Refusals is [Verdict.Report] without the search for warnings, alternative fixes and a route.
 func (v *Verdict) Refusals(ctx context.Context, o Options) Report {
 	r := newReporter(v, o)
 	r.addFindings(ctx)
@@ -59,7 +60,7 @@ func (r *reporter) freshCase(ctx context.Context) Case {
 
 // advice is what the rule with an id recommends in general.
 func (r *reporter) advice(id string) string {
-	return Case{Schema: r.verdict.Sent, Terms: r.verdict.Terms}.rule(id).Fix
+	return r.verdict.caseWith(nil).rule(id).Fix
 }
 
 // completed reports whether the search for one part of the report ended without an
@@ -91,6 +92,9 @@ func (r *reporter) addFindings(ctx context.Context) {
 			finding.Breaks = r.whoBreaks(f)
 		}
 		r.report.Findings = append(r.report.Findings, finding)
+	}
+	if len(r.verdict.Breached) > 0 {
+		return // No setting of the subject gets past a floor.
 	}
 	remedy, err := r.freshCase(ctx).remedy(ctx, r.verdict.Schema, formatFindings)
 	if r.completed("a setting that passes", err) {

@@ -38,6 +38,17 @@ type Verdict struct {
 	gaps []string
 	// pastUnread is set if there are earlier versions and none was searched for reused numbers.
 	pastUnread bool
+
+	// Breached lists the floors that refuse the schema. Each has an objection that names it.
+	Breached []model.ScopedFloor
+	// A subject's own settings and each of its floors give a verdict. This is the one that
+	// explains a refusal best, and others are the rest.
+	others []*Verdict
+
+	// demanded is the part of the terms that the source asked for, and older holds the versions
+	// that the search for warnings has read. A route needs them to judge its later steps.
+	demanded Terms
+	older    []compat.Version
 }
 
 func (v *Verdict) addGap(format string, args ...any) {
@@ -51,9 +62,16 @@ func (v *Verdict) Compatible() bool { return len(v.Findings)+len(v.Objections) =
 
 // newCase gives what the verdict was reached from, with a fresh work budget.
 func (v *Verdict) newCase(ctx context.Context, steps int) Case {
-	history := v.History
-	history.Budget = newBudget(ctx, steps)
-	return Case{Schema: v.Sent, History: history, Normalize: v.Normalized, Terms: v.Terms}
+	return v.caseWith(newBudget(ctx, steps))
+}
+
+func (v *Verdict) caseWith(budget *compat.Budget) Case {
+	c := Case{Schema: v.Sent, History: v.History, Normalize: v.Normalized, Terms: v.Terms}
+	c.History.Budget = budget
+	for _, other := range v.others {
+		c.others = append(c.others, other.caseWith(budget))
+	}
+	return c
 }
 
 func newBudget(ctx context.Context, steps int) *compat.Budget {
@@ -64,7 +82,22 @@ func newBudget(ctx context.Context, steps int) *compat.Budget {
 // error. The error wraps [compat.ErrBudget] if the work exceeds steps, where 0 stands
 // for [DefaultSteps].
 func Judge(ctx context.Context, source Source, proposal Proposal, steps int) (*Verdict, error) {
-	verdict := &Verdict{Proposal: proposal, Config: source.Config().InForce()}
+	own := standard{config: source.Config(), demand: source.Demand}
+	if floored, ok := source.(Floored); ok {
+		return judgeWithFloors(ctx, floored, own, proposal, steps)
+	}
+	return own.judge(ctx, source, proposal, steps)
+}
+
+// standard is what a proposal is held to: a subject's own settings, or one of its floors.
+type standard struct {
+	config model.Config
+	demand func(*Verdict) error
+}
+
+// judge applies the standard to the versions of a source.
+func (s standard) judge(ctx context.Context, source Source, proposal Proposal, steps int) (*Verdict, error) {
+	verdict := &Verdict{Proposal: proposal, Config: s.config.InForce()}
 	covered, err := Covered(verdict.Config, proposal.Metadata, source.Versions())
 	if err != nil {
 		return nil, err
@@ -78,7 +111,7 @@ func Judge(ctx context.Context, source Source, proposal Proposal, steps int) (*V
 		return nil, err
 	}
 
-	if err := verdict.gatherTerms(source); err != nil {
+	if err := verdict.gatherTerms(source, s.demand); err != nil {
 		return nil, err
 	}
 	if !verdict.Terms.canRefuse() {
@@ -166,16 +199,17 @@ func compare(schema compat.Schema, covered []Earlier, config model.Config, budge
 }
 
 // gatherTerms collects the demands of the config, the policy and the contract.
-func (v *Verdict) gatherTerms(source Source) error {
+func (v *Verdict) gatherTerms(source Source, demand func(*Verdict) error) error {
+	if err := demand(v); err != nil {
+		return err
+	}
+	v.demanded = Terms{Checks: slices.Clone(v.Terms.Checks), Refuse: v.Terms.Refuse}
 	if model.Or(v.Config.ValidateFields, false) {
 		reserved, err := reservedNames(v.Metadata, source.Versions())
 		if err != nil {
 			return err
 		}
-		v.Terms.Checks = append(v.Terms.Checks, reserved)
-	}
-	if err := source.Demand(v); err != nil {
-		return err
+		v.Terms.Checks = slices.Insert(v.Terms.Checks, 0, reserved)
 	}
 	v.Terms.Checks = append(v.Terms.Checks, ruleChecks(v.RuleSet, v.History)...)
 	return past{verdict: v, source: source}.gatherChecks()

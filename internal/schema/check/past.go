@@ -16,6 +16,11 @@ const (
 	maxPastBytes    = 8 << 20
 )
 
+// NeedsPast reports whether a warning depends on versions before the latest, whatever the level.
+func NeedsPast(id string) bool {
+	return id == nameReused.ID || id == fieldNumberReused || id == enumNumberReused
+}
+
 // past reads the earlier versions that warnings need and the level does not. A plain
 // registration never makes one, unless its policy refuses such a warning.
 type past struct {
@@ -90,6 +95,7 @@ func (p past) addReuseCheck(ids []string) error {
 			bytes += storedSize(version.Schema)
 		}
 	}
+	v.older = versions
 	if len(versions) < 2 {
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/schema/route"
 )
 
 // Report is an explained verdict: the answer of the check route, and what
@@ -11,6 +12,8 @@ import (
 type Report struct {
 	Compatible bool         `json:"compatible"`
 	Level      compat.Level `json:"level,omitempty"`
+	// Accepted is set if the schema is registered although it is not compatible.
+	Accepted bool `json:"accepted,omitzero"`
 	// Existing is the version that already has this schema, if any. The schema is then not judged.
 	Existing int32     `json:"existingVersion,omitzero"`
 	Findings []Finding `json:"findings"`
@@ -20,6 +23,8 @@ type Report struct {
 	Alternatives []Fix `json:"alternatives,omitempty"`
 	// Remedy names a setting that passes the schema as it is, where that may be the right way out.
 	Remedy string `json:"remedy,omitempty"`
+	// Route leads to the schema as it is through compatible versions, if one was found.
+	Route *route.Route `json:"route,omitzero"`
 	// Notes say what the report leaves out, and why.
 	Notes []string `json:"notes,omitempty"`
 }
@@ -40,6 +45,14 @@ func (r *Report) SetFixes(safestFirst []Fix) {
 		r.Fix = &safestFirst[0]
 		r.Alternatives = safestFirst[1:]
 	}
+}
+
+// Accept marks the report of a deliberate break, which keeps its findings and needs no way out.
+func (r *Report) Accept() {
+	r.Accepted = true
+	r.SetFixes(nil)
+	r.Remedy = ""
+	r.Route = nil
 }
 
 // Finding is one reason to refuse a schema.

@@ -23,6 +23,15 @@ type Source interface {
 	Reported() bool
 }
 
+// Floored is implemented by a [Source] whose subject may have floors.
+type Floored interface {
+	Source
+	// Floors lists those that bind the subject, the widest first.
+	Floors() ([]model.ScopedFloor, error)
+	// Enforce adds what a floor's warnings and tables ask for to some terms.
+	Enforce(model.Policy, *Terms) error
+}
+
 // Earlier is a version that the subject already has. Its parts are read only if
 // the verdict needs them.
 type Earlier interface {

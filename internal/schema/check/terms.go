@@ -18,6 +18,11 @@ type Check struct {
 	// Advisory is set if Run gives only warnings. A registration then skips it,
 	// unless the terms refuse one of its Rules.
 	Advisory bool
+	// Firm is set if its findings also refuse a forced registration.
+	Firm bool
+	// After is set if Run depends on the subject's versions. It gives the check as it
+	// would be once the subject had a further version.
+	After func(compat.Version) Check
 	// Rules is the catalogue of its findings and warnings.
 	Rules []compat.Rule
 	// Run judges the new schema, or a proposed fix of it. It may be called after

@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
@@ -28,18 +29,23 @@ func checksFor(names []string, history func() (History, error)) ([]check.Check, 
 		return nil, err
 	}
 	h, err := history()
-	tables := check.Check{
-		Key:   "tables " + strings.Join(Names(formats), " "),
-		Rules: Rules(),
-		Run:   checker{formats: formats, history: h}.run,
-	}
-	return []check.Check{tables}, err
+	return []check.Check{checker{formats: formats, history: h}.asCheck()}, err
 }
 
 // checker judges new schemas for the tables of one subject.
 type checker struct {
 	formats []Format
 	history History
+}
+
+func (c checker) asCheck() check.Check {
+	return check.Check{Key: "tables " + strings.Join(Names(c.formats), " "), Rules: Rules(), Run: c.run, After: c.after}
+}
+
+// after is the check for tables that have followed one more version.
+func (c checker) after(version compat.Version) check.Check {
+	c.history = append(slices.Clip(c.history), Version{Number: version.Number, Schema: version.Schema})
+	return c.asCheck()
 }
 
 // run reports each rule once per column, however many formats it is broken in.

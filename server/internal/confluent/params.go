@@ -19,6 +19,8 @@ var (
 	latestOnlyParam        = transport.Flag{Name: "latestOnly"}
 	aliasesParam           = transport.Flag{Name: "aliases"}
 	ruleTypeParam          = transport.Text{Name: "ruleType"}
+	// messageParam is ours: the reason for a forced registration.
+	messageParam = transport.Text{Name: "message"}
 )
 
 // The query parameters of configs, modes and contexts.

@@ -27,7 +27,11 @@ func register(r *transport.Request, body api.SchemaRequest) (api.Schema, error) 
 	answer, err := writeSchema(r, "register", func(tx *registry.Tx) (_ api.Schema, err error) {
 		subject = r.Subject(tx.View)
 		var version registry.Version
-		version, verdict, err = tx.RegisterJudged(subject, body.Registration(r.Flag(normalizeParam)))
+		request := body.Registration(r.Flag(normalizeParam))
+		if r.Flag(forceParam) {
+			request.Force = &registry.Force{Reason: r.Text(messageParam)}
+		}
+		version, verdict, err = tx.RegisterJudged(subject, request)
 		if err != nil {
 			return api.Schema{}, err
 		}

@@ -62,6 +62,7 @@ func foldRepeats(changes []Change) {
 			c.Shown.Compatible = true
 			c.Shown.Remedy = ""
 			c.Shown.SetFixes(nil)
+			c.Shown.Route = nil
 		}
 		for _, s := range added {
 			shown[s] = true

@@ -6,6 +6,7 @@ import (
 
 	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/registry/catalog"
 	"github.com/schemaregistry/schema-registry/internal/registry/policy"
 )
 
@@ -35,6 +36,11 @@ func (c *Client) EffectivePolicy(ctx context.Context, subject string) (model.Pol
 func (c *Client) Policy(ctx context.Context, scope string, own bool) (policy.Scoped, error) {
 	params := query{"effective": ifTrue(!own)}
 	return Get[policy.Scoped](ctx, c, extPath("policies", scope)+params.encode())
+}
+
+// Settings reads all that applies to a subject in our registry.
+func (c *Client) Settings(ctx context.Context, subject string) (catalog.SubjectSettings, error) {
+	return Get[catalog.SubjectSettings](ctx, c, extPath("subjects", subject, "settings"))
 }
 
 // Policies lists all policies.

@@ -62,6 +62,12 @@ func (c *Client) Register(ctx context.Context, subject string, request api.Schem
 	return Send[api.Schema](ctx, c, http.MethodPost, Path("subjects", subject, "versions")+params.encode(), request)
 }
 
+// Force is [Client.Register] as a deliberate break. Only our registry keeps the reason.
+func (c *Client) Force(ctx context.Context, subject string, request api.SchemaRequest, normalize bool, reason string) (api.Schema, error) {
+	params := query{"normalize": ifTrue(normalize), "force": "true", "message": reason}
+	return Send[api.Schema](ctx, c, http.MethodPost, Path("subjects", subject, "versions")+params.encode(), request)
+}
+
 // LookUp finds the version of a subject that has the given content.
 func (c *Client) LookUp(ctx context.Context, subject string, content model.Content, normalize bool) (api.Schema, error) {
 	params := query{"normalize": strconv.FormatBool(normalize)}

@@ -44,7 +44,20 @@ func (History) Reported() bool { return true }
 
 // Demand implements [check.Source].
 func (h History) Demand(verdict *check.Verdict) error {
-	return table.ApplyPolicy(&verdict.Terms, h.Policy, func() (table.History, error) {
+	return h.Enforce(h.Policy, &verdict.Terms)
+}
+
+// Floors implements [check.Floored].
+func (h History) Floors() ([]model.ScopedFloor, error) {
+	if h.Policy.Floor == nil {
+		return nil, nil
+	}
+	return []model.ScopedFloor{{Floor: *h.Policy.Floor}}, nil
+}
+
+// Enforce implements [check.Floored].
+func (h History) Enforce(policy model.Policy, terms *check.Terms) error {
+	return table.ApplyPolicy(terms, policy, func() (table.History, error) {
 		versions := make(table.History, len(h.Old))
 		for i, old := range h.Old {
 			versions[i] = table.Version{Number: i + 1, Schema: old.Schema}

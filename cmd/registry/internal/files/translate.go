@@ -194,18 +194,28 @@ func (f *File) Origin(p compat.Position) compat.Origin {
 	return f.origin(p)
 }
 
+// editedSource is an edited Text as it would stand in the file. It is empty for a translated file.
+func (f *File) editedSource(text string) string {
+	if f.Language != "" {
+		return ""
+	}
+	return f.asWritten(text)
+}
+
 // LocateReport points the findings and warnings of a report about Text to the author's source.
-// Of the fix for a translated file it keeps only the description, since the text is JSON.
+// Of a fix or a route for a translated file it keeps only the description, since the text is JSON.
 func (f *File) LocateReport(report *check.Report) {
 	report.Locate(f.Path)
 	fixes := report.Fixes()
 	for i := range fixes {
-		fixes[i].Schema = f.asWritten(fixes[i].Schema)
-		if f.Language != "" {
-			fixes[i].Schema = ""
-		}
+		fixes[i].Schema = f.editedSource(fixes[i].Schema)
 	}
 	report.SetFixes(fixes)
+	if report.Route != nil {
+		for i, step := range report.Route.Steps {
+			report.Route.Steps[i].Schema = f.editedSource(step.Schema)
+		}
+	}
 	if f.Language == "" {
 		return
 	}

@@ -44,6 +44,7 @@ type entry struct {
 	Compatibility string        `json:"compatibility,omitempty"`
 	Normalize     bool          `json:"normalize,omitzero"`
 	Policy        *model.Policy `json:"policy,omitzero"`
+	Accept        *plan.Accept  `json:"accept,omitzero"`
 	References    []reference   `json:"references,omitempty"`
 	// Infer is false if References is complete, whatever names it uses. The default is true.
 	Infer    *bool           `json:"inferReferences,omitzero"`
@@ -147,6 +148,9 @@ func (y *yamlFile) validate(it *item) error {
 	if _, err := policy.Canonical(model.Or(it.Policy, model.Policy{})); err != nil {
 		return y.errorAt(it.pointer+"/policy", "%v", err)
 	}
+	if err := it.Accept.Validate(); err != nil {
+		return y.errorAt(it.pointer+"/accept", "%v", err)
+	}
 	for i, r := range it.References {
 		if r.Name == "" || r.Subject == "" {
 			return y.errorAt(fmt.Sprint(it.pointer, "/references/", i), `a reference needs a "name" and a "subject"`)
@@ -173,6 +177,7 @@ func (e entry) withoutSchema() plan.DesiredSubject {
 		Normalize:     e.Normalize,
 		Compatibility: e.Compatibility,
 		Policy:        e.Policy,
+		Accept:        e.Accept,
 	}
 	for _, r := range e.References {
 		desired.References = append(desired.References, model.Reference(r))

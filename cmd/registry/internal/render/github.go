@@ -10,6 +10,7 @@ import (
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/files"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/manifest"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
+	"github.com/schemaregistry/schema-registry/internal/schema/route"
 	"github.com/schemaregistry/schema-registry/internal/text/phrase"
 	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
@@ -18,12 +19,17 @@ import (
 // source is the text that was judged. The remedy and the fixes are part of the first error.
 func GitHub(report check.Report, source string) string {
 	var out strings.Builder
+	severity := "error"
+	if report.Accepted {
+		severity = "warning"
+	}
 	for i, f := range report.Findings {
 		lines := withDetails(strings.TrimSpace(f.Message+" "+f.Breaks), f.Details(report.Fix))
 		if i == 0 {
 			lines = append(lines, waysOut(report, source)...)
+			lines = append(lines, routeLines(report.Route)...)
 		}
-		out.WriteString(Annotation("error", cmp.Or(f.ErrorType, "Incompatible schema"), f.Remark, lines...))
+		out.WriteString(Annotation(severity, cmp.Or(f.ErrorType, "Incompatible schema"), f.Remark, lines...))
 	}
 	for _, w := range report.Warnings {
 		out.WriteString(Annotation("warning", w.ID, w.Remark, withDetails(w.Message, w.Details())...))
@@ -49,6 +55,18 @@ func waysOut(report check.Report, source string) []string {
 	}
 	for _, alternative := range report.Alternatives {
 		lines = append(lines, alternativeLabel(alternative)+" "+alternative.Description)
+	}
+	return lines
+}
+
+// routeLines describes a route without the texts of its steps.
+func routeLines(r *route.Route) []string {
+	if r == nil {
+		return nil
+	}
+	lines := []string{"route: " + routeHeading(r) + ". " + r.Upgrade}
+	for i, step := range r.Steps {
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("step %d: %s. %s", i+1, step.Description, step.Note)))
 	}
 	return lines
 }

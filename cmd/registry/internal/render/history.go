@@ -25,6 +25,9 @@ func Change(out io.Writer, change history.Change) {
 func Edits(out io.Writer, change history.Change) {
 	for _, edit := range change.Edits {
 		fmt.Fprintln(out, " ", terminal.Line(edit.Summary))
+		for _, detail := range edit.Details {
+			fmt.Fprintln(out, "    -", terminal.Line(detail))
+		}
 	}
 	if change.Omitted > 0 {
 		fmt.Fprintf(out, "  and %d more, which `registry history --revision %d` lists\n", change.Omitted, change.Revision)

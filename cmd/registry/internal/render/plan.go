@@ -3,12 +3,14 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/manifest"
 	"github.com/schemaregistry/schema-registry/internal/registry/plan"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
 	"github.com/schemaregistry/schema-registry/internal/schema/diff"
+	"github.com/schemaregistry/schema-registry/internal/text/phrase"
 	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
@@ -68,9 +70,12 @@ var actions = []struct {
 // Summary is the plan in one line.
 func (p PlanPage) Summary() string {
 	counts := map[plan.Action]int{}
-	drifted := 0
+	drifted, breaks := 0, 0
 	for _, s := range p.Subjects {
 		counts[s.Action]++
+		if s.Accepted != "" {
+			breaks++
+		}
 		if len(s.Drift) > 0 {
 			drifted++
 		}
@@ -84,6 +89,9 @@ func (p PlanPage) Summary() string {
 		}
 	}
 	counted := cmp.Or(strings.Join(parts, ", "), "no subjects")
+	if breaks > 0 {
+		counted += "; " + phrase.Count(breaks, "deliberate break")
+	}
 	if drifted > counts[plan.Drifted] {
 		counted += fmt.Sprintf("; drift in %d of them", drifted)
 	}
@@ -123,7 +131,24 @@ func (p PlanPage) subject(s plan.PlannedSubject, colour bool) string {
 			text += strings.TrimRight("    "+line, " \n") + "\n"
 		}
 	}
+	for _, line := range acceptEntry(s) {
+		text += "    " + terminal.Line(line) + "\n"
+	}
 	return text
+}
+
+// acceptEntry is what to paste into the manifest to let a refused schema pass. It has the indent
+// of an entry's keys. The reason is left empty, so that the manifest is invalid until it has one.
+func acceptEntry(s plan.PlannedSubject) []string {
+	if s.Digest == "" {
+		return nil
+	}
+	return []string{
+		"# To break on purpose, add this to the subject's entry, with a reason:",
+		"accept:",
+		"  digest: " + s.Digest,
+		`  reason: ""`,
+	}
 }
 
 // heading is the first line about a subject: its name and what happens to it.
@@ -165,6 +190,9 @@ func details(s plan.PlannedSubject) []string {
 	}
 	for _, d := range s.Drift {
 		lines = append(lines, "drift: "+d.String())
+	}
+	if s.Accepted != "" {
+		lines = append(lines, "a deliberate break: "+s.Accepted)
 	}
 	if s.Reason != "" {
 		lines = append(lines, "reason: "+s.Reason)
@@ -224,11 +252,11 @@ func (p PlanPage) GitHub() string {
 			continue
 		case s.Action == plan.Refused:
 			severity = "error"
-		case s.Action == plan.Blocked || s.Action == plan.Delete || len(s.Drift) > 0:
+		case s.Action == plan.Blocked || s.Action == plan.Delete || len(s.Drift) > 0 || s.Accepted != "":
 			severity = "warning"
 		}
 		at := check.Remark{File: s.File, Line: s.Line}
-		lines := append([]string{heading(s)}, details(s)...)
+		lines := slices.Concat([]string{heading(s)}, details(s), acceptEntry(s))
 		out.WriteString(Annotation(severity, s.Name, at, lines...))
 		if s.Report != nil {
 			out.WriteString(GitHub(*s.Report, p.Sources[s.Name]))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
+	"github.com/schemaregistry/schema-registry/internal/schema/route"
 	"github.com/schemaregistry/schema-registry/internal/text/phrase"
 	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
@@ -39,8 +40,12 @@ func UsesColour(out io.Writer) bool {
 // CI runners take some lines of a log for commands.
 func Text(report check.Report, source string, colour bool) string {
 	p := page{source: source, colour: colour}
+	findingStyle, findingKind := boldRed, "error"
+	if report.Accepted {
+		findingStyle, findingKind = boldYellow, "accepted"
+	}
 	for _, f := range report.Findings {
-		p.remark(boldRed, "error", f.ErrorType, f.Remark)
+		p.remark(findingStyle, findingKind, f.ErrorType, f.Remark)
 		if f.Breaks != "" {
 			p.details(check.Detail{Label: "breaks", Text: f.Breaks})
 		}
@@ -53,6 +58,7 @@ func Text(report check.Report, source string, colour bool) string {
 		p.WriteByte('\n')
 	}
 	p.waysOut(report)
+	p.route(report.Route)
 	for _, note := range report.Notes {
 		p.line(p.paint(bold, "note:"), " ", terminal.Line(note))
 	}
@@ -114,7 +120,7 @@ func (p *page) waysOut(report check.Report) {
 		p.line(p.paint(boldGreen, "remedy:"), " ", p.paint(bold, report.Remedy), "\n")
 	}
 	if report.Fix == nil {
-		if !report.Compatible && report.Remedy == "" {
+		if !report.Compatible && !report.Accepted && report.Remedy == "" {
 			p.line(p.paint(bold, "fix:"), " none was found that passes\n")
 		}
 		return
@@ -133,6 +139,29 @@ func (p *page) waysOut(report check.Report) {
 
 // alternativeLabel starts the line of a further fix, such as "or a guess:".
 func alternativeLabel(fix check.Fix) string { return "or a " + string(fix.Safety) + ":" }
+
+// route writes the steps of a route, each with the lines in which it differs from the source.
+func (p *page) route(r *route.Route) {
+	if r == nil {
+		return
+	}
+	p.line(p.paint(boldGreen, "route:"), " ", p.paint(bold, routeHeading(r)))
+	p.details(check.Detail{Label: "upgrade", Text: r.Upgrade})
+	for i, step := range r.Steps {
+		p.details(check.Detail{Label: fmt.Sprint("step ", i+1), Text: step.Description})
+		if step.Note != "" {
+			p.details(check.Detail{Label: "also", Text: step.Note})
+		}
+		if i < len(r.Steps)-1 {
+			p.diff(check.Fix{Schema: step.Schema})
+		}
+	}
+	p.WriteByte('\n')
+}
+
+func routeHeading(r *route.Route) string {
+	return fmt.Sprintf("reach this schema in %d compatible versions", len(r.Steps))
+}
 
 // diff writes the lines that a fix changes.
 func (p *page) diff(fix check.Fix) {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -59,6 +60,8 @@ var variants = []settings{
 		metadata: property("major", "1")},
 	{config: model.Config{Level: compat.None}, policy: model.Policy{Refuse: policy.Warnings()}},
 	{config: model.Config{Level: compat.Backward}, policy: model.Policy{Tables: []string{"iceberg-v2"}}},
+	{config: model.Config{Level: compat.None, Options: model.Options{Policy: new("LENIENT")}},
+		policy: model.Policy{Floor: &model.Floor{Level: compat.Full, Refuse: policy.Warnings(), Tables: []string{"delta"}}}},
 }
 
 // TestTheThreeSourcesAgree judges each recorded pair in the store, over HTTP and
@@ -181,7 +184,7 @@ func (p pair) store(t *testing.T, c *client.Client, s settings) upstream.Proposa
 	old := model.Content{Type: p.Type, Text: p.Old, References: register("-old", p.OldImports), Metadata: s.metadata}
 	send(http.MethodPost, client.Path("subjects", p.Name, "versions"), old)
 	send(http.MethodPut, client.Path("config", p.Name), api.UpdatedConfig(s.config))
-	if len(s.policy.Refuse)+len(s.policy.Tables) > 0 {
+	if len(s.policy.Refuse)+len(s.policy.Tables) > 0 || s.policy.Floor != nil {
 		send(http.MethodPut, client.Path("ext", "v1", "policies", p.Name), s.policy)
 	}
 	file := &files.File{Path: "new", Format: p.format(t), Text: p.New}
@@ -232,5 +235,8 @@ func gist(report check.Report, err error) string {
 		return "no verdict"
 	}
 	report.Notes = nil
-	return model.Encode(report)
+	return floorName.ReplaceAllString(model.Encode(report), "The policy's floor")
 }
+
+// floorName matches how a registry names a floor. Files have no scope to name.
+var floorName = regexp.MustCompile(`The floor of the policy for \\".*?\\"`)

@@ -46,6 +46,7 @@ func (c *checker) askConfluent(ctx context.Context, content model.Content) (chec
 		report.Findings = remaining
 		report.Remedy = ""
 		report.SetFixes(nil)
+		report.Route = nil
 	case !remote.Compatible && report.Compatible:
 		report.Compatible = false
 		report.Findings = findingsIn(remote.Messages)

@@ -102,7 +102,20 @@ func (s *remoteSubject) Demand(verdict *check.Verdict) error {
 		return err
 	}
 	policy.Tables = slices.Concat(s.tables, policy.Tables)
-	return table.ApplyPolicy(&verdict.Terms, policy, s.tableHistory)
+	return s.Enforce(policy, &verdict.Terms)
+}
+
+// Floors reads the subject's floors, if the registry is ours.
+func (s *remoteSubject) Floors() ([]model.ScopedFloor, error) {
+	settings, err := s.registry.client.Settings(s.ctx, s.subject)
+	if unsupported(err) {
+		return nil, nil
+	}
+	return settings.Floors, err
+}
+
+func (s *remoteSubject) Enforce(policy model.Policy, terms *check.Terms) error {
+	return table.ApplyPolicy(terms, policy, s.tableHistory)
 }
 
 // tableHistory fetches every version that a table has followed and that still exists.

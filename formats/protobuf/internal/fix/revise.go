@@ -20,9 +20,12 @@ func Revise(file, old *tree.File, edits []compat.FieldEdit) string {
 	}
 	for _, edit := range edits {
 		f, oldField := fields[edit.At], oldFields[edit.TypeFrom]
+		restored := oldFields[edit.Restore]
 		switch {
 		// An edit that names no field is ignored.
 		case f.Field == nil:
+		case restored.Field != nil:
+			r.editorFor(restored.message, f.message).restore(restored.Field)
 		case edit.Name != "":
 			r.replace(f.NameAt, edit.Name)
 		case edit.Number != 0:
@@ -34,6 +37,9 @@ func Revise(file, old *tree.File, edits []compat.FieldEdit) string {
 		case oldField.Field != nil:
 			r.replace(headSpan(f.Field), old.Source[oldField.Start:oldField.NameAt.Start])
 		}
+	}
+	for _, m := range r.order {
+		m.finish()
 	}
 	return r.render(r.whole())
 }

@@ -21,7 +21,8 @@ interface Fields { root: string; members: Members; records: RecordType[]; trunca
 
 interface Setting<T> { value: T; scope?: string }
 interface Settings {
-  subject: string; config: Setting<{ compatibilityLevel: string }>; mode: Setting<string>; policy: Setting<object>; permissions: string[];
+  subject: string; config: Setting<{ compatibilityLevel: string }>; mode: Setting<string>; policy: Setting<{ floor?: object }>;
+  floors?: { scope: string }[]; permissions: string[];
 }
 
 interface GraphNode { subject: string; version: number; distance: number; deleted?: boolean }
@@ -32,7 +33,7 @@ interface Diff { from?: Schema; to: Schema; differences: Difference[] }
 
 interface Edit {
   kind: string; operation: "created" | "updated" | "removed" | "softDeleted" | "restored";
-  subject: string; version?: number; id?: number; erased?: boolean; summary: string;
+  subject: string; version?: number; id?: number; erased?: boolean; summary: string; details?: string[];
 }
 interface Change { revision: number; time: string; actor: string; action: string; message: string; edits: Edit[]; omitted?: number }
 interface Changes { changes: Change[]; cursor: number; more: boolean }
@@ -43,10 +44,11 @@ interface RefusedAttempt extends Content {
 interface Example { json: unknown; seen?: unknown; rejection?: string }
 interface Remark { message: string; line: number; example?: Example; advice?: string; breaks?: string; precaution?: boolean }
 interface Fix { description: string; schema: string; safety: "safe" | "guess" | "revert" }
+interface Route { upgrade: string; steps: { description: string; schema: string; note?: string }[] }
 interface CheckReport {
   compatible: boolean; level?: string; existingVersion?: number; notes?: string[];
   findings: (Remark & { errorType: string })[]; warnings: (Remark & { id: string })[];
-  fix?: Fix; remedy?: string;
+  fix?: Fix; remedy?: string; route?: Route;
 }
 
 interface TableFinding { version: number; message: string; advice: string }

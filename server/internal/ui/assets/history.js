@@ -16,7 +16,8 @@ const versionVerbs = {
 };
 
 /** A summary quotes and escapes names for a terminal, so a version's line is made from its parts. @param {Edit} edit @returns {HTMLElement} */
-function editLine({ kind, operation, summary, subject, version = 1, id, erased }) {
+function editLine({ kind, operation, summary, subject, version = 1, id, erased, details = [] }) {
+  if (kind === "break") return h("div", "", badge("bad", kind), " ", summary, details.map((line) => h("div", "muted small", line)));
   if (kind !== "version") return h("div", "", badge("plain", kind), " ", summary.replace(`${kind} of `, "of "));
   const comparable = operation === "created" && version > 1 && !erased;
   return h("div", "", badge(...versionVerbs[operation]), " ", subjectLink(subject, erased ? undefined : version), ` version ${version} `,

@@ -44,6 +44,18 @@ function fixCard({ description, schema, safety }, editor) {
     sideBySide(judged, schema, 0));
 }
 
+/** @param {Route} route @param {string} judged @returns {HTMLElement} */
+function routeCard({ upgrade, steps }, judged) {
+  return h("article", "card remark padded stack tight tone-plain",
+    h("h3", "", `Reach this schema in ${steps.length} compatible versions`),
+    h("p", "muted small", upgrade),
+    steps.map(({ description, schema, note }, i) => [
+      h("p", "", badge("plain", `step ${i + 1}`), " ", description),
+      note && h("p", "muted small", note),
+      schema !== judged && sideBySide(judged, schema, 0),
+    ]));
+}
+
 /** @param {number} count @param {string} noun @returns {string} */
 const counted = (count, noun) => (count === 1 ? `one ${noun}` : `${count} ${noun}s`);
 
@@ -56,13 +68,14 @@ function verdict({ compatible, existingVersion, level, findings, warnings }) {
 
 /** Also marks the lines that it speaks of. @param {CheckReport} report @param {Editor} editor @returns {Child} */
 export function reportView(report, editor) {
-  const { findings, warnings, fix, remedy, notes } = report;
+  const { findings, warnings, fix, remedy, route, notes } = report;
   editor.mark({ bad: findings.map(({ line }) => line), warn: warnings.map(({ line }) => line) });
   return [
     verdict(report),
     remedy && notice("plain", "A setting would pass it.", remedy),
     fix && fixCard(fix, editor),
     findings.map((finding) => remarkCard("bad", finding.errorType, finding, editor)),
+    route && routeCard(route, editor.box.value),
     warnings.map((warning) => remarkCard("warn", warning.id, warning, editor)),
     notes?.map((note) => h("p", "muted small", note)),
   ];

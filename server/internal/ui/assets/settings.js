@@ -46,14 +46,16 @@ async function changeLevel({ subject, config }) {
 
 /** @param {SubjectPage} page @returns {Child} */
 export function settingsTab({ schema, settings }) {
-  const { subject, config, mode, policy, permissions } = settings;
+  const { subject, config, mode, policy, floors = [], permissions } = settings;
+  const { floor: _, ...demands } = policy.value; // Its floor is among the floors, unless the subject is an exception.
   const policyFrom = origin(policy.scope, subject);
   return [
     card("Settings in force", permissions.includes("configure") && button("Change the level", "compact", () => changeLevel(settings)),
       table("", ["Setting", "Value", "From"], [
         ...rows(config.value, origin(config.scope, subject)),
         ...rows({ mode: mode.value }, origin(mode.scope, subject)),
-        ...Object.keys(policy.value).length ? rows(policy.value, policyFrom, "policy.") : rows({ policy: "none" }, policyFrom),
+        ...Object.keys(demands).length ? rows(demands, policyFrom, "policy.") : rows({ policy: "none" }, policyFrom),
+        ...floors.flatMap(({ scope, ...floor }) => rows(floor, origin(scope, subject), "floor.")),
       ]),
       h("footer", "muted small", `Your permissions here: ${permissions.join(", ")}.`)),
     schema && contract(schema),
