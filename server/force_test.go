@@ -184,7 +184,7 @@ func TestAFloorGoesAndReturnsWithItsPolicy(t *testing.T) {
 
 	for floor, part := range map[string]string{
 		`{}`: "demands nothing", `{"level":"NONE"}`: "demands nothing", `{"level":"HIGH"}`: "not a compatibility level",
-		`{"levle":"FULL"}`: "levle", `{"refuse":["nope"]}`: "not the id of a warning", `{"level":"FULL","except":["a*b"]}`: "exception",
+		`{"least":"FULL"}`: "least", `{"refuse":["nope"]}`: "not the id of a warning", `{"level":"FULL","except":["a*b"]}`: "exception",
 	} {
 		if status, body := root.do(`PUT /ext/v1/policies/* {"floor":` + floor + "}"); status/100 != 4 || !strings.Contains(body, part) {
 			t.Errorf("%s: got %d %s, want %q", floor, status, body, part)
