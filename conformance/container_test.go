@@ -5,12 +5,15 @@ package conformance_test
 import (
 	"bufio"
 	"encoding/json"
+	"fmt"
 	"maps"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -51,8 +54,11 @@ func TestContainerComposeFile(t *testing.T) {
 	}
 	var all struct {
 		Services map[string]struct {
-			Ports []struct {
-				HostIP string `json:"host_ip"`
+			Environment map[string]string
+			Ports       []struct {
+				HostIP    string `json:"host_ip"`
+				Published string
+				Target    int
 			}
 		}
 	}
@@ -63,6 +69,14 @@ func TestContainerComposeFile(t *testing.T) {
 				t.Errorf("%s publishes a port on %q, want loopback", name, port.HostIP)
 			}
 		}
+	}
+
+	kafka := all.Services["kafka"]
+	published := kafka.Ports[0]
+	listeners, advertised := kafka.Environment["KAFKA_LISTENERS"], kafka.Environment["KAFKA_ADVERTISED_LISTENERS"]
+	if !strings.Contains(listeners, fmt.Sprintf("HOST://:%d,CONTAINERS://:29092", published.Target)) ||
+		advertised != "HOST://localhost:"+published.Published+",CONTAINERS://kafka:29092" {
+		t.Errorf("the broker listens on %s and advertises %s, want its published port and its service's name", listeners, advertised)
 	}
 }
 
@@ -89,8 +103,8 @@ func (b buildah) do(args ...string) string {
 	return output(b.t, slices.Concat(b.command, args)...)
 }
 
-// build runs the Dockerfile on a stand-in for the golang image: a shell, and this machine's Go and caches.
-func (b buildah) build(image, version string) {
+// makeBuilder makes a stand-in for the golang image: a shell, to which build adds this machine's Go and caches.
+func (b buildah) makeBuilder() {
 	base, busybox := b.do("from", "scratch"), harness.Tool(b.t, "busybox")
 	b.do("copy", base, busybox, "/bin/sh")
 	b.do("copy", base, busybox, "/bin/mkdir")
@@ -99,20 +113,64 @@ func (b buildah) build(image, version string) {
 	b.do("config", "--env", "PATH=/goroot/bin:/bin", "--env", "GOPROXY=off", "--env", "GOMODCACHE=/gomodcache", "--env", "GOCACHE=/gocache",
 		"--env", "GOFLAGS="+output(b.t, "go", "env", "GOFLAGS"), base) // The machine's flags, or its cache would not serve.
 	b.do("commit", "--rm", base, "localhost/builder")
+}
 
+// fakeApt stands in for apt-get. It installs the packages that makeDebian has put aside.
+const fakeApt = `#!/bin/bash
+for word; do
+	case $word in update | install | -*) ;; *) cp /packages/"$word"/* /bin/ || exit ;; esac
+done
+`
+
+// makeDebian makes a stand-in for the Debian image out of this machine's programs. As in
+// Debian, sh is not bash, and curl, wget and nc are there only once they are installed.
+func (b buildah) makeDebian() {
+	root := b.t.TempDir()
+	install := func(from, to string) { output(b.t, "install", "-D", from, filepath.Join(root, to)) }
+	for program, folder := range map[string]string{
+		"bash": "bin", "cp": "bin", "grep": "bin", "ln": "bin", "rm": "bin",
+		"curl": "packages/curl", "wget": "packages/wget", "nc": "packages/netcat-openbsd",
+	} {
+		path := harness.Tool(b.t, program)
+		install(path, folder+"/"+program)
+		for _, library := range regexp.MustCompile(`/\S+`).FindAllString(output(b.t, "ldd", path), -1) {
+			install(library, library)
+		}
+	}
+	install(harness.Tool(b.t, "busybox"), "bin/sh")
+	install(saveIn(b.t, b.t.TempDir(), "apt-get", fakeApt), "bin/apt-get")
+	install(saveIn(b.t, b.t.TempDir(), "nsswitch.conf", "hosts: files\n"), "etc/nsswitch.conf")
+	base := b.do("from", "scratch")
+	b.do("copy", base, root, "/")
+	b.do("commit", "--rm", base, "localhost/debian")
+}
+
+// build runs the Dockerfile on the stand-ins.
+func (b buildah) build(image string, arguments ...string) {
 	output(b.t, "go", "mod", "download")
 	args := []string{"build", "--isolation", "chroot", "--pull=never", "--format", "docker", "--tag", image,
-		"--build-arg", "BUILDER=localhost/builder", "--build-arg", "VERSION=" + version}
+		"--build-arg", "BUILDER=localhost/builder", "--build-arg", "DEBIAN=localhost/debian"}
+	for _, argument := range arguments {
+		args = append(args, "--build-arg", argument)
+	}
 	for _, name := range []string{"GOROOT", "GOMODCACHE", "GOCACHE"} {
 		args = append(args, "--volume", output(b.t, "go", "env", name)+":/"+strings.ToLower(name))
 	}
 	b.do(append(args, ".")...)
 }
 
-// serve starts a command in a container, on the host's network, and returns a client and a way to kill it.
-func (b buildah) serve(container string, command []string) (harness.Client, func()) {
-	args := slices.Concat(b.command[1:], []string{"run", "--isolation", "chroot", "--env", "REGISTRY_LISTEN=127.0.0.1:0", container, "--"}, command)
-	cmd := exec.Command(b.command[0], args...)
+// run prepares a command in a container, on the host's network, with further variables.
+func (b buildah) run(container string, env, command []string) *exec.Cmd {
+	args := slices.Concat(b.command[1:], []string{"run", "--isolation", "chroot", "--env", "no_proxy=localhost,schema-registry"})
+	for _, variable := range env {
+		args = append(args, "--env", variable)
+	}
+	return exec.Command(b.command[0], slices.Concat(args, []string{container, "--"}, command)...)
+}
+
+// serve starts a server in a container, and returns a client and a way to kill it.
+func (b buildah) serve(container string, env, command []string) (harness.Client, func()) {
+	cmd := b.run(container, env, command)
 	cmd.Stderr = b.t.Output()
 	stdout, err := cmd.StdoutPipe()
 	if err == nil {
@@ -134,42 +192,133 @@ func (b buildah) serve(container string, command []string) (harness.Client, func
 	return harness.Client{URL: url}, stop
 }
 
-func TestContainerImage(t *testing.T) {
-	const image = "localhost/schema-registry"
-	b := newBuildah(t)
-	b.build(image, "9.8.7")
+// imageConfig is what an engine reads of an image. buildah run ignores the entry point and
+// the health check, so the tests run those themselves.
+type imageConfig struct {
+	User            string
+	Entrypoint, Cmd []string
+	Env             []string
+	Volumes         map[string]struct{}
+	Healthcheck     struct{ Test []string }
+}
 
-	// buildah run ignores the entry point and the health check, so they are read and then run.
-	var inspected struct {
-		Docker struct {
-			Config struct {
-				User            string
-				Entrypoint, Cmd []string
-				Volumes         map[string]struct{}
-				Healthcheck     struct{ Test []string }
-			}
-		}
-	}
-	decodeJSON(t, b.do("inspect", "--type", "image", image), &inspected)
+func (b buildah) inspect(image string) imageConfig {
+	var inspected struct{ Docker struct{ Config imageConfig } }
+	decodeJSON(b.t, b.do("inspect", "--type", "image", image), &inspected)
 	config := inspected.Docker.Config
 	if volumes := slices.Collect(maps.Keys(config.Volumes)); config.User != "65532:65532" || !slices.Equal(volumes, []string{"/data"}) {
-		t.Errorf("the image runs as %q with the volumes %v, want 65532:65532 and /data", config.User, volumes)
+		b.t.Errorf("the image runs as %q with the volumes %v, want 65532:65532 and /data", config.User, volumes)
 	}
+	if !slices.Contains(config.Env, "REGISTRY_IMAGE_LISTEN=0.0.0.0:8081") {
+		b.t.Errorf("the image's variables are %q, want it to listen on port 8081 of every interface", config.Env)
+	}
+	return config
+}
 
+func mustPass(t *testing.T, cmd *exec.Cmd) string {
+	t.Helper()
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Errorf("%s: %v\n%s", cmd, err, out)
+	}
+	return string(out)
+}
+
+func unusedPort(t *testing.T) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+}
+
+func TestContainerImage(t *testing.T) {
+	b := newBuildah(t)
+	b.makeBuilder()
+	b.makeDebian()
+	t.Run("minimal", func(t *testing.T) { testMinimalImage(t, buildah{t: t, command: b.command}) })
+	t.Run("shell", func(t *testing.T) { testShellImage(t, buildah{t: t, command: b.command}) })
+}
+
+func testMinimalImage(t *testing.T, b buildah) {
+	const image = "localhost/schema-registry"
+	b.build(image, "VERSION=9.8.7")
+	config := b.inspect(image)
 	container := b.do("from", "--pull=never", image)
-	run := []string{"run", "--isolation", "chroot", container, "--"}
-	if got := b.do(slices.Concat(run, config.Entrypoint, []string{"version"})...); !strings.Contains(got, "9.8.7") {
+	if got := mustPass(t, b.run(container, nil, slices.Concat(config.Entrypoint, []string{"version"}))); !strings.Contains(got, "9.8.7") {
 		t.Errorf("version = %q, want the one given to the build", got)
 	}
+	if b.run(container, nil, []string{"/bin/sh", "-c", "true"}).Run() == nil {
+		t.Error("the default image has a shell")
+	}
 
+	schemas := t.TempDir()
+	saveIn(t, schemas, "seed.avsc", `"int"`)
+	saveIn(t, schemas, "registry.yaml", "subjects: [{name: seed, file: seed.avsc}]")
+	b.do("copy", "--chmod", "755", container, schemas, "/schemas")
+	env := []string{"REGISTRY_LISTEN=127.0.0.1:" + unusedPort(t), "REGISTRY_APPLY=/schemas/registry.yaml"}
 	serve := slices.Concat(config.Entrypoint, config.Cmd)
-	registry, stop := b.serve(container, serve)
-	b.do(slices.Concat(run, config.Healthcheck.Test[1:], []string{"--url", registry.URL})...)
+	registry, stop := b.serve(container, env, serve)
+	mustPass(t, b.run(container, env, config.Healthcheck.Test[1:]))
+	registry.Latest(t, "seed")
 	registered := registry.Register(t, "orders-value", harness.Schema{Text: `"string"`})
 	stop()
 
-	registry, _ = b.serve(container, serve)
+	registry, _ = b.serve(container, []string{"REGISTRY_LISTEN=127.0.0.1:0"}, serve)
 	if got := registry.Latest(t, "orders-value"); got.ID != registered.ID || got.Text != `"string"` {
 		t.Errorf("after a restart the subject holds %+v, want %+v", got, registered)
+	}
+}
+
+// confluentService is a service of testdata/confluent-services.yml.
+type confluentService struct {
+	Environment map[string]string
+	Healthcheck struct{ Test []string }
+}
+
+// onPort moves the service to a port of the loopback address, and returns its variables and its health check.
+func (s confluentService) onPort(port string) (env, check []string) {
+	// Compose prints a dollar sign doubled.
+	local := strings.NewReplacer("8081", port, "8085", port, "0.0.0.0", "127.0.0.1", "$$", "$")
+	for name, value := range s.Environment {
+		env = append(env, name+"="+local.Replace(value))
+	}
+	if s.Environment["SCHEMA_REGISTRY_LISTENERS"] == "" {
+		env = append(env, "REGISTRY_IMAGE_LISTEN=127.0.0.1:"+port)
+	}
+	if s.Healthcheck.Test[0] == "CMD-SHELL" {
+		check = []string{"/bin/sh", "-c"}
+	}
+	for _, word := range s.Healthcheck.Test[1:] {
+		check = append(check, local.Replace(word))
+	}
+	return env, check
+}
+
+func testShellImage(t *testing.T, b buildah) {
+	const image = "localhost/schema-registry:shell"
+	b.build(image, "VERSION=9.8.7", "VARIANT=shell")
+	config := b.inspect(image)
+	container := b.do("from", "--pull=never", "--add-host", "schema-registry:127.0.0.1", image)
+
+	var file struct{ Services map[string]confluentService }
+	compose := harness.Tool(t, "docker-compose")
+	decodeJSON(t, output(t, compose, "--file", "conformance/testdata/confluent-services.yml", "config", "--format", "json"), &file)
+	if len(file.Services) != 10 {
+		t.Fatalf("found %d services, and docs/docker.md speaks of ten", len(file.Services))
+	}
+	for name, service := range file.Services {
+		t.Run(name, func(t *testing.T) {
+			b := buildah{t: t, command: b.command}
+			env, check := service.onPort(unusedPort(t))
+			if b.run(container, env, check).Run() == nil {
+				t.Error("the health check passes without a server")
+			}
+			b.serve(container, append(env, "REGISTRY_DATA=/data/"+name), slices.Concat(config.Entrypoint, config.Cmd))
+			mustPass(t, b.run(container, env, check))
+			mustPass(t, b.run(container, env, config.Healthcheck.Test[1:]))
+		})
 	}
 }

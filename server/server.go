@@ -18,6 +18,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/node/backup"
 	"github.com/schemaregistry/schema-registry/internal/node/cluster"
 	"github.com/schemaregistry/schema-registry/internal/registry"
@@ -53,6 +55,28 @@ type Config struct {
 	AccessLog bool
 	Backups   Backups
 	Limits    Limits
+
+	// DefaultLevel applies wherever no stored config has a level; BACKWARD by default.
+	// It is not stored, so every node of a cluster needs the same.
+	DefaultLevel compat.Level
+	// ImmutableModes refuses every request to set or delete a mode.
+	ImmutableModes bool
+	// RejectEmptySubjects refuses schemas under a context's empty name, such as ":.eu:".
+	RejectEmptySubjects bool
+
+	CORS CORS
+	// ResponseHeaders are added to every answer. A header that the registry sets itself keeps the registry's value.
+	ResponseHeaders http.Header
+}
+
+// CORS lets web pages of other origins call the registry. The zero value lets none.
+type CORS struct {
+	// Origins lists origins such as https://ui.example.com. Each may hold one "*", and "*" alone allows any.
+	Origins []string
+	// Methods lists what those pages may use; GET, HEAD and POST by default.
+	Methods []string
+	// Headers lists what they may send; by default Accept, Authorization, Content-Type, Origin and X-Requested-With.
+	Headers []string
 }
 
 // Limits bounds what clients may ask for. A zero field means its default.
@@ -104,10 +128,18 @@ func New(c Config) (*Server, error) {
 		return nil, errors.New("server.Config needs a DataDir")
 	}
 	log := cmp.Or(c.Logger, slog.Default())
-	gate, gateErr := transport.LoadGate(transport.GateConfig{AccessFile: c.AccessFile, AllowedHosts: c.AllowedHosts, Log: log})
-	if err := errors.Join(gateErr, c.Backups.prepare()); err != nil {
+	gate, gateErr := transport.LoadGate(transport.GateConfig{
+		AccessFile:   c.AccessFile,
+		AllowedHosts: c.AllowedHosts,
+		CORS:         transport.CORS(c.CORS),
+		Log:          log,
+	})
+	headers, headersErr := transport.NewFixedHeaders(c.ResponseHeaders)
+	level, levelErr := compat.ParseLevel(string(cmp.Or(c.DefaultLevel, model.DefaultLevel)))
+	if err := errors.Join(gateErr, headersErr, levelErr, c.Backups.prepare()); err != nil {
 		return nil, err
 	}
+	c.DefaultLevel = level
 	s := &Server{
 		config:  c,
 		log:     log,
@@ -125,6 +157,7 @@ func New(c Config) (*Server, error) {
 		Store:         s.store,
 		Clustered:     s.sharedLog != nil,
 		Gate:          gate,
+		Headers:       headers,
 		Bodies:        s.bodies,
 		Rate:          c.Limits.Rate,
 		ClientTimeout: cmp.Or(c.Limits.ClientTimeout, defaultClientTimeout),
@@ -157,6 +190,11 @@ func newRegistry(store *storage.Store, c Config) *registry.Registry {
 			Floors:      policy.Floors{},
 			BeforePurge: []registry.PurgeHook{tables.BeforePurge},
 			Admissions:  []registry.Admission{mirror.Admit, policy.Admit},
+		},
+		Conduct: registry.Conduct{
+			DefaultLevel:        c.DefaultLevel,
+			ImmutableModes:      c.ImmutableModes,
+			RejectEmptySubjects: c.RejectEmptySubjects,
 		},
 		WholeConfigs: c.Postgres.URL != "" && !c.Postgres.Upgraded,
 	})

@@ -37,9 +37,10 @@ type checkCommand struct {
 	Table []string `placeholder:"FORMAT" help:"Refuse what a table cannot take: ${table_formats}."`
 	Rules string   `placeholder:"FILE" help:"A rule set in JSON, whose CEL and JSONata rules are checked with the new schema."`
 
-	Level   string   `group:"Without a registry" placeholder:"LEVEL" help:"The compatibility level; BACKWARD by default."`
-	Lenient bool     `group:"Without a registry" help:"Use the LENIENT compatibility policy."`
-	Refuse  []string `group:"Without a registry" placeholder:"ID" help:"Warnings that refuse the schema, as in a policy."`
+	Level   string           `group:"Without a registry" placeholder:"LEVEL" help:"The compatibility level; that of --default-level if it is left out."`
+	Lenient bool             `group:"Without a registry" help:"Use the LENIENT compatibility policy."`
+	Refuse  []string         `group:"Without a registry" placeholder:"ID" help:"Warnings that refuse the schema, as in a policy."`
+	Default defaultLevelFlag `embed:"" group:"Without a registry"`
 
 	Subject   string   `group:"Against a registry" placeholder:"SUBJECT" help:"Use this subject's level, history and policy."`
 	Reference []string `group:"Against a registry" placeholder:"NAME=SUBJECT[@VERSION]" sep:"none" help:"The version behind an import, where it cannot be inferred."`
@@ -98,7 +99,7 @@ func (c *checkCommand) outcome(std streams, compatible, warned bool) error {
 // that was never made. REGISTRY_URL may be set for other commands, so it does not count.
 func (c *checkCommand) checkFlags(line *kong.Context) error {
 	hasRemoteFlags := given(line, "url") || len(c.Reference) > 0
-	hasLocalFlags := c.Level != "" || c.Lenient || len(c.Refuse) > 0
+	hasLocalFlags := c.Level != "" || c.Lenient || len(c.Refuse) > 0 || given(line, "default-level")
 	switch {
 	case len(c.Files) == 0 && c.Against == "":
 		return errors.New("name the files or folders to check, or add --against git:main; add --help for usage")
@@ -111,7 +112,7 @@ func (c *checkCommand) checkFlags(line *kong.Context) error {
 	case c.Subject != "" && len(c.Files) > 1:
 		return errors.New("with --subject the registry has the old versions; name only the new file")
 	case c.Subject != "" && hasLocalFlags:
-		return errors.New("with --subject the registry's settings apply; leave out --level, --lenient and --refuse")
+		return errors.New("with --subject the registry's settings apply; leave out --level, --lenient and --refuse, and any --default-level")
 	}
 	_, err := table.ParseFormats(c.Table...)
 	return err
@@ -186,7 +187,7 @@ func (c *checkCommand) judgeByFiles(ctx context.Context, file *files.File, setti
 	return c.loader().Check(ctx, files.Proposal{
 		File:      file,
 		OldPaths:  c.Files[:len(c.Files)-1],
-		Settings:  settings.Config,
+		Settings:  settings.InForce(),
 		Policy:    settings.Policy,
 		Rules:     settings.Rules,
 		Normalize: settings.Normalize,
@@ -196,6 +197,7 @@ func (c *checkCommand) judgeByFiles(ctx context.Context, file *files.File, setti
 // localSettings reads the flags that stand for a subject's config, policy and rules.
 func (c *checkCommand) localSettings() (settings changes.Settings, err error) {
 	settings.Normalize = c.Normalize
+	settings.DefaultLevel = c.Default.level()
 	if c.Lenient {
 		settings.Config.Policy = new("LENIENT")
 	}

@@ -10,7 +10,7 @@ import (
 
 // dataFolder is the flag of every command that opens the database itself.
 type dataFolder struct {
-	Data string `default:"./data" placeholder:"DIR" help:"The folder of the database file (default: ${default})."`
+	Data string `default:"${default_data}" placeholder:"DIR" help:"The folder of the database file (default: ${default})."`
 }
 
 // advise adds the folder and the next step to an error from opening it.

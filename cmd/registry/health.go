@@ -10,6 +10,7 @@ import (
 )
 
 type healthCommand struct {
+	Local  bool   `help:"Without --url, ask where serve would listen with the same variables, as in a container."`
 	Remote remote `embed:"" group:"Connection"`
 }
 
@@ -41,7 +42,15 @@ func (c *healthCommand) Run(ctx context.Context, std streams) error {
 
 // probe connects without the usual warning about a stale answer, since Run reports that itself.
 func (c *healthCommand) probe(ctx context.Context) (api.Health, error) {
-	registry, err := client.New(c.Remote.options(c.Remote.address()))
+	url := c.Remote.address()
+	if c.Local && c.Remote.URL == "" {
+		var parsed commands
+		if _, err := newParser(&parsed).Parse([]string{"serve"}); err != nil {
+			return api.Health{}, err
+		}
+		url = parsed.Serve.localURL()
+	}
+	registry, err := client.New(c.Remote.options(url))
 	if err != nil {
 		return api.Health{}, err
 	}

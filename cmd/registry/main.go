@@ -132,13 +132,14 @@ func newParser(target *commands, more ...kong.Option) *kong.Kong {
 		kong.Help(printHelp),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
 		helpVariables(),
+		imageDefaults(),
 	}
 	return kong.Must(target, append(options, more...)...)
 }
 
 // neverBlank lists the flags for which an empty value is dangerous. The command would ask
 // the default registry, pass a check that was never made, or serve without logins.
-var neverBlank = []string{"url", "subject", "against", "table", "rules", "access-file", "tls-client-ca", "postgres"}
+var neverBlank = []string{"url", "subject", "against", "table", "rules", "access-file", "tls-client-ca", "postgres", "config"}
 
 // refuseBlanks refuses an empty required argument, and an empty flag of [neverBlank].
 // The usual cause is an unset shell variable.

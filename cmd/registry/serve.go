@@ -21,9 +21,13 @@ import (
 const drainTimeout = 8 * time.Second
 
 type serveCommand struct {
-	Listen    string        `default:"127.0.0.1:8081" placeholder:"HOST:PORT" help:"The address to listen on (default: ${default})."`
+	Listen    string        `default:"${default_listen}" placeholder:"HOST:PORT" help:"The address to listen on, or several with commas (default: ${default})."`
+	Config    string        `placeholder:"FILE" help:"YAML file of these flags. The command line and REGISTRY_* variables win over it."`
 	Folder    dataFolder    `embed:""`
+	Seeding   seedingFlags  `embed:"" group:"Seeding"`
+	Conduct   conductFlags  `embed:"" group:"Rules"`
 	Access    accessFlags   `embed:"" group:"Access"`
+	Browsers  browserFlags  `embed:"" group:"Browsers"`
 	Nodes     nodeFlags     `embed:"" group:"Several nodes"`
 	Backups   rotationFlags `embed:"" group:"Backups"`
 	AccessLog bool          `group:"Logging" help:"Log every request."`
@@ -44,6 +48,8 @@ func (f nodeFlags) postgres() server.Postgres {
 func (*serveCommand) examples() string {
 	return `registry serve
 registry serve --listen 0.0.0.0:8081 --data /var/lib/registry
+registry serve --apply registry.yaml --watch
+registry serve --config serve.yaml
 REGISTRY_LISTEN=:8081 REGISTRY_LOG_FORMAT=json registry serve`
 }
 
@@ -55,12 +61,21 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 
 	tuneCollector()
 	log := c.Log.logger(std.err)
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Listen)
-	if err != nil {
-		return fmt.Errorf("%w; stop what is using the address, or choose another with --listen HOST:PORT", err)
+	if err := c.reviewConfluentVariables(log); err != nil {
+		return err
 	}
-	defer listener.Close()
-	c.Access.warnIfOpen(log, listener.Addr())
+	headers, err := c.Browsers.responseHeaders()
+	if err != nil {
+		return err
+	}
+	listeners, err := listen(ctx, c.addresses())
+	if err != nil {
+		return err
+	}
+	defer closeAll(listeners)
+	for _, listener := range listeners {
+		c.Access.warnIfOpen(log, listener.Addr())
+	}
 	certificates, err := c.Access.loadTLS()
 	if err != nil {
 		return err
@@ -68,7 +83,9 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 	scheme := "http"
 	if certificates != nil {
 		scheme = "https"
-		listener = withTLS(listener, certificates)
+		for i, listener := range listeners {
+			listeners[i] = withTLS(listener, certificates)
+		}
 		go certificates.Watch(ctx, log)
 	}
 	registry, err := server.New(server.Config{
@@ -81,6 +98,12 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 		AccessLog:    c.AccessLog,
 		Backups:      c.Backups.backups(),
 		Limits:       c.Limits.limits(),
+
+		DefaultLevel:        c.Conduct.Default.level(),
+		ImmutableModes:      c.Conduct.ImmutableModes,
+		RejectEmptySubjects: c.Conduct.RejectEmptySubjects,
+		CORS:                c.Browsers.cors(),
+		ResponseHeaders:     headers,
 	})
 	if err != nil {
 		return c.Folder.advise(err)
@@ -94,9 +117,18 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 		}
 	})
 
-	greet(std, scheme+"://"+reachable(listener.Addr()), c.Folder.Data)
-	log.Info("serving", "address", listener.Addr().String(), "data", c.Folder.Data, "version", release())
-	return serveUntilDone(ctx, log, listener, &http.Server{
+	// A request that comes before the seeding has ended waits in the listener's queue.
+	stopWatching, err := c.Seeding.start(ctx, registry, log, std.out)
+	if err != nil {
+		return err
+	}
+	defer stopWatching()
+
+	greet(std, scheme+"://"+reachable(listeners[0].Addr().String()), c.Folder.Data)
+	for _, listener := range listeners {
+		log.Info("serving", "address", listener.Addr().String(), "data", c.Folder.Data, "version", release())
+	}
+	return serveUntilDone(ctx, log, listeners, &http.Server{
 		Handler:           registry,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: c.Limits.ClientTimeout,
@@ -116,14 +148,6 @@ func onSignal(ctx context.Context, signals <-chan os.Signal, fn func()) {
 	}
 }
 
-// reachable turns a listening address such as 0.0.0.0 into one that a local client can use.
-func reachable(address net.Addr) string {
-	if tcp, ok := address.(*net.TCPAddr); ok && tcp.IP.IsUnspecified() {
-		return fmt.Sprintf("127.0.0.1:%d", tcp.Port)
-	}
-	return address.String()
-}
-
 // greet tells a new user where the registry is, and what to try first.
 func greet(std streams, url, data string) {
 	fmt.Fprintf(std.out, `The registry is at %[1]s with its data in %[2]s
@@ -135,12 +159,14 @@ Open %[1]s/ui/ in a browser, point schema.registry.url at it, or register a firs
 }
 
 // serveUntilDone serves until ctx ends, then lets the requests in flight finish.
-func serveUntilDone(ctx context.Context, log *slog.Logger, listener net.Listener, web *http.Server) error {
-	stopped := make(chan error, 1)
-	go func() { stopped <- web.Serve(listener) }()
+func serveUntilDone(ctx context.Context, log *slog.Logger, listeners []net.Listener, web *http.Server) error {
+	stopped := make(chan error, len(listeners))
+	for _, listener := range listeners {
+		go func() { stopped <- web.Serve(listener) }()
+	}
 	select {
 	case err := <-stopped:
-		return err
+		return errors.Join(err, web.Close())
 	case <-ctx.Done():
 	}
 	log.Info("draining")

@@ -22,6 +22,8 @@ type Registry struct {
 	Data string
 	// Flags are passed to serve after --listen and --data. A change counts from the next Restart.
 	Flags []string
+	// Env holds further variables, as NAME=VALUE. A change counts from the next Restart.
+	Env []string
 	// Binary is the program to run, if not the checkout's. A change counts from the next Restart.
 	Binary string
 
@@ -42,6 +44,12 @@ func Start(t testing.TB, flags ...string) *Registry {
 func StartIn(t testing.TB, data string, flags ...string) *Registry {
 	t.Helper()
 	return start(t, &Registry{Data: data, Flags: flags})
+}
+
+// StartWith is Start with variables, as NAME=VALUE.
+func StartWith(t testing.TB, env []string, flags ...string) *Registry {
+	t.Helper()
+	return start(t, &Registry{Data: t.TempDir(), Flags: flags, Env: env})
 }
 
 // StartBinary is Start with another program, such as the [Release].
@@ -92,6 +100,7 @@ func (r *Registry) launch() bool {
 	stdout := &output{line: make(chan struct{})}
 	exited := make(chan struct{})
 	cmd := command(context.Background(), cmp.Or(r.Binary, Binary(r.t)), args)
+	cmd.Env = append(cmd.Env, r.Env...)
 	cmd.Stdout = stdout
 	cmd.Stderr = &r.stderr
 	if err := cmd.Start(); err != nil {

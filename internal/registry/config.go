@@ -44,20 +44,26 @@ func (v *View) EffectiveConfig(subject Subject) model.Config {
 	return model.Config{}
 }
 
+// InForce is a config as it applies in this registry, whose default fills an unset level.
+func (v *View) InForce(config model.Config) model.Config {
+	config.Level = cmp.Or(config.Level, v.registry.conduct.DefaultLevel)
+	return config.InForce()
+}
+
 // Config reads a scope's own config, or with effective the one that applies.
 func (v *View) Config(scope Subject, effective bool) (model.Config, error) {
 	if err := v.RequireSettings(scope); err != nil {
 		return model.Config{}, err
 	}
 	if effective {
-		return v.EffectiveConfig(scope).InForce(), nil
+		return v.InForce(v.EffectiveConfig(scope)), nil
 	}
 	config, ok := v.OwnConfig(scope)
 	if !ok && !hasDefault(scope) {
 		return config, errcode.SeeEffectiveSetting.For(errcode.ConfigNotSet.Errorf(
 			"No config is set for %s.", Describe(scope)))
 	}
-	return config.InForce(), nil
+	return v.InForce(config), nil
 }
 
 // UpdateConfig patches a scope's config and returns the whole record.
@@ -90,5 +96,5 @@ func (tx *Tx) DeleteConfig(scope Subject) (model.Config, error) {
 		return config, err
 	}
 	tx.Records.Delete(ConfigKey(scope))
-	return config.InForce(), nil
+	return tx.InForce(config), nil
 }

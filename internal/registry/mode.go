@@ -53,11 +53,18 @@ func (v *View) Mode(scope Subject, effective bool) (model.Mode, error) {
 	return cmp.Or(mode, model.ReadWrite), nil
 }
 
+func (v *View) requireMutableModes() error {
+	if v.registry.conduct.ImmutableModes {
+		return errcode.NotPermitted.Errorf("Modes cannot be changed in this registry. Start it with --immutable-modes=false to change one.")
+	}
+	return nil
+}
+
 // SetMode sets a scope's mode by name, or with nil removes it. Entering IMPORT
 // needs a scope without live versions and purges its soft-deleted ones; force
 // skips both.
 func (tx *Tx) SetMode(scope Subject, name *string, force bool) error {
-	if err := cmp.Or(tx.Require(Configure, scope), ValidateScope(scope)); err != nil {
+	if err := cmp.Or(tx.Require(Configure, scope), ValidateScope(scope), tx.requireMutableModes()); err != nil {
 		return err
 	}
 	if name == nil {
@@ -145,7 +152,7 @@ func (v *View) subjectsToClear(scope Subject) iter.Seq2[Subject, bool] {
 // DeleteMode removes a scope's mode and returns what it was. With recursive it
 // also removes the modes of a context's subjects, and an unset mode is no error.
 func (tx *Tx) DeleteMode(scope Subject, recursive bool) (model.Mode, error) {
-	if err := tx.Require(Configure, scope); err != nil {
+	if err := cmp.Or(tx.Require(Configure, scope), tx.requireMutableModes()); err != nil {
 		return "", err
 	}
 	mode := tx.OwnMode(scope)

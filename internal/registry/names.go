@@ -116,7 +116,10 @@ func ValidateScope(scope Subject) error {
 }
 
 // validateSubject refuses a name that no schema may be registered under.
-func validateSubject(subject Subject) error {
+func (v *View) validateSubject(subject Subject) error {
+	if subject.Name() == "" && v.registry.conduct.RejectEmptySubjects {
+		return errcode.InvalidSubject.Errorf("This registry takes no subject with an empty name. Add one, as in \":.eu:orders\".")
+	}
 	if ContextScope(subject) == Everywhere {
 		return errcode.InvalidSubject.Errorf("The context %q holds only settings. Choose another.", Everywhere.Context())
 	}

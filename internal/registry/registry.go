@@ -17,8 +17,19 @@ type Config struct {
 	Formats []compat.Format
 	Limits  Limits
 	Hooks   Hooks
+	Conduct Conduct
 	// WholeConfigs stores configs in the one form that the first release reads.
 	WholeConfigs bool
+}
+
+// Conduct holds the rules that an operator sets at start-up. They are not stored, and no request changes them.
+type Conduct struct {
+	// DefaultLevel applies where the config in force has no level. If it is empty, that is BACKWARD.
+	DefaultLevel compat.Level
+	// ImmutableModes refuses to set or delete a mode.
+	ImmutableModes bool
+	// RejectEmptySubjects refuses schemas under a context's empty name, such as ":.eu:".
+	RejectEmptySubjects bool
 }
 
 // Limits bounds what one request may ask for. A zero field means its default.
@@ -43,6 +54,7 @@ type Registry struct {
 	formats []compat.Format
 	limits  Limits
 	hooks   Hooks
+	conduct Conduct
 	parses  *parseCache
 
 	wholeConfigs bool
@@ -54,6 +66,7 @@ func New(c Config) *Registry {
 		store:   c.Store,
 		formats: c.Formats,
 		hooks:   c.Hooks,
+		conduct: c.Conduct,
 		parses:  newParseCache(),
 		limits: Limits{
 			SchemaBytes: cmp.Or(c.Limits.SchemaBytes, DefaultSchemaBytes),

@@ -32,7 +32,7 @@ func (v *View) source(subject Subject) *storedSubject {
 	source := &storedSubject{
 		view:    v,
 		subject: subject,
-		config:  v.EffectiveConfig(subject).InForce(),
+		config:  v.InForce(v.EffectiveConfig(subject)),
 		records: v.newestFirst(subject, LiveOnly),
 		demands: v.registry.hooks.Demands,
 		digests: closureDigests{records: v.Records},

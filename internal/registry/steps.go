@@ -14,7 +14,7 @@ func (r *registration) validate() error {
 	if err := r.RuleSet.Validate(); err != nil {
 		return err
 	}
-	if err := validateSubject(r.subject); err != nil {
+	if err := r.tx.validateSubject(r.subject); err != nil {
 		return err
 	}
 	if r.tx.Allows(Read, r.subject) {

@@ -94,7 +94,7 @@ type TagEdit struct {
 // EditTags registers a live version again with other inline tags, metadata or
 // rules. It always writes a new, stamped version.
 func (tx *Tx) EditTags(subject Subject, number int32, edit TagEdit) (Version, error) {
-	if err := cmp.Or(validateSubject(subject), tx.Require(Write, subject)); err != nil {
+	if err := cmp.Or(tx.validateSubject(subject), tx.Require(Write, subject)); err != nil {
 		return Version{}, err
 	}
 	record, ok := tx.find(subject, number, LiveOnly)

@@ -35,7 +35,7 @@ func Settings(v *registry.View, subject registry.Subject) (SubjectSettings, erro
 	}
 	s := SubjectSettings{
 		Subject: string(subject),
-		Config:  Setting[model.Config]{Value: v.EffectiveConfig(subject).InForce()},
+		Config:  Setting[model.Config]{Value: v.InForce(v.EffectiveConfig(subject))},
 		Mode:    Setting[model.Mode]{Value: v.EffectiveMode(subject)},
 		Floors:  policy.Floors{}.Of(v, subject),
 	}

@@ -22,7 +22,7 @@ import (
 type Gate struct {
 	access  *reload.Value[auth.Access] // nil in an open registry
 	hosts   allowedHosts
-	origins http.CrossOriginProtection
+	origins allowedOrigins
 	log     *slog.Logger
 }
 
@@ -32,6 +32,7 @@ type GateConfig struct {
 	AccessFile string
 	// AllowedHosts lists further names under which browsers may pass such a gate.
 	AllowedHosts []string
+	CORS         CORS
 	Log          *slog.Logger
 }
 
@@ -41,7 +42,11 @@ func LoadGate(config GateConfig) (*Gate, error) {
 	if err != nil {
 		return nil, err
 	}
-	gate := &Gate{hosts: hosts, log: config.Log}
+	origins, err := parseOrigins(config.CORS)
+	if err != nil {
+		return nil, err
+	}
+	gate := &Gate{hosts: hosts, origins: origins, log: config.Log}
 	if config.AccessFile == "" {
 		return gate, nil
 	}
@@ -73,9 +78,8 @@ func (g *Gate) Reload() {
 // into the request's context. The user is empty if no login was needed.
 func (g *Gate) admit(route *Route, c echo.Context) (user string, err error) {
 	request := c.Request()
-	if g.origins.Check(request) != nil {
-		return "", errcode.Forbidden.Errorf(
-			"A page of another origin may only read from the registry. Call it from a server, or use its own page.")
+	if err := g.origins.check(request); err != nil {
+		return "", err
 	}
 	if route.IsPublic {
 		return "", nil

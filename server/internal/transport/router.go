@@ -37,6 +37,8 @@ type Router struct {
 	*Transport
 	site Site
 	echo *echo.Echo
+	// handler is echo, behind the answers to browsers' CORS requests.
+	handler http.Handler
 }
 
 // echoSpelling turns /a:b/{c} into /a\:b/:c.
@@ -45,6 +47,7 @@ var echoSpelling = strings.NewReplacer(":", `\:`, "{", ":", "}", "")
 // NewRouter returns the handler of a site. Every GET route also answers HEAD.
 func (t *Transport) NewRouter(site Site) *Router {
 	router := &Router{Transport: t, site: site, echo: echo.New()}
+	router.handler = t.config.Gate.origins.around(router.echo)
 	router.echo.HTTPErrorHandler = router.sendError
 	router.echo.Pre(routeOnRawPath)
 	for _, route := range site.Routes {
@@ -65,8 +68,9 @@ func (router *Router) Routes() []Route { return slices.Clone(router.site.Routes)
 // ServeHTTP answers one request.
 func (router *Router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	x := newExchange(w, r, router.config.ClientTimeout)
+	router.config.Headers.addTo(w.Header())
 	identifyRequest(w, r)
-	router.echo.ServeHTTP(x, r)
+	router.handler.ServeHTTP(x, r)
 	router.observe(x, r)
 	broken := x.broken
 	x.release()

@@ -4,7 +4,7 @@
 // An API is a list of [Route] values. A request passes these steps in order:
 //
 //  1. The [Router] finds its route (router.go).
-//  2. The [Gate] checks its origin, its host and its login (access.go, hosts.go).
+//  2. The [Gate] checks its origin, its host and its login (access.go, cors.go, hosts.go).
 //  3. It is counted against its client's rate (access.go).
 //  4. The content type of the answer is negotiated (negotiate.go).
 //  5. Its body is read, within the bounds on memory (body.go).
@@ -34,8 +34,9 @@ type Config struct {
 	// Clustered is set if the store follows a log that it shares with other nodes.
 	Clustered bool
 
-	Gate   *Gate
-	Bodies *admission.Bodies
+	Gate    *Gate
+	Headers FixedHeaders
+	Bodies  *admission.Bodies
 	// Rate bounds the requests a second of each client. Zero means no bound.
 	Rate int
 	// ClientTimeout is how long a client may take over each piece of a body or an answer.

@@ -5,6 +5,7 @@
 package changes
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/files"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/manifest"
+	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
 	"github.com/schemaregistry/schema-registry/internal/text/phrase"
@@ -80,6 +82,15 @@ type Settings struct {
 	Policy    model.Policy
 	Rules     *model.RuleSet
 	Normalize bool
+	// DefaultLevel applies where neither Config nor a manifest has a level.
+	DefaultLevel compat.Level
+}
+
+// InForce is the config, with the default level if it has none.
+func (s Settings) InForce() model.Config {
+	config := s.Config
+	config.Level = cmp.Or(config.Level, s.DefaultLevel)
+	return config
 }
 
 // Check judges every schema that differs between two trees. It takes settings from the

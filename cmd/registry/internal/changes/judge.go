@@ -134,7 +134,7 @@ func (c *comparison) parseOld(ctx context.Context, p pair) (old compat.Schema, u
 // settings puts what the manifest says of a subject over the defaults. Policies add up.
 func (c *comparison) settings(p pair) Settings {
 	s := c.defaults
-	s.Config.Level = cmp.Or(p.listing.Level, s.Config.Level)
+	s.Config.Level = cmp.Or(p.listing.Level, s.InForce().Level)
 	s.Rules = cmp.Or(p.listing.RuleSet, s.Rules)
 	s.Normalize = s.Normalize || p.listing.Normalize
 	s.Policy = p.listing.Policy
