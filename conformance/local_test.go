@@ -114,7 +114,7 @@ func TestLocalSeedingFollowsEdits(t *testing.T) {
 	manifest := saveIn(t, dir, "registry.yaml", "subjects:\n  - {name: s, file: s.avsc}\n")
 	// Seeding needs no login, and an access file is what Confluent's variable asks for.
 	guarded := harness.StartWith(t, []string{"SCHEMA_REGISTRY_AUTHENTICATION_METHOD=BASIC"},
-		"--apply", manifest, "--access-file", saveIn(t, dir, "access.yaml", "users: []\n"))
+		"--apply", manifest, "--access-file", saveIn(t, dir, "access.yaml", "users: [{name: ci, certificate: ci}]\n"))
 	awaitLog(t, guarded, "1 new version", 1)
 
 	registry := harness.Start(t, "--apply", manifest, "--watch")
