@@ -15,6 +15,7 @@ RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.version=${VERSION}"
     && mkdir /out/empty
 
 FROM scratch AS minimal
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build --chown=65532:65532 /out/empty /tmp
 
 FROM ${DEBIAN} AS shell
@@ -25,7 +26,8 @@ RUN apt-get update \
     && ln -sf bash /bin/sh
 
 FROM ${VARIANT}
-COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+# This also keeps older buildah from skipping the stage that VARIANT names by default.
+COPY --from=minimal /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /out/registry /usr/local/bin/registry
 # A new volume takes its owner from the folder that it covers.
 COPY --from=build --chown=65532:65532 /out/empty /data

@@ -138,8 +138,8 @@ func (b buildah) makeDebian() {
 		}
 	}
 	install(harness.Tool(b.t, "busybox"), "bin/sh")
-	install(saveIn(b.t, b.t.TempDir(), "apt-get", fakeApt), "bin/apt-get")
-	install(saveIn(b.t, b.t.TempDir(), "nsswitch.conf", "hosts: files\n"), "etc/nsswitch.conf")
+	install(harness.WriteFile(b.t, "apt-get", fakeApt), "bin/apt-get")
+	install(harness.WriteFile(b.t, "nsswitch.conf", "hosts: files\n"), "etc/nsswitch.conf")
 	base := b.do("from", "scratch")
 	b.do("copy", base, root, "/")
 	b.do("commit", "--rm", base, "localhost/debian")
@@ -255,8 +255,8 @@ func testMinimalImage(t *testing.T, b buildah) {
 	}
 
 	schemas := t.TempDir()
-	saveIn(t, schemas, "seed.avsc", `"int"`)
-	saveIn(t, schemas, "registry.yaml", "subjects: [{name: seed, file: seed.avsc}]")
+	harness.WriteFile(t, filepath.Join(schemas, "seed.avsc"), `"int"`)
+	harness.WriteFile(t, filepath.Join(schemas, "registry.yaml"), "subjects: [{name: seed, file: seed.avsc}]")
 	b.do("copy", "--chmod", "755", container, schemas, "/schemas")
 	env := []string{"REGISTRY_LISTEN=127.0.0.1:" + unusedPort(t), "REGISTRY_APPLY=/schemas/registry.yaml"}
 	serve := slices.Concat(config.Entrypoint, config.Cmd)

@@ -2,35 +2,13 @@ package conformance_test
 
 import (
 	"net/http"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/schemaregistry/schema-registry/conformance/harness"
 )
-
-// saveIn writes a file into a folder, and returns its path.
-func saveIn(t *testing.T, dir, name, text string) string {
-	t.Helper()
-	path := filepath.Join(dir, name)
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
-
-// awaitLog waits until the registry has logged a text so many times.
-func awaitLog(t *testing.T, registry *harness.Registry, text string, times int) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); strings.Count(registry.Log(), text) < times; time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("the registry did not log %q %d times", text, times)
-		}
-	}
-}
 
 func TestLocalConfluentVariables(t *testing.T) {
 	t.Parallel()
@@ -59,12 +37,12 @@ func TestLocalConfluentVariables(t *testing.T) {
 	expect("PUT", "/mode", []byte(`{"mode":"READONLY"}`), "42205")
 	expect("POST", "/subjects/:.eu:/versions", harness.Schema{Text: `"int"`}, "42208")
 	expect("POST", "/subjects/s/versions", harness.Schema{Text: `"int"`}, `"id":1`)
-	wider := saveIn(t, t.TempDir(), "s.avsc", `"long"`)
+	wider := harness.WriteFile(t, "s.avsc", `"long"`)
 	if result := harness.Run(t, "check", "--url", registry.URL, "--subject", "s", wider); result.Code != 1 {
 		t.Errorf("a check against the registry missed its default level: %+v", result)
 	}
 
-	awaitLog(t, registry, "msg=serving", 1)
+	registry.AwaitLog("msg=serving")
 	log := registry.Log()
 	if strings.Count(log, "registry migrate") != 1 || !strings.Contains(log, "SCHEMA_REGISTRY_DEBUG") {
 		t.Error("want one line that points to migrate, and the unknown variable")
@@ -81,9 +59,14 @@ func TestLocalConfluentVariables(t *testing.T) {
 
 func TestLocalSeveralListeners(t *testing.T) {
 	t.Parallel()
-	registry := harness.Start(t, "--listen", "127.0.0.1:0, 127.0.0.1:0")
-	awaitLog(t, registry, "msg=serving", 2)
-	for _, match := range regexp.MustCompile(`address=(\S+)`).FindAllStringSubmatch(registry.Log(), -1) {
+	registry := harness.Start(t, "--listen", "127.0.0.1:0, 127.0.0.1:0", "--access-log")
+	registry.Call(t, "GET", "/subjects", nil, nil)
+	registry.AwaitLog("msg=request") // The addresses are logged before it.
+	addresses := regexp.MustCompile(`address=(\S+)`).FindAllStringSubmatch(registry.Log(), -1)
+	if len(addresses) != 2 {
+		t.Fatalf("the registry serves %q, want two addresses", addresses)
+	}
+	for _, match := range addresses {
 		health := harness.Command(t, "health", "--local")
 		health.Env = append(health.Env, "SCHEMA_REGISTRY_LISTENERS=http://"+match[1])
 		if out, err := health.CombinedOutput(); err != nil {
@@ -100,7 +83,7 @@ func TestLocalDocumentedConfigFile(t *testing.T) {
 	if file == nil {
 		t.Fatal("docs/docker.md shows no serve.yaml")
 	}
-	registry := harness.Start(t, "--config", saveIn(t, t.TempDir(), "serve.yaml", file[1]))
+	registry := harness.Start(t, "--config", harness.WriteFile(t, "serve.yaml", file[1]))
 	answer, err := registry.Send("GET", "/config", nil)
 	if err != nil || !strings.Contains(answer.String(), "FULL_TRANSITIVE") || answer.Header.Get("Cache-Control") != "no-cache, no-store" {
 		t.Errorf("got %v %v (%v), want the file's level and header", answer, answer.Header, err)
@@ -110,12 +93,14 @@ func TestLocalDocumentedConfigFile(t *testing.T) {
 func TestLocalSeedingFollowsEdits(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	saveIn(t, dir, "s.avsc", `"int"`)
-	manifest := saveIn(t, dir, "registry.yaml", "subjects:\n  - {name: s, file: s.avsc}\n")
+	save := func(name, text string) string { return harness.WriteFile(t, filepath.Join(dir, name), text) }
+	save("s.avsc", `"int"`)
+	manifest := save("registry.yaml", "subjects:\n  - {name: s, file: s.avsc}\n")
 	// Seeding needs no login, and an access file is what Confluent's variable asks for.
 	guarded := harness.StartWith(t, []string{"SCHEMA_REGISTRY_AUTHENTICATION_METHOD=BASIC"},
-		"--apply", manifest, "--access-file", saveIn(t, dir, "access.yaml", "users: [{name: ci, certificate: ci}]\n"))
-	awaitLog(t, guarded, "1 new version", 1)
+		"--apply", manifest, "--access-file", save("access.yaml", "users: [{name: ci, certificate: ci}]\n"))
+	guarded.AwaitLog("1 new version")
+	guarded.Stop()
 
 	registry := harness.Start(t, "--apply", manifest, "--watch")
 	expect := func(subject, want string) {
@@ -126,30 +111,24 @@ func TestLocalSeedingFollowsEdits(t *testing.T) {
 	}
 	expect("s", `"int"`)
 
-	saveIn(t, dir, "s.avsc", `{"type": `)
-	awaitLog(t, registry, "was not applied", 1)
-	saveIn(t, dir, "s.avsc", `"boolean"`)
-	awaitLog(t, registry, "was not applied", 2)
+	save("s.avsc", `{"type": `)
+	registry.AwaitLog("was not applied")
+	save("s.avsc", `"boolean"`)
+	registry.AwaitLog("is refused")
 	expect("s", `"int"`)
-	refused := harness.Run(t, "serve", "--listen", "127.0.0.1:0", "--apply", manifest, "--data", stopped(guarded))
+	refused := harness.Run(t, "serve", "--listen", "127.0.0.1:0", "--apply", manifest, "--data", guarded.Data)
 	if refused.Code != 2 || !strings.Contains(refused.Stdout, "TYPE_MISMATCH") {
 		t.Errorf("a start with a refused manifest gave %+v, want 2 and the plan", refused)
 	}
 
-	saveIn(t, dir, "s.avsc", `"long"`)
-	saveIn(t, dir, "t.avsc", `"string"`)
-	saveIn(t, dir, "registry.yaml", "subjects:\n  - {name: s, file: s.avsc}\n  - {name: t, file: t.avsc}\n")
-	awaitLog(t, registry, "2 new versions", 1)
+	save("s.avsc", `"long"`)
+	save("t.avsc", `"string"`)
+	save("registry.yaml", "subjects:\n  - {name: s, file: s.avsc}\n  - {name: t, file: t.avsc}\n")
+	registry.AwaitLog("2 new versions")
 	expect("s", `"long"`)
 	expect("t", `"string"`)
 
 	registry.Stop()
 	registry.Restart()
-	awaitLog(t, registry, "No changes", 1)
-}
-
-// stopped stops a registry, and returns its data folder.
-func stopped(registry *harness.Registry) string {
-	registry.Stop()
-	return registry.Data
+	registry.AwaitLog("No changes")
 }
