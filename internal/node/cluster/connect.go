@@ -35,6 +35,11 @@ type Log struct {
 
 // Open checks a URL. It does not connect, so it works while the database is down.
 func Open(url string, timeout time.Duration) (*Log, error) {
+	// At most two connections are in use. The others replace hung ones that are still being closed.
+	return open(url, timeout, 8)
+}
+
+func open(url string, timeout time.Duration, connections int32) (*Log, error) {
 	config, err := parseURL(url)
 	if err != nil {
 		return nil, err
@@ -42,8 +47,7 @@ func Open(url string, timeout time.Duration) (*Log, error) {
 	if timeout < time.Millisecond || timeout > time.Hour {
 		return nil, fmt.Errorf("the PostgreSQL timeout is %v; give one from 1ms to 1h, such as %v", timeout, DefaultTimeout)
 	}
-	// At most two connections are in use. The others replace hung ones that are still being closed.
-	config.MaxConns = 8
+	config.MaxConns = connections
 	// A ping would cost a round trip, and withRetry deals with a broken connection anyway.
 	config.ShouldPing = func(context.Context, pgxpool.ShouldPingParams) bool { return false }
 	conn := config.ConnConfig
