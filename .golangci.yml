@@ -116,7 +116,7 @@ linters:
               desc: HTTP belongs to the server and the commands
         registry:
           list-mode: lax
-          files: ["${config-path}/internal/registry/**", "!$test"]
+          files: ["${config-path}/internal/registry/**", "!$test", "!**/observedtest/**"]
           allow:
             - github.com/schemaregistry/schema-registry/compat
             - github.com/schemaregistry/schema-registry/internal/model

@@ -23,6 +23,7 @@ func (s *Server) newSite() transport.Site {
 		CheckSteps: s.config.Limits.CheckSteps,
 		Refusals:   refusals,
 		Polls:      history.NewPolls(s.registry, s.store),
+		Usage:      s.observed.usage,
 		Backups:    s.backups,
 		DataDir:    s.config.DataDir,
 		Metrics:    s.metrics,

@@ -55,6 +55,8 @@ type Config struct {
 	AccessLog bool
 	Backups   Backups
 	Limits    Limits
+	// NoUsage keeps the registry from noting which clients use which versions.
+	NoUsage bool
 
 	// DefaultLevel applies wherever no stored config has a level; BACKWARD by default.
 	// It is not stored, so every node of a cluster needs the same.
@@ -110,6 +112,7 @@ type Server struct {
 	log       *slog.Logger
 	store     *storage.Store
 	sharedLog *cluster.Log // nil for a registry on its own
+	observed  observations
 	registry  *registry.Registry
 	metrics   *metrics.Metrics
 	bodies    *admission.Bodies
@@ -117,9 +120,9 @@ type Server struct {
 	gate      *transport.Gate
 	router    *transport.Router
 
-	// stop ends the work in the background: watching the access file, and rotating backups.
-	stop     context.CancelFunc
-	rotation sync.WaitGroup
+	// stop ends the work in the background: watching the access file, rotating backups and flushing observations.
+	stop       context.CancelFunc
+	background sync.WaitGroup
 }
 
 // New opens the data folder and returns a registry that is ready to serve.
@@ -150,6 +153,10 @@ func New(c Config) (*Server, error) {
 	if err := s.openStore(); err != nil {
 		return nil, err
 	}
+	if err := s.openObservations(); err != nil {
+		defer s.leaveCluster()
+		return nil, errors.Join(err, s.store.Close())
+	}
 	s.registry = newRegistry(s.store, c)
 	s.backups = &backup.Keeper{Store: s.store, Log: s.log, OnFailure: s.metrics.BackupFailure}
 	shared := transport.New(transport.Config{
@@ -161,6 +168,7 @@ func New(c Config) (*Server, error) {
 		Bodies:        s.bodies,
 		Rate:          c.Limits.Rate,
 		ClientTimeout: cmp.Or(c.Limits.ClientTimeout, defaultClientTimeout),
+		Usage:         s.observed.usage,
 		Metrics:       s.metrics,
 		Log:           s.log,
 		AccessLog:     c.AccessLog,
@@ -170,8 +178,9 @@ func New(c Config) (*Server, error) {
 	ctx, stop := context.WithCancel(context.Background())
 	s.stop = stop
 	go gate.Watch(ctx)
+	s.background.Go(func() { s.observed.store.Run(ctx) })
 	if c.Backups.Dir != "" {
-		s.rotation.Go(func() { s.backups.Rotate(ctx, c.Backups.rotation()) })
+		s.background.Go(func() { s.backups.Rotate(ctx, c.Backups.rotation()) })
 	}
 	return s, nil
 }
@@ -207,11 +216,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.Se
 // to be noticed. If the file is bad, the error is logged and the old grants stay.
 func (s *Server) Reload() { s.gate.Reload() }
 
-// Close waits for the commit in progress and closes the database file. Stop
-// sending requests first.
+// Close stores the latest observations, waits for the commit in progress and closes the
+// database file. Stop sending requests first.
 func (s *Server) Close() error {
 	defer s.leaveCluster()
 	s.stop()
-	s.rotation.Wait()
-	return s.store.Close()
+	s.background.Wait()
+	return errors.Join(s.observed.backend.Close(), s.store.Close())
 }

@@ -7,5 +7,8 @@ type Health struct {
 	Reason string `json:"reason,omitempty"`
 }
 
+// OwnUserAgent is sent by the registry's own commands, whose requests do not count as usage.
+const OwnUserAgent = "registry"
+
 // StaleHeader marks an answer that may miss writes made through other nodes.
 const StaleHeader = "X-Registry-Stale"

@@ -6,9 +6,11 @@ import (
 	"time"
 
 	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/history"
+	"github.com/schemaregistry/schema-registry/internal/registry/usage"
 	"github.com/schemaregistry/schema-registry/internal/schema/cel"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
 	"github.com/schemaregistry/schema-registry/server/internal/transport"
@@ -34,6 +36,11 @@ func register(r *transport.Request, body api.SchemaRequest) (api.Schema, error) 
 		version, verdict, err = tx.RegisterJudged(subject, request)
 		if err != nil {
 			return api.Schema{}, err
+		}
+		// A tool that copies schemas with their ids produces nothing.
+		imported := model.Or(body.ID, -1) >= 0 && tx.EffectiveMode(subject).Imports()
+		if !imported {
+			r.Uses(usage.Produced(version))
 		}
 		return presentRegistered(r, tx.View, version)
 	})

@@ -7,6 +7,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/registry/usage"
 	"github.com/schemaregistry/schema-registry/server/internal/transport"
 	"github.com/schemaregistry/schema-registry/storage"
 )
@@ -77,10 +78,12 @@ func subjectHint(r *transport.Request, v *registry.View) registry.Subject {
 }
 
 func getByID(r *transport.Request, v *registry.View) (api.Schema, error) {
-	version, err := v.ByID(r.NumberSegment("id"), subjectHint(r, v))
+	hint := subjectHint(r, v)
+	version, err := v.ByID(r.NumberSegment("id"), hint)
 	if err != nil {
 		return api.Schema{}, err
 	}
+	r.Uses(usage.ConsumedByID(v, version, hint))
 	schema, err := presentInFull(r, v, version)
 	schema.ID = nil // Confluent does not repeat the id.
 	if r.Flag(fetchMaxIDParam) {
@@ -121,6 +124,7 @@ func getByGUID(r *transport.Request, v *registry.View) (api.Schema, error) {
 	if err != nil {
 		return api.Schema{}, err
 	}
+	r.Uses(usage.ConsumedByGUID(v, version))
 	// A GUID names the content alone, whichever subjects and contexts have it.
 	schema, err := present(r, v, version)
 	schema.Subject = ""

@@ -9,6 +9,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/registry/usage"
 	"github.com/schemaregistry/schema-registry/server/internal/transport"
 )
 
@@ -78,6 +79,7 @@ func getVersion(r *transport.Request, v *registry.View) (api.Schema, error) {
 	if err != nil {
 		return api.Schema{}, err
 	}
+	r.Uses(usage.Fetched(version))
 	schema, err := presentInFull(r, v, version)
 	// On this route, and not by id, Confluent's GUID covers the references as they are shown.
 	if !slices.Equal(schema.References, version.References) {
@@ -104,6 +106,7 @@ func latestWithMetadata(r *transport.Request, v *registry.View) (api.Schema, err
 	if err != nil {
 		return api.Schema{}, err
 	}
+	r.Uses(usage.Fetched(version))
 	return present(r, v, version)
 }
 
@@ -120,6 +123,7 @@ func lookUp(r *transport.Request, body api.SchemaRequest) (api.Schema, error) {
 		if err != nil {
 			return api.Schema{}, err
 		}
+		r.Uses(usage.Produced(version))
 		return present(r, v, version)
 	})
 	if errcode.Of(err) != errcode.SchemaNotFound {

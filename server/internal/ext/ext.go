@@ -9,6 +9,7 @@ import (
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/node/backup"
 	"github.com/schemaregistry/schema-registry/internal/registry/history"
+	"github.com/schemaregistry/schema-registry/internal/registry/usage"
 	"github.com/schemaregistry/schema-registry/server/internal/metrics"
 	"github.com/schemaregistry/schema-registry/server/internal/openapi"
 	"github.com/schemaregistry/schema-registry/server/internal/transport"
@@ -23,6 +24,7 @@ type API struct {
 	// Refusals holds the registrations that any API has refused.
 	Refusals *history.Refusals
 	Polls    *history.Polls
+	Usage    *usage.Tracker
 	// Description makes the OpenAPI document of these routes and of those served beside them.
 	Description func() (openapi.Document, error)
 
@@ -48,6 +50,7 @@ func (a *API) Routes() []transport.Route {
 			a.checkRoutes(),
 			decodeRoutes(),
 			a.historyRoutes(),
+			a.usageRoutes(),
 			rollbackRoutes(),
 			diffRoutes(),
 			a.planRoutes(),

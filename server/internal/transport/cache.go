@@ -14,7 +14,7 @@ const (
 	// cacheBytes bounds the cache of answers.
 	cacheBytes = 48 << 20
 	// entryOverhead is roughly what an entry takes beside its URI, its body and its reads.
-	entryOverhead = 448
+	entryOverhead = 528
 )
 
 // cacheKey is all that a cacheable answer depends on, apart from what it reads in the store.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/schemaregistry/schema-registry/internal/registry/usage"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -18,6 +19,7 @@ const cutShortLifetime = time.Minute
 type extras struct {
 	header http.Header
 	about  Served
+	use    usage.Use
 	// observers are called each time the answer is given.
 	observers []func(*Request)
 	// keepWhile, unless it is nil, ends the answer's time in the cache by reporting false.
@@ -80,6 +82,9 @@ func (e *extras) deliver(r *Request, refused bool) {
 	r.observed = true
 	for _, observe := range e.observers {
 		observe(r)
+	}
+	if e.use != (usage.Use{}) && !refused {
+		r.markUsage(e.use)
 	}
 	onServed := r.transport.config.OnServed
 	if onServed != nil && r.route.IsCached && !refused && e.about != (Served{}) {

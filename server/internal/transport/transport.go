@@ -22,6 +22,7 @@ import (
 	"time"
 
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/registry/usage"
 	"github.com/schemaregistry/schema-registry/server/internal/metrics"
 	"github.com/schemaregistry/schema-registry/server/internal/transport/admission"
 	"github.com/schemaregistry/schema-registry/storage"
@@ -42,6 +43,8 @@ type Config struct {
 	// ClientTimeout is how long a client may take over each piece of a body or an answer.
 	ClientTimeout time.Duration
 
+	// Usage counts the answers whose handlers call [Request.Uses].
+	Usage *usage.Tracker
 	// OnServed, unless it is nil, is told of each answer of a cached route that is about a
 	// version, whether it came from the cache or not. It must not wait.
 	OnServed func(*Request, Served)

@@ -104,7 +104,7 @@ func (c *Client) sendOnce(ctx context.Context, method, path string, body []byte)
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("User-Agent", "registry")
+	request.Header.Set("User-Agent", api.OwnUserAgent)
 	request.Header.Set("Confluent-Accept-Unknown-Properties", "true")
 	if body != nil {
 		request.Header.Set("Content-Type", api.MediaType)

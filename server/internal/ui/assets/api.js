@@ -44,7 +44,8 @@ function keepDigits(_key, value, context) {
 
 /** @template T @param {string} method @param {string} path @param {object} [body] @param {AbortSignal} [signal] @returns {Promise<T>} */
 export async function call(method, path, body, signal) {
-  const headers = { Accept: "application/json", "Content-Type": "application/json" };
+  // The last header keeps the page's requests from counting as usage.
+  const headers = { Accept: "application/json", "Content-Type": "application/json", "X-Registry-Page": "true" };
   /** @returns {never} */
   const silence = () => { throw new Silence(); };
   const response = await fetch(registryURL + path, { method, headers, signal, body: body && JSON.stringify(body) }).catch(silence);

@@ -1,0 +1,10 @@
+// Package usage knows which clients have asked for which versions.
+//
+// The server calls [Tracker.Mark] for each answer about a version. The marks are summed up
+// in two tables of observations. One has a row for each version, and decides whether it is
+// in use. The other has a row for each of its clients, so a flood of clients can push
+// names out, but cannot make a version look unused.
+//
+// Rules ask [Tracker.Of] or [Tracker.Producers]. Clients cache schemas, so an answer is
+// evidence and never proof: word it with the time since which usage was watched.
+package usage

@@ -1,0 +1,40 @@
+package server
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/schemaregistry/schema-registry/internal/node/cluster"
+	"github.com/schemaregistry/schema-registry/internal/node/observedfile"
+	"github.com/schemaregistry/schema-registry/internal/registry/observed"
+	"github.com/schemaregistry/schema-registry/internal/registry/usage"
+)
+
+// observations is what the node has seen, as opposed to the facts in its store.
+type observations struct {
+	backend observed.Backend
+	store   *observed.Store
+	usage   *usage.Tracker
+}
+
+// openObservations keeps observations in the cluster's database, or without one in the data folder.
+func (s *Server) openObservations() (err error) {
+	config := observed.Config{Backend: observedfile.New(s.config.DataDir, s.log), Log: s.log}
+	if postgres := s.config.Postgres; postgres.URL != "" {
+		config.Backend, err = cluster.OpenObservations(postgres.URL, cmp.Or(postgres.Timeout, cluster.DefaultTimeout))
+		if err != nil {
+			return err
+		}
+		config.Writable = func(ctx context.Context) error {
+			_, stale := s.store.Revision(ctx)
+			return stale
+		}
+	}
+	store := observed.New(config)
+	s.observed = observations{
+		backend: config.Backend,
+		store:   store,
+		usage:   usage.New(store, usage.Options{Off: s.config.NoUsage}),
+	}
+	return nil
+}
