@@ -57,6 +57,16 @@ func TestLocalConfluentVariables(t *testing.T) {
 	expect("PUT", "/mode", []byte(`{"mode":"READONLY"}`), "200 ")
 }
 
+func TestLocalMigrationNotesAnotherDefaultLevel(t *testing.T) {
+	t.Parallel()
+	source, target := harness.Start(t), harness.Start(t, "--default-level", "FULL")
+	source.Register(t, "s", harness.Schema{Text: `"int"`})
+	result := harness.Run(t, "migrate", "--from", source.URL, "--url", target.URL)
+	if result.Code != 0 || !strings.Contains(result.Stdout+result.Stderr, "the target's default, FULL") {
+		t.Errorf("got %+v, want a note on the target's default level", result)
+	}
+}
+
 func TestLocalSeveralListeners(t *testing.T) {
 	t.Parallel()
 	registry := harness.Start(t, "--listen", "127.0.0.1:0, 127.0.0.1:0", "--access-log")

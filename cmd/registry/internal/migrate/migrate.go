@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
+	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 )
@@ -138,7 +139,34 @@ func (m *migration) readAndPlan(ctx context.Context, report *Report) (plan, erro
 	report.Extra = p.extra
 	report.Losses = s.source.losses
 	report.Notes = m.notes(s.source)
-	return p, err
+	if err != nil {
+		return p, err
+	}
+	return p, m.noteDefaultLevel(ctx, s, report)
+}
+
+// noteDefaultLevel warns of a target that was started with another default level. A global
+// BACKWARD is not copied, so the subjects that followed it would change their level unseen.
+func (m *migration) noteDefaultLevel(ctx context.Context, s sides, report *Report) error {
+	if !m.native {
+		return nil
+	}
+	for _, scope := range []registry.Subject{"", registry.Everywhere} {
+		_, inSource := s.source.get(registry.ConfigKey(scope))
+		_, inTarget := s.target.get(registry.ConfigKey(scope))
+		if inSource || inTarget {
+			return nil
+		}
+	}
+	config, err := m.Target.GlobalConfig(ctx)
+	if err != nil {
+		return fmt.Errorf("cannot read the target: %w", err)
+	}
+	if config.Level != model.DefaultLevel {
+		report.Notes = append(report.Notes, fmt.Sprintf("Subjects without a level of their own follow the target's default, %s. "+
+			"If they were %s, start it without --default-level to keep that.", config.Level, model.DefaultLevel))
+	}
+	return nil
 }
 
 // readSides reads both registries. Confluent's routes answer for a setting only by name,
