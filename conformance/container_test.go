@@ -146,13 +146,11 @@ func (b buildah) makeDebian() {
 }
 
 // build runs the Dockerfile on the stand-ins.
-func (b buildah) build(image string, arguments ...string) {
+func (b buildah) build(image string, flags ...string) {
 	output(b.t, "go", "mod", "download")
 	args := []string{"build", "--isolation", "chroot", "--pull=never", "--format", "docker", "--tag", image,
 		"--build-arg", "BUILDER=localhost/builder", "--build-arg", "DEBIAN=localhost/debian"}
-	for _, argument := range arguments {
-		args = append(args, "--build-arg", argument)
-	}
+	args = append(args, flags...)
 	for _, name := range []string{"GOROOT", "GOMODCACHE", "GOCACHE"} {
 		args = append(args, "--volume", output(b.t, "go", "env", name)+":/"+strings.ToLower(name))
 	}
@@ -244,7 +242,7 @@ func TestContainerImage(t *testing.T) {
 
 func testMinimalImage(t *testing.T, b buildah) {
 	const image = "localhost/schema-registry"
-	b.build(image, "VERSION=9.8.7")
+	b.build(image, "--build-arg", "VERSION=9.8.7")
 	config := b.inspect(image)
 	container := b.do("from", "--pull=never", image)
 	if got := mustPass(t, b.run(container, nil, slices.Concat(config.Entrypoint, []string{"version"}))); !strings.Contains(got, "9.8.7") {
@@ -299,7 +297,7 @@ func (s confluentService) onPort(port string) (env, check []string) {
 
 func testShellImage(t *testing.T, b buildah) {
 	const image = "localhost/schema-registry:shell"
-	b.build(image, "VERSION=9.8.7", "VARIANT=shell")
+	b.build(image, "--build-arg", "VERSION=9.8.7", "--target", "shell")
 	config := b.inspect(image)
 	container := b.do("from", "--pull=never", "--add-host", "schema-registry:127.0.0.1", image)
 
