@@ -27,6 +27,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 	"github.com/schemaregistry/schema-registry/internal/registry/policy"
 	"github.com/schemaregistry/schema-registry/internal/registry/rollback"
+	"github.com/schemaregistry/schema-registry/internal/registry/sources"
 	"github.com/schemaregistry/schema-registry/internal/registry/tables"
 	"github.com/schemaregistry/schema-registry/internal/schema/formats"
 	"github.com/schemaregistry/schema-registry/server/internal/metrics"
@@ -197,7 +198,7 @@ func newRegistry(store *storage.Store, c Config) *registry.Registry {
 			Protections: []registry.Protection{association.Protects},
 			Demands:     []registry.Demand{policy.Demand, rollback.Demand},
 			Floors:      policy.Floors{},
-			BeforePurge: []registry.PurgeHook{tables.BeforePurge},
+			BeforePurge: []registry.PurgeHook{tables.BeforePurge, sources.BeforePurge},
 			Admissions:  []registry.Admission{mirror.Admit, policy.Admit},
 		},
 		Conduct: registry.Conduct{

@@ -10,7 +10,8 @@ const (
 	// firstFormat is that of a new file. A file's format rises only with the first
 	// record that an older release would misread, so that release can open it until then.
 	firstFormat = 1
-	// valuesFormat has configs whose large values are in records of [KindValue].
+	// valuesFormat has configs whose large values are in records of [KindValue], and records of
+	// [KindSource], which an older release would fail to erase with their versions.
 	valuesFormat = 2
 	// formatVersion is the highest format of a file that this release reads.
 	formatVersion = valuesFormat
@@ -32,7 +33,8 @@ func putFormat(file *bolt.Tx, format uint64) error {
 
 // raiseFormat gives a file the format that a record of some kind needs, unless it has that.
 func raiseFormat(file *bolt.Tx, kind Kind) error {
-	if kind != KindValue || formatOf(file) >= valuesFormat {
+	needsIt := kind == KindValue || kind == KindSource
+	if !needsIt || formatOf(file) >= valuesFormat {
 		return nil
 	}
 	return putFormat(file, valuesFormat)

@@ -3,6 +3,12 @@ package storage
 import "testing"
 
 func TestTheFormatRisesOnlyWithARecordThatNeedsIt(t *testing.T) {
+	for _, kind := range []Kind{KindValue, KindSource} {
+		t.Run(string(kind), func(t *testing.T) { testFormatRises(t, kind) })
+	}
+}
+
+func testFormatRises(t *testing.T, kind Kind) {
 	dir := populated(t, 1)
 	expect := func(s *Store, want uint64) {
 		t.Helper()
@@ -14,7 +20,7 @@ func TestTheFormatRisesOnlyWithARecordThatNeedsIt(t *testing.T) {
 	}
 	s := open(t, dir, Options{})
 	expect(s, firstFormat)
-	update(t, s, func(tx *Tx) { tx.Put(KindValue.Key("digest"), Record{Blob: tx.PutBlob(Blob{"value"})}) })
+	update(t, s, func(tx *Tx) { tx.Put(kind.Key("digest"), Record{Blob: tx.PutBlob(Blob{"value"})}) })
 	expect(s, valuesFormat)
 	check(t, s.Close())
 

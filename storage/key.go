@@ -25,6 +25,7 @@ const (
 	KindDEK         Kind = 'd' // KEK name, ...
 	KindMigration   Kind = 'i' // name
 	KindBlock       Kind = 'b' // subject, number, id
+	KindSource      Kind = 's' // subject, number
 )
 
 // Indexes are derived from versions while a change is applied. They are in no
@@ -40,7 +41,7 @@ const (
 func (k Kind) known() bool {
 	switch k {
 	case KindVersion, KindContext, KindConfig, KindValue, KindMode, KindPolicy, KindFloor, KindBreak, KindColumns,
-		KindAssociation, KindKEK, KindDEK, KindBlock, KindMigration:
+		KindAssociation, KindKEK, KindDEK, KindBlock, KindSource, KindMigration:
 		return true
 	default:
 		return false

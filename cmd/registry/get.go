@@ -15,6 +15,7 @@ type getCommand struct {
 	Version string     `arg:"" optional:"" help:"A version's number; the latest by default."`
 	ID      *int32     `name:"id" placeholder:"N" help:"Print the schema that has this id, as a Kafka message carries it."`
 	Deleted bool       `help:"Find a soft-deleted version too."`
+	Source  bool       `help:"Print the schema as its author wrote it, with its comments."`
 	Past    pastFlag   `embed:""`
 	Output  textOrJSON `embed:""`
 	Remote  remote     `embed:"" group:"Connection"`
@@ -23,6 +24,7 @@ type getCommand struct {
 func (*getCommand) examples() string {
 	return `registry get orders-value > order.avsc
 registry get orders-value 3 --format json
+registry get orders-value --source > order.avdl
 registry get orders-value --as-of 41
 registry get --id 17`
 }
@@ -32,14 +34,31 @@ func (c *getCommand) Run(ctx context.Context, std streams) error {
 	if err != nil {
 		return err
 	}
+	if c.Source && c.ID != nil {
+		return errors.New("a source belongs to a version, and not to an id; name the subject in place of --id")
+	}
 	schema, err := c.read(ctx, registry)
 	if err != nil {
 		return err
+	}
+	if c.Source {
+		return c.printSource(ctx, std, registry, schema.Version)
 	}
 	if c.Output.json() {
 		return render.JSON(std.out, schema)
 	}
 	return render.Schema(std.out, schema.Text)
+}
+
+func (c *getCommand) printSource(ctx context.Context, std streams, registry *client.Client, version int32) error {
+	original, err := registry.Source(ctx, c.Subject, version, c.Past.AsOf)
+	if err != nil {
+		return err
+	}
+	if c.Output.json() {
+		return render.JSON(std.out, original)
+	}
+	return render.Source(std.out, std.err, original)
 }
 
 func (c *getCommand) read(ctx context.Context, registry *client.Client) (api.Schema, error) {

@@ -49,7 +49,11 @@ func (c *registerCommand) Run(ctx context.Context, std streams) error {
 	if err != nil {
 		return err
 	}
-	schema, err := c.send(ctx, registry, api.SchemaRequest{Content: content})
+	request := api.SchemaRequest{Content: content}
+	if registry.KeepsSources(ctx, c.Subject) {
+		request.Source = proposal.File.AuthorSource()
+	}
+	schema, err := c.send(ctx, registry, request)
 	switch {
 	case errors.Is(err, errcode.InvalidSchema): // An invalid file exits with 2, whichever side notices it.
 		return locateInvalid(ctx, registry, proposal, err)

@@ -8,6 +8,7 @@ import (
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/registry/sources"
 	"github.com/schemaregistry/schema-registry/internal/schema/diff"
 )
 
@@ -20,6 +21,8 @@ type SchemaRequest struct {
 	TagsToAdd     TagEntries `json:"schemaTagsToAdd,omitempty"`
 	TagsToRemove  TagEntries `json:"schemaTagsToRemove,omitempty"`
 	PropagateTags bool       `json:"propagateSchemaTags,omitzero"`
+	// Source is ours alone, so a command sends it to no other registry.
+	Source *sources.Source `json:"authorSource,omitzero"`
 }
 
 // Registration is what the body asks the registry to do.

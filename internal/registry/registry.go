@@ -222,3 +222,6 @@ func (r *Registry) withTx(ctx context.Context, fn func(*Tx) error) func(*storage
 		return fn(&Tx{View: view, Records: records})
 	}
 }
+
+// MayHaveOldNodes reports whether a node of the first release may be following this registry's cluster.
+func (v *View) MayHaveOldNodes() bool { return v.registry.wholeConfigs }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/registry/sources"
 	"github.com/schemaregistry/schema-registry/internal/text/phrase"
 )
 
@@ -124,7 +125,26 @@ func Fields(v *registry.View, version registry.Version) (FieldList, error) {
 		b.membersOf(declared.Type, declared.Name)
 	}
 	b.addFields()
+	b.addComments(sources.Comments(v, version))
 	return b.FieldList, nil
+}
+
+// addComments documents with the author's comments whatever the schema itself does not.
+func (l *FieldList) addComments(comments map[string]string) {
+	for i := range l.Records {
+		record := &l.Records[i]
+		record.Doc = cmp.Or(record.Doc, comments[record.Name])
+		for j, field := range record.Fields {
+			record.Fields[j].Doc = cmp.Or(field.Doc, comments[record.Name+"."+field.Name])
+		}
+	}
+	for i := range l.Enums {
+		enum := &l.Enums[i]
+		enum.Doc = cmp.Or(enum.Doc, comments[enum.Name])
+		for j, value := range enum.Values {
+			enum.Values[j].Doc = cmp.Or(value.Doc, comments[enum.Name+"."+value.Name])
+		}
+	}
 }
 
 type fieldListBuilder struct {

@@ -16,6 +16,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror/follower"
 	"github.com/schemaregistry/schema-registry/internal/registry/policy"
 	"github.com/schemaregistry/schema-registry/internal/registry/rollback"
+	"github.com/schemaregistry/schema-registry/internal/registry/sources"
 	"github.com/schemaregistry/schema-registry/internal/registry/tables"
 	"github.com/schemaregistry/schema-registry/storage"
 )
@@ -36,6 +37,7 @@ var all = []*registry.Kind{
 	policy.Kind,
 	policy.FloorKind,
 	rollback.BlockKind,
+	sources.Kind,
 	tables.Kind,
 	follower.Kind,
 }

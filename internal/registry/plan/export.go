@@ -2,9 +2,12 @@ package plan
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/policy"
+	"github.com/schemaregistry/schema-registry/internal/registry/sources"
 )
 
 // ExportPage is one page of a registry's live subjects.
@@ -29,6 +32,13 @@ func Export(v *registry.View, subject registry.Subject, prefix registry.Prefix) 
 	if own, ok := policy.Own(v, subject); ok {
 		desired.Policy = &own.Policy
 	}
+	if options := config.WithoutEmptyTexts().Options; options != (model.Options{}) {
+		desired.Config = &options
+	}
+	if original := sources.Get(v, latest); original.Kept {
+		desired.Source = &original.Source
+		desired.Normalize = original.Normalize
+	}
 	desired.Metadata = withoutStamp(latest.Metadata)
 	desired.References = slices.Clone(latest.References)
 	for i, reference := range latest.References {
@@ -40,4 +50,27 @@ func Export(v *registry.View, subject registry.Subject, prefix registry.Prefix) 
 		}
 	}
 	return desired, nil
+}
+
+// RelativeTo takes a context out of the names of an exported subject and of its references,
+// so that the export can be applied to another.
+func (d DesiredSubject) RelativeTo(context string) DesiredSubject {
+	if registry.Subject(d.Name).Context() != context {
+		return d
+	}
+	d.Name = RelativeName(context, d.Name)
+	d.References = slices.Clone(d.References)
+	for i, reference := range d.References {
+		d.References[i].Subject = RelativeName(context, reference.Subject)
+	}
+	return d
+}
+
+// RelativeName takes a context off the start of a name or a pattern, unless what is left would mean something else.
+func RelativeName(context, name string) string {
+	rest, inContext := strings.CutPrefix(name, ":"+context+":")
+	if !inContext || rest == "" || strings.HasPrefix(rest, ":") {
+		return name
+	}
+	return rest
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/registry/sources"
 )
 
 // Manifest is the state that a plan or an apply aims at.
@@ -48,4 +49,8 @@ type DesiredSubject struct {
 	Compatibility string        `json:"compatibility,omitempty"`
 	Policy        *model.Policy `json:"policy,omitzero"`
 	Accept        *Accept       `json:"accept,omitzero"`
+	// Config has the subject's other settings.
+	Config   *model.Options  `json:"config,omitzero"`
+	Examples []Sample        `json:"examples,omitempty"`
+	Source   *sources.Source `json:"source,omitzero"`
 }

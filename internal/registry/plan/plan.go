@@ -14,6 +14,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
@@ -149,7 +150,7 @@ func (r *run) execute(tx *registry.Tx) error {
 	excess := 0
 	for i, desired := range r.Subjects {
 		o := r.outcomes[i]
-		if err := o.recordRefusal(r.converge(o, desired)); err != nil {
+		if err := o.recordRefusal(r.carryOut(o, desired)); err != nil {
 			return err
 		}
 		excess += o.storedBytes() - contentBytes(desired.Content)
@@ -263,8 +264,15 @@ func (o *outcome) explain(ctx context.Context, options check.Options) {
 		before, after := o.previous.Content, o.verdict.Content
 		before.Metadata = withoutStamp(before.Metadata)
 		after.Metadata = withoutStamp(after.Metadata)
-		o.Differences = append(o.Differences, diff.Contracts(before, after)...)
+		contract := diff.Contracts(before, after)
+		o.Differences = append(o.Differences, contract...)
+		o.OnlyFollows = o.Action == NewVersion && before.Text == after.Text && onlyReferencesMove(contract)
 	}
+}
+
+func onlyReferencesMove(contract []diff.Difference) bool {
+	isOther := func(d diff.Difference) bool { return d.Aspect != "reference" || d.Kind != diff.Changed }
+	return len(contract) > 0 && !slices.ContainsFunc(contract, isOther)
 }
 
 // errorLine is the line of a parse error in the subject's own file, or 0.

@@ -34,6 +34,10 @@ type PlannedSubject struct {
 	ID          *int32            `json:"id,omitzero"`
 	Differences []diff.Difference `json:"differences,omitempty"`
 	Settings    []SettingChange   `json:"settings,omitempty"`
+	// SourceChanged is set if an existing version gets another source, as for new comments.
+	SourceChanged bool `json:"sourceChanged,omitzero"`
+	// OnlyFollows is set for a new version that differs from the last only in the versions that it refers to.
+	OnlyFollows bool `json:"onlyFollows,omitzero"`
 	// Affects lists the manifest's subjects whose references move to this one's new
 	// version, and LeftBehind the subjects that go on referring to the previous one.
 	Affects    []string `json:"affects,omitempty"`
@@ -62,12 +66,13 @@ const (
 	Drifted        Action = "drifted"
 	NewVersion     Action = "newVersion"
 	SettingChanged Action = "settingChanged"
+	SourceChanged  Action = "sourceChanged"
 	Delete         Action = "delete"
 	Refused        Action = "refused"
 	Blocked        Action = "blocked"
 )
 
-// SettingChange is a change of a subject's own compatibility level or policy. Before is
+// SettingChange is a change of a subject's own config or policy. Before is
 // empty if it had none.
 type SettingChange struct {
 	Name   string `json:"name"`

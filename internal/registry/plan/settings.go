@@ -3,6 +3,10 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model"
@@ -27,6 +31,71 @@ func (r *run) setLevel(o *outcome, name string) error {
 	change := SettingChange{Name: "compatibility", Before: string(config.Level), After: string(updated.Level)}
 	r.noteSettingChange(o, registry.ConfigKey(o.subject), change)
 	return nil
+}
+
+// setOptions gives the subject the settings that are not nil, and leaves its others alone.
+func (r *run) setOptions(o *outcome, desired *model.Options) error {
+	if desired == nil {
+		return nil
+	}
+	// A patch has the keys of the options, and what it lacks stays as it is.
+	patch := model.Decode[model.ConfigPatch](model.Encode(desired))
+	before, _ := r.tx.OwnConfig(o.subject)
+	after, err := patch.Apply(before)
+	if err != nil {
+		return err
+	}
+	changes := optionChanges(before.WithoutEmptyTexts().Options, after.WithoutEmptyTexts().Options)
+	if len(changes) == 0 {
+		return nil
+	}
+	for _, change := range changes {
+		r.noteSettingChange(o, registry.ConfigKey(o.subject), change)
+	}
+	_, err = r.tx.UpdateConfig(o.subject, patch)
+	return err
+}
+
+// optionChanges lists the settings that differ, by name.
+func optionChanges(before, after model.Options) []SettingChange {
+	exactBefore, exactAfter := members(before), members(after)
+	shownBefore, shownAfter := members(withoutSecrets(before)), members(withoutSecrets(after))
+	names := slices.AppendSeq(slices.Collect(maps.Keys(exactBefore)), maps.Keys(exactAfter))
+	slices.Sort(names)
+	var changes []SettingChange
+	for _, name := range slices.Compact(names) {
+		if exactBefore[name] != exactAfter[name] {
+			changes = append(changes, SettingChange{Name: name, Before: shownBefore[name], After: cmp.Or(shownAfter[name], "unset")})
+		}
+	}
+	return changes
+}
+
+// members gives the JSON of each setting that is set.
+func members(options model.Options) map[string]string {
+	texts := map[string]string{}
+	for name, value := range model.Decode[map[string]jsontext.Value](model.Encode(options)) {
+		texts[name] = string(value)
+	}
+	return texts
+}
+
+// withoutSecrets hides the values of sensitive properties, since a plan ends up in pull requests.
+func withoutSecrets(options model.Options) model.Options {
+	for _, metadata := range []**model.Metadata{&options.DefaultMetadata, &options.OverrideMetadata} {
+		if *metadata == nil {
+			continue
+		}
+		shown := **metadata
+		shown.Properties = maps.Clone(shown.Properties)
+		for _, name := range shown.Sensitive {
+			if _, ok := shown.Properties[name]; ok {
+				shown.Properties[name] = "(sensitive)"
+			}
+		}
+		*metadata = &shown
+	}
+	return options
 }
 
 // setPolicy gives the subject its own policy. Nil leaves it alone.
@@ -54,7 +123,7 @@ func (r *run) setPolicy(o *outcome, desired *model.Policy) error {
 
 // noteSettingChange adds a change of the setting stored under key to the outcome.
 func (r *run) noteSettingChange(o *outcome, key storage.Key, change SettingChange) {
-	if len(o.Settings) == 0 { // Both settings need the same grant.
+	if len(o.Settings) == 0 { // All settings need the same grant.
 		r.noteMissingGrant(o, registry.Configure)
 	}
 	o.Settings = append(o.Settings, change)

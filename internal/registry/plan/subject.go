@@ -12,6 +12,27 @@ import (
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
+// carryOut does all that the manifest asks for one subject.
+func (r *run) carryOut(o *outcome, desired DesiredSubject) error {
+	if err := r.converge(o, desired); err != nil || o.Action == Blocked {
+		return err
+	}
+	if desired.Source == nil && len(desired.Examples) == 0 {
+		return nil
+	}
+	record, _ := r.tx.Records.Version(storage.VersionKey{Subject: o.subject, Number: o.Version})
+	version, err := r.tx.Load(record)
+	if err != nil {
+		return err
+	}
+	if err := r.checkExamples(version, desired.Examples); err != nil {
+		o.Version = 0
+		o.ID = nil
+		return err
+	}
+	return r.keepSource(o, version, desired)
+}
+
 // converge brings one subject to its desired state. Settings come first, so that
 // the schema is judged by the level and the policy that the manifest gives it.
 func (r *run) converge(o *outcome, desired DesiredSubject) error {
@@ -19,6 +40,9 @@ func (r *run) converge(o *outcome, desired DesiredSubject) error {
 		return err
 	}
 	if err := r.setLevel(o, desired.Compatibility); err != nil {
+		return err
+	}
+	if err := r.setOptions(o, desired.Config); err != nil {
 		return err
 	}
 	if err := r.setPolicy(o, desired.Policy); err != nil {
@@ -41,7 +65,7 @@ func (r *run) converge(o *outcome, desired DesiredSubject) error {
 		return err
 	}
 	content.References = references
-	if o.previous != nil && satisfies(*o.previous, content) {
+	if o.previous != nil && satisfies(*o.previous, r.asStored(*o.previous, content, desired.Normalize)) {
 		o.keep(*o.previous)
 		return nil
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/registry/sources"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -65,8 +66,12 @@ func makeLatest(tx *registry.Tx, record storage.Version) error {
 			content.RuleSet = &model.RuleSet{}
 		}
 	}
-	_, err = tx.Register(record.Subject, registry.Request{Content: content, Version: registry.Latest, IgnoreNormalizeConfig: true})
-	return err
+	made, err := tx.Register(record.Subject, registry.Request{Content: content, Version: registry.Latest, IgnoreNormalizeConfig: true})
+	if err != nil {
+		return err
+	}
+	sources.Carry(tx, target, made)
+	return nil
 }
 
 // blockLater blocks each later version whose schema is not the target's.

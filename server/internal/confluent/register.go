@@ -1,6 +1,8 @@
 package confluent
 
 import (
+	"errors"
+	"fmt"
 	"net/http"
 	"strconv"
 	"time"
@@ -10,6 +12,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/history"
+	"github.com/schemaregistry/schema-registry/internal/registry/sources"
 	"github.com/schemaregistry/schema-registry/internal/registry/usage"
 	"github.com/schemaregistry/schema-registry/internal/schema/cel"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
@@ -26,6 +29,7 @@ const (
 func register(r *transport.Request, body api.SchemaRequest) (api.Schema, error) {
 	var subject registry.Subject
 	var verdict *check.Verdict // It stays nil if nothing had to be checked.
+	var notKept error
 	answer, err := writeSchema(r, "register", func(tx *registry.Tx) (_ api.Schema, err error) {
 		subject = r.Subject(tx.View)
 		var version registry.Version
@@ -42,12 +46,33 @@ func register(r *transport.Request, body api.SchemaRequest) (api.Schema, error) 
 		if !imported {
 			r.Uses(usage.Produced(version))
 		}
+		notKept = keepSource(tx, body, sources.Offer{Version: version, Normalize: request.Normalize, IsNew: verdict != nil})
+		if notKept != nil && !errors.Is(notKept, sources.ErrNotKept) {
+			return api.Schema{}, notKept
+		}
 		return presentRegistered(r, tx.View, version)
 	})
+	if err == nil && notKept != nil {
+		r.AddHeader(warningHeader, "source-not-kept "+strconv.QuoteToASCII(notKept.Error()))
+	}
 	if err == nil && verdict != nil {
 		warnOfRules(r, subject, verdict)
 	}
 	return answer, err
+}
+
+// keepSource stores the author's source, if the request has one.
+func keepSource(tx *registry.Tx, body api.SchemaRequest, offer sources.Offer) error {
+	if body.Source == nil {
+		return nil
+	}
+	if len(body.TagsToAdd)+len(body.TagsToRemove) > 0 || body.PropagateTags {
+		return fmt.Errorf("%w: The request edits tags, so the stored text is not the author's", sources.ErrNotKept)
+	}
+	offer.Source = *body.Source
+	offer.Sent = body.Text
+	_, err := sources.Keep(tx, offer)
+	return err
 }
 
 // warnOfRules tells the caller and the log of faulty rules that a registration let

@@ -3,6 +3,7 @@ package ext
 import (
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/catalog"
+	"github.com/schemaregistry/schema-registry/internal/registry/sources"
 	"github.com/schemaregistry/schema-registry/server/internal/transport"
 )
 
@@ -19,6 +20,8 @@ func catalogRoutes() []transport.Route {
 		transport.Get(subject+"/settings", "Get the settings in force, and where each comes from", transport.Reads(getSettings)),
 		transport.Get(subject+"/fields", "List a version's records and fields", transport.Reads(getFields)).
 			With(versionParam).Bulky(),
+		transport.Get(subject+"/source", "Get a version as its author wrote it", transport.Reads(getSource)).
+			With(versionParam).Historic().Bulky(),
 		transport.Get(subject+"/graph", "List the references to and from a version", transport.Reads(getGraph)).
 			With(versionParam),
 	}
@@ -65,6 +68,14 @@ func getFields(r *transport.Request, v *registry.View) (catalog.FieldList, error
 		return catalog.FieldList{}, err
 	}
 	return catalog.Fields(v, version)
+}
+
+func getSource(r *transport.Request, v *registry.View) (sources.Original, error) {
+	version, err := versionNamedBy(versionParam, r, v)
+	if err != nil {
+		return sources.Original{}, err
+	}
+	return sources.Get(v, version), nil
 }
 
 func getGraph(r *transport.Request, v *registry.View) (catalog.ReferenceGraph, error) {

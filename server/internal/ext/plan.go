@@ -55,11 +55,16 @@ func (a *API) job(r *transport.Request, manifest plan.Manifest) plan.Job {
 // exportSubjects answers with the revision, so that a client can ask for the next pages as of it.
 func exportSubjects(r *transport.Request, v *registry.View) (transport.List[plan.ExportPage], error) {
 	prefix := r.SubjectPrefix(registry.AnyContext)
-	export := plan.ExportPage{Revision: v.Records.PublicRevision(v.Records.Revision()), Owns: []string{string(prefix) + "*"}}
+	context := r.URLContext()
+	owns := plan.RelativeName(context, string(prefix)+"*")
+	export := plan.ExportPage{Revision: v.Records.PublicRevision(v.Records.Revision()), Owns: []string{owns}}
 	subjects := transport.Page(r, transport.PageCap, v.Subjects(prefix, registry.LiveOnly))
 	return transport.NewList(r, v, export, transport.Items[plan.DesiredSubject]{
-		Key:  "subjects",
-		Len:  len(subjects),
-		Read: func(v *registry.View, i int) (plan.DesiredSubject, error) { return plan.Export(v, subjects[i], prefix) },
+		Key: "subjects",
+		Len: len(subjects),
+		Read: func(v *registry.View, i int) (plan.DesiredSubject, error) {
+			desired, err := plan.Export(v, subjects[i], prefix)
+			return desired.RelativeTo(context), err
+		},
 	})
 }

@@ -46,6 +46,9 @@ type File struct {
 	// Text holds what it needs of them, so they are no References.
 	Inlined []string
 
+	// inlinedTexts has the text of each of Inlined.
+	inlinedTexts []string
+
 	links compat.Links
 	// given holds the references that need no search.
 	given []Reference

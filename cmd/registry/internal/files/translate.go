@@ -98,6 +98,7 @@ func (in *inliner) open(importerPath, name string) (compat.Document, error) {
 	doc := compat.Document{Path: path, Text: imported.Written}
 	in.opened[absolute(path)] = doc
 	in.file.Inlined = append(in.file.Inlined, path)
+	in.file.inlinedTexts = append(in.file.inlinedTexts, doc.Text)
 	return doc, nil
 }
 

@@ -8,9 +8,11 @@ import (
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/registry/sources"
 	"github.com/schemaregistry/schema-registry/internal/schema/diff"
 	"github.com/schemaregistry/schema-registry/internal/schema/formats"
 	"github.com/schemaregistry/schema-registry/internal/schema/table"
+	"github.com/schemaregistry/schema-registry/internal/text/phrase"
 	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
@@ -18,6 +20,19 @@ import (
 func Schema(out io.Writer, text string) error {
 	text = escapeUnlessSaved(out, formats.LaidOut(text))
 	_, err := fmt.Fprintln(out, strings.TrimSuffix(text, "\n"))
+	return err
+}
+
+// Source prints a schema as its author wrote it, and says on diagnostics what that leaves out.
+func Source(out, diagnostics io.Writer, original sources.Original) error {
+	if !original.Kept {
+		fmt.Fprintln(diagnostics, "note: This version has no source apart from its stored text, which follows.")
+		return Schema(out, original.Text)
+	}
+	if n := len(original.Imports); n > 0 {
+		fmt.Fprintf(diagnostics, "note: The source imports %s; `registry export` writes them all.\n", phrase.Count(n, "file"))
+	}
+	_, err := io.WriteString(out, escapeUnlessSaved(out, original.Text))
 	return err
 }
 
