@@ -12,8 +12,8 @@ import (
 )
 
 type applyCommand struct {
-	Message string      `short:"m" placeholder:"TEXT" help:"Why, for the history; a commit's id and subject, say."`
-	Plan    planCommand `embed:""`
+	Message string        `short:"m" placeholder:"TEXT" help:"Why, for the history; a commit's id and subject, say."`
+	Plan    manifestFlags `embed:""`
 }
 
 func (*applyCommand) examples() string {
@@ -30,6 +30,15 @@ func (c *applyCommand) Run(ctx context.Context, std streams) error {
 	registry, err := c.Plan.Remote.connect()
 	if err != nil {
 		return err
+	}
+	if c.Plan.Strict { // Warnings are found only after a change is made, so a plan has to go first.
+		planned, err := registry.Plan(ctx, loaded.Manifest)
+		if err != nil {
+			return adviseNoRoute(err, registry, "apply")
+		}
+		if c.Plan.fails(planned) {
+			return c.refuse(std, render.NewPlanPage(planned, loaded))
+		}
 	}
 	applied, err := registry.Apply(ctx, loaded.Manifest)
 	if errors.Is(err, errcode.Conflict) {
@@ -52,9 +61,15 @@ func (c *applyCommand) explainRefusal(
 	if err != nil || !c.Plan.fails(planned) {
 		return asRefusal(std, refusal)
 	}
-	if err := c.Plan.print(std.out, render.NewPlanPage(planned, loaded)); err != nil {
+	return c.refuse(std, render.NewPlanPage(planned, loaded))
+}
+
+// refuse prints a plan that fails.
+func (c *applyCommand) refuse(std streams, page render.PlanPage) error {
+	if err := c.Plan.print(std.out, page); err != nil {
 		return err
 	}
+	refusal := c.Plan.outcome(std, page.Plan)
 	fmt.Fprintln(std.err, "Nothing was applied.")
-	return errRefused
+	return refusal
 }

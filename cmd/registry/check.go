@@ -124,7 +124,7 @@ func (c *checkCommand) fix(
 	ctx context.Context, printer render.ReportPrinter, file *files.File, before check.Report,
 ) (check.Report, error) {
 	original := file.Written
-	if reason := cmp.Or(file.Rewritable(), c.checkSafety(*before.Fix, file)); reason != nil {
+	if reason := cmp.Or(file.Rewritable(), checkSafety(*before.Fix, file, c.UnsafeFixes)); reason != nil {
 		before.Notes = append(before.Notes, reason.Error()+".")
 		return before, printer.Print(before, original)
 	}
@@ -139,8 +139,8 @@ func (c *checkCommand) fix(
 }
 
 // checkSafety refuses to write a fix that is not safe, unless the user has allowed that.
-func (c *checkCommand) checkSafety(fix check.Fix, file *files.File) error {
-	if fix.Safety == compat.SafeFix || c.UnsafeFixes {
+func checkSafety(fix check.Fix, file *files.File, unsafeFixes bool) error {
+	if fix.Safety == compat.SafeFix || unsafeFixes {
 		return nil
 	}
 	return fmt.Errorf("%s is left as it is, because no fix is known to be safe; edit it, or add --unsafe-fixes to write the first one",

@@ -125,7 +125,7 @@ func (c *checkCommand) fixTree(ctx context.Context, printer render.ReportPrinter
 // fixChange writes a change's fix, or adds a note that says why it may not.
 func (c *checkCommand) fixChange(printer render.ReportPrinter, change *changes.Change) (written bool, err error) {
 	file := change.Schema
-	if reason := cmp.Or(file.Rewritable(), c.checkSafety(*change.Shown.Fix, file)); reason != nil {
+	if reason := cmp.Or(file.Rewritable(), checkSafety(*change.Shown.Fix, file, c.UnsafeFixes)); reason != nil {
 		change.Report.Notes = append(change.Report.Notes, reason.Error()+".")
 		change.Shown.Notes = change.Report.Notes
 		return false, nil

@@ -24,6 +24,7 @@ type commands struct {
 	Check  checkCommand  `cmd:"" group:"Everyday" help:"Check a schema change: show a record that breaks, and a fix."`
 	Decode decodeCommand `cmd:"" group:"Everyday" help:"Turn a Kafka message into JSON."`
 	Encode encodeCommand `cmd:"" group:"Everyday" help:"Turn JSON into a Kafka message."`
+	Init   initCommand   `cmd:"" group:"Schemas as code" help:"Write a registry.yaml for a folder of schemas."`
 	Plan   planCommand   `cmd:"" group:"Schemas as code" help:"Show what applying registry.yaml would do."`
 	Apply  applyCommand  `cmd:"" group:"Schemas as code" help:"Carry registry.yaml out as one change, or not at all."`
 	Export exportCommand `cmd:"" group:"Schemas as code" help:"Write a registry's subjects as files and a registry.yaml."`

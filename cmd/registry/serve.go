@@ -38,7 +38,7 @@ type serveCommand struct {
 // nodeFlags make the registry one of several nodes.
 type nodeFlags struct {
 	Database         postgresFlags `embed:""`
-	PostgresUpgraded bool          `help:"No node runs the first release any more, so large values of configs may be stored once."`
+	PostgresUpgraded bool          `help:"No node runs the first release any more, so authors' sources may be kept, and large values of configs stored once."`
 }
 
 func (f nodeFlags) postgres() server.Postgres {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/schemaregistry/schema-registry/internal/registry/history"
@@ -20,6 +21,11 @@ type Plan struct {
 	Drifted bool `json:"drifted"`
 	// Subjects has those of the manifest in its order, then those to delete.
 	Subjects []PlannedSubject `json:"subjects"`
+}
+
+// Warned reports whether any subject has a warning.
+func (p Plan) Warned() bool {
+	return slices.ContainsFunc(p.Subjects, func(s PlannedSubject) bool { return s.Report != nil && len(s.Report.Warnings) > 0 })
 }
 
 // PlannedSubject is what happens to one subject.

@@ -89,7 +89,9 @@ func Keep(tx *registry.Tx, offer Offer) (bool, error) {
 	worthKeeping := source.Text != current.Text
 	if !offer.IsNew {
 		hasComments := current.mayHaveComments() || source.mayHaveComments()
-		worthKeeping = hasComments && !source.sameButForLayout(current)
+		// An export writes the stored text where it cannot write a translated source. Applying that must not lose the source.
+		isStandIn := current.Language != "" && formats.SameButForLayout(source.Text, offer.Version.Text)
+		worthKeeping = hasComments && !isStandIn && !source.sameButForLayout(current)
 	}
 	if !worthKeeping {
 		return false, nil

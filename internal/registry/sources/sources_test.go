@@ -56,6 +56,10 @@ func TestWhichSourcesAreKept(t *testing.T) {
 		{Name: "another schema", When: offer("PROTOBUF", plain, sources.Source{Text: "message N {}"}), Want: another},
 		{Name: "an import beside it", When: withImport("a/f.avdl", "fixed F(1);"), Want: "kept"},
 		{Name: "an import under a root", When: withImport("lib/f.avdl", "fixed F(1);"), Want: "kept"},
+		{
+			Name: "the stored text in place of a translated source", Given: []registrytest.Step{withImport("a/f.avdl", "fixed F(1);")},
+			When: offer("AVRO", fixed, sources.Source{}), Want: "same",
+		},
 		{Name: "an import that differs", When: withImport("a/f.avdl", "fixed F(2);"), Want: another},
 		{
 			Name: "an import outside", When: withImport("../f.avdl", "fixed F(1);"),

@@ -90,6 +90,15 @@ func (s Source) StandsAlone(format compat.Format) bool {
 	return err == nil
 }
 
+// RefersToItself reports whether the source names its own file, which its stored text does not.
+func (s Source) RefersToItself(format compat.Format, stored string) bool {
+	if _, ok := format.(compat.Binder); !ok {
+		return false
+	}
+	text, err := s.translate(format, true)
+	return err == nil && localized(format, text, stored) != text
+}
+
 // translate returns the text that a registry takes for the source. With anyRoot, an import that
 // is not beside its importer may start in any folder, since the author's include roots are not known.
 func (s Source) translate(format compat.Format, anyRoot bool) (string, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/files"
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/registry/plan"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
 )
 
@@ -47,6 +48,7 @@ func (c *comparison) judge(ctx context.Context, p pair) (Change, error) {
 		return Change{}, inFile(p.newer, err)
 	}
 	report := verdict.Report(ctx, options)
+	checkExamples(&report, verdict.Sent, p.listing.Examples)
 
 	switch {
 	case unusable != nil:
@@ -61,6 +63,17 @@ func (c *comparison) judge(ctx context.Context, p pair) (Change, error) {
 	p.newer.LocateReport(&report)
 	change.Report = &report
 	return change, nil
+}
+
+// checkExamples adds a finding if a schema rejects any of the manifest's examples.
+func checkExamples(report *check.Report, schema compat.Schema, examples []plan.Sample) {
+	if len(examples) == 0 {
+		return
+	}
+	if err := plan.CheckExamples(schema, examples); err != nil {
+		report.Compatible = false
+		report.Findings = append(report.Findings, check.Finding{ErrorType: "example-rejected", Remark: check.Remark{Message: err.Error()}})
+	}
 }
 
 // inFile makes sure that an error names the file that it is about.
@@ -135,6 +148,9 @@ func (c *comparison) parseOld(ctx context.Context, p pair) (old compat.Schema, u
 func (c *comparison) settings(p pair) Settings {
 	s := c.defaults
 	s.Config.Level = cmp.Or(p.listing.Level, s.InForce().Level)
+	askedPolicy := s.Config.Policy
+	s.Config.Options = p.listing.Options
+	s.Config.Policy = cmp.Or(s.Config.Policy, askedPolicy)
 	s.Rules = cmp.Or(p.listing.RuleSet, s.Rules)
 	s.Normalize = s.Normalize || p.listing.Normalize
 	s.Policy = p.listing.Policy

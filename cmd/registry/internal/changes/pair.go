@@ -15,7 +15,7 @@ import (
 // pair is a schema's two versions. An added schema has no old one, and a deleted one no newer.
 type pair struct {
 	old, newer *files.File
-	// listing is zero unless the manifest lists the newer file.
+	// listing has only the defaults unless the manifest lists the newer file.
 	listing manifest.Listing
 }
 
@@ -27,7 +27,7 @@ func (c *comparison) pairs() []pair {
 	for _, newer := range c.newer.schemas {
 		listings := c.newer.subjects[newer]
 		if listings == nil {
-			listings = []manifest.Listing{{}}
+			listings = []manifest.Listing{c.newer.unlisted}
 		}
 		for _, listing := range listings {
 			// A subject's history follows the manifest, even from order-v1.avsc to order-v2.avsc.
@@ -55,7 +55,7 @@ func (c *comparison) firstListing(f *files.File) manifest.Listing {
 	if listings := c.newer.subjects[f]; len(listings) > 0 {
 		return listings[0]
 	}
-	return manifest.Listing{}
+	return c.newer.unlisted
 }
 
 // holdersOf lists the new schemas that have gained a top-level type of an old one.

@@ -21,10 +21,13 @@ type side struct {
 	// subjects holds what the manifest lists, by schema, and bySubject the other way round.
 	subjects  map[*files.File][]manifest.Listing
 	bySubject map[string]*files.File
+	// unlisted has the manifest's defaults for all other schemas.
+	unlisted manifest.Listing
 }
 
 func (s *side) readManifest() error {
-	listings, err := manifest.ListingsIn(s.Tree)
+	listings, unlisted, err := manifest.ListingsIn(s.Tree)
+	s.unlisted = unlisted
 	s.subjects = map[*files.File][]manifest.Listing{}
 	s.bySubject = map[string]*files.File{}
 	for _, listing := range listings {

@@ -5,7 +5,7 @@
 // Avro IDL or YAML, its format translates it, and [File.Origin] leads back to the source.
 //
 // Names are resolved by the rules of each language, which a format tells as a [compat.Naming].
-// [Link] looks on the disk around one file, [Order] only among the files it is given, and a
+// [Link] looks on the disk around one file, a [Listing] first among the files of a manifest, and a
 // [Tree] in a whole folder, on the disk or in a git revision.
 //
 // A schema's text decides which other files are read. So that it cannot ask for
@@ -33,7 +33,7 @@ type File struct {
 	// linked file refers to itself by name.
 	Text    string
 	Outline compat.Outline
-	// References is set by [Link], [Order] and [Tree.Link].
+	// References is set by [Link], [Listing.Link] and [Tree.Link].
 	References []Reference
 
 	// Language is the title of the language that Text was translated from, such as "Avro IDL".

@@ -3,11 +3,9 @@ package files
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -112,25 +110,6 @@ func TestLink(t *testing.T) {
 				t.Errorf("got %s, %v; want %s", got, err, test.want)
 			}
 		})
-	}
-}
-
-func TestOrder(t *testing.T) {
-	texts := map[string]string{
-		"a.avsc": record("A", "B", "Given"), "b.avsc": record("B", "C"), "c.avsc": record("C"),
-		"p/a.proto": proto("A", "x/m.proto"), "p/x/m.proto": proto("M", "y/m.proto"), "q/y/m.proto": proto("N"),
-	}
-	lay(t, texts)
-	var files []*File
-	for _, path := range slices.Sorted(maps.Keys(texts)) {
-		files = append(files, read(t, path))
-	}
-	if _, err := Order(files, nil); err == nil || !strings.Contains(err.Error(), `a.avsc:1:84: "Given" is in none of the listed files`) {
-		t.Errorf("a missing type gives %v", err)
-	}
-	ordered, err := Order(files, func(_ *File, name string) bool { return name == "Given" })
-	if got := filepath.ToSlash(joinPaths(ordered, " ")); err != nil || got != "c.avsc b.avsc a.avsc q/y/m.proto p/x/m.proto p/a.proto" {
-		t.Errorf("got %s, %v", got, err)
 	}
 }
 

@@ -3,33 +3,8 @@ package files
 import (
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 )
-
-// Order infers the references among some files, and lists the files so that each
-// follows all that it refers to. Cycles, and names that match no file or several,
-// give [Errors]. known, if not nil, reports the names that a file has references
-// for already; those are left out.
-func Order(files []*File, known func(f *File, name string) bool) ([]*File, error) {
-	if known != nil {
-		for _, f := range files {
-			f.Outline.Needs = slices.DeleteFunc(f.Outline.Needs, func(name string) bool { return known(f, name) })
-		}
-	}
-	listed := []finder{newIndex(files)}
-	l := linker{
-		finders: func(*File) []finder { return listed },
-		notFound: func() string {
-			return "is in none of the listed files; list the file that has it, or give the reference yourself"
-		},
-	}
-	ordered := l.link(files)
-	if err := faultsOf(ordered); err != nil {
-		return nil, err
-	}
-	return ordered, nil
-}
 
 // index is the [finder] for a fixed list of files.
 type index struct {

@@ -63,6 +63,14 @@ func (t *Tree) Add(path string, format compat.Format) ([]*File, error) {
 	return schemas, err
 }
 
+// AddRoots declares include roots inside the folder, which come before those of buf's files.
+func (t *Tree) AddRoots(dirs []string) {
+	for _, dir := range slices.Backward(dirs) {
+		t.own.declared = slices.Insert(t.own.declared, 0, Root{Dir: dir})
+		t.own.reader.Include = slices.Insert(t.own.reader.Include, 0, dir)
+	}
+}
+
 // Pick is [Tree.Add] for one schema. Where a file declares several, the address names it, as
 // in "orders.avdl#Order".
 func (t *Tree) Pick(address string, format compat.Format) (*File, error) {

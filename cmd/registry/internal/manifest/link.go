@@ -11,21 +11,22 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/schema/refs"
 )
 
-// link adds the references that the schemas need, and orders the items so that each
-// comes after those that it refers to.
-func (y *yamlFile) link(items []*item) ([]*item, error) {
-	// Contexts often hold copies of the same types, so each is tried alone first.
-	groups := groupByContext(items)
-	for _, group := range groups {
-		err := inferReferences(group, nil)
-		if err != nil && len(groups) > 1 {
-			err = inferReferences(group, items)
-		}
+// link adds the references that the schemas need, and an item for each imported file that
+// has none. It orders the items so that each comes after those that it refers to.
+func (l *loader) link(listed []*item) ([]*item, error) {
+	items := slices.Clone(listed)
+	// Contexts often hold copies of the same types, so each prefers its own.
+	for _, group := range groupByContext(listed) {
+		imported, err := l.inferReferences(group, listed)
 		if err != nil {
-			return nil, y.errorAt(pointerTo(err, items), "%w", err)
+			return nil, l.errorAt(pointerTo(err, listed), "%w", err)
 		}
+		items = append(items, imported...)
 	}
-	return y.order(items)
+	if err := l.checkDistinct(items); err != nil {
+		return nil, err
+	}
+	return l.order(items)
 }
 
 // groupByContext keeps the items, and the groups, in the manifest's order.
@@ -57,48 +58,91 @@ func pointerTo(err error, items []*item) string {
 	return "/subjects"
 }
 
-// inferReferences adds references to the importers. They may refer to each other, and
-// to the others.
-func inferReferences(importers, others []*item) error {
+// inferReferences adds references to the items of one context, and returns the items of the
+// unlisted files that they import.
+func (l *loader) inferReferences(group, all []*item) ([]*item, error) {
 	// Each file is linked once, as a copy that needs only the names to infer. A file that
-	// several subjects list stands for the first of them, importers before others.
-	var copies []*files.File
-	byPath := map[string]*files.File{}
+	// several subjects list stands for the first of them, those of the group before others.
+	copies := map[string]*files.File{}
 	owners := map[*files.File]*item{}
-	for _, it := range slices.Concat(importers, others) {
-		if it.source == nil || byPath[it.path] != nil {
-			continue
+	copyAll := func(items []*item) (tier []*files.File) {
+		for _, it := range items {
+			if it.source == nil || copies[it.source.Address()] != nil {
+				continue
+			}
+			file := new(*it.source)
+			file.Outline.Needs = nil
+			file.References = nil
+			tier = append(tier, file)
+			copies[file.Address()] = file
+			owners[file] = it
 		}
-		file := new(*it.source)
-		file.Outline.Needs = nil
-		file.References = nil
-		copies = append(copies, file)
-		byPath[it.path] = file
-		owners[file] = it
+		return tier
 	}
+	own := copyAll(group)
+	others := copyAll(all)
 
-	importers = slices.DeleteFunc(slices.Clone(importers), func(it *item) bool { return it.source == nil || !it.infers() })
+	importers := slices.DeleteFunc(slices.Clone(group), func(it *item) bool { return it.source == nil || !it.infers() })
 	for _, it := range importers {
-		outline := &byPath[it.path].Outline
+		outline := &copies[it.source.Address()].Outline
 		for _, name := range it.source.Outline.Needs {
 			if !it.hasReference(name) && !slices.Contains(outline.Needs, name) {
 				outline.Needs = append(outline.Needs, name)
 			}
 		}
 	}
-	if _, err := files.Order(copies, nil); err != nil {
-		return err
+	listing := files.Listing{
+		Folder:    l.folder,
+		Roots:     l.roots,
+		Libraries: l.libraries,
+		Tiers:     [][]*files.File{own, others},
+		// A glob matches too many files for a like name to mean much.
+		ByBaseName: !slices.ContainsFunc(all, func(it *item) bool { return it.unlisted }),
 	}
+	linked, err := listing.Link(own)
+	if err != nil {
+		return nil, err
+	}
+
+	imported := l.importedItems(linked, owners, group[0].subject.Context())
 	for _, it := range importers {
-		it.desired.Text = byPath[it.path].Text // Linking takes a file's own name out of its $refs.
-		for _, r := range byPath[it.path].References {
+		it.source = copies[it.source.Address()]
+	}
+	for _, it := range slices.Concat(importers, imported) {
+		for _, r := range it.source.References {
 			if !it.hasReference(r.Name) {
 				subject := relativeName(owners[r.File].subject, it.subject)
 				it.desired.References = append(it.desired.References, model.Reference{Name: r.Name, Subject: subject})
 			}
 		}
 	}
-	return nil
+	return imported, nil
+}
+
+// importedItems makes an item in a context for each linked file that has no owner, and adds it to the owners.
+func (l *loader) importedItems(linked []*files.File, owners map[*files.File]*item, context string) []*item {
+	// Of several names for one file the least counts, so that the order of the entries does not matter.
+	names := map[*files.File]string{}
+	for _, importer := range linked {
+		for _, r := range importer.References {
+			name := strings.TrimPrefix(r.Name, "./")
+			if strings.HasPrefix(name, "../") { // This means nothing away from its importer.
+				name = l.placeOf(r.File).path
+			}
+			if known := names[r.File]; known == "" || name < known {
+				names[r.File] = name
+			}
+		}
+	}
+	var items []*item
+	for _, file := range linked {
+		if owners[file] == nil {
+			name := string(registry.Qualify(context, names[file]))
+			owners[file] = l.unlistedItem(entry{Name: name, settings: l.doc.forImports()}, "/subjects", file)
+			items = append(items, owners[file])
+		}
+	}
+	return items
 }
 
 // hasReference reports whether the entry itself gives a reference for a name.

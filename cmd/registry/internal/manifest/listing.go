@@ -8,6 +8,7 @@ import (
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/files"
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/registry/plan"
 	"github.com/schemaregistry/schema-registry/internal/registry/policy"
 	"github.com/schemaregistry/schema-registry/internal/text/textfile"
 )
@@ -18,74 +19,69 @@ type Listing struct {
 	File *files.File
 	// Level is empty if the manifest sets none.
 	Level     compat.Level
+	Options   model.Options
 	Normalize bool
 	Policy    model.Policy
 	Metadata  *model.Metadata
 	RuleSet   *model.RuleSet
+	Examples  []plan.Sample
 }
 
-// ListingsIn reads the manifest at the top of a tree, if there is one. It adds the listed files
-// and their references to the tree, which should be linked afterwards.
-func ListingsIn(tree *files.Tree) ([]Listing, error) {
+// ListingsIn reads the manifest at the top of a tree, if there is one. It adds the include roots,
+// the listed files and their references to the tree, which should be linked afterwards.
+// unlisted has the settings of all other files.
+func ListingsIn(tree *files.Tree) (listings []Listing, unlisted Listing, err error) {
 	path := tree.Path(FileName)
 	data, err := tree.Bytes(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return nil, Listing{}, nil
 	}
 	if err != nil {
-		return nil, err
+		return nil, Listing{}, err
 	}
 	text, _, err := textfile.Decode(data)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, Listing{}, fmt.Errorf("%s: %w", path, err)
 	}
 	y, doc, err := parse(path, text)
 	if err != nil {
-		return nil, err
+		return nil, Listing{}, err
+	}
+	l := &loader{yamlFile: y, doc: doc, folder: tree.Folder, schemas: tree, skipsInvalid: true}
+	// A revision may lack a root that git ignores. The imports that it would hold are reported as missing.
+	_, _ = l.findRoots()
+	tree.AddRoots(l.roots)
+	items, err := l.items()
+	if err != nil {
+		return nil, Listing{}, err
 	}
 
-	var listings []Listing
 	bySubject := map[string]*files.File{}
-	for i, e := range *doc.Subjects {
-		it := &item{entry: e, pointer: fmt.Sprint("/subjects/", i), path: e.pathFrom(tree.Dir)}
-		if err := y.validate(it); err != nil {
-			return nil, err
-		}
-		listing, err := it.listing(tree)
-		if err != nil {
-			return nil, y.errorAt(it.pointer+"/file", "%w", err)
-		}
+	for _, it := range items {
+		listing := it.listing()
+		listing.Name = it.Name
+		listing.File = it.source
+		listing.Examples = it.desired.Examples
 		listings = append(listings, listing)
-		bySubject[e.Name] = listing.File
+		bySubject[it.Name] = it.source
 	}
-	for _, e := range *doc.Subjects {
-		for _, r := range e.References {
+	for _, it := range items {
+		for _, r := range it.References {
 			// A fixed version is in the registry, and need not be the file.
 			if target := bySubject[r.Subject]; target != nil && r.Version <= 0 {
-				bySubject[e.Name].Give(files.Reference{Name: r.Name, File: target})
+				it.source.Give(files.Reference{Name: r.Name, File: target})
 			}
 		}
 	}
-	return listings, nil
+	return listings, doc.forImports().listing(), nil
 }
 
-// listing finds the file of a valid item in a tree.
-func (it *item) listing(tree *files.Tree) (listing Listing, err error) {
-	if !fs.ValidPath(tree.Name(it.path)) {
-		return Listing{}, fmt.Errorf("%.300q is outside the folder that is checked; keep the manifest above its files", it.File)
-	}
-	listing = Listing{Name: it.Name, Normalize: it.Normalize, Metadata: it.Metadata, RuleSet: it.RuleSet}
-	listing.Level, _ = compat.ParseLevel(it.Compatibility) // Only a level that is left out fails here.
-	listing.Policy, err = policy.Canonical(model.Or(it.Policy, model.Policy{}))
-	if err != nil {
-		return Listing{}, err
-	}
-	var format compat.Format
-	if it.Type != "" {
-		format, err = files.FormatNamed(it.Type)
-	}
-	if err == nil {
-		listing.File, err = tree.Pick(it.path, format)
-	}
-	return listing, err
+// listing converts settings that have been validated.
+func (s settings) listing() Listing {
+	listing := Listing{Normalize: model.Or(s.Normalize, false), Metadata: s.Metadata, RuleSet: s.RuleSet}
+	listing.Level, _ = compat.ParseLevel(s.Compatibility) // Only a level that is left out fails here.
+	listing.Policy, _ = policy.Canonical(model.Or(s.Policy, model.Policy{}))
+	config, _ := s.config()
+	listing.Options = config.Options
+	return listing
 }

@@ -18,7 +18,7 @@ func load(t *testing.T, manifest string) (Loaded, error) {
 		"int.avsc": `"int"`, "int.txt": `"int"`, "cut.avsc": "{\n\"type\":",
 		"a.proto": `syntax = "proto3"; import "b.proto";`, "b.proto": `syntax = "proto3"; import "a.proto";`,
 		"f.avsc": `{"type":"fixed","name":"F","size":1}`, "f2.avsc": `{"type":"fixed","name":"F","size":2}`,
-		"g.avsc": `{"type":"fixed","name":"G","size":1}`, "user.avsc": `["F","G"]`,
+		"g.avsc": `{"type":"fixed","name":"G","size":1}`, "user.avsc": `["F","G"]`, "lost.avsc": `["H"]`,
 	} {
 		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
 			t.Fatal(err)
@@ -32,7 +32,7 @@ func TestFaultsHaveFileLineAndCause(t *testing.T) {
 	for manifest, want := range map[string]string{
 		"":                                       `:1: the manifest has no "subjects"`,
 		"- name: a":                              ":1: keys with values are expected",
-		"subject: []":                            `:1: unknown key "subject"; the keys here are owns, subjects`,
+		"subject: []":                            `:1: unknown key "subject"; the keys here are owns, include, defaults, subjects`,
 		"subjects:\n  name: a":                   `:1: "subjects" must be a list`,
 		"subjects:\n\t- name: a":                 ":2: the YAML is malformed",
 		"subjects:\n  - name: a":                 `:2: a subject needs a "name" and a "file"`,
@@ -53,7 +53,7 @@ func TestFaultsHaveFileLineAndCause(t *testing.T) {
 		first + "  - name: b\n    file: gone.avsc":                                                                            ":5: gone.avsc: no such file",
 		first + "  - {name: b, file: int.txt}":                                                                                `:4: int.txt: the extension tells no schema type; add "type`,
 		first + "  - {name: b, file: cut.avsc}":                                                                               ":4: cut.avsc:2:",
-		first + "  - {name: b, file: user.avsc}":                                                                              `:4: user.avsc:1:2: "F" is in none of the listed files`,
+		first + "  - {name: b, file: lost.avsc}":                                                                              `:4: lost.avsc:1:2: "H" is in none of the listed files`,
 		first + "  - {name: b, file: a.proto}\n  - {name: c, file: b.proto}":                                                  ":4: a.proto: the references form a cycle",
 		first + "    references: [{name: x, subject: b}]\n  - {name: b, file: int.avsc, references: [{name: y, subject: a}]}": ":2: the references form a cycle: a -> b -> a",
 	} {

@@ -66,6 +66,7 @@ func Write(dir string, m plan.Manifest, overwrite bool) error {
 func layOut(m plan.Manifest) ([]outputFile, error) {
 	var outputs []outputFile
 	entries := []entry{}
+	authored := authoredFiles{}
 	contextNames := namer{}
 	schemaNames := map[string]namer{} // by directory
 	for _, s := range m.Subjects {
@@ -77,9 +78,14 @@ func layOut(m plan.Manifest) ([]outputFile, error) {
 		if schemaNames[dir] == nil {
 			schemaNames[dir] = namer{}
 		}
-		e := entryFor(s, dir+"/"+schemaNames[dir].ofSchema(name, s.Type))
+		stem := dir + "/" + schemaNames[dir].ofSchema(name, s.Type)
+		e := entryFor(s, stem)
+		written := []outputFile{{name: e.File, text: formats.LaidOut(s.Text)}}
+		if s.Source != nil && e.Type == "" {
+			written = authored.place(&e, s, stem, written)
+		}
 		entries = append(entries, e)
-		outputs = append(outputs, outputFile{name: e.File, text: formats.LaidOut(s.Text)})
+		outputs = append(outputs, written...)
 	}
 	text, err := render(document{Owns: m.Owns, Subjects: &entries})
 	return append(outputs, outputFile{name: FileName, text: text}), err
@@ -102,11 +108,17 @@ func render(doc document) (string, error) {
 // entryFor describes a subject whose file is the stem with its format's extension.
 func entryFor(s plan.DesiredSubject, stem string) entry {
 	e := entry{
-		Name:          s.Name,
-		Compatibility: s.Compatibility,
-		Policy:        s.Policy,
-		Metadata:      s.Metadata,
-		RuleSet:       s.RuleSet,
+		Name: s.Name,
+		settings: settings{
+			Compatibility: s.Compatibility,
+			Config:        s.Config,
+			Policy:        s.Policy,
+			Metadata:      s.Metadata,
+			RuleSet:       s.RuleSet,
+		},
+	}
+	if s.Normalize {
+		e.Normalize = new(true)
 	}
 	for _, r := range s.References {
 		e.References = append(e.References, reference(r))

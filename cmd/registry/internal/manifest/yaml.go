@@ -76,7 +76,7 @@ func (y *yamlFile) root(text string) (*yaml.Node, error) {
 	}
 }
 
-// convert writes a node as JSON in which every scalar but null is a string.
+// convert writes a node as JSON in which every scalar but null is a string, except in an example's record.
 func (y *yamlFile) convert(node *yaml.Node, pointer jsontext.Pointer, depth int) error {
 	y.budget -= 1 + len(node.Value)
 	if y.budget < 0 || depth > maxDepth {
@@ -97,10 +97,26 @@ func (y *yamlFile) convert(node *yaml.Node, pointer jsontext.Pointer, depth int)
 		return err
 	case node.Tag == "!!null":
 		y.json = append(y.json, "null"...)
+	case node.Tag != "!!str" && recordPattern.MatchString(string(pointer)):
+		y.json = append(y.json, typedScalar(node)...)
 	default:
 		y.json = append(y.json, model.Encode(node.Value)...)
 	}
 	return nil
+}
+
+// recordPattern matches the pointers of an example's record, and of all inside it.
+var recordPattern = regexp.MustCompile(`^/subjects/\d+/examples/\d+/record(/|$)`)
+
+// typedScalar is the JSON of a number or a boolean. What JSON spells otherwise, such as 007 or a date, stays text.
+func typedScalar(node *yaml.Node) string {
+	if text := strings.ToLower(node.Value); node.Tag == "!!bool" && (text == "true" || text == "false") {
+		return text
+	}
+	if value := jsontext.Value(node.Value); value.Kind() == '0' && value.IsValid() {
+		return node.Value
+	}
+	return model.Encode(node.Value)
 }
 
 // elements writes the elements of a sequence.
@@ -162,7 +178,11 @@ func (y *yamlFile) members(node *yaml.Node, pointer jsontext.Pointer, depth int,
 
 // fromText reads booleans and numbers from the strings that the conversion made of them.
 // The only numbers in a manifest are the versions of references.
-var fromText = json.JoinUnmarshalers(json.UnmarshalFromFunc(readBool), json.UnmarshalFromFunc(readVersion))
+var fromText = json.JoinUnmarshalers(
+	json.UnmarshalFromFunc(readBool),
+	json.UnmarshalFromFunc(readVersion),
+	json.UnmarshalFromFunc(readShortExample),
+)
 
 func readBool(decoder *jsontext.Decoder, target *bool) error {
 	var text string

@@ -2,7 +2,7 @@
 //
 // Well-known messages become the kinds that they stand for, and keep their full
 // names. Members of a oneof are optional fields that name it. Documentation is the
-// doc of Confluent's meta options, since comments are not stored.
+// doc of Confluent's meta options, since the stored text has no comments.
 package shape
 
 import (
