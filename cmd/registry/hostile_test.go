@@ -124,6 +124,7 @@ func TestUsersTextStaysText(t *testing.T) {
 		{status: 0, line: "compact --data TEXT.data"},
 		{status: 2, line: "seed --data TEXT.absent"},
 		{status: 1, line: "health --url SOURCE/%23%23[error]%1b"},
+		{status: 0, line: "whoami", formats: "json"},
 		{status: 0, line: "credentials ##[error]\x1b"},
 		{status: 2, line: "serve --listen 127.0.0.1:0 --access-file typo.yaml"},
 	} {

@@ -57,6 +57,7 @@ type commands struct {
 	Verify      verifyCommand      `cmd:"" group:"Operate" help:"Check a stopped registry's data, or a backup."`
 	Compact     compactCommand     `cmd:"" group:"Operate" help:"Shrink a stopped registry's file and wipe erased schemas from it."`
 	Credentials credentialsCommand `cmd:"" group:"Operate" help:"Make a user's entry for the access file."`
+	Whoami      whoamiCommand      `cmd:"" group:"Operate" help:"Show who a login is, and its grants."`
 	Seed        seedCommand        `cmd:"" group:"Operate" help:"Fill an empty PostgreSQL database from a stopped node's data."`
 	Migrate     migrateCommand     `cmd:"" group:"Operate" help:"Copy another registry, its topic or a dump, with every id."`
 	Version     versionCommand     `cmd:"" group:"Operate" help:"Print the version."`

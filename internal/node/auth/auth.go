@@ -1,5 +1,5 @@
 // Package auth says who a request is from and what they may do, by an access
-// file: users with hashed secrets or client certificates, an OIDC issuer, and
+// file: users with hashed secrets or client certificates, OIDC issuers, and
 // grants on subjects. Package registry enforces the grants.
 //
 // An [Access] is one reading of the file and never changes. A reload makes a new
@@ -23,7 +23,7 @@ import (
 )
 
 // Loader reads one version of an access file after another. It holds what they
-// share: the issuer's keys, the queue for password hashes and the log of refusals.
+// share: the issuers' keys, the queue for password hashes and the log of refusals.
 type Loader struct {
 	log      *slog.Logger
 	now      func() time.Time
@@ -44,7 +44,7 @@ type Access struct {
 	file     file
 	accounts map[string]account // by user name
 	decoys   decoys
-	issuer   *issuer // nil if the file names none
+	issuers  []*issuer
 
 	logins cache[login]
 	// wrong has the Basic credentials that were refused. It is apart from logins, so
@@ -64,15 +64,23 @@ func (l *Loader) Parse(text string) (*Access, error) {
 	if err != nil {
 		return nil, err
 	}
+	warnings, err := f.validate()
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range warnings {
+		l.log.Warn("a part of the access file has no effect", "reason", warning)
+	}
 	a := &Access{loader: l, file: f, accounts: map[string]account{}, decoys: newDecoys(f.Users)}
 	for _, u := range f.Users {
-		caller := registry.Caller{Name: u.Name, Grants: f.grantsFor(u.Name, u.Groups)}
+		caller := registry.Caller{Name: u.Name, Grants: f.grantsFor(holder{user: u.Name, groups: f.principals(u.Groups)})}
 		a.accounts[u.Name] = account{user: u, caller: caller}
 	}
 	keySets := map[keySource]*keySet{}
-	if f.OIDC != nil {
-		a.issuer = l.newIssuer(*f.OIDC)
-		keySets[a.issuer.keys.source] = a.issuer.keys
+	for _, config := range f.OIDC {
+		issuer := l.newIssuer(config)
+		a.issuers = append(a.issuers, issuer)
+		keySets[issuer.keys.source] = issuer.keys
 	}
 	l.keySets = keySets
 	return a, nil
@@ -112,7 +120,7 @@ func (a *Access) Login(ctx context.Context, c Credentials) (registry.Caller, err
 		name, password := decodeBasic(value)
 		attempt.user = a.accounts[name].Name
 		caller, err = a.verifyPassword(ctx, attempt, name, password)
-	case strings.EqualFold(scheme, "Bearer") && a.issuer != nil:
+	case strings.EqualFold(scheme, "Bearer") && len(a.issuers) > 0:
 		attempt.method = "bearer"
 		caller, err = a.verifyToken(ctx, attempt, value)
 	default:

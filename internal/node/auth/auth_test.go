@@ -12,6 +12,8 @@ import (
 
 const someUser = "users: [{name: u, certificate: u}]\n"
 
+const someIssuer = "oidc: [{name: ci, issuer: 'http://a', audience: r}]\n"
+
 func parse(text string) (*Access, error) { return NewLoader(slog.New(slog.DiscardHandler)).Parse(text) }
 
 // sharedText is a log that can be read while it is written.
@@ -51,6 +53,25 @@ var badFiles = map[string]string{
 	someUser + "grants: [{users: [u], allow: [read]}]":                     "grant 1 needs",
 	someUser + "grants: [{users: [u], allow: [read], subjects: [a*b]}]":    "a star may stand only at the end",
 	someUser + `grants: [{users: [u], allow: [read], subjects: [":.e:"]}]`: "names no subject",
+
+	someUser + "grants: [{groups: ['*'], allow: [read], subjects: [a]}]":                 `for any login, write users: ["*"]`,
+	someIssuer + "grants: [{groups: [team-*], allow: [read], subjects: [a]}]":            "a star may only end a group",
+	someIssuer + "grants: [{groups: [a*b], allow: [read], subjects: ['{group}']}]":       "a star may only end a group",
+	someUser + "grants: [{groups: [g], allow: [read], subjects: [a]}]":                   `can match nobody: no user has the group "g"`,
+	someUser + "grants: [{groups: ['*'], allow: [read], subjects: ['{group}']}]":         "can match nobody",
+	someIssuer + "grants: [{groups: [g], allow: [read], subjects: [a]}]":                 "written as ci:NAME",
+	someIssuer + "grants: [{groups: ['ci:'], allow: [read], subjects: [a]}]":             "can match nobody",
+	someIssuer + "grants: [{users: ['cd:*'], allow: [read], subjects: [a]}]":             "who is not listed",
+	someUser + "grants: [{users: [u], allow: [read], subjects: ['{group}']}]":            "may list only groups",
+	someIssuer + "grants: [{groups: ['ci:g'], allow: [read], subjects: ['{group}', a]}]": "move the rest",
+	"users: [{name: u, token: t}]\ngrants: [{users: [u], allow: [read], subjects: [a]}]": "has only a token",
+
+	"oidc: [{issuer: 'http://a', audience: r}, {issuer: 'http://b', audience: r}]":          "a name of its own",
+	"oidc: [{issuer: 'http://a', audience: r}, {issuer: 'http://a', audience: r, name: b}]": "twice",
+	"oidc: [{issuer: 'http://a', audience: r, name: token}]":                                "cannot be called",
+	"oidc: [{issuer: 'http://a', audience: r, requiredClaims: {owner: }}]":                  "has no value",
+	"oidc: [{issuer: 'http://a', audience: r, nmae: a}]":                                    `"nmae" is unknown`,
+	"oidc: {issuer: 'http://a', audience: r, nmae: a}":                                      `"nmae" is unknown`,
 }
 
 func TestBadFilesAreRefusedWithoutTheirSecrets(t *testing.T) {
@@ -90,7 +111,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text, authorization string) {
 		access, err := parse(text)
-		if err != nil || access.issuer != nil { // An issuer would be contacted.
+		if err != nil || len(access.issuers) > 0 { // An issuer would be contacted.
 			return
 		}
 		if caller, err := access.Login(t.Context(), Credentials{Authorization: authorization}); err == nil && caller.Grants == nil {

@@ -26,12 +26,13 @@ func claim(claims jsontext.Value, path string) []string {
 func groupsIn(claims jsontext.Value, path string) []string {
 	groups := claim(claims, path)
 	value, _ := member(claims, path)
-	isScope := path == "scope" || path == "scp"
-	if isScope && value.Kind() == '"' {
+	if isScopeClaim(path) && value.Kind() == '"' {
 		groups = append(groups, strings.Fields(groups[0])...)
 	}
 	return groups
 }
+
+func isScopeClaim(path string) bool { return path == "scope" || path == "scp" }
 
 // member follows a path such as "realm_access.roles" into nested objects. Names may hold
 // dots too, as in "kubernetes.io.namespace", so each dot is tried as the end of a name.

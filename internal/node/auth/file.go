@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,9 +15,9 @@ import (
 
 // file is the access file as it is written.
 type file struct {
-	Users  []user      `yaml:"users"`
-	OIDC   *oidcConfig `yaml:"oidc"`
-	Grants []grant     `yaml:"grants"`
+	Users  []user        `yaml:"users"`
+	OIDC   issuerConfigs `yaml:"oidc"`
+	Grants []grant       `yaml:"grants"`
 }
 
 // user is a name with the credentials that can log in as it.
@@ -27,19 +26,36 @@ type user struct {
 	Secrets []secret `yaml:"secrets"`
 	// Certificate is a name in a client certificate; see [certifies].
 	Certificate string `yaml:"certificate"`
-	// Token is the value of a bearer token's user claim.
+	// Token is the value of a bearer token's user claim; see [file.principal].
 	Token  string   `yaml:"token"`
 	Groups []string `yaml:"groups"`
 }
 
 // oidcConfig says whose bearer tokens are accepted, and how to read them.
 type oidcConfig struct {
+	// Name sets the issuer's users and groups apart from all others. One issuer may have none.
+	Name     string `yaml:"name"`
 	Issuer   string `yaml:"issuer"`
 	Audience string `yaml:"audience"`
 	// JWKS is the URL of the issuer's keys. If it is empty, OIDC discovery finds them.
 	JWKS        string `yaml:"jwksUrl"`
 	UserClaim   string `yaml:"userClaim"`
 	GroupsClaim string `yaml:"groupsClaim"`
+	// RequiredClaims has the value that each of some claims must have, or include.
+	RequiredClaims map[string]string `yaml:"requiredClaims"`
+}
+
+type issuerConfigs []oidcConfig
+
+// UnmarshalYAML reads a list of issuers, or a single one. It has the library's older
+// signature, since only that goes on refusing unknown keys.
+func (all *issuerConfigs) UnmarshalYAML(decode func(any) error) error {
+	isList := decode(new([]yaml.Node)) == nil
+	if isList {
+		return decode((*[]oidcConfig)(all))
+	}
+	*all = make(issuerConfigs, 1)
+	return decode(&(*all)[0])
 }
 
 // grant gives users and groups some permissions on some subjects.
@@ -89,7 +105,7 @@ func parseFile(text string) (file, error) {
 	if err := decoder.Decode(new(yaml.Node)); !errors.Is(err, io.EOF) {
 		return f, errors.New("it holds a second YAML document; remove the line of dashes")
 	}
-	return f, f.validate()
+	return f, nil
 }
 
 // reword describes a YAML error by the file's keys, not by our Go types. It also
@@ -103,56 +119,4 @@ func reword(message string) string {
 		}
 		return "the value is of the wrong kind"
 	})
-}
-
-func (f file) validate() error {
-	if len(f.Users) == 0 && f.OIDC == nil {
-		return errors.New("nobody could log in; list users or oidc")
-	}
-	// An identity is something that no two users may share.
-	type identity struct{ kind, value string }
-	taken := map[identity]bool{}
-	for i, u := range f.Users {
-		switch {
-		case u.Name == "" || strings.Contains(u.Name, ":"):
-			return fmt.Errorf("user %d needs a name without a colon", i+1)
-		case len(u.Secrets) == 0 && u.Certificate == "" && u.Token == "":
-			return fmt.Errorf("user %q cannot log in; give it secrets, a certificate or a token", u.Name)
-		}
-		identities := []identity{
-			{kind: "name", value: u.Name},
-			{kind: "certificate", value: u.Certificate},
-			{kind: "token", value: u.Token},
-		}
-		for _, id := range identities {
-			if id.value != "" && taken[id] {
-				return fmt.Errorf("two users have the %s %q; keep one", id.kind, id.value)
-			}
-			taken[id] = true
-		}
-	}
-	for i, g := range f.Grants {
-		if len(g.Users)+len(g.Groups) == 0 || len(g.Allow) == 0 || len(g.Subjects) == 0 {
-			return fmt.Errorf("grant %d needs users or groups, allow, and subjects", i+1)
-		}
-		for _, name := range g.Users {
-			if !taken[identity{kind: "name", value: name}] {
-				return fmt.Errorf("grant %d names %q, who is not listed under users", i+1, name)
-			}
-		}
-	}
-	return f.OIDC.validate()
-}
-
-func (c *oidcConfig) validate() error {
-	if c == nil {
-		return nil
-	}
-	if issuer, err := url.Parse(c.Issuer); err != nil || issuer.Host == "" {
-		return errors.New("oidc needs the issuer's URL")
-	}
-	if c.Audience == "" {
-		return errors.New("oidc needs an audience, or a token for any of the issuer's applications would do")
-	}
-	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/storage"
 )
 
 // pattern selects subjects: one name, or with a final star a prefix, in one
@@ -51,20 +52,75 @@ func (p pattern) covers(subject registry.Subject) bool {
 	return name == p.name
 }
 
-// grants holds the grants of one caller.
-type grants struct{ list []grant }
+// groupPlaceholder stands in a pattern for the name of each of a caller's groups.
+const groupPlaceholder = "{group}"
 
-// grantsFor picks the grants to a user or to any of some groups. user is empty for
-// the holder of a token whom the file does not list.
-func (f file) grantsFor(user string, groups []string) *grants {
-	isMember := func(group string) bool { return slices.Contains(groups, group) }
-	var list []grant
+func (p pattern) hasGroup() bool {
+	return strings.Contains(p.context, groupPlaceholder) || strings.Contains(p.name, groupPlaceholder)
+}
+
+// forGroup fills a group's name in. The pattern has been taken apart before, so a star
+// or a colon in that name is plain text.
+func (p pattern) forGroup(name string) pattern {
+	p.context = strings.ReplaceAll(p.context, groupPlaceholder, name)
+	p.name = strings.ReplaceAll(p.name, groupPlaceholder, name)
+	return p
+}
+
+// String writes the pattern as the file does. A star that is plain text gets a backslash.
+func (p pattern) String() string {
+	plain := func(text string) string { return strings.ReplaceAll(text, "*", `\*`) }
+	text := string(storage.NewSubject(plain(p.context), plain(p.name)))
+	if p.context == "" {
+		text = registry.AnyContext + plain(p.name)
+	}
+	if p.prefix {
+		text += "*"
+	}
+	return text
+}
+
+// grants holds the grants of one caller, and the groups that they were picked by.
+type grants struct {
+	list   []grant
+	groups []principal
+}
+
+// grantsFor picks the grants to a login.
+func (f file) grantsFor(h holder) *grants {
+	held := &grants{groups: slices.Compact(slices.SortedFunc(slices.Values(h.groups), comparePrincipals))}
 	for _, g := range f.Grants {
-		if slices.Contains(g.Users, user) || slices.ContainsFunc(g.Groups, isMember) {
-			list = append(list, g)
+		var groups []string
+		for _, group := range held.groups {
+			if slices.ContainsFunc(g.Groups, func(entry string) bool { return f.isGroup(g, entry, group) }) {
+				groups = append(groups, group.name)
+			}
+		}
+		isUser := slices.ContainsFunc(g.Users, func(entry string) bool { return f.isUser(entry, h) })
+		switch {
+		case len(groups) > 0 && g.isPerGroup():
+			held.list = append(held.list, g.forGroups(groups))
+		case len(groups) > 0 || isUser:
+			held.list = append(held.list, g)
 		}
 	}
-	return &grants{list: list}
+	return held
+}
+
+// isPerGroup reports whether a grant gives each group subjects of its own.
+func (g grant) isPerGroup() bool {
+	return !slices.ContainsFunc(g.Subjects, func(p pattern) bool { return !p.hasGroup() })
+}
+
+// forGroups is the grant with its subjects filled in for each of some groups.
+func (g grant) forGroups(names []string) grant {
+	filled := grant{Allow: g.Allow}
+	for _, name := range names {
+		for _, p := range g.Subjects {
+			filled.Subjects = append(filled.Subjects, p.forGroup(name))
+		}
+	}
+	return filled
 }
 
 // includes reports whether a grant gives a permission. Admin stands for all of them.

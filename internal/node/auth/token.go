@@ -41,24 +41,61 @@ func (l *Loader) newIssuer(config oidcConfig) *issuer {
 	return &issuer{config: config, keys: keys, rules: rules}
 }
 
+// unnamedIssuer stands for an issuer without a name in the history, as in "token:ann".
+const unnamedIssuer = "token"
+
 // verifyToken checks a token, and finds its holder's grants by user and by group.
 func (a *Access) verifyToken(ctx context.Context, at attempt, raw string) (registry.Caller, error) {
-	holder, err := a.issuer.verify(ctx, raw)
+	signed, err := jose.ParseSignedCompact(raw, signingAlgorithms)
+	if err != nil {
+		return registry.Caller{}, refuseToken(err)
+	}
+	issuer, err := a.issuerOf(signed)
 	if err != nil {
 		return registry.Caller{}, err
 	}
+	token, err := issuer.verify(ctx, signed, raw)
+	if err != nil {
+		return registry.Caller{}, err
+	}
+	caller := a.file.callerOf(issuer.config.Name, token)
+	a.logins.put(at.key, login{caller: caller, validAt: token.validAt})
+	return caller, nil
+}
+
+// issuerOf picks the issuer that a token claims to be from. That only selects the keys
+// and the rules by which the claim is then checked.
+func (a *Access) issuerOf(signed *jose.JSONWebSignature) (*issuer, error) {
+	if len(a.issuers) == 1 {
+		return a.issuers[0], nil
+	}
+	claimed := strings.Join(claim(signed.UnsafePayloadWithoutVerification(), "iss"), " ")
+	at := slices.IndexFunc(a.issuers, func(i *issuer) bool { return i.config.Issuer == claimed })
+	if at < 0 { // Such an issuer refuses the token with a message about the slash.
+		at = slices.IndexFunc(a.issuers, func(i *issuer) bool { return differBySlash(i.config.Issuer, claimed) })
+	}
+	if at < 0 {
+		return nil, errcode.Unauthenticated.Errorf(
+			"The bearer token is from %.200q, which the registry does not trust. Use an issuer that its access file lists.", claimed)
+	}
+	return a.issuers[at], nil
+}
+
+// callerOf names the holder of an issuer's token, and finds their grants.
+func (f file) callerOf(issuer string, token tokenHolder) registry.Caller {
+	h := holder{issuer: issuer}
+	for _, group := range token.groups {
+		h.groups = append(h.groups, principal{issuer: issuer, name: group})
+	}
 	// A token is matched with a user's token key, never with the user's name. Otherwise
 	// anyone who could choose that name at the issuer would get the user's grants.
-	var listed user
-	if i := slices.IndexFunc(a.file.Users, func(u user) bool { return u.Token == holder.name }); i >= 0 {
-		listed = a.file.Users[i]
+	subject := principal{issuer: issuer, name: token.name}
+	if i := slices.IndexFunc(f.Users, func(u user) bool { return f.principal(u.Token) == subject }); i >= 0 {
+		h.user = f.Users[i].Name
+		h.groups = append(h.groups, f.principals(f.Users[i].Groups)...)
 	}
-	caller := registry.Caller{
-		Name:   cmp.Or(listed.Name, "token:"+holder.name),
-		Grants: a.file.grantsFor(listed.Name, slices.Concat(listed.Groups, holder.groups)),
-	}
-	a.logins.put(at.key, login{caller: caller, validAt: holder.validAt})
-	return caller, nil
+	unlisted := cmp.Or(issuer, unnamedIssuer) + ":" + token.name
+	return registry.Caller{Name: cmp.Or(h.user, unlisted), Grants: f.grantsFor(h)}
 }
 
 // tokenHolder is what a verified token says.
@@ -70,11 +107,7 @@ type tokenHolder struct {
 }
 
 // verify checks a token's signature, and then its claims.
-func (i *issuer) verify(ctx context.Context, raw string) (tokenHolder, error) {
-	signed, err := jose.ParseSignedCompact(raw, signingAlgorithms)
-	if err != nil {
-		return tokenHolder{}, refuseToken(err)
-	}
+func (i *issuer) verify(ctx context.Context, signed *jose.JSONWebSignature, raw string) (tokenHolder, error) {
 	claims, keys, err := i.keys.verify(ctx, signed)
 	if err != nil {
 		return tokenHolder{}, err
@@ -85,6 +118,12 @@ func (i *issuer) verify(ctx context.Context, raw string) (tokenHolder, error) {
 	token, err := oidc.NewVerifier(i.config.Issuer, verifiedClaims(claims), i.rules).Verify(ctx, raw)
 	if err != nil {
 		return tokenHolder{}, refuseToken(err)
+	}
+	for path, required := range i.config.RequiredClaims {
+		if !slices.Contains(claim(claims, path), required) {
+			return tokenHolder{}, errcode.Unauthenticated.Errorf(
+				"The bearer token's claim %.80q is not what the registry requires. Check the requiredClaims of its access file.", path)
+		}
 	}
 	names := claim(claims, cmp.Or(i.config.UserClaim, "sub"))
 	if len(names) != 1 || names[0] == "" {

@@ -187,9 +187,9 @@ func TestKnownKeysDoNotWaitForASilentIssuer(t *testing.T) {
 		publishing("b")(w, r)
 	})
 	lab.pass(fetchPause)
-	before := lab.access.issuer.keys.state.Load()
+	before := lab.access.issuers[0].keys.state.Load()
 	lab.expect("a", nil)
-	if lab.access.issuer.keys.state.Load() != before {
+	if lab.access.issuers[0].keys.state.Load() != before {
 		t.Error("the login waited for the fetch to end")
 	}
 	close(asked)

@@ -58,6 +58,7 @@ func (a *API) Routes() []transport.Route {
 			a.backupRoutes(),
 			a.descriptionRoutes(),
 			catalogRoutes(),
+			whoamiRoutes(),
 			a.formatRoutes(),
 		),
 		tolerant.Routes(
