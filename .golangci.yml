@@ -123,6 +123,7 @@ linters:
             - github.com/schemaregistry/schema-registry/internal/registry
             - github.com/schemaregistry/schema-registry/internal/schema
             - github.com/schemaregistry/schema-registry/internal/text
+            - github.com/schemaregistry/schema-registry/internal/tracing
             - github.com/schemaregistry/schema-registry/storage
           deny:
             - pkg: github.com/schemaregistry/schema-registry

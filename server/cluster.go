@@ -26,6 +26,9 @@ type Postgres struct {
 // openStore opens the data folder, as one node of a cluster if there is a database.
 func (s *Server) openStore() error {
 	options := storage.Options{MaxWaiting: s.config.Limits.WaitingWrites, OnCommit: s.metrics.Commit}
+	if s.config.TracerProvider != nil {
+		options.Trace = traceStore
+	}
 	if postgres := s.config.Postgres; postgres.URL != "" {
 		timeout := cmp.Or(postgres.Timeout, cluster.DefaultTimeout)
 		sharedLog, err := cluster.Open(postgres.URL, timeout)

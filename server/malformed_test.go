@@ -34,8 +34,8 @@ var (
 		strings.Repeat("x", 5000), strings.Repeat("\x01", 40_000),
 	}
 	oddValues = []string{`null`, `true`, `0`, `1`, `-1`, `2147483647`, `1e400`, `0.5`, `"\ud800"`, `[]`, `[null]`, `[[]]`, `{}`, `[{}]`, `{"":null}`}
-	// trace matches what a panic or a misused format would leave in an answer.
-	trace     = regexp.MustCompile(`goroutine \d|\.go:\d|runtime error|%!\w\(`)
+	// debris matches what a panic or a misused format would leave in an answer.
+	debris    = regexp.MustCompile(`goroutine \d|\.go:\d|runtime error|%!\w\(`)
 	parameter = regexp.MustCompile(`\{\w+\}`)
 )
 
@@ -146,7 +146,7 @@ func TestMalformedRequestsNeverMeetAFault(t *testing.T) {
 			enveloped := status < http.StatusBadRequest || strings.HasPrefix(body, `{"error_code":`) || r.StreamedTypes != nil
 			// Confluent's clients expect a 500 with this code when no KMS can be reached.
 			noKMS := strings.HasPrefix(body, `{"error_code":50070,`)
-			if status >= http.StatusInternalServerError && !noKMS || !enveloped || trace.MatchString(body) {
+			if status >= http.StatusInternalServerError && !noKMS || !enveloped || debris.MatchString(body) {
 				t.Errorf("%s %.300s gives %d %.500s", r.Method, request.RequestURI, status, body)
 			}
 		}

@@ -18,6 +18,8 @@ import (
 	"sync"
 	"time"
 
+	"go.opentelemetry.io/otel/trace"
+
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/node/backup"
@@ -42,6 +44,8 @@ type Config struct {
 	DataDir string
 	// Logger defaults to slog's default.
 	Logger *slog.Logger
+	// TracerProvider has requests traced with OpenTelemetry. Without one, none is.
+	TracerProvider trace.TracerProvider
 	// Version is the release that the registry reports.
 	Version string
 	// AccessFile is a YAML file of users and grants, which is reloaded when it
@@ -171,6 +175,7 @@ func New(c Config) (*Server, error) {
 		ClientTimeout: cmp.Or(c.Limits.ClientTimeout, defaultClientTimeout),
 		Usage:         s.observed.usage,
 		Metrics:       s.metrics,
+		Tracing:       c.TracerProvider,
 		Log:           s.log,
 		AccessLog:     c.AccessLog,
 	})

@@ -142,6 +142,14 @@ func (r *replica) confirm(ctx context.Context) error {
 	if known, ok := ctx.Value(confirmationKey{}).(*confirmation); ok && known.of == r {
 		return known.stale
 	}
+	end := r.store.begin(ctx, StepLogConfirm)
+	stale := r.awaitRound(ctx)
+	end(stale)
+	return stale
+}
+
+// awaitRound asks for the next round and returns its error, unless the last round has failed.
+func (r *replica) awaitRound(ctx context.Context) error {
 	if stale := r.health.Load().stale; stale != nil {
 		return stale
 	}

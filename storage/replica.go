@@ -177,12 +177,12 @@ func applyEntries(file *bolt.Tx, entries []LogEntry, journal *journal) error {
 
 // transact is the store's transact for a replica: fn runs once, at the log's
 // head, and what it applies is committed to the log before the file.
-func (r *replica) transact(fn func(*bolt.Tx) error) error {
+func (r *replica) transact(waiting callers, fn func(*bolt.Tx) error) error {
 	if stale := r.health.Load().stale; stale != nil {
 		return stale
 	}
 	for {
-		a := attempt{replica: r, fn: fn}
+		a := attempt{replica: r, waiting: waiting, fn: fn}
 		err := a.run()
 		switch {
 		case a.commitErr != nil && a.first != nil:
@@ -205,7 +205,8 @@ func (r *replica) transact(fn func(*bolt.Tx) error) error {
 // behind only catches up in it, and then makes another attempt.
 type attempt struct {
 	*replica
-	fn func(*bolt.Tx) error
+	waiting callers
+	fn      func(*bolt.Tx) error
 
 	ran      bool // The file reached the log's head, and fn was called.
 	appended bool // The log has committed fn's changes.
@@ -220,7 +221,9 @@ type attempt struct {
 // commits only after the log has, even if it has only caught up.
 func (a *attempt) run() error {
 	at := *a.at.Load()
+	_, endLock := a.store.beginShared(a.waiting, StepLogLock)
 	page, lock, err := a.log.Lock(a.ctx, at.Revision)
+	endLock(err)
 	if err != nil {
 		return err
 	}
@@ -242,7 +245,9 @@ func (a *attempt) run() error {
 			return nil
 		}
 		// A refusal or a write that changes nothing rests on the page, so it needs a commit too.
+		_, endCommit := a.store.beginShared(a.waiting, StepLogCommit)
 		a.commitErr = lock.Commit(a.ctx, entries)
+		endCommit(a.commitErr)
 		if len(entries) > 0 {
 			a.first = &entries[0].Token
 		}

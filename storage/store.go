@@ -18,6 +18,9 @@ type Options struct {
 	MaxWaiting int
 	// OnCommit is told how many changes each commit held and how long it took.
 	OnCommit func(changes int, took time.Duration)
+	// Trace is told when a call starts a step, with the context of that call or of the
+	// enclosing step. It returns the context within the step, and a function for its end.
+	Trace func(ctx context.Context, step Step) (within context.Context, end func(error))
 
 	// Log makes the file a replica of a log that other stores write too.
 	Log Log

@@ -42,10 +42,13 @@ func (s *Store) Update(ctx context.Context, w Write, fn func(*Tx) error) (uint64
 	if w.Lane != "" {
 		hash := maphash.String(s.laneSeed, w.Lane)
 		lane := s.lanes[hash%uint64(len(s.lanes))]
+		endWait := s.begin(ctx, StepLane)
 		select {
 		case lane <- struct{}{}:
+			endWait(nil)
 			defer func() { <-lane }()
 		case <-ctx.Done():
+			endWait(ctx.Err())
 			return 0, ctx.Err()
 		}
 	}

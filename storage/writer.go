@@ -31,15 +31,21 @@ type job struct {
 // submit waits even if the context ends, since the job's function may be running.
 func (s *Store) submit(j *job) (uint64, error) {
 	j.done = make(chan struct{})
+	endWait := s.begin(j.ctx, StepQueue)
+	var err error
 	select {
 	case s.jobs <- j:
-		<-j.done
-		return j.revision, j.err
 	case <-s.closing:
-		return 0, ErrClosed
+		err = ErrClosed
 	case <-j.ctx.Done():
-		return 0, j.ctx.Err()
+		err = j.ctx.Err()
 	}
+	endWait(err)
+	if err != nil {
+		return 0, err
+	}
+	<-j.done
+	return j.revision, j.err
 }
 
 // write is the loop of the single writer goroutine. It commits all waiting jobs as one
@@ -84,9 +90,10 @@ func (s *Store) gather(first *job) []*job {
 func (s *Store) commit(batch []*job) error {
 	started := time.Now()
 	written := 0
+	waiting, endCommit := s.beginShared(s.callersOf(batch), StepCommit)
 	transact := s.transact
 	if s.replica != nil {
-		transact = s.replica.transact
+		transact = func(fn func(*bolt.Tx) error) error { return s.replica.transact(waiting, fn) }
 	}
 	err := transact(func(file *bolt.Tx) error {
 		for _, j := range batch {
@@ -101,6 +108,7 @@ func (s *Store) commit(batch []*job) error {
 		}
 		return nil
 	})
+	endCommit(err)
 	if err == nil && written > 0 && s.options.OnCommit != nil {
 		s.options.OnCommit(written, time.Since(started))
 	}

@@ -88,7 +88,11 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 		}
 		go certificates.Watch(ctx, log)
 	}
+	tracerProvider, stopTracing := startTracing(ctx, log)
+	defer stopTracing()
 	registry, err := server.New(server.Config{
+		TracerProvider: tracerProvider,
+
 		DataDir:      c.Folder.Data,
 		Logger:       log,
 		Version:      release(),

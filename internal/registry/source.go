@@ -1,11 +1,15 @@
 package registry
 
 import (
+	"errors"
 	"iter"
+
+	"go.opentelemetry.io/otel/attribute"
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
+	"github.com/schemaregistry/schema-registry/internal/tracing"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -50,7 +54,20 @@ func (s *storedSubject) dropPolicies() {
 }
 
 func (s *storedSubject) judge(proposal check.Proposal) (*check.Verdict, error) {
-	verdict, err := check.Judge(s.view.ctx, s, proposal, s.view.registry.limits.Steps)
+	ctx, span := tracing.Start(s.view.ctx, "check")
+	verdict, err := check.Judge(ctx, s, proposal, s.view.registry.limits.Steps)
+	if err == nil && span.IsRecording() {
+		span.SetAttributes(
+			tracing.Text("registry.subject", string(s.subject)),
+			attribute.Int("registry.findings", len(verdict.Findings)),
+			attribute.Bool("registry.in_writer", s.view.inWriter),
+		)
+	}
+	if errors.Is(err, storage.ErrRehearse) {
+		span.End() // The write starts over, which is no failure.
+	} else {
+		tracing.End(span, err)
+	}
 	return verdict, OverBudget(err)
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/labstack/echo/v4"
+	"go.opentelemetry.io/otel/trace"
 
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/server/internal/transport/admission"
@@ -43,6 +44,8 @@ type exchange struct {
 	sent   int
 	// broken is set if an answer has failed after a part of it was sent.
 	broken bool
+	// span is nil unless requests are traced.
+	span trace.Span
 }
 
 var exchanges = sync.Pool{New: func() any { return new(exchange) }}
@@ -111,7 +114,7 @@ func (x *exchange) Write(p []byte) (written int, err error) {
 // Unwrap lets http.ResponseController reach the connection.
 func (x *exchange) Unwrap() http.ResponseWriter { return x.ResponseWriter }
 
-// observe counts a finished request and logs it. The log leaves out the query,
+// observe counts, traces and logs a finished request. The log leaves out the query,
 // because people put secrets there.
 func (t *Transport) observe(x *exchange, r *http.Request) {
 	took := time.Since(x.started)
@@ -125,6 +128,7 @@ func (t *Transport) observe(x *exchange, r *http.Request) {
 	if x.code != 0 {
 		t.config.Metrics.Refusal(int(x.code))
 	}
+	x.endSpan(r, status)
 	if !t.config.AccessLog {
 		return
 	}

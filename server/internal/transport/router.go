@@ -141,6 +141,7 @@ func (router *Router) dispatch(route *Route, c echo.Context) error {
 	}
 	x := exchangeOf(c)
 	x.route = route
+	router.startSpan(x, c)
 	user, err := router.config.Gate.admit(route, c)
 	if err != nil {
 		return err

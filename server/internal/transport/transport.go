@@ -3,7 +3,7 @@
 //
 // An API is a list of [Route] values. A request passes these steps in order:
 //
-//  1. The [Router] finds its route (router.go).
+//  1. The [Router] finds its route, and its span begins (router.go, trace.go).
 //  2. The [Gate] checks its origin, its host and its login (access.go, cors.go, hosts.go).
 //  3. It is counted against its client's rate (access.go).
 //  4. The content type of the answer is negotiated (negotiate.go).
@@ -21,8 +21,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"go.opentelemetry.io/otel/trace"
+
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/usage"
+	"github.com/schemaregistry/schema-registry/internal/tracing"
 	"github.com/schemaregistry/schema-registry/server/internal/metrics"
 	"github.com/schemaregistry/schema-registry/server/internal/transport/admission"
 	"github.com/schemaregistry/schema-registry/storage"
@@ -53,6 +56,8 @@ type Config struct {
 	Log     *slog.Logger
 	// AccessLog has every request logged.
 	AccessLog bool
+	// Tracing is nil unless requests are traced.
+	Tracing trace.TracerProvider
 }
 
 // Transport is the state that all of a node's routers share, so that its limits
@@ -60,6 +65,7 @@ type Config struct {
 type Transport struct {
 	config    Config
 	rate      *admission.Rate // nil without a limit
+	tracer    trace.Tracer    // nil without tracing
 	answers   answerCache
 	spare     *admission.Spare
 	room      *admission.Answers
@@ -73,6 +79,9 @@ func New(config Config) *Transport {
 	t := &Transport{config: config, spare: admission.NewSpare(runtime.GOMAXPROCS(0)), room: admission.NewAnswers()}
 	if config.Rate > 0 {
 		t.rate = admission.NewRate(config.Rate)
+	}
+	if config.Tracing != nil {
+		t.tracer = config.Tracing.Tracer(tracing.Scope)
 	}
 	return t
 }
