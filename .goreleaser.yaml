@@ -28,6 +28,7 @@ archives:
       - {src: README.md, info: *document}
       - {src: CHANGELOG.md, info: *document}
       - {src: docs, info: *document}
+      - {src: deploy, info: *document}
 
 checksum:
   name_template: checksums.txt

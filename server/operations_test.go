@@ -37,7 +37,7 @@ func TestMetricsCountWithBoundedLabels(t *testing.T) {
 	if strings.Contains(strings.ToLower(text), "secret") || strings.Contains(text, "backup_age_seconds +Inf") {
 		t.Errorf("a label holds a client's text, or the backup went unnoticed:\n%s", text)
 	}
-	for _, page := range []string{"../docs/operations.md", "../docs/alerts.yml"} {
+	for _, page := range []string{"../docs/operations.md", "../deploy/alerts.yml"} {
 		manual, err := os.ReadFile(page)
 		if err != nil {
 			t.Fatal(err)

@@ -23,7 +23,7 @@ func TestPrometheusScrapesAndEvaluatesTheSampleRules(t *testing.T) {
 global: {scrape_interval: 500ms, evaluation_interval: 200ms}
 rule_files: [%q]
 scrape_configs: [{job_name: registry, static_configs: [{targets: [%q]}]}]
-`, filepath.Join(harness.Root(t), "docs", "alerts.yml"), strings.TrimPrefix(registry.URL, "http://"))
+`, filepath.Join(harness.Root(t), "deploy", "alerts.yml"), strings.TrimPrefix(registry.URL, "http://"))
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)

@@ -1,4 +1,4 @@
-# Sample Prometheus rules for a registry that is scraped as the job "registry".
+# Prometheus rules for a registry that is scraped as the job "registry".
 groups:
   - name: schema-registry
     rules:
@@ -57,6 +57,21 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: "{{ $labels.instance }} keeps answering 429. The access log shows to whom."
+
+      # A single refusal is the registry at work. Refusals that go on are a producer that cannot send.
+      - alert: RegistryRefusesSchemas
+        expr: sum by (instance) (rate(registry_refusals_total{code=~"40901|42201"}[5m])) > 0
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $labels.instance }} keeps refusing schemas. `registry history --refused` there says whose, and why."
+
+      - alert: RegistryRefusesLogins
+        expr: sum by (instance) (rate(registry_refusals_total{code=~"401|40301"}[5m])) > 0.2
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $labels.instance }} keeps answering 401 or 403. A client may have an old secret, or lack a grant."
 
       - alert: RegistryGrowsFast
         expr: delta(registry_versions[1h]) > 1000
