@@ -44,9 +44,8 @@ jobs:
         with:
           context: .
           platforms: linux/amd64,linux/arm64
-          build-args: |
-            VERSION=${{ github.ref_name }}
-            VARIANT=${{ matrix.variant }}
+          target: ${{ matrix.variant }}
+          build-args: VERSION=${{ github.ref_name }}
           tags: ${{ steps.names.outputs.tags }}
           labels: ${{ steps.names.outputs.labels }}
           push: true
