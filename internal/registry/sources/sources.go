@@ -126,7 +126,8 @@ func mayWrite(tx *registry.Tx, subject registry.Subject) error {
 		return err
 	}
 	if tx.MayHaveOldNodes() {
-		return errcode.Conflict.Errorf("A node of the first release would stop at it. Once all are upgraded, start them with --postgres-upgraded.")
+		return errcode.Conflict.Errorf("A node of the first release would stop at it. " +
+			"Once all are upgraded, start them with --postgres-upgraded.")
 	}
 	return tx.RequireWritable(subject)
 }

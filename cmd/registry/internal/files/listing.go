@@ -35,7 +35,8 @@ func (l Listing) Link(importers []*File) ([]*File, error) {
 		in.tiers = append(in.tiers, newIndex(tier))
 	}
 	notFound := func() string {
-		return "is in none of the listed files, nor in " + l.Folder.Title() + `; add its folder to "include", or give the reference yourself`
+		const advice = `add its folder to "include", or give the reference yourself`
+		return "is in none of the listed files, nor in " + l.Folder.Title() + "; " + advice
 	}
 	ordered := linker{finders: func(*File) []finder { return []finder{in} }, notFound: notFound}.link(importers)
 	for _, f := range ordered {

@@ -101,7 +101,8 @@ func (l *loader) readSamples(name, recordType string) ([]plan.Sample, error) {
 	}
 	for _, sample := range samples {
 		if !jsontext.Value(sample.Record).IsValid() {
-			return nil, fmt.Errorf("%s: this is not one JSON value; write one record to a file, or one to a line of a .jsonl file", sample.Name)
+			const advice = "write one record to a file, or one to a line of a .jsonl file"
+			return nil, fmt.Errorf("%s: this is not one JSON value; %s", sample.Name, advice)
 		}
 	}
 	return samples, nil

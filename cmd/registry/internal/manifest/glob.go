@@ -84,7 +84,8 @@ func match(folder fs.FS, glob string, exclude []string) ([]string, error) {
 	for _, name := range names {
 		info, err := fs.Stat(folder, name)
 		if err != nil {
-			return nil, fmt.Errorf(`%.300q is a link that leads out of the manifest's folder, or nowhere; copy the file in, or add it to "exclude"`, name)
+			const advice = `copy the file in, or add it to "exclude"`
+			return nil, fmt.Errorf("%.300q is a link that leads out of the manifest's folder, or nowhere; %s", name, advice)
 		}
 		if info.Mode().IsRegular() {
 			regular = append(regular, name)

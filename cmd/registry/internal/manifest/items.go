@@ -110,7 +110,8 @@ func (l *loader) checkDistinct(items []*item) error {
 		case first == nil:
 			bySubject[it.subject] = it
 		case first.unlisted || it.unlisted:
-			const advice = `duplicate subject %.300q, for %.300q and for %.300q; exclude or list one of them, or put {type} or {file} in the "name"`
+			const advice = `duplicate subject %.300q, for %.300q and for %.300q; ` +
+				`exclude or list one of them, or put {type} or {file} in the "name"`
 			return l.errorAt(it.pointer+"/name", advice, it.Name, first.File, it.File)
 		default:
 			const advice = "duplicate subject %.300q, first listed on line %d; keep one of them"

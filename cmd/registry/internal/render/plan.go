@@ -225,7 +225,8 @@ func details(s block) []string {
 		lines = append(lines, fmt.Sprintf("… and %d more, which --verbose shows", s.cut))
 	}
 	if s.SourceChanged {
-		lines = append(lines, fmt.Sprintf("~ only comments differ: version %d gets the new source, and there is no new version", s.Version))
+		const text = "~ only comments differ: version %d gets the new source, and there is no new version"
+		lines = append(lines, fmt.Sprintf(text, s.Version))
 	}
 	hasPredecessor := s.Action == plan.NewVersion && s.Version > 1
 	if hasPredecessor && len(s.Differences) == 0 && len(s.Drift) == 0 {
