@@ -70,8 +70,8 @@ var badFiles = map[string]string{
 	"oidc: [{issuer: 'http://a', audience: r}, {issuer: 'http://a', audience: r, name: b}]": "twice",
 	"oidc: [{issuer: 'http://a', audience: r, name: token}]":                                "cannot be called",
 	"oidc: [{issuer: 'http://a', audience: r, requiredClaims: {owner: }}]":                  "has no value",
-	"oidc: [{issuer: 'http://a', audience: r, nmae: a}]":                                    `"nmae" is unknown`,
-	"oidc: {issuer: 'http://a', audience: r, nmae: a}":                                      `"nmae" is unknown`,
+	"oidc: [{issuer: 'http://a', audience: r, label: a}]":                                   `"label" is unknown`,
+	"oidc: {issuer: 'http://a', audience: r, label: a}":                                     `"label" is unknown`,
 }
 
 func TestBadFilesAreRefusedWithoutTheirSecrets(t *testing.T) {
