@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -127,6 +128,8 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 		return err
 	}
 	defer stopWatching()
+
+	debug.FreeOSMemory() // An idle registry would keep the garbage of its start-up for minutes.
 
 	greet(std, scheme+"://"+reachable(listeners[0].Addr().String()), c.Folder.Data)
 	for _, listener := range listeners {
