@@ -93,6 +93,7 @@ func TestUsersTextStaysText(t *testing.T) {
 		{status: 0, line: "table doc.json --as spark-sql"},
 		{status: 0, line: "table doc.json --as trino-sql"},
 		{status: 0, line: fmt.Sprintf("decode 0000000001%x%x", binary.AppendVarint(nil, int64(len(hostileText))), hostileText), formats: "json"},
+		{status: 0, line: "encode NAME doc.json", formats: "json"},
 		{status: 1, line: "plan", formats: "json github markdown"},
 		{status: 2, line: "plan -f typo.yaml", formats: "github"},
 		{status: 1, line: "apply"},
