@@ -6,6 +6,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/association"
 	"github.com/schemaregistry/schema-registry/internal/registry/catalog"
+	"github.com/schemaregistry/schema-registry/internal/registry/consumer"
 	"github.com/schemaregistry/schema-registry/internal/registry/history"
 	"github.com/schemaregistry/schema-registry/internal/registry/keys"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
@@ -24,6 +25,7 @@ var componentNames = openapi.Names{
 	reflect.TypeFor[catalog.FieldList]():         "Fields",
 	reflect.TypeFor[catalog.ReferenceGraph]():    "Graph",
 	reflect.TypeFor[catalog.SubjectSettings]():   "Settings",
+	reflect.TypeFor[consumer.Declaration]():      "ConsumerDeclaration",
 	reflect.TypeFor[history.Page]():              "Changes",
 	reflect.TypeFor[keys.DEKItem]():              "DEK",
 	reflect.TypeFor[keys.KEKItem]():              "KEK",

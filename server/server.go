@@ -26,6 +26,8 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/node/cluster"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/association"
+	"github.com/schemaregistry/schema-registry/internal/registry/consumer"
+	"github.com/schemaregistry/schema-registry/internal/registry/deprecation"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 	"github.com/schemaregistry/schema-registry/internal/registry/policy"
 	"github.com/schemaregistry/schema-registry/internal/registry/rollback"
@@ -203,7 +205,7 @@ func newRegistry(store *storage.Store, c Config) *registry.Registry {
 			Protections: []registry.Protection{association.Protects},
 			Demands:     []registry.Demand{policy.Demand, rollback.Demand},
 			Floors:      policy.Floors{},
-			BeforePurge: []registry.PurgeHook{tables.BeforePurge, sources.BeforePurge},
+			BeforePurge: []registry.PurgeHook{tables.BeforePurge, sources.BeforePurge, deprecation.BeforePurge, consumer.BeforePurge},
 			Admissions:  []registry.Admission{mirror.Admit, policy.Admit},
 		},
 		Conduct: registry.Conduct{

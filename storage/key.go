@@ -25,6 +25,9 @@ const (
 	KindDEK         Kind = 'd' // KEK name, ...
 	KindMigration   Kind = 'i' // name
 	KindBlock       Kind = 'b' // subject, number, id
+	KindNotice      Kind = 'n' // scope or prefix
+	KindDeprecation Kind = 'o' // subject, number or 0, field
+	KindConsumer    Kind = 'u' // subject, name
 	KindSource      Kind = 's' // subject, number
 )
 
@@ -41,7 +44,8 @@ const (
 func (k Kind) known() bool {
 	switch k {
 	case KindVersion, KindContext, KindConfig, KindValue, KindMode, KindPolicy, KindFloor, KindBreak, KindColumns,
-		KindAssociation, KindKEK, KindDEK, KindBlock, KindSource, KindMigration:
+		KindAssociation, KindKEK, KindDEK, KindBlock, KindSource, KindMigration,
+		KindNotice, KindDeprecation, KindConsumer:
 		return true
 	default:
 		return false

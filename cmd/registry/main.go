@@ -51,6 +51,10 @@ type commands struct {
 	Blocks   blocksCommand   `cmd:"" group:"Back and forward" help:"List the schemas that rollbacks have blocked."`
 	Unblock  unblockCommand  `cmd:"" group:"Back and forward" help:"Let a subject take a blocked schema again."`
 
+	Consume   consumeCommand   `cmd:"" group:"Who reads" help:"Declare the schema that a consumer reads a subject with."`
+	Consumers consumersCommand `cmd:"" group:"Who reads" help:"List the declared consumers."`
+	Deprecate deprecateCommand `cmd:"" group:"Who reads" help:"Announce that a subject, a version or a field will go."`
+
 	Health      healthCommand      `cmd:"" group:"Operate" help:"Ask a registry whether it is ready."`
 	Backup      backupCommand      `cmd:"" group:"Operate" help:"Save a backup of a running registry."`
 	Restore     restoreCommand     `cmd:"" group:"Operate" help:"Make a data folder from a backup."`
@@ -141,7 +145,10 @@ func newParser(target *commands, more ...kong.Option) *kong.Kong {
 
 // neverBlank lists the flags for which an empty value is dangerous. The command would ask
 // the default registry, pass a check that was never made, or serve without logins.
-var neverBlank = []string{"url", "subject", "against", "table", "rules", "access-file", "tls-client-ca", "postgres", "config"}
+var neverBlank = []string{
+	"url", "subject", "against", "table", "rules", "access-file", "tls-client-ca", "postgres", "config",
+	"field", "sunset", "expires",
+}
 
 // refuseBlanks refuses an empty required argument, and an empty flag of [neverBlank].
 // The usual cause is an unset shell variable.

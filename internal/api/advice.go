@@ -6,6 +6,15 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 )
 
+// CheckUseHeader, if it is "true", asks the registry to look at who uses a subject: a delete then
+// stops on a version in use, and a registration warns of them. It is no parameter, because other
+// registries and the first release must ignore it.
+const CheckUseHeader = "X-Registry-Check-Use"
+
+// WarningHeader is repeated for each warning about a new version, because Confluent's answer
+// has no key for one. Its value is the warning's id, a space, and its message in Go's quotes.
+const WarningHeader = "X-Registry-Warning"
+
 // advice is the sentence that ends the message of an error with a remedy. Confluent's error
 // envelope has no key for a remedy, so the commands recognize it by this sentence. Rewording
 // one would make them show a released server's advice untranslated.
@@ -17,6 +26,7 @@ var advice = map[errcode.Remedy]string{
 	errcode.SeeDeletedKey:       "Add ?deleted=true if it may be soft-deleted.",
 	errcode.SeeEffectiveSetting: "Add ?defaultToGlobal=true for the one in force.",
 	errcode.DeletePermanently:   "Add ?permanent=true to erase it.",
+	errcode.RemoveAnyway:        "Leave out the " + CheckUseHeader + " header to go ahead.",
 	errcode.ForceImport:         "Delete it, or add ?force=true.",
 }
 

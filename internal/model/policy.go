@@ -8,6 +8,8 @@ type Policy struct {
 	Refuse []string `json:"refuse"`
 	// Tables names the formats of the tables that must be able to take a schema.
 	Tables []string `json:"tables,omitempty"`
+	// Notice is how long a subject, a version or a field must be deprecated before it is removed, such as "30d".
+	Notice string `json:"notice,omitempty"`
 	// Floor, unlike the rest, also binds the subjects that have a narrower policy.
 	Floor *Floor `json:"floor,omitzero"`
 }

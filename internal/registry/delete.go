@@ -20,6 +20,17 @@ type removal struct {
 // DeleteVersion soft-deletes a version, or the [Latest], and gives its number.
 // The version is still served by id.
 func (tx *Tx) DeleteVersion(subject Subject, number int32) (int32, error) {
+	number, err := tx.RetractVersion(subject, number)
+	if err != nil {
+		return 0, err
+	}
+	record, _ := tx.find(subject, number, DeletedOnly)
+	return number, tx.checkRemoval(subject, record)
+}
+
+// RetractVersion is [Tx.DeleteVersion] without [Hooks.Removals]. It is for a version that does
+// harm, and so cannot wait for its users or for a notice period.
+func (tx *Tx) RetractVersion(subject Subject, number int32) (int32, error) {
 	record, err := tx.versionToDelete(subject, number)
 	if err != nil {
 		return 0, err
@@ -58,6 +69,9 @@ func (tx *Tx) PurgeVersion(subject Subject, number int32) (int32, error) {
 		return 0, errcode.VersionNotSoftDeleted.Errorf(
 			"Version %d of %s is live. Soft-delete it first, then erase it by its number.", record.Number, Describe(subject))
 	}
+	if err := tx.checkRemoval(subject, record); err != nil {
+		return 0, err
+	}
 	return record.Number, tx.purgeWithSettings(subject, []storage.VersionKey{record.VersionKey})
 }
 
@@ -84,7 +98,7 @@ func (tx *Tx) DeleteSubject(subject Subject) ([]int32, error) {
 		record.Deleted = true
 		tx.Records.PutVersion(record)
 	}
-	return numbers, nil
+	return numbers, tx.checkRemoval(subject, records...)
 }
 
 // PurgeSubject permanently deletes a soft-deleted subject and lists its versions.
@@ -108,6 +122,9 @@ func (tx *Tx) PurgeSubject(subject Subject) ([]int32, error) {
 		}
 		numbers[i] = record.Number
 		keys[i] = record.VersionKey
+	}
+	if err := tx.checkRemoval(subject, records...); err != nil {
+		return nil, err
 	}
 	return numbers, tx.purgeWithSettings(subject, keys)
 }
@@ -136,6 +153,16 @@ func (v *View) versionsToDelete(subject Subject) ([]storage.Version, error) {
 // protected reports whether any hook wants the subject to keep a live version.
 func (v *View) protected(subject Subject) bool {
 	return slices.ContainsFunc(v.registry.hooks.Protections, func(protects Protection) bool { return protects(v, subject) })
+}
+
+// checkRemoval asks the hooks whether some versions may go.
+func (v *View) checkRemoval(subject Subject, versions ...storage.Version) error {
+	for _, hook := range v.registry.hooks.Removals {
+		if err := hook(v, subject, versions); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // checkDeletable refuses a delete in a subject that is read-only or protected.

@@ -16,6 +16,8 @@ type Hooks struct {
 	Demands []Demand
 	// Floors bind a subject whatever its own settings are. It is nil if there can be none.
 	Floors Floors
+	// Removals may refuse a soft delete or a purge that the other rules allow.
+	Removals []RemovalHook
 	// BeforePurge sees versions of a subject while they still have their text.
 	BeforePurge []PurgeHook
 	// Admissions may refuse any write. They run last, and see its edits.
@@ -36,6 +38,9 @@ type Floors interface {
 	// Enforce adds a floor's warnings and tables to the terms of a verdict.
 	Enforce(v *View, subject Subject, terms *check.Terms, demands model.Policy) error
 }
+
+// RemovalHook refuses the delete of some versions of a subject by returning an error.
+type RemovalHook func(v *View, subject Subject, versions []storage.Version) error
 
 // PurgeHook is told of versions that are about to be erased.
 type PurgeHook func(tx *Tx, subject Subject, keys []storage.VersionKey) error

@@ -81,6 +81,10 @@ const (
 	RevisionNotFound Code = 40480
 	// PolicyNotSet means that a scope has no policy.
 	PolicyNotSet Code = 40481
+	// NotDeclared means that there is no such deprecation or declared consumer.
+	NotDeclared Code = 40485
+	// InUse means that a delete was stopped for the sake of a version's users.
+	InUse Code = 40985
 	// Conflict means that a write of our own API does not fit the present state.
 	Conflict Code = 40980
 	// Erased means that a text in the history has been permanently deleted.

@@ -16,6 +16,7 @@ const (
 	SeeDeletedKey
 	SeeEffectiveSetting
 	DeletePermanently
+	RemoveAnyway
 	ForceImport
 
 	// LastRemedy lets a test check that an edge has a sentence for each.

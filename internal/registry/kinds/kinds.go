@@ -12,6 +12,8 @@ import (
 
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/association"
+	"github.com/schemaregistry/schema-registry/internal/registry/consumer"
+	"github.com/schemaregistry/schema-registry/internal/registry/deprecation"
 	"github.com/schemaregistry/schema-registry/internal/registry/keys"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror/follower"
 	"github.com/schemaregistry/schema-registry/internal/registry/policy"
@@ -36,7 +38,10 @@ var all = []*registry.Kind{
 	registry.BreakKind,
 	policy.Kind,
 	policy.FloorKind,
+	policy.NoticeKind,
 	rollback.BlockKind,
+	deprecation.Kind,
+	consumer.Kind,
 	sources.Kind,
 	tables.Kind,
 	follower.Kind,

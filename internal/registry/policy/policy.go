@@ -23,6 +23,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/schema/cel"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
 	"github.com/schemaregistry/schema-registry/internal/schema/formats"
+	"github.com/schemaregistry/schema-registry/internal/schema/readers"
 	"github.com/schemaregistry/schema-registry/internal/schema/table"
 	"github.com/schemaregistry/schema-registry/storage"
 )
@@ -37,7 +38,7 @@ type Scoped struct {
 
 // Warnings lists the ids that a policy may refuse, sorted.
 func Warnings() []string {
-	rules := slices.Concat(cel.Rules(), check.Rules())
+	rules := slices.Concat(cel.Rules(), check.Rules(), readers.Rules())
 	for _, format := range formats.All() {
 		rules = append(rules, format.Rules()...)
 	}
@@ -67,13 +68,17 @@ func Canonical(p model.Policy) (model.Policy, error) {
 		return p, err
 	}
 	p.Tables = table.Names(tableFormats)
+	p.Notice, err = canonicalNotice(p.Notice)
+	if err != nil {
+		return p, err
+	}
 	if p.Floor != nil {
 		p.Floor, err = canonicalFloor(*p.Floor)
 	}
 	return p, err
 }
 
-// Key is the key of a scope's policy, a [model.Policy] in JSON without its floor.
+// Key is the key of a scope's policy, a [model.Policy] in JSON without its floor and notice.
 func Key(scope registry.Subject) storage.Key { return storage.KindPolicy.Key(scopeName(scope)) }
 
 // ScopeOf undoes [Key].
@@ -113,6 +118,7 @@ func Own(v *registry.View, scope registry.Subject) (Scoped, bool) {
 	own := Scoped{Scope: scopeName(scope), Policy: model.Decode[model.Policy](record.Value)}
 	if ok {
 		own.Policy.Floor = ownFloor(v, scope)
+		own.Policy.Notice = ownNotice(v, scope)
 	}
 	return own, ok
 }
@@ -196,10 +202,12 @@ func Set(tx *registry.Tx, scope registry.Subject, p model.Policy) (Scoped, error
 	if err := cmp.Or(checkChange(tx, scope), policyErr); err != nil {
 		return Scoped{}, err
 	}
-	withoutFloor := p
-	withoutFloor.Floor = nil
-	tx.Records.Put(Key(scope), storage.Record{Value: model.Encode(withoutFloor)})
+	stored := p
+	stored.Floor = nil
+	stored.Notice = ""
+	tx.Records.Put(Key(scope), storage.Record{Value: model.Encode(stored)})
 	putFloor(tx, scope, p.Floor)
+	putNotice(tx, scope, p.Notice)
 	return Scoped{Scope: scopeName(scope), Policy: p}, nil
 }
 
@@ -214,6 +222,7 @@ func Delete(tx *registry.Tx, scope registry.Subject) (Scoped, error) {
 	}
 	tx.Records.Delete(Key(scope))
 	putFloor(tx, scope, nil)
+	putNotice(tx, scope, "")
 	return found, nil
 }
 

@@ -67,7 +67,7 @@ func put(tx *registry.Tx, version storage.Version, schema identity) error {
 		return err
 	}
 	if !version.Deleted {
-		if _, err := tx.DeleteVersion(version.Subject, version.Number); err != nil {
+		if _, err := tx.RetractVersion(version.Subject, version.Number); err != nil {
 			return err
 		}
 	}

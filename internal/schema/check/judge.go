@@ -28,6 +28,8 @@ type Comparison struct {
 type Verdict struct {
 	Proposal
 	Config model.Config
+	// Reported is that of the [Source]. Without it, a demand can skip what only gives warnings.
+	Reported bool
 	// The findings in Comparison are the format's reasons to refuse the schema.
 	Comparison
 	// Terms are what the schema must pass beyond its format's rules, and
@@ -97,7 +99,7 @@ type standard struct {
 
 // judge applies the standard to the versions of a source.
 func (s standard) judge(ctx context.Context, source Source, proposal Proposal, steps int) (*Verdict, error) {
-	verdict := &Verdict{Proposal: proposal, Config: s.config.InForce()}
+	verdict := &Verdict{Proposal: proposal, Config: s.config.InForce(), Reported: source.Reported()}
 	covered, err := Covered(verdict.Config, proposal.Metadata, source.Versions())
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 // present is a version with its text as the format parameter asks.
 func present(r *transport.Request, v *registry.View, version registry.Version) (schema api.Schema, err error) {
 	r.About(transport.Served{VersionKey: version.VersionKey, ID: version.ID})
+	announceSunset(r, v, version.VersionKey)
 	schema = api.NewSchema(version)
 	schema.Text, err = v.Render(version, r.Text(formatParam))
 	return schema, err

@@ -11,6 +11,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/usage"
 	"github.com/schemaregistry/schema-registry/server/internal/transport"
+	"github.com/schemaregistry/schema-registry/storage"
 )
 
 func (a *API) subjectRoutes() []transport.Route {
@@ -55,10 +56,12 @@ func listSubjects(r *transport.Request, v *registry.View) ([]registry.Subject, e
 func listVersions(r *transport.Request, v *registry.View) ([]int32, error) {
 	deletion := r.Deletion()
 	negateDeleted := r.Flag(deletedAsNegativeParam)
-	records, err := v.Versions(r.Subject(v), deletion != registry.LiveOnly)
+	subject := r.Subject(v)
+	records, err := v.Versions(subject, deletion != registry.LiveOnly)
 	if err != nil {
 		return nil, err
 	}
+	announceSunset(r, v, storage.VersionKey{Subject: subject})
 	numbers := func(yield func(int32) bool) {
 		for record := range records {
 			number := record.Number

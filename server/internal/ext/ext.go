@@ -52,6 +52,8 @@ func (a *API) Routes() []transport.Route {
 			a.historyRoutes(),
 			a.usageRoutes(),
 			rollbackRoutes(),
+			deprecationRoutes(),
+			consumerRoutes(),
 			diffRoutes(),
 			a.planRoutes(),
 			migrationRoutes(),

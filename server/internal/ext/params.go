@@ -44,6 +44,8 @@ var (
 var (
 	// afterParam is the cursor of a list: a revision or a time in the history, and a subject in a search.
 	afterParam = transport.Text{Name: "after"}
+	// fieldParam is the path of a field, such as "customer.email".
+	fieldParam = transport.Text{Name: "field"}
 	// runParam identifies one run of a migration.
 	runParam = transport.Text{Name: "run"}
 )

@@ -77,6 +77,7 @@ func (t *Transport) serveAndKeep(r *Request, key cacheKey) ([]byte, error) {
 	entry := new(cacheEntry)
 	untracked := r.ctx
 	r.ctx = storage.TrackReads(untracked, &entry.reads)
+	r.ctx = registry.WatchVolatile(r.ctx, &r.extras.uncacheable)
 	body, err := serve(r)
 	r.ctx = untracked // Other requests are about to share the entry's reads.
 

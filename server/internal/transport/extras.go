@@ -41,6 +41,13 @@ func (r *Request) AddHeader(name, value string) {
 	r.extras.header.Add(name, value)
 }
 
+// SetHeader is [Request.AddHeader] for a header with one value. Unlike that, it may be called
+// in a write's function, which runs more than once.
+func (r *Request) SetHeader(name, value string) {
+	r.extras.header.Del(name)
+	r.AddHeader(name, value)
+}
+
 // About names the version that the answer is about, for [Config.OnServed].
 func (r *Request) About(version Served) { r.extras.about = version }
 

@@ -3,6 +3,10 @@ package transport
 import (
 	"net/http"
 	"slices"
+	"strings"
+
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/registry"
 )
 
 // Route is one method on one path. The router, the OpenAPI description and the
@@ -77,6 +81,18 @@ func (route Route) Streaming(contentTypes ...string) Route {
 // the views that are opened with [Request.Context].
 func (route Route) Cached() Route {
 	route.IsCached = true
+	return route
+}
+
+// CheckingUse lets a request ask with [api.CheckUseHeader] for a look at who uses a subject.
+func (route Route) CheckingUse() Route {
+	serve := route.serve
+	route.serve = func(r *Request) ([]byte, error) {
+		if strings.EqualFold(r.HTTP().Header.Get(api.CheckUseHeader), "true") {
+			r.ctx = registry.WithUseCheck(r.ctx)
+		}
+		return serve(r)
+	}
 	return route
 }
 

@@ -14,6 +14,7 @@ var advice = map[errcode.Remedy]string{
 	errcode.SeeDeletedKey:       "It may be soft-deleted.",
 	errcode.SeeEffectiveSetting: "Leave out --own for the one in force.",
 	errcode.DeletePermanently:   "Add --permanent to erase it.",
+	errcode.RemoveAnyway:        "Add --force to go ahead.",
 	errcode.ForceImport:         "Delete it, or add --force.",
 }
 
