@@ -21,6 +21,7 @@ func TestMain(m *testing.M) {
 
 // TestEveryRowGetsRightAnswers runs the command at a tiny size. It checks no figure.
 func TestEveryRowGetsRightAnswers(t *testing.T) {
+	tiny := []string{"-subjects", "4", "-history", "3", "-rounds", "2", "-time", "1ms"}
 	for _, test := range []struct {
 		args []string
 		rows int
@@ -29,7 +30,7 @@ func TestEveryRowGetsRightAnswers(t *testing.T) {
 		{[]string{"-bin", harness.Binary(t), "-scale", "-large", "8"}, 8},
 		{[]string{"-url", harness.Start(t).URL, "-rows", "By id$"}, 1},
 	} {
-		bench := exec.CommandContext(t.Context(), os.Args[0], append(test.args, "-subjects", "4", "-time", "5ms")...)
+		bench := exec.CommandContext(t.Context(), os.Args[0], append(test.args, tiny...)...)
 		bench.Env = append(os.Environ(), beTheCommand+"=1")
 		output, err := bench.CombinedOutput()
 		if rows := strings.Count(string(output), " |\n") - 1; err != nil || rows != test.rows {

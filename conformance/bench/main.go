@@ -26,6 +26,7 @@ type options struct {
 	pid                                int
 	// subjects is the size of the table's registry, and large that of -scale.
 	subjects, large int
+	history, rounds int
 	duration        time.Duration
 	rows            *regexp.Regexp
 }
@@ -41,6 +42,8 @@ func main() {
 	flag.IntVar(&o.subjects, "subjects", 1000, "subjects of 10 versions each")
 	flag.IntVar(&o.large, "large", 100_000, "subjects in the large registry of -scale")
 	flag.DurationVar(&o.duration, "time", 3*time.Second, "how long to drive each row, and its baseline")
+	flag.IntVar(&o.history, "history", longHistory, "versions of the subject that is checked transitively")
+	flag.IntVar(&o.rounds, "rounds", 10, "how many turns each row and its baseline take in that time")
 	rows := flag.String("rows", "", "measure only the rows that match this `pattern`")
 	scale := flag.Bool("scale", false, "measure what changes with the size of the registry")
 	baseline := flag.Bool("baseline", false, "be the baseline server (used by the benchmark itself)")
@@ -51,6 +54,8 @@ func main() {
 	o.rows, err = regexp.Compile(*rows)
 	switch {
 	case err != nil: // Reported below.
+	case o.rounds < 1 || o.history < 1 || o.history > longHistory:
+		err = fmt.Errorf("give at least 1 for -rounds, and 1 to %d for -history", longHistory)
 	case *baseline:
 		err = serveBaseline()
 	case *scale:

@@ -55,12 +55,12 @@ func measureScale(ctx context.Context, l *lab) error {
 	if err := l.measureEmpty(ctx); err != nil {
 		return err
 	}
-	small, err := l.startSized(ctx, workload{format: avro, subjects: l.subjects})
+	small, err := l.startSized(ctx, workload{format: avro, subjects: l.subjects, history: l.history})
 	if err != nil {
 		return err
 	}
 	defer small.stop()
-	large, err := l.startSized(ctx, workload{format: avro, subjects: l.large})
+	large, err := l.startSized(ctx, workload{format: avro, subjects: l.large, history: l.history})
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func measureScale(ctx context.Context, l *lab) error {
 		if err := errors.Join(small.pageIn(), large.pageIn()); err != nil {
 			return err
 		}
-		both, err := alternate(ctx, l.duration,
+		both, err := l.alternate(ctx,
 			trial{target: small.target, row: r},
 			trial{target: large.target, row: largeRows[i]})
 		if err != nil {
@@ -152,7 +152,7 @@ func (l *lab) seedOnce(ctx context.Context, w workload, data string) error {
 		return err
 	}
 	defer t.stop()
-	if _, err := t.fetch(ctx, 0, get("%s/versions/%d", subjectPath(w.subjects), longHistory)); err == nil {
+	if _, err := t.fetch(ctx, 0, get("%s/versions/%d", subjectPath(w.subjects), w.history)); err == nil {
 		return nil
 	}
 	fmt.Fprintf(os.Stderr, "seeding %d versions\n", w.subjects*versionsEach)

@@ -53,7 +53,7 @@ func measureTable(ctx context.Context, l *lab) error {
 }
 
 func (l *lab) measureSetup(ctx context.Context, s setup) error {
-	w := workload{format: s.format, subjects: l.subjects}
+	w := workload{format: s.format, subjects: l.subjects, history: l.history}
 	rows := slices.DeleteFunc(w.rows(), func(r row) bool { return !l.rows.MatchString(s.name + " | " + r.name) })
 	if len(rows) == 0 {
 		return nil
@@ -87,7 +87,7 @@ func (l *lab) measureRow(ctx context.Context, t *target, r row) (ours, bare resu
 	defer baseline.stop()
 	same := r.load
 	same.limit = math.MaxInt
-	results, err := alternate(ctx, l.duration,
+	results, err := l.alternate(ctx,
 		trial{target: t, row: r},
 		trial{target: baseline, row: row{load: same}})
 	if err != nil {

@@ -6,9 +6,6 @@ import (
 	"time"
 )
 
-// rounds is how many turns each trial gets.
-const rounds = 10
-
 // trial is a row on a target.
 type trial struct {
 	target *target
@@ -28,9 +25,9 @@ type tally struct {
 	elapsed, cpuBefore time.Duration
 }
 
-// alternate drives each trial for the given time. They take turns, since a shared
+// alternate drives each trial for the lab's duration. They take turns, since a shared
 // machine's speed drifts by more than the differences that are being measured.
-func alternate(ctx context.Context, duration time.Duration, trials ...trial) ([]result, error) {
+func (l *lab) alternate(ctx context.Context, trials ...trial) ([]result, error) {
 	tallies := make([]tally, len(trials))
 	for i, t := range trials {
 		if err := t.warmUp(ctx); err != nil {
@@ -38,12 +35,12 @@ func alternate(ctx context.Context, duration time.Duration, trials ...trial) ([]
 		}
 		tallies[i].cpuBefore = t.target.cpu()
 	}
-	for range rounds {
+	for range l.rounds {
 		for i, t := range trials {
 			total := &tallies[i]
 			alreadySent := t.warm + len(total.latencies)
 			began := time.Now()
-			latencies, err := t.target.drive(ctx, t.load, alreadySent, duration/rounds)
+			latencies, err := t.target.drive(ctx, t.load, alreadySent, l.duration/time.Duration(l.rounds))
 			if err != nil {
 				return nil, err
 			}

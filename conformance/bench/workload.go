@@ -10,7 +10,8 @@ import (
 
 const (
 	versionsEach = 10
-	longHistory  = 200
+	// longHistory is the default of -history, and its upper bound.
+	longHistory = 200
 )
 
 // workload is a seeded registry: subjects of ten versions, and after them one
@@ -18,6 +19,8 @@ const (
 type workload struct {
 	format   format
 	subjects int
+	// history is the number of versions in the long history.
+	history int
 }
 
 // unseen counts the schemas that were made up to be new to the registry.
@@ -50,7 +53,7 @@ func (w workload) seed(ctx context.Context, t *target) error {
 		body:   []byte(`{"compatibility":"BACKWARD_TRANSITIVE"}`),
 	}
 	_, err := t.fetch(ctx, 0, transitive)
-	for version := 1; version <= longHistory && err == nil; version++ {
+	for version := 1; version <= w.history && err == nil; version++ {
 		_, err = t.fetch(ctx, 0, w.register(w.subjects, version))
 	}
 	return err
@@ -152,6 +155,7 @@ func (w workload) rows() []row {
 	getLatest := row{name: "Latest", target: 1.25, load: endless(latest), warm: w.subjects}
 	lookUp := w.known("Look up a known schema", "")
 	registerAgain := w.known("Register a known schema again", "/versions")
+	transitive := fmt.Sprintf("The same, transitive over %d versions", w.history)
 	return []row{
 		byID,
 		getLatest,
@@ -165,7 +169,7 @@ func (w workload) rows() []row {
 		w.refused("/versions", http.StatusConflict, "40901"),
 		w.refused("", http.StatusNotFound, "40403"),
 		{name: "Check a new schema against latest", target: w.format.checkTarget, load: endless(checkLatest), warm: w.subjects},
-		{name: "The same, transitive over 200 versions", target: 25, load: endless(checkLongHistory), warm: 1},
+		{name: transitive, target: 25, load: endless(checkLongHistory), warm: 1},
 		w.registration(),
 	}
 }
