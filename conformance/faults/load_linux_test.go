@@ -106,12 +106,12 @@ func BenchmarkApply(b *testing.B) {
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			for b.Loop() {
 				registry := harness.Start(b)
-				for round, level := range []string{"FULL", "BACKWARD"} {
+				for round, level := range []string{"FULL", "BACKWARD", "NONE"} {
 					before := cpuTime(b, registry.PID())
 					apply(b, registry.Client, count, func(i int) desired {
-						return desired{Name: fmt.Sprint("s", i), Schema: wide(fmt.Sprint("R", i), "field", 3+round), Level: level}
+						return desired{Name: fmt.Sprint("s", i), Schema: wide(fmt.Sprint("R", i), "field", 3+round%2), Level: level}
 					})
-					b.ReportMetric(cpuTime(b, registry.PID())-before, []string{"create-cpu-ms", "update-cpu-ms"}[round])
+					b.ReportMetric(cpuTime(b, registry.PID())-before, []string{"create-cpu-ms", "update-cpu-ms", "revert-cpu-ms"}[round])
 				}
 				b.ReportMetric(peakMemory(b, registry.PID()), "peak-MiB")
 			}

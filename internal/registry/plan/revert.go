@@ -56,9 +56,9 @@ func (r *run) newerVersion(o *outcome, existing registry.Version) Drift {
 // registeringAction is the action of the change that registered a version. A later delete
 // and its undo do not count. A version that is in no change yet is this run's own.
 func (r *run) registeringAction(key storage.Key) string {
-	creates := func(e storage.Edit) bool { return e.Key == key && e.Before == nil }
+	creates := func(e storage.Edit) bool { return e.Before == nil }
 	for _, revision := range slices.Backward(r.tx.Records.Touched(key)) {
-		if change, _ := r.tx.Records.Change(revision); slices.ContainsFunc(change.Edits, creates) {
+		if change := r.tx.ChangeOf(revision, key); slices.ContainsFunc(change.Edits, creates) {
 			return change.Action
 		}
 	}
