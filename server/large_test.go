@@ -119,32 +119,42 @@ func TestAListThatLosesAnItemNeverLooksComplete(t *testing.T) {
 	c.expect("GET /ext/v1/export?asOf=13", http.StatusGone, "erased by a permanent delete")
 }
 
-func TestLargeAnswersWaitForSlowReadersAndSmallOnesDoNot(t *testing.T) {
-	c := caller{t: t, server: start(t, Config{Limits: Limits{ClientTimeout: 50 * time.Millisecond}})}
-	c.must("POST /subjects/large/versions "+padded("R", 4_000_000), "POST /subjects/small/versions "+padded("R", 1))
-
-	// Sixteen answers of that size fill the room.
+// stall has sixteen clients stop reading an answer of 4 MB, which fills its room, until resume is called.
+func (c caller) stall(request string) (resume func()) {
 	var readers, stalled sync.WaitGroup
-	resume := make(chan struct{})
+	resumed := make(chan struct{})
 	for range 16 {
 		stalled.Add(1)
 		readers.Go(func() {
-			stall := func() {
+			wait := func() {
 				stalled.Done()
-				<-resume
+				<-resumed
 			}
-			c.server.ServeHTTP(&interrupted{ResponseWriter: httptest.NewRecorder(), fn: stall}, c.newRequest("GET /schemas/ids/1"))
+			c.server.ServeHTTP(&interrupted{ResponseWriter: httptest.NewRecorder(), fn: wait}, c.newRequest(request))
 		})
 		stalled.Wait()
 	}
-	c.expect("GET /schemas/ids/1", http.StatusTooManyRequests, "large answers")
-	c.expect("GET /schemas", http.StatusTooManyRequests, "large answers")
-	c.expect("GET /schemas/ids/2", http.StatusOK, `"schema"`)
-	c.must("POST /subjects/other/versions " + padded("R", 4_000_000))
+	return func() {
+		close(resumed)
+		readers.Wait()
+	}
+}
 
-	close(resume)
-	readers.Wait()
-	c.must("GET /schemas/ids/1", "GET /schemas")
+func TestSlowReadersDelayOnlyLargeAnswersOfTheirKind(t *testing.T) {
+	c := caller{t: t, server: start(t, Config{Limits: Limits{ClientTimeout: 50 * time.Millisecond}})}
+	c.must("POST /subjects/large/versions "+padded("R", 4_000_000), "POST /subjects/small/versions "+padded("R", 1))
+
+	resume := c.stall("GET /schemas/ids/1")
+	c.expect("GET /schemas/ids/1", http.StatusTooManyRequests, "large answers")
+	c.expect("GET /schemas/ids/2", http.StatusOK, `"schema"`)
+	c.must("GET /schemas", "POST /subjects/other/versions "+padded("R", 4_000_000))
+	resume()
+
+	resume = c.stall("GET /schemas")
+	c.expect("GET /schemas", http.StatusTooManyRequests, "large answers")
+	c.must("GET /schemas/ids/1", "GET /schemas?subjectPrefix=small")
+	resume()
+	c.must("GET /schemas")
 }
 
 func TestLongPollsLeaveTheHistoryToOthers(t *testing.T) {
@@ -211,7 +221,7 @@ func TestASmallManifestCannotAskForAHugeComparison(t *testing.T) {
 	var subjects []string
 	for i := range 9 {
 		c.must(fmt.Sprintf("POST /subjects/s%d/versions %s", i, schema))
-		subjects = append(subjects, fmt.Sprintf(`{"name":"s%d","schema":"{"}`, i))
+		subjects = append(subjects, fmt.Sprintf(`{"name":"s%d","schema":"\"int\""}`, i))
 	}
 	c.expect(`POST /ext/v1/plan {"subjects":[`+strings.Join(subjects, ",")+`]}`, http.StatusUnprocessableEntity, "Split the manifest")
 	c.expect(`POST /ext/v1/plan {"subjects":[`+strings.Join(subjects[:8], ",")+`]}`, http.StatusOK, `"refused":true`)

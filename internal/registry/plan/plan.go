@@ -18,6 +18,7 @@ import (
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
+	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/history"
@@ -147,14 +148,17 @@ func (r *run) execute(tx *registry.Tx) error {
 			return err
 		}
 	}
-	excess := 0
+	allowance := maxExcess + r.manifestBytes()
 	for i, desired := range r.Subjects {
 		o := r.outcomes[i]
 		if err := o.recordRefusal(r.carryOut(o, desired)); err != nil {
 			return err
 		}
-		excess += o.storedBytes() - contentBytes(desired.Content)
-		if excess > maxExcess {
+		if o.verdict == nil && o.previous != nil {
+			o.previous.Content = model.Content{} // Only the diff of a new schema needs it.
+		}
+		allowance -= r.storedBytes(o)
+		if allowance < 0 {
 			return errTooMuchToCompare
 		}
 	}

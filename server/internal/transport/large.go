@@ -55,14 +55,15 @@ func (r *Request) Idle(wait func()) {
 
 // sendLarge sends an answer that is over [admission.SmallAnswer].
 func (router *Router) sendLarge(r *Request, contentType string, answer []byte) error {
-	room, free := router.room.TryReserve(len(answer))
+	pool := router.room.Whole(len(answer))
+	room, free := pool.TryReserve(len(answer))
 	defer func() { room.Release() }()
 	switch {
 	case free:
 	case r.route.Method == http.MethodGet:
 		// The answer is dropped for the time of the wait, and then made again.
 		var err error
-		room, err = router.awaitRoom(r, len(answer))
+		room, err = router.awaitRoom(r, pool, len(answer))
 		if err != nil {
 			return err
 		}
@@ -80,13 +81,13 @@ func (router *Router) sendLarge(r *Request, contentType string, answer []byte) e
 
 // awaitRoom waits until there is room for an answer or a piece of one. Once a part has
 // been sent it is too late to refuse, so it then waits for as long as the client does.
-func (t *Transport) awaitRoom(r *Request, size int) (admission.Room, error) {
+func (t *Transport) awaitRoom(r *Request, pool admission.Pool, size int) (admission.Room, error) {
 	if r.echo.Response().Committed {
-		return t.room.Reserve(r.Context(), size)
+		return pool.Reserve(r.Context(), size)
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), min(roomPatience, t.config.ClientTimeout))
 	defer cancel()
-	room, err := t.room.Reserve(ctx, size)
+	room, err := pool.Reserve(ctx, size)
 	if err != nil && r.Context().Err() == nil {
 		return room, errNoRoom
 	}

@@ -159,11 +159,12 @@ func (router *Router) sendPiece(r *Request, contentType string, s *stream) error
 	if err != nil {
 		return err
 	}
-	room, free := router.room.TryReserve(len(piece))
+	pool := router.room.Pieces()
+	room, free := pool.TryReserve(len(piece))
 	defer func() { room.Release() }()
 	if !free {
 		// The piece is dropped for the time of the wait, and then read again.
-		room, err = router.awaitRoom(r, len(piece))
+		room, err = router.awaitRoom(r, pool, len(piece))
 		if err != nil {
 			return err
 		}
