@@ -7,6 +7,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/node/cluster"
 	"github.com/schemaregistry/schema-registry/internal/node/observedfile"
 	"github.com/schemaregistry/schema-registry/internal/registry/observed"
+	"github.com/schemaregistry/schema-registry/internal/registry/scans"
 	"github.com/schemaregistry/schema-registry/internal/registry/usage"
 )
 
@@ -15,6 +16,7 @@ type observations struct {
 	backend observed.Backend
 	store   *observed.Store
 	usage   *usage.Tracker
+	scans   *scans.Store
 }
 
 // openObservations keeps observations in the cluster's database, or without one in the data folder.
@@ -35,6 +37,7 @@ func (s *Server) openObservations() (err error) {
 		backend: config.Backend,
 		store:   store,
 		usage:   usage.New(store, usage.Options{Off: s.config.NoUsage}),
+		scans:   scans.NewStore(store),
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 	"github.com/schemaregistry/schema-registry/internal/registry/plan"
 	"github.com/schemaregistry/schema-registry/internal/registry/policy"
+	"github.com/schemaregistry/schema-registry/internal/registry/scans"
 	"github.com/schemaregistry/schema-registry/internal/schema/table"
 	"github.com/schemaregistry/schema-registry/server/internal/confluent"
 	"github.com/schemaregistry/schema-registry/server/internal/openapi"
@@ -40,6 +41,11 @@ var componentNames = openapi.Names{
 	reflect.TypeFor[registry.ContextItem]():      "MigratedContext",
 	reflect.TypeFor[registry.ModeItem]():         "MigratedMode",
 	reflect.TypeFor[registry.VersionItem]():      "MigratedVersion",
+	reflect.TypeFor[scans.Count]():               "ScanCount",
+	reflect.TypeFor[scans.Holding]():             "ScanHolding",
+	reflect.TypeFor[scans.Partition]():           "ScanPartition",
+	reflect.TypeFor[scans.Position]():            "ScanPosition",
+	reflect.TypeFor[scans.Report]():              "ScanReport",
 	reflect.TypeFor[table.Finding]():             "TableFinding",
 }
 

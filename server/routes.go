@@ -24,6 +24,7 @@ func (s *Server) newSite() transport.Site {
 		Refusals:   refusals,
 		Polls:      history.NewPolls(s.registry, s.store),
 		Usage:      s.observed.usage,
+		Scans:      s.observed.scans,
 		Backups:    s.backups,
 		DataDir:    s.config.DataDir,
 		Metrics:    s.metrics,

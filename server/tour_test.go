@@ -22,6 +22,8 @@ const (
 	tourSchema = `{"type":"record","name":"vault","fields":[{"name":"vault_pin","type":"int"}]}`
 	tourNext   = `{"type":"record","name":"vault","fields":[{"name":"vault_pin","type":"long"}]}`
 	tourTopic  = `"resourceName":"vault","resourceNamespace":"n","resourceId":"r-1"`
+	tourScan   = `{"cluster":"c","topic":"vault","partitions":[{"next":1,"end":1,"groups":{"vault":0},` +
+		`"counts":[{"part":"value","kind":"framed","id":1,"records":1}]}]}`
 )
 
 var tourManifest = `{"subjects":[` + schemaBody(tourNext, `"name":"vault-value"`, `"compatibility":"NONE"`) + `]}`
@@ -44,12 +46,14 @@ var tourData = []string{
 	"POST /ext/v1/subjects/vault-back/versions/1/rollback?block=true",
 	`PUT /ext/v1/subjects/vault-value/deprecation {"message":"vault"}`,
 	`PUT /ext/v1/subjects/vault-value/consumers/vault-app {"version":1}`,
+	"POST /ext/v1/scans " + tourScan,
 }
 
 var tourParameters = strings.NewReplacer(
 	"/resources/{resource}/{name}", "/resources/-/-",
 	"{subject}", "vault-value", "{version}", "1", "{id}", "1", "{context}", ".empty", "{resource}", "r-1", "{kek}", "k",
 	"{guid}", "095d71cf-1255-6b9d-5e33-0ad575b3df5d", "{revision}", "3", "{consumer}", "vault-app",
+	"{cluster}", "c", "{topic}", "vault",
 )
 
 // stop is what the tour does differently on one route.
@@ -98,6 +102,7 @@ var tourStops = map[string]stop{
 	"POST /dek-registry/v1/keks/{kek}/test":               {refusal: 422},
 	"POST /dek-registry/v1/keks/{kek}/deks":               {body: `{"subject":"vault-spare","encryptedKeyMaterial":"x"}`},
 	"POST /dek-registry/v1/keks/{kek}/deks/{subject}":     {body: `{"version":2,"encryptedKeyMaterial":"x"}`},
+	"POST /ext/v1/scans":                                  {body: tourScan},
 }
 
 // tour calls visit for every route, each time with a fresh copy of the data. The

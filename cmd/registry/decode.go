@@ -8,6 +8,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/alecthomas/kong"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
@@ -25,13 +26,17 @@ type decodeCommand struct {
 	Subject  string `placeholder:"SUBJECT" help:"The topic's subject, if its ids count in another context."`
 	Format   string `enum:"text,json" default:"text" placeholder:"FORMAT" help:"Print text for the record alone, or json for its schema and branches too."`
 	Remote   remote `embed:"" group:"Connection"`
+
+	From  topicFlags `embed:"" group:"Topic"`
+	Kafka brokers    `embed:"" group:"Kafka"`
 }
 
 func (*decodeCommand) examples() string {
 	return `registry decode 00000000010e
 kcat -C -b localhost:9092 -t orders -c 1 -f %s | registry decode --url http://127.0.0.1:8081
 registry decode --header 7d3f1c52-9b0e-4a67-8c21-5e4d0b6a9f13 value.bin
-registry decode --lines messages.txt`
+registry decode --lines messages.txt
+registry decode --brokers localhost:9092 --topic orders --limit 10`
 }
 
 // Help is the text that kong prints under the command's summary.
@@ -39,7 +44,13 @@ func (*decodeCommand) Help() string {
 	return "Exits with 0 if every message is a record, 1 if one is none, and 2 if that could not be told."
 }
 
-func (c *decodeCommand) Run(ctx context.Context, std streams) error {
+func (c *decodeCommand) Run(ctx context.Context, line *kong.Context, std streams) error {
+	if err := c.checkTopicFlags(given(line, "brokers")); err != nil {
+		return err
+	}
+	if c.From.Topic != "" {
+		return c.decodeTopic(ctx, std)
+	}
 	if err := c.checkFlags(); err != nil {
 		return err
 	}
@@ -137,6 +148,10 @@ func (c *decodeCommand) decode(ctx context.Context, writers *upstream.Writers, d
 	if err != nil {
 		return api.Decoded{}, err
 	}
+	return decodeFramed(ctx, writers, framed)
+}
+
+func decodeFramed(ctx context.Context, writers *upstream.Writers, framed message.Message) (api.Decoded, error) {
 	writer, err := writers.ByFrame(ctx, framed.Frame)
 	if err != nil {
 		return api.Decoded{}, err

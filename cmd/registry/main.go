@@ -25,6 +25,7 @@ type commands struct {
 	Decode decodeCommand `cmd:"" group:"Everyday" help:"Turn a Kafka message into JSON."`
 	Encode encodeCommand `cmd:"" group:"Everyday" help:"Turn JSON into a Kafka message."`
 	Init   initCommand   `cmd:"" group:"Schemas as code" help:"Write a registry.yaml for a folder of schemas."`
+	Scan   scanCommand   `cmd:"" group:"Everyday" help:"Count the versions that Kafka's topics still hold."`
 	Plan   planCommand   `cmd:"" group:"Schemas as code" help:"Show what applying registry.yaml would do."`
 	Apply  applyCommand  `cmd:"" group:"Schemas as code" help:"Carry registry.yaml out as one change, or not at all."`
 	Export exportCommand `cmd:"" group:"Schemas as code" help:"Write a registry's subjects as files and a registry.yaml."`

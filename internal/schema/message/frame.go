@@ -66,11 +66,52 @@ func Open(message []byte, header string) (Message, error) {
 		return Message{}, errcode.Unprocessable.Errorf("The header %.80q is neither a GUID nor hex nor base64. "+
 			"Give the value of __value_schema_id or __key_schema_id.", header)
 	}
-	m, err := readFrame(frame, "header")
+	return openWithHeader(message, frame)
+}
+
+// openWithHeader reads the frame from a header's bytes.
+func openWithHeader(message, header []byte) (Message, error) {
+	m, err := readFrame(header, "header")
 	// What follows the frame in the header belongs in front of the message.
 	m.start = -len(m.payload)
 	m.payload = slices.Concat(m.payload, message)
 	return m, err
+}
+
+// The headers in which a serializer may put the frame of a record's key and of its value.
+const (
+	KeyHeader   = "__key_schema_id"
+	ValueHeader = "__value_schema_id"
+)
+
+// OpenRaw is [Open] for a key or a value as a broker sends it, with the bytes of its header if
+// it has one. As in the deserializers, a header comes before a frame in the message.
+func OpenRaw(message, header []byte) (Message, error) {
+	if isFramed(header) {
+		return openWithHeader(message, header)
+	}
+	return Open(message, "")
+}
+
+// Peek gives the id, or else the GUID, that [OpenRaw] would find. It allocates nothing, since
+// it is called for every record of a topic.
+func Peek(message, header []byte) (id int32, guid uuid.UUID, framed bool) {
+	if isFramed(header) {
+		message = header
+	}
+	switch {
+	case !isFramed(message):
+		return 0, uuid.Nil, false
+	case message[0] == idMagic:
+		return int32(binary.BigEndian.Uint32(message[1:])), uuid.Nil, true
+	default:
+		return 0, uuid.UUID(message[1:guidFrameLength]), true
+	}
+}
+
+// isFramed reports whether data starts with a whole frame.
+func isFramed(data []byte) bool {
+	return len(data) >= idFrameLength && data[0] == idMagic || len(data) >= guidFrameLength && data[0] == guidMagic
 }
 
 // readFrame splits data into its frame and the rest. what names the data in errors.

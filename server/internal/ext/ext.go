@@ -9,6 +9,7 @@ import (
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/node/backup"
 	"github.com/schemaregistry/schema-registry/internal/registry/history"
+	"github.com/schemaregistry/schema-registry/internal/registry/scans"
 	"github.com/schemaregistry/schema-registry/internal/registry/usage"
 	"github.com/schemaregistry/schema-registry/server/internal/metrics"
 	"github.com/schemaregistry/schema-registry/server/internal/openapi"
@@ -25,6 +26,7 @@ type API struct {
 	Refusals *history.Refusals
 	Polls    *history.Polls
 	Usage    *usage.Tracker
+	Scans    *scans.Store
 	// Description makes the OpenAPI document of these routes and of those served beside them.
 	Description func() (openapi.Document, error)
 
@@ -51,6 +53,7 @@ func (a *API) Routes() []transport.Route {
 			decodeRoutes(),
 			a.historyRoutes(),
 			a.usageRoutes(),
+			a.scanRoutes(),
 			rollbackRoutes(),
 			deprecationRoutes(),
 			consumerRoutes(),

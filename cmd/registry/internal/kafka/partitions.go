@@ -1,11 +1,11 @@
 package kafka
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
+	"fmt"
 
+	"github.com/google/uuid"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -27,27 +27,47 @@ type Partition struct {
 	Start, End int64
 }
 
+// Topic is what the brokers say of a topic.
+type Topic struct {
+	// ID is zero before Kafka 2.8.
+	ID uuid.UUID
+	// Partitions is how many there are. They are numbered from 0.
+	Partitions int
+}
+
+// Topic describes a topic, even if some of its partitions have no leader.
+func (c *Cluster) Topic(ctx context.Context, name string) (Topic, error) {
+	return retry(ctx, c, func(ctx context.Context) (Topic, error) {
+		metadata, err := c.describe(ctx, name)
+		return Topic{ID: metadata.TopicID, Partitions: len(metadata.Partitions)}, err
+	})
+}
+
 // Partitions lists a topic's partitions in order, with the offsets that they span now.
-func (c *Cluster) Partitions(ctx context.Context, topic string) ([]Partition, error) {
-	return retry(ctx, c, func(ctx context.Context) ([]Partition, error) {
-		metadata, err := c.describe(ctx, topic)
+func (c *Cluster) Partitions(ctx context.Context, name string) ([]Partition, error) {
+	topic, err := c.Topic(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	partitions := make([]Partition, topic.Partitions)
+	for i := range partitions {
+		partitions[i], err = c.Partition(ctx, name, int32(i))
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("partition %d: %w", i, err)
 		}
-		starts, err := c.listOffsets(ctx, topic, metadata, earliest)
+	}
+	return partitions, nil
+}
+
+// Partition gives the offsets that one partition spans now.
+func (c *Cluster) Partition(ctx context.Context, topic string, number int32) (Partition, error) {
+	return retry(ctx, c, func(ctx context.Context) (Partition, error) {
+		start, err := c.listOffset(ctx, topic, number, earliest)
 		if err != nil {
-			return nil, err
+			return Partition{}, err
 		}
-		ends, err := c.listOffsets(ctx, topic, metadata, latest)
-		if err != nil {
-			return nil, err
-		}
-		var partitions []Partition
-		for number, end := range ends {
-			partitions = append(partitions, Partition{Topic: topic, Number: number, Start: starts[number], End: end})
-		}
-		slices.SortFunc(partitions, func(a, b Partition) int { return cmp.Compare(a.Number, b.Number) })
-		return partitions, nil
+		end, err := c.listOffset(ctx, topic, number, latest)
+		return Partition{Topic: topic, Number: number, Start: start, End: end}, err
 	})
 }
 
@@ -66,34 +86,20 @@ func (c *Cluster) describe(ctx context.Context, topic string) (kmsg.MetadataResp
 	return response.Topics[0], kerr.ErrorForCode(response.Topics[0].ErrorCode)
 }
 
-// listOffsets maps each partition's number to its earliest or its latest offset.
-func (c *Cluster) listOffsets(
-	ctx context.Context, topic string, metadata kmsg.MetadataResponseTopic, which int64,
-) (map[int32]int64, error) {
-	asked := kmsg.ListOffsetsRequestTopic{Topic: topic}
-	for _, p := range metadata.Partitions {
-		partition := kmsg.NewListOffsetsRequestTopicPartition()
-		partition.Partition = p.Partition
-		partition.Timestamp = which
-		asked.Partitions = append(asked.Partitions, partition)
-	}
+// listOffset asks a partition's leader for its earliest or its latest offset.
+func (c *Cluster) listOffset(ctx context.Context, topic string, number int32, which int64) (int64, error) {
+	partition := kmsg.NewListOffsetsRequestTopicPartition()
+	partition.Partition = number
+	partition.Timestamp = which
 	request := kmsg.NewPtrListOffsetsRequest()
-	request.Topics = []kmsg.ListOffsetsRequestTopic{asked}
-	response, err := request.RequestWith(ctx, c.client) // The client splits it among the leaders.
+	request.Topics = []kmsg.ListOffsetsRequestTopic{{Topic: topic, Partitions: []kmsg.ListOffsetsRequestTopicPartition{partition}}}
+	response, err := request.RequestWith(ctx, c.client)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	offsets := map[int32]int64{}
-	for _, answered := range response.Topics {
-		for _, p := range answered.Partitions {
-			if err := kerr.ErrorForCode(p.ErrorCode); err != nil {
-				return nil, err
-			}
-			offsets[p.Partition] = p.Offset
-		}
+	if len(response.Topics) == 0 || len(response.Topics[0].Partitions) == 0 {
+		return 0, kerr.LeaderNotAvailable
 	}
-	if len(offsets) != len(asked.Partitions) {
-		return nil, kerr.LeaderNotAvailable
-	}
-	return offsets, nil
+	answer := response.Topics[0].Partitions[0]
+	return answer.Offset, kerr.ErrorForCode(answer.ErrorCode)
 }

@@ -25,7 +25,7 @@ const (
 // reader that waits for a record there waits for ever.
 func (c *Cluster) Read(ctx context.Context, p Partition) iter.Seq2[*kgo.Record, error] {
 	return func(yield func(*kgo.Record, error) bool) {
-		cursor := &cursor{cluster: c, partition: p, offset: p.Start, decompressor: kgo.DefaultDecompressor()}
+		cursor := c.newCursor(p, fetchBytes)
 		for cursor.offset < p.End {
 			records, err := retry(ctx, c, cursor.advance)
 			if err != nil {
@@ -41,16 +41,42 @@ func (c *Cluster) Read(ctx context.Context, p Partition) iter.Seq2[*kgo.Record, 
 	}
 }
 
+// At fetches the record at one offset. It is nil if compaction has removed it.
+func (c *Cluster) At(ctx context.Context, topic string, number int32, offset int64) (*kgo.Record, error) {
+	const oneBatch = 1
+	cursor := c.newCursor(Partition{Topic: topic, Number: number, Start: offset}, oneBatch)
+	records, err := retry(ctx, c, cursor.advance)
+	if err != nil || len(records) == 0 || records[0].Offset != offset {
+		return nil, err
+	}
+	return records[0], nil
+}
+
+// Header is the value of a record's last header of a name, which is the one that deserializers read.
+func Header(record *kgo.Record, name string) []byte {
+	for _, header := range slices.Backward(record.Headers) {
+		if header.Key == name {
+			return header.Value
+		}
+	}
+	return nil
+}
+
 // cursor is a position in a partition.
 type cursor struct {
 	cluster      *Cluster
 	partition    Partition
 	offset       int64
+	fetchBytes   int32
 	decompressor kgo.Decompressor
 
 	// leader is nil until it has been looked up, and again after a failure.
 	leader  *kgo.Broker
 	topicID [16]byte
+}
+
+func (c *Cluster) newCursor(p Partition, fetchBytes int32) *cursor {
+	return &cursor{cluster: c, partition: p, offset: p.Start, fetchBytes: fetchBytes, decompressor: kgo.DefaultDecompressor()}
 }
 
 // advance fetches the next records and moves past them. There may be none, but the offset
@@ -82,7 +108,7 @@ func (c *cursor) fetch(ctx context.Context) (*kmsg.FetchResponseTopicPartition, 
 	partition := kmsg.NewFetchRequestTopicPartition()
 	partition.Partition = c.partition.Number
 	partition.FetchOffset = c.offset
-	partition.PartitionMaxBytes = fetchBytes
+	partition.PartitionMaxBytes = c.fetchBytes
 	request := kmsg.NewPtrFetchRequest()
 	request.MinBytes = 1
 	request.MaxWaitMillis = fetchWaitMillis

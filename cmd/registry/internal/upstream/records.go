@@ -27,6 +27,8 @@ type Writers struct {
 	registry *Registry
 	// subject is the one whose versions are asked for. It selects the context that an id belongs to.
 	subject string
+	// guessed is set if the subject was derived from a topic's name, and so need not exist.
+	guessed bool
 	// byFrame is keyed by the frame's text.
 	byFrame   map[string]writerOrError
 	byVersion map[int32]Writer
@@ -40,6 +42,14 @@ type writerOrError struct {
 // Writers starts with no schema fetched. The subject may be empty if only frames are looked up.
 func (r *Registry) Writers(subject string) *Writers {
 	return &Writers{registry: r, subject: subject, byFrame: map[string]writerOrError{}, byVersion: map[int32]Writer{}}
+}
+
+// TopicWriters is [Registry.Writers] for a topic's keys or values. Like a deserializer, it asks
+// with the subject that is named after the topic, unless the user has chosen one.
+func (r *Registry) TopicWriters(named, chosen string) *Writers {
+	w := r.Writers(cmp.Or(chosen, named))
+	w.guessed = chosen == ""
+	return w
 }
 
 // ByFrame gives the schema that a message names.
@@ -60,7 +70,7 @@ func (w *Writers) fetch(ctx context.Context, frame message.Frame) (Writer, error
 	} else {
 		found, err = w.registry.client.SchemaByID(ctx, frame.ID, w.subject)
 	}
-	if api.NeedsSubjectCheck(registry.ParseSubject(w.subject), found.Subject, err) {
+	if !w.guessed && api.NeedsSubjectCheck(registry.ParseSubject(w.subject), found.Subject, err) {
 		if err := w.checkSubject(ctx); err != nil {
 			return Writer{}, err
 		}
