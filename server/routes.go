@@ -16,7 +16,7 @@ import (
 // types and one OpenAPI description.
 func (s *Server) newSite() transport.Site {
 	release := cmp.Or(s.config.Version, "unknown")
-	refusals := new(history.Refusals)
+	refusals := history.NewRefusals(s.observed.store)
 	confluentAPI := &confluent.API{Release: release, Refusals: refusals}
 	extAPI := &ext.API{
 		Formats:    formats.All(),

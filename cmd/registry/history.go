@@ -25,7 +25,7 @@ type historyCommand struct {
 	Before   string     `placeholder:"REVISION|TIME" help:"Only the changes before one." xor:"end"`
 	Limit    uint       `placeholder:"N" help:"Print only the newest N changes."`
 	Follow   bool       `help:"Wait for new changes and print each as it happens." xor:"end,refused"`
-	Refused  bool       `help:"Print the subject's latest refused registrations instead." xor:"refused"`
+	Refused  bool       `help:"Print the latest refused registrations instead." xor:"refused"`
 	Revision uint64     `placeholder:"N" help:"Print this one change with all its edits instead." xor:"refused"`
 	Output   textOrJSON `embed:""`
 	Remote   remote     `embed:"" group:"Connection"`
@@ -43,10 +43,10 @@ func (c *historyCommand) Run(ctx context.Context, std streams) error {
 	if err != nil {
 		return err
 	}
-	hasOtherFilters := c.filter() != client.ChangeFilter{Subject: c.Subject}
+	hasOtherFilters := c.filter() != client.ChangeFilter{Subject: c.Subject, Prefix: c.Prefix}
 	switch {
-	case c.Refused && hasOtherFilters:
-		return errors.New("--refused takes only a subject and --limit; leave out the other filters")
+	case c.Refused && (hasOtherFilters || c.Subject != "" && c.Prefix != ""):
+		return errors.New("--refused takes only a subject or --prefix, and --limit; leave out the other filters")
 	case c.Follow && c.Limit > 0:
 		return errors.New("--follow has no end; leave out --limit, and use --after to start in the past")
 	case c.Revision > 0 && (c.filter() != client.ChangeFilter{} || c.Limit > 0):
@@ -54,7 +54,7 @@ func (c *historyCommand) Run(ctx context.Context, std streams) error {
 	case c.Revision > 0:
 		return c.showOne(ctx, registry, std.out)
 	case c.Refused:
-		return c.listRefusals(ctx, registry, std.out)
+		return c.listRefusals(ctx, registry, std)
 	case c.Follow:
 		return c.follow(ctx, registry, std.out)
 	default:
@@ -135,22 +135,29 @@ func (c *historyCommand) follow(ctx context.Context, registry *client.Client, ou
 	}
 }
 
-func (c *historyCommand) listRefusals(ctx context.Context, registry *client.Client, out io.Writer) error {
-	if c.Subject == "" {
-		return errors.New("refusals are kept per subject; name one, as in: registry history orders-value --refused")
+func (c *historyCommand) listRefusals(ctx context.Context, registry *client.Client, std streams) (err error) {
+	var list history.RefusalList
+	acrossSubjects := c.Subject == ""
+	if acrossSubjects {
+		list, err = registry.AllRefusals(ctx, c.Prefix)
+	} else {
+		list.Refusals, err = registry.Refusals(ctx, c.Subject)
 	}
-	attempts, err := registry.Refusals(ctx, c.Subject)
 	if err != nil {
 		return err
 	}
+	attempts := list.Refusals
 	if c.Limit > 0 {
 		attempts = attempts[:min(c.Limit, uint(len(attempts)))]
 	}
 	if c.Output.json() {
-		return render.JSON(out, attempts)
+		return render.JSON(std.out, attempts)
 	}
 	for _, attempt := range attempts {
-		render.Refusal(out, attempt)
+		render.Refusal(std.out, attempt, acrossSubjects)
+	}
+	if acrossSubjects {
+		fmt.Fprintf(std.err, "These are each subject's latest refusals since %s.\n", list.Since.Format(time.RFC3339))
 	}
 	return nil
 }

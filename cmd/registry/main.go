@@ -39,6 +39,7 @@ type commands struct {
 	Search     searchCommand     `cmd:"" group:"Everyday" help:"Find subjects, fields and tags, such as every field tagged PII."`
 	Table      tableCommand      `cmd:"" group:"Everyday" help:"Derive an Iceberg or Delta table from a subject or files."`
 	History    historyCommand    `cmd:"" group:"Everyday" help:"Show who changed what, or what was refused."`
+	Usage      usageCommand      `cmd:"" group:"Everyday" help:"Show who uses each version, or which versions nobody has used."`
 	Undo       undoCommand       `cmd:"" group:"Everyday" help:"Reverse a change by a new one."`
 	Completion completionCommand `cmd:"" group:"Everyday" help:"Print the script that completes commands in a shell."`
 	Complete   completeCommand   `cmd:"" hidden:"" passthrough:""`

@@ -31,6 +31,7 @@ type serveCommand struct {
 	Browsers  browserFlags  `embed:"" group:"Browsers"`
 	Nodes     nodeFlags     `embed:"" group:"Several nodes"`
 	Backups   rotationFlags `embed:"" group:"Backups"`
+	NoUsage   bool          `group:"Logging" help:"Do not note which clients use which versions."`
 	AccessLog bool          `group:"Logging" help:"Log every request."`
 	Log       logFlags      `embed:"" group:"Logging"`
 	Limits    limitFlags    `embed:"" group:"Limits"`
@@ -101,6 +102,7 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 		AllowedHosts: c.Access.AllowedHosts,
 		Postgres:     c.Nodes.postgres(),
 		AccessLog:    c.AccessLog,
+		NoUsage:      c.NoUsage,
 		Backups:      c.Backups.backups(),
 		Limits:       c.Limits.limits(),
 

@@ -22,7 +22,7 @@ const (
 	createObservations = `
 CREATE TABLE IF NOT EXISTS registry_observations (
     key   bytea  PRIMARY KEY,
-    noted bigint NOT NULL, -- in Unix milliseconds
+    noted bigint NOT NULL, -- in Unix microseconds
     value bytea  NOT NULL
 )`
 

@@ -6,5 +6,5 @@
 // worded, who may read it and how it is undone is up to its [registry.Kind].
 //
 // A refused registration is not a change: it has no revision and uses no id.
-// [Refusals] keeps the latest few in memory.
+// [Refusals] keeps the latest few as observations.
 package history

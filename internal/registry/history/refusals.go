@@ -1,16 +1,18 @@
 package history
 
 import (
-	"container/list"
+	"cmp"
+	"context"
+	"encoding/hex"
 	"errors"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/registry/observed"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -18,7 +20,7 @@ import (
 const (
 	refusalsPerSubject = 10
 	refusalBytes       = 8 << 20 // all refusals together
-	refusalOverhead    = 512     // an estimate of one refusal's fixed cost
+	refusalIDBytes     = 12
 	maxRefusedContent  = 256 << 10
 	maxRefusalMessage  = 4 << 10
 	maxClientName      = 200
@@ -27,6 +29,9 @@ const (
 // RefusedAttempt is a registration that was turned down. Repeats are counted in one
 // attempt, so a connector that retries for ever does not push out the others.
 type RefusedAttempt struct {
+	// ID is the same for all repeats, on every node: the same subject, content, actor and reason.
+	ID      string           `json:"id"`
+	Subject registry.Subject `json:"subject"`
 	// Time is that of the latest repeat.
 	Time      time.Time    `json:"time"`
 	FirstTime time.Time    `json:"firstTime"`
@@ -40,32 +45,75 @@ type RefusedAttempt struct {
 	Truncated bool `json:"truncated,omitzero"`
 }
 
-// Refusals keeps the latest refused registrations of each subject, and drops the
-// oldest of all when they take too much memory. The zero value is ready, and safe
-// for concurrent use.
+// RefusalList is the refused attempts of many subjects, the newest first.
+type RefusalList struct {
+	observed.Coverage
+	Refusals []RefusedAttempt `json:"refusals"`
+}
+
+// Refusals keeps the latest refused registrations of each subject as observations, and
+// drops the oldest of all when they take too much room. It is safe for concurrent use.
 type Refusals struct {
-	mu sync.Mutex
-	// all holds every *Refusal, and bySubject points at its elements. Both have the
-	// oldest first.
-	all       list.List
-	bySubject map[registry.Subject][]*list.Element
-	bytes     int
+	table *observed.Table[refusalRow]
+}
+
+// NewRefusals declares the table of refusals in a store.
+func NewRefusals(store *observed.Store) *Refusals {
+	spec := observed.Spec[refusalRow]{Name: "refusals", Merge: refusalRow.merge, MaxBytes: refusalBytes, MaxPerGroup: refusalsPerSubject}
+	return &Refusals{table: observed.NewTable(store, spec)}
+}
+
+// refusalRow is a [RefusedAttempt] as it is stored.
+type refusalRow struct {
+	ID        string           `json:"id"`
+	Subject   registry.Subject `json:"subject"`
+	First     time.Time        `json:"first"`
+	Last      time.Time        `json:"last"`
+	Count     int              `json:"count"`
+	Actor     string           `json:"actor"`
+	Client    string           `json:"client"`
+	Code      errcode.Code     `json:"code"`
+	Message   string           `json:"message"`
+	Content   model.Content    `json:"content"`
+	Truncated bool             `json:"truncated,omitzero"`
+}
+
+// merge joins two repeats of one attempt. The client and the message are those of the later one.
+func (r refusalRow) merge(added refusalRow) refusalRow {
+	merged := added
+	if r.Last.After(added.Last) {
+		merged = r
+	}
+	merged.First = slices.MinFunc([]time.Time{r.First, added.First}, time.Time.Compare)
+	merged.Count = r.Count + added.Count
+	return merged
+}
+
+func (r refusalRow) attempt() RefusedAttempt {
+	return RefusedAttempt{
+		ID:        r.ID,
+		Subject:   r.Subject,
+		Time:      r.Last.Truncate(time.Millisecond),
+		FirstTime: r.First.Truncate(time.Millisecond),
+		Count:     r.Count,
+		Actor:     r.Actor,
+		Client:    r.Client,
+		Code:      r.Code,
+		Message:   r.Message,
+		Content:   r.Content,
+		Truncated: r.Truncated,
+	}
 }
 
 // Refusal is an attempt that is ready for [Refusals.Note]. Making one costs by the size
 // of the schema, and noting it does not, so one can be noted for each of its repeats.
-type Refusal struct {
-	attempt RefusedAttempt
-	subject registry.Subject
-	// fingerprint is equal for repeats: the same content, actor and reason.
-	fingerprint storage.Digest
-	bytes       int
-}
+type Refusal struct{ row refusalRow }
 
 // NewRefusal describes an actor's attempt to register content, and the error that ended it.
 func NewRefusal(subject registry.Subject, actor string, content model.Content, cause error) Refusal {
 	encoded := model.Encode(content)
-	attempt := RefusedAttempt{
+	attempt := refusalRow{
+		Subject:   subject,
 		Actor:     actor,
 		Code:      errcode.Of(cause),
 		Message:   truncate(Reason(cause), maxRefusalMessage),
@@ -83,71 +131,51 @@ func NewRefusal(subject registry.Subject, actor string, content model.Content, c
 	if incompatible, ok := errors.AsType[*registry.Refusal](cause); ok {
 		unexplained = incompatible.Error()
 	}
-	return Refusal{
-		attempt:     attempt,
-		subject:     subject,
-		fingerprint: storage.Blob{encoded, actor, unexplained}.Digest(),
-		bytes:       refusalOverhead + len(subject) + len(attempt.Message) + min(len(encoded), maxRefusedContent),
-	}
+	fingerprint := storage.Blob{string(subject), encoded, actor, unexplained}.Digest()
+	attempt.ID = hex.EncodeToString(fingerprint[:refusalIDBytes])
+	return Refusal{row: attempt}
 }
 
-// Note keeps a refusal that a client got at some time.
+// ID is the [RefusedAttempt.ID] that the refusal gets.
+func (r Refusal) ID() string { return r.row.ID }
+
+// Note keeps a refusal that a client got at some time. It does not wait.
 func (r *Refusals) Note(refusal Refusal, client string, at time.Time) {
-	refusal.attempt.Client = truncate(client, maxClientName)
-	refusal.attempt.Time = at
-	refusal.attempt.FirstTime = at
-	refusal.attempt.Count = 1
-	r.keep(&refusal)
+	row := refusal.row
+	row.Client = truncate(client, maxClientName)
+	row.First = at.UTC()
+	row.Last = at.UTC()
+	row.Count = 1
+	r.table.Note(string(row.Subject), row.ID, row)
 }
 
-// keep adds a refusal, in place of the one that it repeats, and then enforces the bounds.
-func (r *Refusals) keep(next *Refusal) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	kept := r.bySubject[next.subject]
-	repeat := slices.IndexFunc(kept, func(e *list.Element) bool { return refusalIn(e).fingerprint == next.fingerprint })
-	switch {
-	case repeat >= 0:
-		earlier := refusalIn(kept[repeat])
-		next.attempt.FirstTime = earlier.attempt.FirstTime
-		next.attempt.Count = earlier.attempt.Count + 1
-		r.drop(kept[repeat])
-	case len(kept) == refusalsPerSubject:
-		r.drop(kept[0])
-	}
-
-	if r.bySubject == nil {
-		r.bySubject = map[registry.Subject][]*list.Element{}
-	}
-	element := r.all.PushBack(next)
-	r.bySubject[next.subject] = append(r.bySubject[next.subject], element)
-	r.bytes += next.bytes
-	for r.bytes > refusalBytes {
-		r.drop(r.all.Front())
-	}
+// Of lists a subject's refusals, the newest first. It checks no permission.
+func (r *Refusals) Of(ctx context.Context, subject registry.Subject) ([]RefusedAttempt, error) {
+	rows, _, err := r.table.Groups(ctx, string(subject))
+	return newestFirst(rows), err
 }
 
-func (r *Refusals) drop(element *list.Element) {
-	dropped := refusalIn(element)
-	r.all.Remove(element)
-	r.bytes -= dropped.bytes
-	rest := slices.DeleteFunc(r.bySubject[dropped.subject], func(e *list.Element) bool { return e == element })
-	if len(rest) == 0 {
-		delete(r.bySubject, dropped.subject)
-	} else {
-		r.bySubject[dropped.subject] = rest
-	}
+// Under lists the refusals of the subjects that a prefix selects and the context's caller may
+// read, including those that have no version.
+func (r *Refusals) Under(ctx context.Context, prefix registry.Prefix) (RefusalList, error) {
+	caller := registry.CallerOf(ctx)
+	rows, coverage, err := r.table.All(ctx)
+	rows = slices.DeleteFunc(rows, func(row refusalRow) bool {
+		return !prefix.Matches(row.Subject) || !caller.Allows(registry.Read, row.Subject)
+	})
+	return RefusalList{Coverage: coverage, Refusals: newestFirst(rows)}, err
 }
 
-func refusalIn(e *list.Element) *Refusal { return e.Value.(*Refusal) }
-
-// Of lists a subject's refusals, the newest first.
-func (r *Refusals) Of(subject registry.Subject) []RefusedAttempt {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+// newestFirst sorts rows, and leaves out those that the next flush will drop from their subject.
+func newestFirst(rows []refusalRow) []RefusedAttempt {
+	slices.SortFunc(rows, func(a, b refusalRow) int { return cmp.Or(b.Last.Compare(a.Last), strings.Compare(a.ID, b.ID)) })
 	attempts := []RefusedAttempt{}
-	for _, e := range slices.Backward(r.bySubject[subject]) {
-		attempts = append(attempts, refusalIn(e).attempt)
+	counts := map[registry.Subject]int{}
+	for _, row := range rows {
+		counts[row.Subject]++
+		if counts[row.Subject] <= refusalsPerSubject {
+			attempts = append(attempts, row.attempt())
+		}
 	}
 	return attempts
 }

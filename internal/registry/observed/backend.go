@@ -30,7 +30,7 @@ type Tx interface {
 type Row struct {
 	// Key is at most [MaxKeyBytes] long, and need not be text.
 	Key string
-	// Noted is when the value was last added to, in Unix milliseconds.
+	// Noted is when the value was last added to, in Unix microseconds.
 	Noted int64
 	Value []byte
 	// Size is the length of the value. A backend sets it when it reads or lists.

@@ -12,7 +12,7 @@ type Coverage struct {
 	Dropped int `json:"dropped,omitzero"`
 }
 
-// state is what a table stores about itself. Its times are in Unix milliseconds.
+// state is what a table stores about itself. Its times are in Unix microseconds.
 type state struct {
 	Began int64 `json:"began"`
 	// Bytes is the cost of all rows.
@@ -33,7 +33,7 @@ func (l *loss) add(other loss) {
 }
 
 func (s state) coverage() Coverage {
-	return Coverage{Since: time.UnixMilli(max(s.Began, s.Lost.Until)).UTC(), Dropped: s.Lost.Rows}
+	return Coverage{Since: time.UnixMicro(max(s.Began, s.Lost.Until)).UTC().Truncate(time.Millisecond), Dropped: s.Lost.Rows}
 }
 
 // stateAmong finds the table's state among some rows. Without one, the table begins now.
@@ -46,5 +46,5 @@ func (t *Table[T]) stateAmong(rows []Row, now time.Time) (_ state, stored bool) 
 			return found, true
 		}
 	}
-	return state{Began: now.UnixMilli()}, false
+	return state{Began: now.UnixMicro()}, false
 }

@@ -58,7 +58,7 @@ type unflushed[T any] struct {
 
 type note[T any] struct {
 	value T
-	// noted is in Unix milliseconds.
+	// noted is in Unix microseconds.
 	noted int64
 }
 
@@ -96,7 +96,7 @@ func (t *Table[T]) Note(group, key string, value T) {
 	rowKey := t.rowKey(group, key)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.add(rowKey, note[T]{value: value, noted: time.Now().UnixMilli()})
+	t.add(rowKey, note[T]{value: value, noted: time.Now().UnixMicro()})
 	if t.unflushed.bytes > maxUnflushedBytes/2 {
 		t.store.Hurry()
 	}
@@ -129,7 +129,7 @@ func (t *Table[T]) add(rowKey string, added note[T]) {
 func (t *Table[T]) NoteGap(at time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.unflushed.lost.add(loss{Until: at.UnixMilli()})
+	t.unflushed.lost.add(loss{Until: at.UnixMicro()})
 }
 
 // Get reads one value.
@@ -239,7 +239,7 @@ func (t *Table[T]) Update(ctx context.Context, group, key string, fn func(kept *
 		case next == nil:
 			e.set(Row{Key: rowKey})
 		default:
-			e.set(encodeRow(rowKey, note[T]{value: *next, noted: time.Now().UnixMilli()}))
+			e.set(encodeRow(rowKey, note[T]{value: *next, noted: time.Now().UnixMicro()}))
 		}
 		return t.finishEdit(tx, e)
 	})

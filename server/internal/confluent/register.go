@@ -108,7 +108,7 @@ func (a *API) noteRefusal(r *transport.Request, cause error) {
 	}
 	refusal := history.NewRefusal(subject, caller.Name, body.Canonical(), cause)
 	r.OnEachAnswer(func(r *transport.Request) {
-		a.Refusals.Note(refusal, r.HTTP().UserAgent(), time.Now().UTC().Truncate(time.Millisecond))
+		a.Refusals.Note(refusal, r.HTTP().UserAgent(), time.Now())
 	})
 }
 

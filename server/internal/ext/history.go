@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -33,7 +34,9 @@ func (a *API) historyRoutes() []transport.Route {
 		transport.Get(change, "Get a change with all its edits", transport.Reads(getChange)).Bulky(),
 		transport.Post(change+"/undo", "Reverse a change by a new one", transport.Plain(undoChange)).
 			With(messageParam, dryRunParam),
-		transport.Get(refusals, "List a subject's latest refused registrations", transport.Reads(a.listRefusals)),
+		transport.Get(refusals, "List a subject's latest refused registrations", transport.Plain(a.listRefusals)),
+		transport.Get("/ext/v1/refusals", "List refused registrations across subjects", transport.Plain(a.listAllRefusals)).
+			With(transport.SubjectPrefixParam).Paged().Bulky(),
 	}
 }
 
@@ -154,10 +157,19 @@ func undoChange(r *transport.Request) (history.Change, error) {
 	})
 }
 
-func (a *API) listRefusals(r *transport.Request, v *registry.View) ([]history.RefusedAttempt, error) {
-	subject := r.Subject(v)
-	if err := v.Require(registry.Read, subject); err != nil {
+func (a *API) listRefusals(r *transport.Request) ([]history.RefusedAttempt, error) {
+	subject, err := transport.Read(r, func(v *registry.View) (registry.Subject, error) {
+		subject := r.Subject(v)
+		return subject, v.Require(registry.Read, subject)
+	})
+	if err != nil {
 		return nil, err
 	}
-	return a.Refusals.Of(subject), nil
+	return a.Refusals.Of(r.Context(), subject)
+}
+
+func (a *API) listAllRefusals(r *transport.Request) (history.RefusalList, error) {
+	list, err := a.Refusals.Under(r.Context(), r.SubjectPrefix(registry.AnyContext))
+	list.Refusals = transport.Page(r, transport.Uncapped, slices.Values(list.Refusals))
+	return list, err
 }

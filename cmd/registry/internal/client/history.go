@@ -96,3 +96,8 @@ func (c *Client) Undo(ctx context.Context, revision uint64, o UndoOptions) (hist
 func (c *Client) Refusals(ctx context.Context, subject string) ([]history.RefusedAttempt, error) {
 	return Get[[]history.RefusedAttempt](ctx, c, extPath("subjects", subject, "refusals"))
 }
+
+// AllRefusals is [Client.Refusals] for the subjects that start with a prefix, also those without a version.
+func (c *Client) AllRefusals(ctx context.Context, prefix string) (history.RefusalList, error) {
+	return Get[history.RefusalList](ctx, c, extPath("refusals")+query{"subjectPrefix": prefix}.encode())
+}

@@ -35,9 +35,12 @@ func Edits(out io.Writer, change history.Change) {
 }
 
 // Refusal prints a refused registration: who tried it, why it was refused, and the schema.
-func Refusal(out io.Writer, attempt history.RefusedAttempt) {
+func Refusal(out io.Writer, attempt history.RefusedAttempt, withSubject bool) {
 	when := attempt.Time.Format(time.RFC3339)
 	heading := fmt.Sprintf("%s  %s  %s  error %d", when, attempt.Actor, attempt.Client, attempt.Code)
+	if withSubject {
+		heading = fmt.Sprintf("%s  %s", attempt.Subject, heading)
+	}
 	if attempt.Count > 1 {
 		heading += fmt.Sprintf("  (%d times since %s)", attempt.Count, attempt.FirstTime.Format(time.RFC3339))
 	}

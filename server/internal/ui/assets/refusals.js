@@ -42,6 +42,6 @@ function entry(subject, attempt) {
 /** @param {SubjectPage} page @returns {Promise<Child>} */
 export async function refusalsTab({ subject }) {
   const attempts = await refusedAttempts(subject);
-  if (!attempts.length) return empty("Nothing refused lately", "When a producer fails to register a schema, it appears here with the reason, until the registry restarts.");
+  if (!attempts.length) return empty("Nothing refused lately", "When a producer fails to register a schema, it appears here with the reason.");
   return h("ol", "card entries", attempts.map((attempt) => entry(subject, attempt)));
 }
