@@ -61,7 +61,7 @@ func Unused(out io.Writer, page usage.Page, period string) {
 }
 
 func versionUsage(subject usage.Subject, version usage.Version) string {
-	name := fmt.Sprintf("%s version %d (id %d)", terminal.Line(subject.Subject), version.Version, version.ID)
+	name := fmt.Sprintf("%s version %d (id %d)", terminal.Line(string(subject.Subject)), version.Version, version.ID)
 	if version.Deleted {
 		name += ", soft-deleted"
 	}
