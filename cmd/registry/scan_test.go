@@ -116,7 +116,10 @@ func (w *topics) expect(line string, status int, patterns ...string) {
 
 func (w *topics) expectIn(ctx context.Context, line string, status int, patterns ...string) {
 	w.Helper()
-	args := append(strings.Fields(line), "--url", w.url, "--brokers", w.fake.ListenAddrs()[0])
+	args := append(strings.Fields(line), "--url", w.url)
+	if args[0] != "usage" {
+		args = append(args, "--brokers", w.fake.ListenAddrs()[0])
+	}
 	var output strings.Builder
 	got := run(ctx, args, streams{in: strings.NewReader(""), out: &output, err: &output})
 	text := regexp.MustCompile(` +`).ReplaceAllString(output.String(), " ")
@@ -165,6 +168,7 @@ func TestAScanCountsEveryFramingAndOnlyReads(t *testing.T) {
 
 	w.expect("scan --dry-run", 1, "Read 7 records")
 	w.expect("scan --show", 0, "No topic")
+	w.expect("usage", 0, "retained records are unknown")
 	w.expect("scan", 1,
 		`values orders-value version 1 \(id 1\) 1 record, not yet passed by billing$`,
 		`values orders-value version 2 \(id 2\) 1 record, not yet passed by audit, billing$`,
@@ -178,6 +182,8 @@ func TestAScanCountsEveryFramingAndOnlyReads(t *testing.T) {
 	if held := w.retention("orders-value").Of(2); len(held) != 1 || held[0].Records != 2 {
 		t.Errorf("version 2 is retained as %+v, want 2 records in one topic", held)
 	}
+	w.expect("usage", 0, "Retained records of orders-key", `version 2 values of orders 2 records, not yet passed by audit, billing$`)
+	w.expect("usage orders-key --format json", 0, `"records": 2`)
 	w.expect("scan --topic orders --topic typo", 2, "typo: there is no such topic")
 	w.expect("scan --forget other", 2, "no scan of the cluster")
 	w.expect("scan --forget kfake", 0, "Forgot 1 scan")

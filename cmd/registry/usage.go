@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
+	"github.com/schemaregistry/schema-registry/internal/registry/scans"
 	"github.com/schemaregistry/schema-registry/internal/registry/usage"
 )
 
@@ -36,28 +38,61 @@ func (c *usageCommand) Run(ctx context.Context, std streams) error {
 			return fmt.Errorf("--unused-for: %w", err)
 		}
 	}
-	page, err := c.read(ctx, period)
+	registry, err := c.Remote.connect()
+	if err != nil {
+		return err
+	}
+	page, err := c.read(ctx, registry, period)
 	switch {
 	case err != nil:
 		return err
 	case page.Off:
 		return errUsageOff
+	}
+	retained, err := readRetained(ctx, registry, page)
+	switch {
+	case err != nil:
+		return err
 	case c.Output.json():
-		return render.JSON(std.out, page)
+		return render.JSON(std.out, usageAndRetained{Page: page, Retained: retained})
 	case period != "":
 		render.Unused(std.out, page, period)
-		return nil
 	default:
-		return render.Usage(std.out, page)
+		err = render.Usage(std.out, page)
 	}
+	for _, subject := range page.Subjects {
+		retention := retained[string(subject.Subject)]
+		render.Retention(std.out, string(subject.Subject), retention)
+		if retention.Scanned == 0 {
+			break // The same would be said of every subject.
+		}
+	}
+	return err
+}
+
+// usageAndRetained is the command's JSON.
+type usageAndRetained struct {
+	usage.Page
+	// Retained has what scans have found, by subject. It is empty if no topic was scanned.
+	Retained map[string]scans.Retention `json:"retained"`
+}
+
+// readRetained asks which topics hold the listed subjects' versions. A version that no client
+// asks for any more may still be in them.
+func readRetained(ctx context.Context, registry *client.Client, page usage.Page) (map[string]scans.Retention, error) {
+	retained := map[string]scans.Retention{}
+	for _, subject := range page.Subjects {
+		retention, err := registry.Retention(ctx, string(subject.Subject))
+		if err != nil || retention.Scanned == 0 {
+			return retained, err
+		}
+		retained[string(subject.Subject)] = retention
+	}
+	return retained, nil
 }
 
 // read gives one subject's usage in the same form as that of many.
-func (c *usageCommand) read(ctx context.Context, period string) (usage.Page, error) {
-	registry, err := c.Remote.connect()
-	if err != nil {
-		return usage.Page{}, err
-	}
+func (c *usageCommand) read(ctx context.Context, registry *client.Client, period string) (usage.Page, error) {
 	if c.Subject == "" {
 		return registry.AllUsage(ctx, c.Prefix, period)
 	}

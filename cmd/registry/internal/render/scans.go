@@ -108,16 +108,16 @@ func lagging(a scans.Amount) string {
 }
 
 // Retention prints the topics that hold a subject's versions, and how far that can be trusted.
-func Retention(out io.Writer, r scans.Retention) {
+func Retention(out io.Writer, subject string, r scans.Retention) {
 	if r.Scanned == 0 {
 		fmt.Fprintln(out, "No topic has been scanned, so retained records are unknown. `registry scan` counts them.")
 		return
 	}
 	scanned := fmt.Sprintf("%s scanned, the oldest at %s", phrase.Count(r.Scanned, "topic"), r.Oldest.Format(time.RFC3339))
 	if len(r.Topics) == 0 {
-		fmt.Fprintf(out, "No retained records were found (%s).\n", scanned)
+		fmt.Fprintf(out, "No retained records of %s were found (%s).\n", terminal.Line(subject), scanned)
 	} else {
-		fmt.Fprintf(out, "Retained records (%s):\n", scanned)
+		fmt.Fprintf(out, "Retained records of %s (%s):\n", terminal.Line(subject), scanned)
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, t := range r.Topics {
