@@ -3,23 +3,26 @@ package server
 import (
 	"context"
 	"errors"
+	"net/http"
 
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/internal/node/seeding"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/plan"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
-// seedingActor is who the history names for a change made by [Server.Apply].
+// seedingActor is who the history names for a change made by [seeding.Apply].
 const seedingActor = "serve --apply"
 
-// Apply carries a manifest out as one change, with every permission. If the manifest is
-// refused, the plan that says why is returned with the error.
-//
-// It serves `registry serve --apply`, and its types are internal. Other programs
-// send POST /ext/v1/apply.
-func (s *Server) Apply(ctx context.Context, manifest plan.Manifest) (plan.Plan, error) {
+func init() {
+	seeding.Apply = func(ctx context.Context, server http.Handler, manifest plan.Manifest) (plan.Plan, error) {
+		return server.(*Server).apply(ctx, manifest)
+	}
+}
+
+func (s *Server) apply(ctx context.Context, manifest plan.Manifest) (plan.Plan, error) {
 	// A node that is behind its cluster could take the manifest for applied already.
 	ctx = s.store.Confirm(ctx)
 	if stale := storage.Stale(ctx); stale != nil {

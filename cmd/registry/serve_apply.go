@@ -13,6 +13,7 @@ import (
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/manifest"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/node/seeding"
 	"github.com/schemaregistry/schema-registry/server"
 )
 
@@ -89,7 +90,7 @@ func (s seeder) apply(ctx context.Context, files reading) error {
 	if files.err != nil {
 		return files.err
 	}
-	outcome, err := s.registry.Apply(ctx, files.loaded.Manifest)
+	outcome, err := seeding.Apply(ctx, s.registry, files.loaded.Manifest)
 	page := render.NewPlanPage(outcome, files.loaded)
 	if outcome.Refused {
 		return errors.Join(err, printPlan(s.out, "text", page))
