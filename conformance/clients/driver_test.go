@@ -39,6 +39,11 @@ type exchange struct {
 	Record  record   `json:"record,omitempty"`
 	Message message  `json:"message,omitzero"`
 	Failure *failure `json:"failure,omitempty"`
+
+	// A request with a place and no job goes to Kafka: it produces its message, or consumes Count messages.
+	Place    *place    `json:"place,omitempty"`
+	Count    int       `json:"count,omitempty"`
+	Messages []message `json:"messages,omitempty"`
 }
 
 func (d *driver) serialize(t *testing.T, j job, r record) (message, *failure) {

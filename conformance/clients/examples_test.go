@@ -6,11 +6,13 @@ import (
 	"testing"
 
 	"github.com/schemaregistry/schema-registry/conformance/harness"
+	"github.com/schemaregistry/schema-registry/conformance/harness/kafka"
 )
 
-func TestExampleConsumerPrintsWhatTheProducerSent(t *testing.T) {
+// testExamples checks that the consumer in examples/ prints what the producer there sent.
+func testExamples(t *testing.T, broker *kafka.Broker) {
 	t.Parallel()
-	addresses := []string{"-registry", harness.Start(t).URL, "-broker", startBroker(t)}
+	addresses := []string{"-registry", harness.Start(t).URL, "-broker", broker.Address}
 	run := func(program string, args ...string) string {
 		cmd := exec.CommandContext(t.Context(), "go", append(append([]string{"run", program}, addresses...), args...)...)
 		cmd.Dir, cmd.Stderr = filepath.Join(harness.Root(t), "examples"), t.Output()

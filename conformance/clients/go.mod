@@ -49,7 +49,6 @@ require (
 	github.com/bufbuild/protocompile v0.14.1
 	github.com/confluentinc/confluent-kafka-go/v2 v2.14.1
 	github.com/schemaregistry/schema-registry v0.0.0
-	github.com/twmb/franz-go/pkg/kfake v0.0.0-20260918054303-01f206a7e32c
 	github.com/twmb/franz-go/pkg/sr v1.9.0
 	google.golang.org/protobuf v1.36.12
 )

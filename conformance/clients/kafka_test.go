@@ -3,52 +3,51 @@ package clients
 import (
 	"net/http"
 	"testing"
-	"time"
-
-	"github.com/confluentinc/confluent-kafka-go/v2/kafka"
-	"github.com/twmb/franz-go/pkg/kfake"
 
 	"github.com/schemaregistry/schema-registry/conformance/harness"
+	"github.com/schemaregistry/schema-registry/conformance/harness/kafka"
 )
 
-// startBroker returns the address of a broker that speaks Kafka's protocol and has the topic.
-func startBroker(t *testing.T) string {
-	cluster, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(1, topic))
-	must(t, err)
-	t.Cleanup(cluster.Close)
-	return cluster.ListenAddrs()[0]
+// TestOverKafka holds everything that needs a broker, so that one JVM serves it all.
+// Each subtest has a registry and a topic of its own.
+func TestOverKafka(t *testing.T) {
+	t.Parallel()
+	broker := kafka.Start(t)
+	t.Run("Flink SQL", func(t *testing.T) { testFlinkSQL(t, broker) })
+	t.Run("examples", func(t *testing.T) { testExamples(t, broker) })
+	t.Run("Go and Python", func(t *testing.T) { testGoAndPythonShareATopic(t, broker) })
+	t.Run("the registry crashes", func(t *testing.T) { testGoApplicationWhileTheRegistryCrashes(t, broker) })
 }
 
-func produce(t *testing.T, broker string, m message) {
-	t.Helper()
-	producer, err := kafka.NewProducer(&kafka.ConfigMap{"bootstrap.servers": broker, "log_level": 4, "message.timeout.ms": 60_000})
-	must(t, err)
-	defer producer.Close()
-	sent := &kafka.Message{TopicPartition: kafka.TopicPartition{Topic: new(topic)}, Value: m.Value}
-	if m.Header != nil {
-		sent.Headers = []kafka.Header{{Key: schemaHeader, Value: m.Header}}
-	}
-	delivered := make(chan kafka.Event, 1)
-	must(t, producer.Produce(sent, delivered))
-	must(t, (<-delivered).(*kafka.Message).TopicPartition.Error)
-}
+// testGoAndPythonShareATopic has each client write with two versions of a schema, and read all four records.
+func testGoAndPythonShareATopic(t *testing.T, broker *kafka.Broker) {
+	both := []client{confluentGo, confluentPython}
+	t.Parallel()
+	for _, f := range formats {
+		t.Run(f.dir, func(t *testing.T) {
+			registry := harness.Start(t)
+			at := newTopic(t, broker, "shared-"+f.dir)
+			first := newJob(registry.URL, f.load(t, "order"), useRegister)
+			first.Topic = at.Topic
+			second := newJob(registry.URL, f.load(t, "order-extended"), useRegister)
+			second.Topic = at.Topic
+			second.Header = true
 
-func consume(t *testing.T, broker string, count int) (messages []message) {
-	t.Helper()
-	consumer, err := kafka.NewConsumer(&kafka.ConfigMap{"bootstrap.servers": broker, "log_level": 4, "group.id": t.Name(), "auto.offset.reset": "earliest"})
-	must(t, err)
-	defer consumer.Close()
-	must(t, consumer.Subscribe(topic, nil))
-	for range count {
-		received, err := consumer.ReadMessage(time.Minute)
-		must(t, err)
-		m := message{Value: received.Value}
-		if len(received.Headers) > 0 {
-			m.Header = received.Headers[0].Value
-		}
-		messages = append(messages, m)
+			for _, c := range both {
+				c.kafka().produce(t, at, c.write(t, first, order))
+			}
+			for _, c := range both {
+				c.kafka().produce(t, at, c.write(t, second, extendedOrder))
+			}
+			for _, c := range both {
+				messages := c.kafka().consume(t, at, 4)
+				c.expect(t, first, messages[0], order)
+				c.expect(t, first, messages[1], order)
+				c.expect(t, second, messages[2], extendedOrder)
+				c.expect(t, second, messages[3], extendedOrder)
+			}
+		})
 	}
-	return messages
 }
 
 // A release is a version of an application: its serializer's setup, a value, and that value as a record.
@@ -87,10 +86,13 @@ func releases(t *testing.T, f format, url string) (first, second, breaking relea
 	return first, second, release{job: j, value: &Order{"plenty"}}
 }
 
-func TestGoApplicationOverKafkaWhileTheRegistryCrashes(t *testing.T) {
+func testGoApplicationWhileTheRegistryCrashes(t *testing.T, broker *kafka.Broker) {
 	forEach(t, []client{confluentGo}, func(t *testing.T, c client, f format, registry *harness.Registry) {
-		broker := startBroker(t)
+		at := newTopic(t, broker, "crashes-"+f.dir)
 		first, second, breaking := releases(t, f, registry.URL)
+		for _, r := range []*release{&first, &second, &breaking} {
+			r.job.Topic = at.Topic
+		}
 		second.job.Header = true
 		deployed := []release{first, first, second}
 		for _, r := range deployed {
@@ -98,15 +100,15 @@ func TestGoApplicationOverKafkaWhileTheRegistryCrashes(t *testing.T) {
 			if err != nil {
 				t.Fatalf("writing %v: %v", r.record, err)
 			}
-			produce(t, broker, m)
+			c.kafka().produce(t, at, m)
 			registry.Restart()
 		}
 		if _, err := (goSerde{}).serializeValue(t, breaking.job, breaking.value); err == nil || err.Status != http.StatusConflict {
 			t.Errorf("the breaking release got %v, want a conflict", err)
 		}
-		hasVersions(t, registry.Client, subject, 2)
+		hasVersions(t, registry.Client, at.subject(), 2)
 
-		for i, m := range consume(t, broker, len(deployed)) {
+		for i, m := range c.kafka().consume(t, at, len(deployed)) {
 			c.expect(t, second.job, m, deployed[i].record)
 		}
 	})

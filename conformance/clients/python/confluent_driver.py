@@ -3,7 +3,9 @@
 import json
 import sys
 from base64 import b64decode, b64encode
+from uuid import uuid4
 
+from confluent_kafka import Consumer, KafkaException, Producer
 from confluent_kafka.schema_registry import Schema, SchemaRegistryClient, header_schema_id_serializer
 from confluent_kafka.schema_registry.avro import AvroDeserializer, AvroSerializer
 from confluent_kafka.schema_registry.json_schema import JSONDeserializer, JSONSerializer
@@ -33,6 +35,15 @@ def message_class(schema):
     return message_factory.GetMessageClass(pool.FindMessageTypeByName(schema["message"]))
 
 
+def encode_message(value, headers):
+    return {"value": b64encode(value).decode(), "header": b64encode(headers[SCHEMA_HEADER]).decode() if headers else None}
+
+
+def decode_message(message):
+    headers = {SCHEMA_HEADER: b64decode(message["header"])} if "header" in message else None
+    return b64decode(message["value"]), headers
+
+
 def serialize(client, job, record):
     schema = job["schema"]
     conf = {
@@ -53,12 +64,12 @@ def serialize(client, job, record):
 
     headers = {}
     value = serializer(record, SerializationContext(job["topic"], MessageField.VALUE, headers))
-    return {"value": b64encode(value).decode(), "header": b64encode(headers[SCHEMA_HEADER]).decode() if headers else None}
+    return encode_message(value, headers)
 
 
 def deserialize(client, job, message):
-    schema, value = job["schema"], b64decode(message["value"])
-    headers = {SCHEMA_HEADER: b64decode(message["header"])} if "header" in message else None
+    schema = job["schema"]
+    value, headers = decode_message(message)
     context = SerializationContext(job["topic"], MessageField.VALUE, headers)
     if schema["schemaType"] == "PROTOBUF":
         deserializer = ProtobufDeserializer(message_class(schema), schema_registry_client=client)
@@ -68,8 +79,36 @@ def deserialize(client, job, message):
     return JSONDeserializer(None, schema_registry_client=client)(value, context)
 
 
+def produce(place, message):
+    def delivered(error, _):
+        if error:
+            raise KafkaException(error)
+
+    value, headers = decode_message(message)
+    producer = Producer({"bootstrap.servers": place["broker"], "log_level": 4, "message.timeout.ms": 60_000})
+    producer.produce(place["topic"], value, headers=headers or {}, on_delivery=delivered)
+    producer.flush()
+
+
+def consume(place, count):
+    conf = {"bootstrap.servers": place["broker"], "log_level": 4, "group.id": str(uuid4()), "auto.offset.reset": "earliest"}
+    consumer = Consumer(conf)
+    consumer.subscribe([place["topic"]])
+    messages = consumer.consume(count, timeout=60)
+    consumer.close()
+    for message in messages:
+        if message.error():
+            raise KafkaException(message.error())
+    return [encode_message(message.value(), dict(message.headers() or [])) for message in messages]
+
+
 def answer(request):
     try:
+        if "count" in request:
+            return {"messages": consume(request["place"], request["count"])}
+        if "place" in request:
+            produce(request["place"], request["message"])
+            return {}
         with connect(request["job"]) as client:
             if "record" in request:
                 return {"message": serialize(client, request["job"], request["record"])}
