@@ -97,6 +97,10 @@ func (c *tableCommand) fromFiles(ctx context.Context) (table.Table, error) {
 	var versions table.History
 	for i, path := range c.Files[:last] {
 		schema, err := loader.ReadOld(ctx, path, newest)
+		// As in a check, only the last file must be valid throughout. The others need readable types.
+		if err == nil && (i == last-1 || table.IsGuess(schema)) {
+			schema, err = loader.ReadValid(ctx, path, newest)
+		}
 		if err != nil {
 			return table.Table{}, err
 		}

@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/schemaregistry/schema-registry/compat"
@@ -32,6 +33,7 @@ func (s *script) migrate(h History, start int, budget *compat.Budget, answer *Ta
 		case next.after.exists():
 			answer.Warnings = appendFindings(answer.Warnings, version, next.findings...)
 			written := len(s.statements)
+			s.enableFeatures(next.before.root, next.after.root)
 			s.alterChildren(scope{}, next.before.root, next.after.root)
 			for _, statement := range s.statements[written:] {
 				budget.Spend(len(statement) / bytesPerStep)
@@ -44,6 +46,26 @@ func (s *script) migrate(h History, start int, budget *compat.Budget, answer *Ta
 
 func (s *script) alter(format string, args ...any) {
 	s.statements = append(s.statements, "ALTER TABLE "+s.table+" "+fmt.Sprintf(format, args...))
+}
+
+// enableFeatures switches on what a Delta table needs for its next columns. Only CREATE TABLE does so by itself.
+func (s *script) enableFeatures(before, after *column) {
+	isFirst := hasLocalTimestamp(after) && !hasLocalTimestamp(before)
+	if isFirst && s.format.has(delta) && s.enableLocalTimestamps != "" {
+		s.alter("%s", s.enableLocalTimestamps)
+	}
+}
+
+func hasLocalTimestamp(c *column) bool {
+	return c.Type.Kind == timestamp || slices.ContainsFunc(c.Children, hasLocalTimestamp)
+}
+
+// checkNested adds a finding if the engine cannot add, drop or rename a column in a scope.
+func (s *script) checkNested(at scope, c *column, action string) {
+	if !at.isTopLevel() && s.format.has(delta) && !s.altersNestedDelta {
+		unsupported := finding(noStatement, c, "is %s inside another column, which this engine cannot do in a Delta table.", action)
+		s.findings = append(s.findings, unsupported)
+	}
 }
 
 // scope is the struct, list or map whose children a statement alters. The zero value
@@ -71,16 +93,19 @@ func (s *script) alterChildren(at scope, before, after *column) {
 	}
 	for _, c := range after.Children {
 		if origin := earlier[c.id]; origin != nil && origin.Name != c.Name {
+			s.checkNested(at, c, "renamed")
 			s.alter("RENAME COLUMN %s TO %s", at.prefix+currentName(origin), s.name(c))
 		}
 	}
 	for _, c := range after.Children {
 		if earlier[c.id] == nil {
+			s.checkNested(at, c, "added")
 			s.addColumn(at, c)
 		}
 	}
 	for _, c := range before.Children {
 		if later[c.id] == nil {
+			s.checkNested(at, c, "dropped")
 			s.alter("DROP COLUMN %s", at.prefix+currentName(c))
 		}
 	}
@@ -135,6 +160,9 @@ func (s *script) alterColumn(at scope, before, after *column) {
 		if s.format.has(delta) && !s.widensDelta {
 			unsupported := finding(noStatement, after, "is widened, which this engine cannot do to a Delta table.")
 			s.findings = append(s.findings, unsupported)
+		}
+		if s.format.lacksInEngines(before, after) {
+			s.findings = append(s.findings, s.format.unsupportedChange(before, after))
 		}
 		s.alter(s.widenPattern, path(), s.typeOf(after, at.inCollection))
 	}

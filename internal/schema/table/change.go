@@ -11,6 +11,10 @@ const (
 	changeUnit
 	// changeRequired is an optional field that has become required.
 	changeRequired
+	// changeOptional is a required field, element or value that has become optional.
+	changeOptional
+	// changeHidden is a change that a sink sees too late, since the column around it becomes optional too.
+	changeHidden
 	// changeNameReuse is a field with the name that another column has or had.
 	changeNameReuse
 	// changeMove is a column that is dropped from one struct and added to another.
@@ -25,9 +29,6 @@ type change struct {
 	// parent is the column of the new version that the change happens in.
 	parent *column
 }
-
-// ofMapKey reports whether the change is to the key of a map.
-func (c change) ofMapKey() bool { return isMapKey(c.parent, c.after) }
 
 func isMapKey(parent, c *column) bool {
 	return parent.Type.Kind == mapping && parent.Children[0] == c

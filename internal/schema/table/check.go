@@ -129,7 +129,7 @@ func editFor(c change) (edit compat.FieldEdit, description string) {
 			edit.Optional = true
 		}
 		description = fmt.Sprintf("keep %.200s optional", c.after.path)
-	case changeType, changeUnit:
+	case changeType, changeUnit, changeOptional:
 		edit.TypeFrom = c.before.position
 		description = fmt.Sprintf("keep the type of %.200s; a new type needs a new field", c.after.path)
 	case changeRename:

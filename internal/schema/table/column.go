@@ -2,6 +2,7 @@ package table
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/btree"
@@ -34,6 +35,14 @@ type column struct {
 	position compat.Position
 	// otherRoots, in the root only, names the schema's other top-level types.
 	otherRoots []string
+	// shapes lists the schema's types that the column stands for: its own, and any unions around that.
+	shapes []*compat.Type
+	// ofBranches is set for a struct whose fields are the branches of a union.
+	ofBranches bool
+	// inOptional is set for a struct's field if a column around it may be null.
+	inOptional bool
+	// leftBehind is set for a column that a sink keeps although its field is gone.
+	leftBehind bool
 
 	lineage `json:"-"`
 }
@@ -63,6 +72,11 @@ func (l lineage) formerColumn(name string) *column {
 }
 
 func (c *column) isCollection() bool { return c.Type.Kind == list || c.Type.Kind == mapping }
+
+// standsFor reports whether one of the schema's types behind the column is of a kind.
+func (c *column) standsFor(kind compat.Kind) bool {
+	return slices.ContainsFunc(c.shapes, func(t *compat.Type) bool { return t.Kind == kind })
+}
 
 // descendants lists all columns below c, each before its children.
 func (c *column) descendants() iter.Seq[*column] {

@@ -8,15 +8,21 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	guid "github.com/google/uuid"
+
+	"github.com/schemaregistry/schema-registry/compat"
 )
 
 // icebergDefault turns a field's default, in JSON, into Iceberg's JSON for the same
 // value. It is empty if Iceberg cannot express the value or its meaning is unclear.
-func icebergDefault(c *column, value string) string {
+// Iceberg's Java library cannot load a schema with a default on a list, map or struct.
+func icebergDefault(c *column, value string, read readBytes) string {
 	var str string
 	isString := strings.HasPrefix(value, `"`) && json.Unmarshal([]byte(value), &str) == nil
+	bytes, isBytes := read(str)
+	isBytes = isBytes && isString
 	n, err := strconv.ParseInt(value, 10, 64)
 	isLong := err == nil
 	isInt := isLong && n == int64(int32(n))
@@ -25,23 +31,23 @@ func icebergDefault(c *column, value string) string {
 
 	kind := c.Type.Kind
 	_, isTime := timeLayouts[kind]
+	isDecimalAsText := kind == text && c.standsFor(compat.KindDecimal)
 	switch {
+	case isDecimalAsText:
+		return "" // The default is the number's bytes, and not its digits.
 	case kind == boolean && (value == "true" || value == "false"),
 		kind == integer && isInt,
 		kind == long && isLong,
 		(kind == float || kind == double) && isNumber,
-		kind == text && isString,
-		kind == list && value == "[]":
+		kind == text && isString:
 		return value
-	case kind == mapping && value == "{}":
-		return `{"keys":[],"values":[]}`
 	case kind == uuid && isString:
-		return uuidDefault(str)
-	case kind == fixed && isString,
-		kind == binary && isString && !mayBeBase64(str):
-		return strconv.Quote(hex.EncodeToString(latin1Bytes(str)))
-	case kind == decimal && isString:
-		return decimalDefault(c.Type, decodeDecimal(latin1Bytes(str), c.Type.Scale))
+		return uuidDefault(str, bytes)
+	case kind == fixed && isBytes && len(bytes) == c.Type.Length,
+		kind == binary && isBytes:
+		return strconv.Quote(hex.EncodeToString(bytes))
+	case kind == decimal && isBytes:
+		return decimalDefault(c.Type, decodeDecimal(bytes, c.Type.Scale))
 	case kind == decimal && isNumber && !strings.ContainsAny(value, "eE"):
 		number, _ := new(big.Rat).SetString(value)
 		return decimalDefault(c.Type, number)
@@ -57,27 +63,39 @@ func icebergDefault(c *column, value string) string {
 	return ""
 }
 
-// latin1Bytes reads a string that has one character for each byte, as Avro's defaults do.
-func latin1Bytes(s string) []byte {
-	var bytes []byte
-	for _, r := range s {
-		bytes = append(bytes, byte(r))
+// readBytes reads a default that is written as a string and stands for bytes.
+type readBytes func(string) (bytes []byte, ok bool)
+
+// bytesReader says how a schema language writes bytes. Avro has one character for each
+// byte, and Kafka Connect's JSON has base64.
+func bytesReader(language compat.Format) readBytes {
+	if language.Name() == "AVRO" {
+		return latin1Bytes
 	}
-	return bytes
+	return base64Bytes
 }
 
-// mayBeBase64 reports whether a default for bytes has two readings. A shape does not
-// say whether its format writes bytes in base64 or as one character each.
-func mayBeBase64(s string) bool {
-	_, err := base64.StdEncoding.DecodeString(s)
-	return s != "" && err == nil
+func latin1Bytes(s string) ([]byte, bool) {
+	var bytes []byte
+	for _, r := range s {
+		if r > unicode.MaxLatin1 {
+			return nil, false
+		}
+		bytes = append(bytes, byte(r))
+	}
+	return bytes, true
+}
+
+func base64Bytes(s string) ([]byte, bool) {
+	bytes, err := base64.StdEncoding.DecodeString(s)
+	return bytes, err == nil
 }
 
 // uuidDefault reads a UUID as text, or else as its 16 bytes.
-func uuidDefault(s string) string {
+func uuidDefault(s string, bytes []byte) string {
 	id, err := guid.Parse(s)
 	if err != nil {
-		id, err = guid.FromBytes(latin1Bytes(s))
+		id, err = guid.FromBytes(bytes)
 	}
 	if err != nil {
 		return ""
@@ -106,7 +124,8 @@ func decimalDefault(t columnType, value *big.Rat) string {
 		return ""
 	}
 	limit := new(big.Rat).SetInt(powerOfTen(wholeDigits(t)))
-	if new(big.Rat).Abs(value).Cmp(limit) >= 0 {
+	fractionDigits, _ := value.FloatPrec()
+	if new(big.Rat).Abs(value).Cmp(limit) >= 0 || fractionDigits > t.Scale {
 		return ""
 	}
 	return strconv.Quote(value.FloatString(t.Scale))

@@ -24,7 +24,8 @@ func Describe(h History, r Request, budget *compat.Budget) (Table, error) {
 	if err != nil {
 		return answer, err
 	}
-	if r.Since != 0 && h.indexOf(r.Since) < 0 {
+	start := h.indexOf(r.Since)
+	if r.Since != 0 && start < 0 {
 		return answer, errcode.VersionNotFound.Errorf(
 			"There is no version %d up to version %d. Start from an earlier one that exists.", r.Since, answer.Version)
 	}
@@ -36,6 +37,15 @@ func Describe(h History, r Request, budget *compat.Budget) (Table, error) {
 	t, err := f.replay(h, budget, func(s step) bool {
 		if skipped[s.index] {
 			return false
+		}
+		if invalid, found := invalidFinding(h[s.index].Schema, s.after.root); found {
+			isOnTheWay := r.Since != 0 && (s.index == start || s.index > start && !h[s.index].Deleted)
+			if s.index == last || isOnTheWay {
+				answer.Findings = appendFindings(answer.Findings, h[s.index], invalid)
+			} else {
+				answer.Warnings = appendFindings(answer.Warnings, h[s.index], invalid)
+			}
+			return true
 		}
 		cannotBeCreated := !s.after.exists() || slices.ContainsFunc(s.findings, isBadName)
 		if s.index == last && cannotBeCreated {
@@ -50,10 +60,14 @@ func Describe(h History, r Request, budget *compat.Budget) (Table, error) {
 	}
 	answer.Columns = f.appendColumns(nil, t.root, 0)
 	answer.LastColumnID = t.lastID
+	answer.Warnings = appendFindings(answer.Warnings, h[last], leftOutFields(t.root, budget)...)
+	if err := budget.Err(); err != nil {
+		return answer, err
+	}
 
 	switch {
 	case r.Since != 0:
-		err = sql.migrate(h, h.indexOf(r.Since), budget, &answer)
+		err = sql.migrate(h, start, budget, &answer)
 	case outputs[r.As].isSchema():
 		answer.Text = f.schemaJSON(t)
 		return answer, nil

@@ -46,6 +46,7 @@ func TestColumns(t *testing.T) {
 		{"a name that returns is a new column", "iceberg", []string{row("k int", "a int"), row("k int"), row("k int", "a int")}, "1:k:int 3:a:int?"},
 		{"a type that no table follows is a new column", "iceberg", []string{row("a long"), row("a double")}, "2:a:double?"},
 		{"a version without a table takes no ids", "iceberg", []string{row("a int"), row("b int", "n "+opt("R")), row("a int", "c "+opt("int"))}, "1:a:int 2:c:int?"},
+		{"a change that only the specification allows keeps its id", "iceberg-v3", []string{row("a " + day), row("a " + localMicros)}, "1:a:timestamp"},
 		{"once optional, always optional", "iceberg", []string{row("a " + opt("int")), row("a int"), row("a int")}, "1:a:int?"},
 		{"a dot that spells a path", "iceberg", []string{obj(`"a":` + obj(`"b":{}`) + `,"a.b":{}`)}, "TABLE_NAME_CLASH@a.b"},
 		{"recursion by $ref", "iceberg", []string{obj(`"l":{"type":"array","items":{"$ref":"#"}}`)}, "TABLE_RECURSIVE_TYPE@l.element"},
@@ -96,6 +97,23 @@ ALTER TABLE "t" ALTER COLUMN "s"."x" SET DATA TYPE DOUBLE;
 		{"no step for a broken type", Request{Since: 1}, []string{row("a long"), row("a double"), row("a double", "b "+opt("int"))}, ""},
 		{"steps after a broken type", Request{Since: 2}, []string{row("a long"), row("a double"), row("a double", "b "+opt("int"))}, "ALTER TABLE `t` ADD COLUMNS (`b` INT);\n"},
 		{"Trino cannot widen Delta", Request{As: "trino-sql", Format: "delta-widening", Since: 1}, []string{row("a int"), row("a long")}, ""},
+		{"Trino cannot add inside Delta", Request{As: "trino-sql", Format: "delta", Since: 1}, []string{
+			row("s " + rec("S", "x int")), row("s " + rec("S", "x int", "y "+opt("int"))),
+		}, ""},
+		{"Trino cannot drop inside Delta", Request{As: "trino-sql", Format: "delta-mapping", Since: 1}, []string{
+			row("s " + rec("S", "x int", "y int")), row("s " + rec("S", "x int")),
+		}, ""},
+		{"Trino cannot rename inside Delta", Request{As: "trino-sql", Format: "delta-mapping", Since: 1}, []string{
+			row("s " + rec("S", "x int")), row("s " + rec("S", `y "int","aliases":["x"]`)),
+		}, ""},
+		{"Iceberg cannot turn a date into a timestamp", Request{Format: "iceberg-v3", Since: 1}, []string{row("a " + day), row("a " + localMicros)}, ""},
+		{"Delta adds no NOT NULL, and needs a feature", Request{Format: "delta", Since: 1}, []string{
+			row("a int"), row("a int", `s ["null",`+rec("S", "x "+localMicros)+"]"),
+		}, "ALTER TABLE `t` SET TBLPROPERTIES ('delta.feature.timestampNtz' = 'supported');\n" +
+			"ALTER TABLE `t` ADD COLUMNS (`s` STRUCT<`x`: TIMESTAMP_NTZ>);\n"},
+		{"Delta relaxes a struct's fields with it", Request{Format: "delta", Since: 1}, []string{
+			row("s " + rec("S", "x int")), row(`s ["null",` + rec("S", "x int") + "]"),
+		}, "ALTER TABLE `t` ALTER COLUMN `s` DROP NOT NULL;\nALTER TABLE `t` ALTER COLUMN `s`.`x` DROP NOT NULL;\n"},
 		{"no table to start from", Request{Since: 1}, []string{row(), row("a int")}, ""},
 	} {
 		table := describe(t, c.request, history(t, c.versions...))
@@ -118,12 +136,63 @@ func TestDefaultsAreIcebergs(t *testing.T) {
 		{logical("long", "timestamp-millis"), "86400000", `"1970-01-02T00:00:00+00:00"`},
 		{logical("string", "uuid"), `"no uuid"`, ""},
 		{`"bytes"`, `"\u0001\u00ff"`, `"01ff"`},
-		{`{"type":"map","values":"int"}`, "{}", `{"keys":[],"values":[]}`},
+		{`{"type":"map","values":"int"}`, "{}", ""},
+		{`{"type":"array","items":"int"}`, "[]", ""},
+		{`"bytes"`, `"abcd"`, `"61626364"`},
+		{`"bytes"`, `"\u20ac"`, ""},
+		{dec(39, 0), `"1"`, ""},
 		{rec("S", "x int"), `{"x":1}`, ""},
 	} {
 		root, _ := buildOutline(history(t, row("a "+c[0]+`,"default":`+c[1]))[0].Schema)
 		if got := root.Children[0].Default; got != c[2] {
 			t.Errorf("%s %s gives %s, want %s", c[0], c[1], got, c[2])
+		}
+	}
+}
+
+func TestJSONSchemaDefaultsAreBase64(t *testing.T) {
+	const decimal = `"type":"number","title":"org.apache.kafka.connect.data.Decimal","connect.parameters":{"scale":"2"}`
+	for property, want := range map[string]string{
+		`"type":"string","connect.type":"bytes","default":"abcd"`: `"69b71d"`,
+		`"type":"string","connect.type":"bytes","default":"a!"`:   "",
+		decimal + `,"default":"AMg="`:                             `"2.00"`,
+		decimal + `,"default":1.234`:                              "",
+	} {
+		root, _ := buildOutline(history(t, obj(`"a":{`+property+`}`, "a"))[0].Schema)
+		if got := root.Children[0].Default; got != want {
+			t.Errorf("%s gives %s, want %s", property, got, want)
+		}
+	}
+}
+
+func TestAStoredDefaultOfAListIsNotPrinted(t *testing.T) {
+	const stored = `{"type":{"kind":"struct"},"children":[{"name":"l","type":{"kind":"list"},"required":true,"default":"[]",` +
+		`"children":[{"name":"element","type":{"kind":"int"},"required":true}]}]}`
+	h := history(t, row("a int"), row("a int"), row(`l {"type":"array","items":"int"}`))
+	h[1] = Version{Number: 2, Deleted: true, Outline: stored}
+	if table := describe(t, Request{Format: "iceberg-v3"}, h); !strings.Contains(table.Text, "list") || strings.Contains(table.Text, "default") {
+		t.Error(table.Text)
+	}
+}
+
+func TestAnInvalidSchemaHasNoTable(t *testing.T) {
+	for _, texts := range [][2]string{
+		{obj(`"a":{"type":"strng"}`), obj(`"b":{}`)},
+		{msg("Missing a = 1;"), msg("google.protobuf.Struct b = 2;")},
+	} {
+		invalid, err := formatOf(texts[0]).Parse(t.Context(), compat.Source{Text: texts[0], Lenient: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		h := History{{Number: 1, Schema: invalid}, {Number: 2, Schema: history(t, texts[1])[0].Schema}}
+		for _, table := range []Table{describe(t, Request{}, h[:1]), describe(t, Request{Since: 1}, h)} {
+			if got := listed(table); got != "TABLE_INVALID_SCHEMA@" {
+				t.Errorf("%s gives %s", texts[0], got)
+			}
+		}
+		// The next version has the id that the first release gave it.
+		if table := describe(t, Request{}, h); listed(table) != "2:b:string?" || table.Warnings[0].ErrorType != invalidSchema.ID {
+			t.Errorf("%s is followed by %s with %v", texts[0], listed(table), table.Warnings)
 		}
 	}
 }

@@ -29,8 +29,12 @@ type dialect struct {
 
 	// annotatesNested is set if a field inside a column can have NOT NULL and a comment.
 	annotatesNested bool
-	// widensDelta is set if the engine can change a type in a Delta table.
-	widensDelta bool
+	// widensDelta is set if the engine can change a type in a Delta table, and
+	// altersNestedDelta if it can add, drop and rename a field inside a column of one.
+	widensDelta, altersNestedDelta bool
+	// enableLocalTimestamps is the clause that a Delta table needs before it gets its first
+	// timestamp without a zone. It is empty if the engine needs none.
+	enableLocalTimestamps string
 	// options gives the end of a CREATE TABLE statement.
 	options func(Format) string
 }
@@ -64,6 +68,9 @@ var spark = dialect{
 	annotatesNested: true,
 	widensDelta:     true,
 	options:         sparkOptions,
+
+	altersNestedDelta:     true,
+	enableLocalTimestamps: "SET TBLPROPERTIES ('delta.feature.timestampNtz' = 'supported')",
 }
 
 var trino = dialect{

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/btree"
+
+	"github.com/schemaregistry/schema-registry/compat"
 )
 
 // state is a table at one version: an outline whose columns have ids. The zero
@@ -21,8 +23,8 @@ func (t state) exists() bool { return t.root != nil }
 
 // evolve makes an outline the next version of the table, and lists what changes.
 // It writes the ids into the outline, and leaves t as it is.
-func (t state) evolve(outline *column, version int, family []Format) (state, []change) {
-	e := evolution{family: family, lastID: t.lastID}
+func (t state) evolve(outline *column, version int, f Format, budget *compat.Budget) (state, []change) {
+	e := evolution{format: f, family: f.family(), budget: budget, lastID: t.lastID}
 	if t.exists() {
 		e.inherit(t.root, outline)
 		e.findMoves()
@@ -34,8 +36,10 @@ func (t state) evolve(outline *column, version int, family []Format) (state, []c
 
 // evolution is the work of one call of [state.evolve].
 type evolution struct {
+	format Format
 	// family lists the formats that must all end up with the same ids.
 	family  []Format
+	budget  *compat.Budget
 	lastID  int
 	changes []change
 }
@@ -86,6 +90,9 @@ func (e *evolution) evolveColumn(parent, before, after *column) {
 	if before.Name != after.Name {
 		e.addChange(changeRename, parent, before, after)
 	}
+	if e.format.has(sinkFed) && holds(before.Type, after.Type) {
+		after.Type = before.Type // A sink writes the narrower values into the column as it is.
+	}
 	if before.Type != after.Type {
 		e.addChange(changeType, parent, before, after)
 	}
@@ -96,14 +103,28 @@ func (e *evolution) evolveColumn(parent, before, after *column) {
 	if after.Required && !before.Required {
 		e.addChange(changeRequired, parent, before, after)
 	}
+	becomesOptional := before.Required && !after.Required
+	if becomesOptional {
+		e.addChange(changeOptional, parent, before, after)
+	}
+	firstInside := len(e.changes)
 	e.inherit(before, after)
+	if becomesOptional && e.format.has(sinkFed) && e.format.requires(before) {
+		if slices.ContainsFunc(e.changes[firstInside:], e.format.sinkAltersTable) {
+			e.addChange(changeHidden, parent, before, after)
+		}
+	}
 }
 
 // evolveStruct evolves the fields of a struct. New fields get their ids before
 // anything inside the kept fields does, as they would from the ALTER statements.
 func (e *evolution) evolveStruct(before, after *column) {
+	match := matchColumns
+	if e.format.has(sinkFed) {
+		match = e.matchAsSink
+	}
+	origins := match(before, after)
 	rememberFormerNames(before, after)
-	origins := matchColumns(before, after)
 	earlierNames := childrenBy(before, byFoldedName)
 	matched := map[*column]bool{}
 	for _, c := range after.Children {
@@ -146,14 +167,17 @@ func (e *evolution) add(c *column) {
 	c.initialDefault = c.Default
 	c.mayHoldNulls = c.Default == ""
 	e.numberChildren(c)
+	if e.format.has(sinkFed) {
+		widenDecimals(c)
+	}
 }
 
 // impossibleTypeChange finds the first change of type, in a column or in its elements,
 // keys and values, that no format of the family can make.
 func (e *evolution) impossibleTypeChange(parent, before, after *column) (change, bool) {
-	converts := func(f Format) bool { return f.converts(before.Type, after.Type, isMapKey(parent, after)) }
-	if !slices.ContainsFunc(e.family, converts) {
-		return change{kind: changeType, parent: parent, before: before, after: after}, true
+	own := change{kind: changeType, parent: parent, before: before, after: after}
+	if !slices.ContainsFunc(e.family, func(f Format) bool { return f.converts(own) }) {
+		return own, true
 	}
 	if after.isCollection() {
 		for i, child := range after.Children {

@@ -51,6 +51,14 @@ func (f Format) badNames(outline *column) []compat.Finding {
 
 // refuses reports whether the format refuses a change, and if so why.
 func (f Format) refuses(c change) (compat.Finding, bool) {
+	if f.has(sinkFed) {
+		return f.sinkRefuses(c)
+	}
+	return f.tableRefuses(c)
+}
+
+// tableRefuses is [Format.refuses] for a table that is changed by statements.
+func (f Format) tableRefuses(c change) (compat.Finding, bool) {
 	before, after := c.before, c.after
 	switch c.kind {
 	case changeAdd:
@@ -71,9 +79,12 @@ func (f Format) refuses(c change) (compat.Finding, bool) {
 			return finding(columnRenamed, after, "was called %.80q. %s cannot rename it.", before.Name, f.title), true
 		}
 	case changeType:
-		if !f.converts(before.Type, after.Type, c.ofMapKey()) {
+		if !f.converts(c) {
 			return finding(typeChanged, after, "changes from %s to %s. %s cannot read its old files that way%s.",
 				f.displayName(before.Type), f.displayName(after.Type), f.title, f.upgradeHint(c)), true
+		}
+		if f.lacksInEngines(before, after) {
+			return f.unsupportedChange(before, after), true
 		}
 	case changeUnit:
 		if f.stored(before.Type) == f.stored(after.Type) {
@@ -95,6 +106,11 @@ func (f Format) refuses(c change) (compat.Finding, bool) {
 	return compat.Finding{}, false
 }
 
+func (f Format) unsupportedChange(before, after *column) compat.Finding {
+	return finding(typeUnsupported, after, "changes from %s to %s, which Iceberg's Java library refuses, and so Spark does.",
+		f.displayName(before.Type), f.displayName(after.Type))
+}
+
 // unitNames names the values of [column.Digits].
 var unitNames = map[int]string{3: "milliseconds", 6: "microseconds", 9: "nanoseconds"}
 
@@ -111,7 +127,7 @@ func (f Format) displayName(t columnType) string {
 func (f Format) upgradeHint(c change) string {
 	for _, other := range f.family() {
 		isUpgrade := other.features&f.features == f.features
-		if isUpgrade && other.converts(c.before.Type, c.after.Type, c.ofMapKey()) {
+		if isUpgrade && other.converts(c) && !other.lacksInEngines(c.before, c.after) {
 			return "; the format " + other.name + " can"
 		}
 	}

@@ -15,7 +15,7 @@ type Format struct {
 }
 
 // feature is a set of things that only some formats can do.
-type feature uint8
+type feature uint16
 
 const (
 	// iceberg and delta tell the two families apart.
@@ -29,6 +29,8 @@ const (
 	version3
 	// typeWidening is Delta's table feature of that name.
 	typeWidening
+	// sinkFed says that only Iceberg's Kafka Connect sink changes the table. See sink.go.
+	sinkFed
 )
 
 var (
@@ -44,6 +46,7 @@ var (
 		{name: "delta-mapping", title: "A Delta table without type widening", features: delta | columnIDs},
 		{name: "delta-widening", title: "A Delta table without column mapping", features: delta | promotion | typeWidening},
 		{name: "delta-mapping-widening", title: "A Delta table", features: delta | columnIDs | promotion | typeWidening},
+		{name: "iceberg-connect", title: "Iceberg's Kafka Connect sink", features: iceberg | columnIDs | promotion | sinkFed},
 	}
 )
 
@@ -82,8 +85,11 @@ func (f Format) has(oneOf feature) bool { return f.features&oneOf != 0 }
 func (f Format) sameFamily(other Format) bool { return f.has(delta) == other.has(delta) }
 
 // family lists the formats that a table can move between. They share their column ids.
+// A sink's table has other columns than the schema, so it is a family of its own.
 func (f Format) family() []Format {
-	return slices.DeleteFunc(slices.Clone(formats), func(other Format) bool { return !f.sameFamily(other) })
+	return slices.DeleteFunc(slices.Clone(formats), func(other Format) bool {
+		return !f.sameFamily(other) || f.has(sinkFed) != other.has(sinkFed)
+	})
 }
 
 // stored replaces a type that the format lacks with the one that it stores instead.
@@ -103,5 +109,16 @@ func (f Format) stored(t columnType) columnType {
 func (f Format) requires(c *column) bool {
 	// Only Iceberg v3 can give older rows the default of a column that was added later.
 	lacksDefault := c.initialDefault != "" && !f.has(version3)
-	return c.Required && !c.mayHoldNulls && !lacksDefault
+	// Delta checks a field's NOT NULL even where the struct around it is null.
+	forbidsNullParent := c.inOptional && f.has(delta)
+	return c.Required && !c.mayHoldNulls && !lacksDefault && !forbidsNullParent
+}
+
+// markOptionalParents sets [column.inOptional] below a column. optional says whether
+// that column, or one around it, may be null.
+func (f Format) markOptionalParents(c *column, optional bool) {
+	for _, child := range c.Children {
+		child.inOptional = optional && c.Type.Kind == record
+		f.markOptionalParents(child, optional || !f.requires(child))
+	}
 }

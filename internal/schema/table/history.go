@@ -70,15 +70,19 @@ func Outline(schema compat.Schema) string {
 func decodeOutline(encoded string) *column {
 	root := model.Decode[*column](encoded)
 	if root != nil {
-		root.setPaths()
+		root.restore()
 	}
 	return root
 }
 
-// setPaths restores the paths below a decoded column, which are not stored.
-func (c *column) setPaths() {
+// restore sets the paths below a decoded column, which are not stored. It also removes
+// the defaults of lists and maps, which the first release stored and Iceberg refuses.
+func (c *column) restore() {
 	for _, child := range c.Children {
 		child.path = joinPath(c.path, child.Name)
-		child.setPaths()
+		if child.isCollection() {
+			child.Default = ""
+		}
+		child.restore()
 	}
 }

@@ -41,7 +41,7 @@ func buildOutline(schema compat.Schema) (*column, []compat.Finding) {
 		shape = &compat.Type{Kind: compat.KindRecord, Fields: []compat.Field{{Name: wrapperName, Type: shape}}}
 	}
 
-	b := outlineBuilder{ancestors: map[*compat.Type]bool{}}
+	b := outlineBuilder{ancestors: map[*compat.Type]bool{}, readBytes: bytesReader(schema.Format())}
 	b.fill(root, shape)
 	if len(b.findings) == 0 {
 		b.checkPaths(root)
@@ -56,6 +56,7 @@ func buildOutline(schema compat.Schema) (*column, []compat.Finding) {
 type outlineBuilder struct {
 	// ancestors holds the types on the way from the root to the current column.
 	ancestors map[*compat.Type]bool
+	readBytes readBytes
 	// columns and weight count towards maxColumns and maxWeight.
 	columns, weight int
 	findings        []compat.Finding
@@ -107,7 +108,7 @@ func (b *outlineBuilder) add(parent *column, f compat.Field) bool {
 		return false
 	}
 	if c.Required && f.Default != "" {
-		c.Default = icebergDefault(c, f.Default)
+		c.Default = icebergDefault(c, f.Default, b.readBytes)
 	}
 	parent.Children = append(parent.Children, c)
 	return true
@@ -123,6 +124,7 @@ func (b *outlineBuilder) fill(c *column, t *compat.Type) bool {
 	defer delete(b.ancestors, t)
 
 	c.Type = typeOf(t)
+	c.shapes = append(c.shapes, t)
 	switch {
 	case t.Kind == compat.KindNull:
 		return false

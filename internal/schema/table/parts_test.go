@@ -36,6 +36,30 @@ func TestPartsAndDeclarationsMakeNoColumns(t *testing.T) {
 	}
 }
 
+func TestFieldsThatOnlyPartsDeclareAreNamed(t *testing.T) {
+	const x, own = `{"properties":{"x":{"type":"string"}}}`, `"properties":{"a":{"type":"string"}}`
+	for members, want := range map[string]string{
+		own + `,"oneOf":[` + x + `,{"properties":{"y":{},"a":{}}}]`:                                          "x y",
+		own + `,"anyOf":[{"anyOf":[` + x + `,{"$ref":"#"}]},` + x + `]`:                                      "x",
+		own + `,"if":{"required":["a"]},"else":` + x:                                                         "x",
+		own + `,"dependencies":{"a":` + x + `}`:                                                              "x",
+		own + `,"not":` + x + `,"patternProperties":{"^p":` + x + `}`:                                        "",
+		`"properties":{"s":{` + own + `}},"if":{},"then":{"properties":{"s":` + x + `}}`:                     "s.x",
+		`"properties":{"s":{` + own + `}},"allOf":[{"properties":{"s":` + x + `}}]`:                          "s.x",
+		`"properties":{"s":{"type":["object","null"],` + own + `,"oneOf":[` + x + `,{}]}}`:                   "s.x",
+		`"properties":{"l":{"items":{` + own + `}}},"if":{},"then":{"properties":{"l":{"items":` + x + `}}}`: "l.element.x",
+		`"properties":{"s":{}},"if":{},"then":{"properties":{"s":` + x + `}}`:                                "",
+	} {
+		var paths []string
+		for _, warning := range describe(t, Request{}, history(t, `{"type":"object",`+members+`}`)).Warnings {
+			paths = append(paths, warning.Path)
+		}
+		if got := strings.Join(paths, " "); got != want {
+			t.Errorf("%s leaves out %q, want %q", members, got, want)
+		}
+	}
+}
+
 func parseText(t *testing.T, text string) compat.Schema {
 	t.Helper()
 	format := jsonschema.Format

@@ -26,7 +26,8 @@ func (f Format) advance(t state, v Version, budget *compat.Budget) step {
 	if outline == nil {
 		return step{before: t, findings: findings}
 	}
-	next, changes := t.evolve(outline, v.Number, f.family())
+	next, changes := t.evolve(outline, v.Number, f, budget)
+	f.markOptionalParents(outline, false)
 	s := step{before: t, after: next, findings: f.badNames(outline)}
 	if t.exists() && slices.Contains(outline.otherRoots, t.root.Name) {
 		displaced := tableFinding(messageDisplaced,

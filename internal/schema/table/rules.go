@@ -29,6 +29,16 @@ var (
 		Why: "Every use of a record becomes columns of its own.",
 		Fix: "Flatten the schema, or carry its deep parts as JSON text in a string.",
 	}
+	invalidSchema = compat.Rule{
+		ID:  "TABLE_INVALID_SCHEMA",
+		Why: "The text was stored without a check, and its types cannot be read.",
+		Fix: "Register a valid version, and derive the table from that one.",
+	}
+	fieldLeftOut = compat.Rule{
+		ID:  "TABLE_FIELD_LEFT_OUT",
+		Why: "Only an object's own properties and those of allOf are columns, so this one's values do not reach the table.",
+		Fix: "Declare the property among the object's own too, without requiring it.",
+	}
 )
 
 // The rules about changes: what an existing table cannot follow.
@@ -37,6 +47,11 @@ var (
 		ID:  "TABLE_TYPE_CHANGED",
 		Why: "Files that are already written keep the old type, and only a few types can be read as others.",
 		Fix: "Keep the field's type, and add an optional field of another name for the new one.",
+	}
+	typeUnsupported = compat.Rule{
+		ID:  "TABLE_TYPE_CHANGE_UNSUPPORTED",
+		Why: "The format's specification allows the change, but its engines do not make it.",
+		Fix: typeChanged.Fix,
 	}
 	unitChanged = compat.Rule{
 		ID:  "TABLE_UNIT_CHANGED",
@@ -90,11 +105,31 @@ var (
 	}
 )
 
+// The rules about what Iceberg's Kafka Connect sink cannot follow.
+var (
+	sinkStops = compat.Rule{
+		ID:  "TABLE_SINK_WRITES_NULL",
+		Why: "The sink never drops a column and relaxes only a field that it still sees, so it stops at a null in a required one.",
+		Fix: "Make a field optional in one version, let the sink write it, and drop it in the next. Keep elements and values required.",
+	}
+	sinkMisses = compat.Rule{
+		ID:  "TABLE_SINK_MISSES_CHANGE",
+		Why: "While the sink makes a column optional it does not look inside it, so one record loses values or stops the sink.",
+		Fix: "Make the field optional in one version, let the sink write it, and change what is inside in the next.",
+	}
+	sinkSplits = compat.Rule{
+		ID:  "TABLE_SINK_SPLITS_COLUMN",
+		Why: "The sink matches by name, so a new name starts a new column and the older values stay in the old one.",
+		Fix: "Keep the name.",
+	}
+)
+
 // Rules is the catalogue of findings.
 func Rules() []compat.Rule {
 	return []compat.Rule{
-		recursive, emptyStruct, nameClash, badName, tooLarge, typeChanged, unitChanged, requiredAdded,
-		madeRequired, columnDropped, columnRenamed, nameReused, columnMoved, messageDisplaced, noTable, noStatement,
+		recursive, emptyStruct, nameClash, badName, tooLarge, invalidSchema, fieldLeftOut,
+		typeChanged, typeUnsupported, unitChanged, requiredAdded, madeRequired, columnDropped, columnRenamed,
+		nameReused, columnMoved, messageDisplaced, noTable, noStatement, sinkStops, sinkMisses, sinkSplits,
 	}
 }
 
@@ -102,7 +137,10 @@ func Rules() []compat.Rule {
 // After the other findings a table can go on, though not quite as the schema intends.
 func blocks(f compat.Finding) bool {
 	switch f.ErrorType {
-	case unitChanged.ID, requiredAdded.ID, madeRequired.ID, nameReused.ID, columnMoved.ID:
+	case unitChanged.ID, requiredAdded.ID, madeRequired.ID, nameReused.ID, columnMoved.ID, sinkStops.ID, sinkMisses.ID, sinkSplits.ID:
+		return false
+	case typeUnsupported.ID:
+		// The ids go on as the specification has it, since tables have them. The script refuses the step itself.
 		return false
 	}
 	return true

@@ -9,7 +9,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
 )
 
-// Who takes a change: one letter for each of the formats, in their order.
+// Who takes a change: one letter for each of the formats, in their order. The sink has tests of its own.
 const (
 	everyone     = "yyyyyy"
 	nobody       = "------"
@@ -60,8 +60,10 @@ var allowedEvolution = []evolutionCase{
 	avroRetype("int", "long", withWidening),
 	avroRetype("float", "double", withWidening),
 	avroRetype(dec(9, 2), dec(12, 2), withWidening),
-	avroRetype(day, localMicros, "-y--yy"),
-	avroRetype(day, logical("long", "local-timestamp-nanos"), "-y--yy"),
+	{name: "date to timestamp", versions: []string{row("a " + day), row("a " + localMicros)}, takers: deltaWidens},
+	{name: "date to nanoseconds", versions: []string{row("a " + day), row("a " + logical("long", "local-timestamp-nanos"))}, takers: deltaWidens},
+	{"add a list with a default", []string{row("a int"), row("a int", `b {"type":"array","items":"int"},"default":[]`)}, nobody, requiredAdded, "b"},
+	{"add bytes whose default looks like base64", []string{row("a int"), row("a int", `b "bytes","default":"abcd"`)}, onlyV3, requiredAdded, "b"},
 	avroRetype(day, micros, nobody),
 	avroRetype("int", "double", deltaWidens),
 	avroRetype("int", dec(12, 2), deltaWidens),
@@ -170,7 +172,7 @@ func objections(t *testing.T, c check.Case) []compat.Finding {
 
 func (c evolutionCase) run(t *testing.T, level compat.Level) {
 	h := history(t, c.versions...)
-	for i, f := range formats {
+	for i, f := range formats[:len(c.takers)] {
 		judged := caseOf(t, h, level, f.name)
 		if found, err := compat.Check(judged.Schema, judged.History); len(found) > 0 || err != nil {
 			t.Fatalf("the level refuses the change: %v %v", found, err)

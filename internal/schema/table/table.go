@@ -20,7 +20,8 @@ type Table struct {
 	Statements []string `json:"statements,omitempty"`
 	// Findings say why there is no Text.
 	Findings []Finding `json:"findings"`
-	// Warnings are changes up to this version that a policy would have refused.
+	// Warnings are changes up to this version that a policy would have refused, and
+	// the fields of this version that have no column.
 	Warnings []Finding `json:"warnings"`
 	// Notes say where the statements express less than the format's own schema.
 	Notes []string `json:"notes,omitempty"`

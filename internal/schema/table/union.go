@@ -28,6 +28,7 @@ func (b *outlineBuilder) fillUnion(c *column, t *compat.Type) bool {
 	case len(fields) == 1:
 		return b.fill(c, fields[0].Type)
 	default:
+		c.ofBranches = true
 		b.fillStruct(c, fields)
 	}
 	return true
@@ -51,6 +52,7 @@ func (b *outlineBuilder) flatten(c *column, union *compat.Type) []*compat.Type {
 		case compat.KindNull:
 			c.Required = false
 		case compat.KindUnion:
+			c.shapes = append(c.shapes, t)
 			queue = append(queue, t.Branches...)
 		default:
 			branches = append(branches, t)

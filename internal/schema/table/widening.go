@@ -35,13 +35,16 @@ func holdsWholeDigits(n int) func(from, to columnType) bool {
 // wholeDigits is how many digits a decimal has before its point.
 func wholeDigits(t columnType) int { return t.Precision - t.Scale }
 
-// converts reports whether the format lets a column go from one type to another.
-// Only Delta's type widening can change the key of a map.
-func (f Format) converts(from, to columnType, isMapKey bool) bool {
-	if f.stored(from) == f.stored(to) {
+// converts reports whether the format's specification lets a column make a change of type.
+// Column ids follow from the answer. Only Delta's type widening can change the key of a map.
+func (f Format) converts(c change) bool {
+	from, to := c.before.Type, c.after.Type
+	switch {
+	case f.stored(from) == f.stored(to):
 		return true
-	}
-	if isMapKey && !f.has(typeWidening) {
+	case f.has(sinkFed):
+		return sinkConverts(c)
+	case isMapKey(c.parent, c.after) && !f.has(typeWidening):
 		return false
 	}
 	for _, w := range widenings {
@@ -51,4 +54,10 @@ func (f Format) converts(from, to columnType, isMapKey bool) bool {
 		}
 	}
 	return false
+}
+
+// lacksInEngines reports whether a change of type is one that the format's specification
+// allows and its engines refuse. Iceberg's Java library does not turn a date into a timestamp.
+func (f Format) lacksInEngines(before, after *column) bool {
+	return f.has(iceberg) && before.Type.Kind == date && after.Type.Kind == timestamp
 }

@@ -88,3 +88,15 @@ func (l Loader) ReadOld(ctx context.Context, path string, newest *File) (compat.
 	}
 	return l.Parse(ctx, file, newest)
 }
+
+// ReadValid is [Loader.ReadOld] with the checks that a new schema has to pass.
+func (l Loader) ReadValid(ctx context.Context, path string, newest *File) (compat.Schema, error) {
+	file, err := l.read(path, newest)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := l.Parse(ctx, file, newest); err != nil {
+		return nil, err
+	}
+	return file.Parse(ctx, false)
+}
