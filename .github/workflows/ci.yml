@@ -32,6 +32,13 @@ jobs:
         with:
           go-version-file: go.mod
           cache-dependency-path: "**/go.sum"
+      - uses: actions/setup-java@v4
+        with:
+          distribution: temurin
+          # Trino's parser needs 25. The last is the default.
+          java-version: |
+            25
+            17
       - uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba

@@ -4,7 +4,8 @@
 // Each version's shape is expanded into an outline: a tree of columns without ids.
 // A replay goes through the outlines in order. It numbers the columns and finds the
 // changes between versions, which a [Format] accepts or refuses. Schemas are seen
-// only through [compat.Shaper], so all schema languages are treated alike.
+// through [compat.Shaper], so all schema languages are treated alike, except in how
+// they write a default for bytes.
 //
 // Ids are never stored. They are a function of the outlines and their order, so
 // deleted versions stay in the replay, and a purge leaves its version's outline
