@@ -31,9 +31,37 @@ var emptyValues = map[string]string{"string": `""`, "integer": "0", "number": "0
 
 // emptyValue is a default for the property: its first allowed value, or else the emptiest of its type.
 func (d declaration) emptyValue() string {
-	property := d.schema()
+	property := referent(d.schema())
 	firstType := cmp.Or(property.Get("type").Str(), property.Get("type").Index(0).Str())
 	return cmp.Or(property.Get("const").Raw(), property.Get("enum").Index(0).Raw(), emptyValues[firstType], "null")
+}
+
+// referent is the schema that a "$ref" into the same text names, or else the schema itself.
+func referent(schema jsontree.Value) jsontree.Value {
+	ref := schema.Get("$ref").Str()
+	if !strings.HasPrefix(ref, "#/") {
+		return schema
+	}
+	target := schema.Root()
+	for _, segment := range document.Segments(ref) {
+		target = target.Get(segment)
+	}
+	return target
+}
+
+// giveDefault adds a default to the property, unless it has one that counts.
+func (d declaration) giveDefault(editor *jsontree.Editor) {
+	property := d.schema()
+	switch {
+	case property.True():
+		editor.Replace(property, `{"default": null}`)
+	case property.Get("$ref").Exists():
+		// The rules ignore a default beside a "$ref".
+		value := cmp.Or(property.Get("default").Raw(), d.emptyValue())
+		editor.Replace(property, `{"allOf": [`+property.Raw()+`], "default": `+value+"}")
+	case !property.Get("default").Exists():
+		editor.Set(property, "default", d.emptyValue())
+	}
 }
 
 // requireAll adds quoted names to an object's required properties.
@@ -73,8 +101,8 @@ func (s *schema) Revise(old compat.Schema, edits []compat.FieldEdit) string {
 			}
 			continue
 		}
-		if edit.Default && !d.schema().Get("default").Exists() {
-			editor.Set(d.schema(), "default", d.emptyValue())
+		if edit.Default {
+			d.giveDefault(editor)
 		}
 		if was, ok := earlier[edit.TypeFrom]; ok {
 			editor.Replace(d.schema(), was.schema().Raw())

@@ -38,6 +38,12 @@ func object(property string, rest ...string) model.Content {
 	return model.Content{Type: "JSON", Text: "{" + strings.Join(members, ",") + "}"}
 }
 
+// referring is a JSON Schema whose property "a" is a reference.
+func referring(rest ...string) model.Content {
+	members := append([]string{`"type":"object"`, `"properties":{"a":{"$ref":"#/definitions/n"}}`}, rest...)
+	return model.Content{Type: "JSON", Text: `{"definitions":{"n":{"type":"integer"}},` + strings.Join(members, ",") + "}"}
+}
+
 const (
 	closed    = `"additionalProperties":false`
 	requiresA = `"required":["a"]`
@@ -83,6 +89,7 @@ var changes = []change{
 	{name: "JSON new", old: object("", closed), new: object("a string", closed, requiresA), steps: [3]int{3, 0, 0}},
 	{name: "JSON removed", old: object("a string", closed, requiresA), new: object("", closed), steps: [3]int{0, 3, 0}},
 	{name: "JSON now required", old: object("a string"), new: object("a string", requiresA), steps: [3]int{3, 0, 3}},
+	{name: "JSON reference now required", old: referring(), new: referring(requiresA), lenient: true, steps: [3]int{3, 0, 3}},
 	{name: "JSON now optional", old: object("a string", requiresA), new: object("a string"), steps: [3]int{0, 2, 2}},
 	{name: "JSON rename", old: object("a string", requiresA), new: object("b string", requiresB), lenient: true,
 		steps: [3]int{3, 3, 4}, overlap: []string{`"a":`, `"b":`}},
