@@ -50,29 +50,36 @@ func shorter(a, b []entry) []entry {
 	return a
 }
 
-// exclusions lists globs for the others: a whole folder where it holds nothing wanted, a base
-// name that several of them share, or else the file.
+// exclusions lists globs for the others: a whole folder where it holds nothing wanted, an ending
+// such as ".example.json" or a base name that several of them share, or else the file.
 func exclusions(dir string, wanted, others []string) []string {
 	wantedDirs := map[string]bool{dir: true}
 	wantedBases := map[string]bool{}
+	wantedEndings := map[string]bool{}
 	for _, name := range wanted {
 		wantedBases[path.Base(name)] = true
+		wantedEndings[doubleExtension(name)] = true
 		for parent := path.Dir(name); !wantedDirs[parent]; parent = path.Dir(parent) {
 			wantedDirs[parent] = true
 		}
 	}
 	counts := map[string]int{}
+	endingCounts := map[string]int{}
 	for _, name := range others {
 		counts[path.Base(name)]++
+		endingCounts[doubleExtension(name)]++
 	}
 	globs := map[string]bool{}
 	for _, name := range others {
 		base := path.Base(name)
+		ending := doubleExtension(name)
 		top := name
 		for !wantedDirs[path.Dir(top)] {
 			top = path.Dir(top)
 		}
 		switch {
+		case ending != "" && endingCounts[ending] > 1 && !wantedEndings[ending]:
+			globs["**/*"+escapeGlob(ending)] = true
 		case top != name:
 			globs[escapeGlob(top)+"/**"] = true
 		case counts[base] > 1 && !wantedBases[base]:
@@ -82,6 +89,15 @@ func exclusions(dir string, wanted, others []string) []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(globs))
+}
+
+// doubleExtension is the last two extensions of a name, or empty if it has fewer.
+func doubleExtension(name string) string {
+	last := path.Ext(name)
+	if inner := path.Ext(strings.TrimSuffix(name, last)); inner != "" {
+		return inner + last
+	}
+	return ""
 }
 
 // groupByChild sorts the files under a folder by the subfolder that holds them. Its own files are under its own name.

@@ -16,7 +16,7 @@ func TestACoverMatchesExactlyTheWantedFiles(t *testing.T) {
 		folder := fstest.MapFS{}
 		var wanted, others []string
 		for i := range 12 {
-			name := path.Join(pick(steps...), pick(steps...), pick("x.json", "y.json", "*.json"))
+			name := path.Join(pick(steps...), pick(steps...), pick("x.json", "y.json", "*.json", "x.test.json", "y.test.json"))
 			switch {
 			case folder[name] != nil:
 			case i == 0 || random.IntN(3) > 0:
@@ -40,5 +40,12 @@ func TestACoverMatchesExactlyTheWantedFiles(t *testing.T) {
 		if !slices.Equal(got, wanted) {
 			t.Fatalf("%+v\nmatches %q\nwant    %q", entries, got, wanted)
 		}
+	}
+}
+
+func TestExamplesBesideTheirSchemasTakeOneExclusion(t *testing.T) {
+	got := exclusions(".", []string{"a.schema.json", "b/c.schema.json"}, []string{"a.example.json", "b/c.example.json"})
+	if !slices.Equal(got, []string{"**/*.example.json"}) {
+		t.Errorf("exclusions = %q", got)
 	}
 }
