@@ -93,7 +93,8 @@ func (c *checkCommand) fixTree(ctx context.Context, printer render.ReportPrinter
 		before := len(rewritten)
 		for i := range result.Changes {
 			change := &result.Changes[i]
-			if change.Shown.Fix == nil || change.Kind == changes.Dependant || slices.Contains(rewritten, change.Schema.Path) {
+			untouched := change.Kind == changes.Dependant || change.Kind == changes.ContractChanged
+			if change.Shown.Fix == nil || untouched || slices.Contains(rewritten, change.Schema.Path) {
 				continue
 			}
 			if slices.ContainsFunc(change.Follows, func(path string) bool { return slices.Contains(rewritten[before:], path) }) {

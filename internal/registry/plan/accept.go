@@ -17,6 +17,9 @@ type Accept struct {
 	Reason string `json:"reason"`
 }
 
+// StaleAcceptNote is said of an [Accept] whose digest is not that of the subject's new schema.
+const StaleAcceptNote = `The "accept" entry is for another schema, and accepts nothing. Remove or replace it.`
+
 // Validate refuses an entry without a whole digest or a reason. Nil is valid.
 func (a *Accept) Validate() error {
 	if a == nil {
@@ -49,7 +52,7 @@ func (r *run) noteForce(o *outcome, force *registry.Force, version registry.Vers
 		r.noteMissingForceGrants(o)
 		return
 	case force != nil && force.Digest != digest:
-		o.Notes = append(o.Notes, `The "accept" entry is for another schema, and accepts nothing. Remove or replace it.`)
+		o.Notes = append(o.Notes, StaleAcceptNote)
 	case force != nil && o.verdict.Forcible():
 		return // The entry fits. The schema passes without it, or is refused for another reason.
 	}

@@ -44,11 +44,15 @@ func (v *Verdict) AllFindings() []compat.Finding {
 // Digest identifies a proposal in a manifest: its stored text, metadata and rules, and the
 // texts of all that it refers to. It leaves out layout, subjects and version numbers, so it is
 // the same in a staging registry and in production.
-func (p Proposal) Digest() string {
+func (p Proposal) Digest() string { return p.DigestWith(p.Schema.Source().Imports) }
+
+// DigestWith is [Proposal.Digest] for a proposal that was parsed with files as its imports.
+// It takes those imports with the texts that a registry stores for them.
+func (p Proposal) DigestWith(imports []compat.Import) string {
 	rules := cmp.Or(p.RuleSet, &model.RuleSet{})
 	parts := []string{p.Type, p.Text, model.Encode(p.Metadata.Unstamped()), model.Encode(rules)}
 	byName := func(a, b compat.Import) int { return cmp.Compare(a.Name, b.Name) }
-	for _, imported := range slices.SortedFunc(slices.Values(p.Schema.Source().Imports), byName) {
+	for _, imported := range slices.SortedFunc(slices.Values(imports), byName) {
 		parts = append(parts, imported.Name, imported.Text)
 	}
 	key := keyOf(parts)

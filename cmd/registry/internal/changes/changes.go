@@ -36,6 +36,8 @@ const (
 	Repaired Kind = "repaired"
 	// Dependant is a schema of which only the imports have changed.
 	Dependant Kind = "dependant"
+	// ContractChanged is a schema of which only the manifest's examples, metadata or rules have changed.
+	ContractChanged Kind = "contract changed"
 )
 
 // Change is one schema that differs between the trees.
@@ -51,6 +53,8 @@ type Change struct {
 	Follows []string `json:"follows,omitempty"`
 	// Report is nil for a deleted schema.
 	Report *check.Report `json:"report,omitzero"`
+	// Digest is what the manifest's accept entry needs to let a refused subject pass.
+	Digest string `json:"digest,omitempty"`
 
 	// Shown is Report without what an earlier change has shown already.
 	Shown check.Report `json:"-"`
@@ -63,7 +67,7 @@ type Change struct {
 
 // Result is what `registry check` says about two trees.
 type Result struct {
-	// Compatible is false if any schema is refused, or could not be checked.
+	// Compatible is false if any schema is refused, or could not be checked. An accepted break is not refused.
 	Compatible bool `json:"compatible"`
 	// Changes has each schema after those that it imports.
 	Changes   []Change `json:"changes"`
@@ -170,7 +174,7 @@ func (c *comparison) prepare() error {
 }
 
 // Refused reports whether a registry would refuse the schema.
-func (c Change) Refused() bool { return c.Report != nil && !c.Report.Compatible }
+func (c Change) Refused() bool { return c.Report != nil && !c.Report.Compatible && !c.Report.Accepted }
 
 // Warned reports whether any schema has a warning.
 func (r *Result) Warned() bool {
@@ -181,14 +185,18 @@ func (r *Result) Warned() bool {
 func (r *Result) Summary() string {
 	kinds := map[Kind]int{}
 	refused := 0
+	accepted := 0
 	for _, c := range r.Changes {
 		kinds[c.Kind]++
 		if c.Refused() {
 			refused++
 		}
+		if c.Report != nil && c.Report.Accepted {
+			accepted++
+		}
 	}
 	var counts []string
-	for _, kind := range []Kind{Changed, Moved, Added, Deleted, Repaired} {
+	for _, kind := range []Kind{Changed, ContractChanged, Moved, Added, Deleted, Repaired} {
 		if kinds[kind] > 0 {
 			counts = append(counts, fmt.Sprintf("%d %s", kinds[kind], kind))
 		}
@@ -204,6 +212,8 @@ func (r *Result) Summary() string {
 		verdict = "not checked in full"
 	case refused > 0:
 		verdict = fmt.Sprintf("incompatible (%s)", phrase.Count(refused, "schema"))
+	case accepted > 0:
+		verdict = fmt.Sprintf("accepted (%s)", phrase.Count(accepted, "deliberate break"))
 	}
 	return verdict + ": " + strings.Join(counts, ", ")
 }

@@ -64,6 +64,9 @@ func foldRepeats(changes []Change) {
 			c.Shown.SetFixes(nil)
 			c.Shown.Route = nil
 		}
+		if c.Report.Accepted {
+			continue // The entry does not cover the dependants, so a refused one must show why.
+		}
 		for _, s := range added {
 			shown[s] = true
 		}

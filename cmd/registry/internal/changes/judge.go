@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/files"
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/manifest"
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry/plan"
@@ -29,15 +30,17 @@ func (c *comparison) judge(ctx context.Context, p pair) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
-	settings := c.settings(p)
+	settings := c.settings(p.listing)
 	source := files.History{Settings: settings.Config, Policy: settings.Policy}
 	options := check.Options{}
+	earlier := c.oldListing(p)
 	if old != nil {
-		source.Old = []files.Old{{Schema: old, Metadata: c.oldMetadata(p)}}
+		source.Old = []files.Old{{Schema: old, Metadata: earlier.Metadata}}
 		options.Names = map[int]string{1: fmt.Sprintf("version 1 (%s)", filepath.ToSlash(p.old.Path))}
 	}
 
 	content := model.Content{Type: p.newer.Format.Name(), Text: p.newer.Text, Metadata: p.listing.Metadata, RuleSet: settings.Rules}
+	content = content.Canonical().Inherit(&model.Content{Metadata: earlier.Metadata, RuleSet: earlier.RuleSet}, settings.Config)
 	parsing := check.ParsingFor(settings.Config, settings.Normalize)
 	proposal, err := check.Propose(ctx, p.newer.Format, content, p.newer.Source().Imports, parsing)
 	if err != nil {
@@ -48,13 +51,22 @@ func (c *comparison) judge(ctx context.Context, p pair) (Change, error) {
 		return Change{}, inFile(p.newer, err)
 	}
 	report := verdict.Report(ctx, options)
-	checkExamples(&report, verdict.Sent, p.listing.Examples)
+	fits := checkExamples(&report, verdict.Sent, p.listing.Examples)
+	if fits && p.listing.Name != "" && !verdict.Compatible() && verdict.Forcible() {
+		digest, err := c.digest(ctx, p.newer, proposal)
+		if err != nil {
+			return Change{}, err
+		}
+		if !accept(&report, p.listing.Accept, digest) {
+			change.Digest = digest
+		}
+	}
 
 	switch {
 	case unusable != nil:
 		change.Kind = Repaired
 		report.Notes = append(report.Notes, fmt.Sprintf("There is nothing to compare with, since the old file is invalid: %v.", unusable))
-	case change.Kind == Dependant:
+	case change.Kind == Dependant, change.Kind == ContractChanged:
 		dropOldWarnings(&report, old, settings)
 	case len(change.Follows) > 0 && len(report.Findings)+len(report.Warnings) > 0:
 		change.own = ownCauses(ctx, p, source, proposal)
@@ -65,15 +77,17 @@ func (c *comparison) judge(ctx context.Context, p pair) (Change, error) {
 	return change, nil
 }
 
-// checkExamples adds a finding if a schema rejects any of the manifest's examples.
-func checkExamples(report *check.Report, schema compat.Schema, examples []plan.Sample) {
+// checkExamples reports whether a schema accepts all of the manifest's examples, and otherwise adds a finding.
+func checkExamples(report *check.Report, schema compat.Schema, examples []plan.Sample) bool {
 	if len(examples) == 0 {
-		return
+		return true
 	}
-	if err := plan.CheckExamples(schema, examples); err != nil {
+	err := plan.CheckExamples(schema, examples)
+	if err != nil {
 		report.Compatible = false
 		report.Findings = append(report.Findings, check.Finding{ErrorType: "example-rejected", Remark: check.Remark{Message: err.Error()}})
 	}
+	return err == nil
 }
 
 // inFile makes sure that an error names the file that it is about.
@@ -103,7 +117,10 @@ func (c *comparison) describe(p pair) Change {
 	case c.moved(p):
 		change.Kind = Moved
 		change.From = address(c.newer.counterpart(c.old, p.old.Path), p.old)
-	case sameText(p.old.Written, p.newer.Written):
+	case !sameText(p.old.Written, p.newer.Written):
+	case len(change.Follows) == 0 && !p.listing.SameContract(c.oldListing(p)):
+		change.Kind = ContractChanged
+	default:
 		change.Kind = Dependant
 	}
 	return change
@@ -145,15 +162,15 @@ func (c *comparison) parseOld(ctx context.Context, p pair) (old compat.Schema, u
 }
 
 // settings puts what the manifest says of a subject over the defaults. Policies add up.
-func (c *comparison) settings(p pair) Settings {
+func (c *comparison) settings(listing manifest.Listing) Settings {
 	s := c.defaults
-	s.Config.Level = cmp.Or(p.listing.Level, s.InForce().Level)
+	s.Config.Level = cmp.Or(listing.Level, s.InForce().Level)
 	askedPolicy := s.Config.Policy
-	s.Config.Options = p.listing.Options
+	s.Config.Options = listing.Options
 	s.Config.Policy = cmp.Or(s.Config.Policy, askedPolicy)
-	s.Rules = cmp.Or(p.listing.RuleSet, s.Rules)
-	s.Normalize = s.Normalize || p.listing.Normalize
-	s.Policy = p.listing.Policy
+	s.Rules = cmp.Or(listing.RuleSet, s.Rules)
+	s.Normalize = s.Normalize || listing.Normalize
+	s.Policy = listing.Policy
 	s.Policy.Refuse = union(s.Policy.Refuse, c.defaults.Policy.Refuse)
 	s.Policy.Tables = union(s.Policy.Tables, c.defaults.Policy.Tables)
 	return s
@@ -161,16 +178,6 @@ func (c *comparison) settings(p pair) Settings {
 
 func union(a, b []string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
-}
-
-// oldMetadata is what the old manifest gave the subject.
-func (c *comparison) oldMetadata(p pair) *model.Metadata {
-	for _, listing := range c.old.subjects[p.old] {
-		if listing.Name == p.listing.Name {
-			return listing.Metadata
-		}
-	}
-	return nil
 }
 
 // dropOldWarnings removes the warnings that a schema had before, which an author who has not

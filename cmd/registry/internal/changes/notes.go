@@ -60,7 +60,7 @@ func (c *comparison) notes(judged []pair) []string {
 		default:
 			shared = append(shared, files.SharedImports(p.old, p.newer)...)
 			typeMoved = typeMoved || len(c.typeMoves(p)) > 0
-			level := c.settings(p).Config.Level
+			level := c.settings(p.listing).Config.Level
 			transitive = transitive || level.Transitive()
 			if c.defaults.Config.Level != "" && level != c.defaults.Config.Level {
 				overruled = append(overruled, p.newer.Path)

@@ -58,6 +58,19 @@ func (c *comparison) firstListing(f *files.File) manifest.Listing {
 	return c.newer.unlisted
 }
 
+// oldListing is what the old manifest said of the subject. It is empty if that did not list it.
+func (c *comparison) oldListing(p pair) manifest.Listing {
+	if p.listing.Name == "" {
+		return c.old.unlisted
+	}
+	for _, listing := range c.old.subjects[p.old] {
+		if listing.Name == p.listing.Name {
+			return listing
+		}
+	}
+	return manifest.Listing{}
+}
+
 // holdersOf lists the new schemas that have gained a top-level type of an old one.
 func (c *comparison) holdersOf(old *files.File) []*files.File {
 	var holders []*files.File
@@ -205,6 +218,9 @@ func (c *comparison) skipUnchanged(p pair) bool {
 	}
 	sameImport := func(a, b compat.Import) bool { return a.Name == b.Name && sameText(a.Text, b.Text) }
 	if !slices.EqualFunc(p.old.Source().Imports, p.newer.Source().Imports, sameImport) {
+		return false
+	}
+	if p.newer.Unlinked() == nil && !p.listing.SameContract(c.oldListing(p)) {
 		return false
 	}
 	if p.newer.Unlinked() != nil {

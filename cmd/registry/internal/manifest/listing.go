@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/files"
 	"github.com/schemaregistry/schema-registry/compat"
@@ -25,6 +26,7 @@ type Listing struct {
 	Metadata  *model.Metadata
 	RuleSet   *model.RuleSet
 	Examples  []plan.Sample
+	Accept    *plan.Accept
 }
 
 // ListingsIn reads the manifest at the top of a tree, if there is one. It adds the include roots,
@@ -62,6 +64,7 @@ func ListingsIn(tree *files.Tree) (listings []Listing, unlisted Listing, err err
 		listing.Name = it.Name
 		listing.File = it.source
 		listing.Examples = it.desired.Examples
+		listing.Accept = it.desired.Accept
 		listings = append(listings, listing)
 		bySubject[it.Name] = it.source
 	}
@@ -74,6 +77,12 @@ func ListingsIn(tree *files.Tree) (listings []Listing, unlisted Listing, err err
 		}
 	}
 	return listings, doc.forImports().listing(), nil
+}
+
+// SameContract reports whether two listings have the same examples, metadata and rules.
+func (l Listing) SameContract(other Listing) bool {
+	sameRecord := func(a, b plan.Sample) bool { return a.Record == b.Record && a.Type == b.Type }
+	return slices.EqualFunc(l.Examples, other.Examples, sameRecord) && l.Metadata.Equal(other.Metadata) && l.RuleSet.Equal(other.RuleSet)
 }
 
 // listing converts settings that have been validated.

@@ -28,6 +28,10 @@ func (p ReportPrinter) PrintChanges(result *changes.Result) error {
 			delete(followers, c.Schema.Path)
 		}
 		out.WriteString(p.body(c.Shown, writtenOf(c)))
+		if c.Digest != "" {
+			out.line("# To break on purpose, add this to the subject's entry in the manifest, with a reason:")
+			out.line(fmt.Sprintf(`accept: {digest: %s, reason: ""}`, c.Digest))
+		}
 	}
 	out.WriteString(p.body(check.Report{Compatible: true, Notes: result.Notes}, ""))
 	out.line(terminal.Line(result.Summary()))
