@@ -40,5 +40,7 @@ func (c *exportCommand) Run(ctx context.Context, std streams) error {
 	}
 	path := filepath.Join(c.Dir, manifest.FileName)
 	fmt.Fprintf(std.out, "Wrote %s. Subjects: %d.\n", terminal.Line(path), len(exported.Subjects))
+	fmt.Fprintln(std.err, "note: An export leaves out older versions, ids, modes, blocks, and all configs and policies but a subject's own. "+
+		"`registry backup` keeps them.")
 	return nil
 }

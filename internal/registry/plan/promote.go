@@ -7,6 +7,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/registry/sources"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -30,6 +31,8 @@ type PromotedVersion struct {
 	Name    string `json:"name"`
 	Version int32  `json:"version"`
 	model.Content
+	// Source is the schema as its author wrote it, if that was kept.
+	Source *sources.Source `json:"source,omitzero"`
 	// OnlyReferenced is set if any live version of the target that has the schema will do.
 	// Otherwise the schema becomes the latest.
 	OnlyReferenced bool `json:"onlyReferenced,omitzero"`
@@ -85,7 +88,14 @@ func (r *run) promote(o *outcome, version PromotedVersion, promoted promotedVers
 	}
 	content.Metadata = withoutStamp(content.Metadata)
 	o.anyVersionWillDo = version.OnlyReferenced
-	return r.converge(o, DesiredSubject{Name: version.Name, Content: content})
+	if err := r.converge(o, DesiredSubject{Name: version.Name, Content: content}); err != nil {
+		return err
+	}
+	// A version of the target that is only referred to keeps its own comments.
+	if version.Source == nil || version.OnlyReferenced && o.Action != NewVersion {
+		return nil
+	}
+	return r.copySource(o, *version.Source)
 }
 
 // promotedVersions has the outcome of each version so far, by its number in the source.

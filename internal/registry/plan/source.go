@@ -13,14 +13,35 @@ func (r *run) keepSource(o *outcome, version registry.Version, desired DesiredSu
 	if desired.Source == nil {
 		return nil
 	}
-	isNew := o.Action == NewVersion
-	offer := sources.Offer{Source: *desired.Source, Sent: desired.Text, Version: version, Normalize: desired.Normalize, IsNew: isNew}
+	return r.offerSource(o, sources.Offer{Source: *desired.Source, Sent: desired.Text, Version: version, Normalize: desired.Normalize})
+}
+
+// copySource is [run.keepSource] for a promoted version, whose text is a stored one.
+func (r *run) copySource(o *outcome, source sources.Source) error {
+	version, err := r.versionOf(o)
+	if err != nil {
+		return err
+	}
+	offer, err := sources.OfferCopy(r.tx.View, source, version)
+	if errors.Is(err, sources.ErrNotKept) {
+		o.Notes = append(o.Notes, err.Error())
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return r.offerSource(o, offer)
+}
+
+// offerSource stores a source if it is worth keeping, and notes what became of it.
+func (r *run) offerSource(o *outcome, offer sources.Offer) error {
+	offer.IsNew = o.Action == NewVersion
 	stored, err := sources.Keep(r.tx, offer)
 	if errors.Is(err, sources.ErrNotKept) {
 		o.Notes = append(o.Notes, err.Error())
 		return nil
 	}
-	if err != nil || !stored || isNew {
+	if err != nil || !stored || offer.IsNew {
 		return err
 	}
 	o.SourceChanged = true

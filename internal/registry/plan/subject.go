@@ -20,8 +20,7 @@ func (r *run) carryOut(o *outcome, desired DesiredSubject) error {
 	if desired.Source == nil && len(desired.Examples) == 0 {
 		return nil
 	}
-	record, _ := r.tx.Records.Version(storage.VersionKey{Subject: o.subject, Number: o.Version})
-	version, err := r.tx.Load(record)
+	version, err := r.versionOf(o)
 	if err != nil {
 		return err
 	}
@@ -31,6 +30,12 @@ func (r *run) carryOut(o *outcome, desired DesiredSubject) error {
 		return err
 	}
 	return r.keepSource(o, version, desired)
+}
+
+// versionOf loads the version that has the desired schema, once the subject has converged.
+func (r *run) versionOf(o *outcome) (registry.Version, error) {
+	record, _ := r.tx.Records.Version(storage.VersionKey{Subject: o.subject, Number: o.Version})
+	return r.tx.Load(record)
 }
 
 // converge brings one subject to its desired state. Settings come first, so that

@@ -7,7 +7,6 @@ package sources
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -101,8 +100,7 @@ func Keep(tx *registry.Tx, offer Offer) (bool, error) {
 		err = verify(tx.View, source, offer.Version.Type, offer.Sent)
 	}
 	if errcode.Of(err) != 0 {
-		// The cause loses its code, so that no caller takes it for a refusal of the schema.
-		return false, fmt.Errorf("%w: %s", ErrNotKept, err.Error())
+		return false, notKept(err)
 	}
 	if err != nil {
 		return false, err

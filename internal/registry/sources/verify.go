@@ -67,18 +67,27 @@ func (s Source) validate() error {
 
 // gives says why the source does not give a text, or returns nil if it does.
 func (s Source) gives(schemaType, want string) error {
-	format := formatNamed(schemaType)
-	if format == nil {
-		return fmt.Errorf("the schema type %.80q is unknown", schemaType)
-	}
-	text, err := s.translate(format, true)
+	text, err := s.sentAs(schemaType, want)
 	if err != nil {
 		return err
 	}
-	if !formats.SameButForLayout(localized(format, text, want), want) {
+	if !formats.SameButForLayout(text, want) {
 		return errors.New("it gives another schema than the one that was sent")
 	}
 	return nil
+}
+
+// sentAs is the text that a client sends for the source. It refers to its own file as the schema does.
+func (s Source) sentAs(schemaType, schema string) (string, error) {
+	format := formatNamed(schemaType)
+	if format == nil {
+		return "", fmt.Errorf("the schema type %.80q is unknown", schemaType)
+	}
+	text, err := s.translate(format, true)
+	if err != nil {
+		return "", err
+	}
+	return localized(format, text, schema), nil
 }
 
 // StandsAlone reports whether the source can be translated with its files at their paths, and no include roots.

@@ -5,12 +5,15 @@ package promote
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/plan"
+	"github.com/schemaregistry/schema-registry/internal/registry/sources"
 	"github.com/schemaregistry/schema-registry/internal/schema/refs"
 	"github.com/schemaregistry/schema-registry/storage"
 )
@@ -55,6 +58,10 @@ func Read(ctx context.Context, source *client.Client, chosen []model.SubjectVers
 			return nil, err
 		}
 		versions[i].OnlyReferenced = key.Number != number
+		versions[i].Source, err = r.authorSource(ctx, key)
+		if err != nil {
+			return nil, err
+		}
 	}
 	return versions, nil
 }
@@ -78,6 +85,19 @@ func (r *reader) fetch(ctx context.Context, key storage.VersionKey, visible clie
 	key.Number = schema.Version
 	r.contents[key] = schema.Content
 	return key, nil
+}
+
+// authorSource reads what a version's author wrote. It is nil if that was not kept, or if the
+// registry refuses the request, as one without our routes does.
+func (r *reader) authorSource(ctx context.Context, key storage.VersionKey) (*sources.Source, error) {
+	original, err := r.source.InContext(storage.DefaultContext).Source(ctx, string(key.Subject), key.Number, "")
+	switch code := errcode.Of(err); {
+	case code != 0 && code.Status() < http.StatusInternalServerError:
+		return nil, nil
+	case err != nil || !original.Kept:
+		return nil, err
+	}
+	return &original.Source, nil
 }
 
 // order fetches the closure of some versions, and sorts it so that a version follows those that it
