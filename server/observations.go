@@ -6,6 +6,7 @@ import (
 
 	"github.com/schemaregistry/schema-registry/internal/node/cluster"
 	"github.com/schemaregistry/schema-registry/internal/node/observedfile"
+	"github.com/schemaregistry/schema-registry/internal/registry/history"
 	"github.com/schemaregistry/schema-registry/internal/registry/observed"
 	"github.com/schemaregistry/schema-registry/internal/registry/scans"
 	"github.com/schemaregistry/schema-registry/internal/registry/usage"
@@ -13,10 +14,11 @@ import (
 
 // observations is what the node has seen, as opposed to the facts in its store.
 type observations struct {
-	backend observed.Backend
-	store   *observed.Store
-	usage   *usage.Tracker
-	scans   *scans.Store
+	backend  observed.Backend
+	store    *observed.Store
+	refusals *history.Refusals
+	usage    *usage.Tracker
+	scans    *scans.Store
 }
 
 // openObservations keeps observations in the cluster's database, or without one in the data folder.
@@ -34,10 +36,11 @@ func (s *Server) openObservations() (err error) {
 	}
 	store := observed.New(config)
 	s.observed = observations{
-		backend: config.Backend,
-		store:   store,
-		usage:   usage.New(store, usage.Options{Off: s.config.NoUsage}),
-		scans:   scans.NewStore(store),
+		backend:  config.Backend,
+		store:    store,
+		refusals: history.NewRefusals(store),
+		usage:    usage.New(store, usage.Options{Off: s.config.NoUsage}),
+		scans:    scans.NewStore(store),
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package server
 import (
 	"reflect"
 
+	"github.com/schemaregistry/schema-registry/internal/node/notify"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/association"
 	"github.com/schemaregistry/schema-registry/internal/registry/catalog"
@@ -13,6 +14,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry/plan"
 	"github.com/schemaregistry/schema-registry/internal/registry/policy"
 	"github.com/schemaregistry/schema-registry/internal/registry/scans"
+	"github.com/schemaregistry/schema-registry/internal/registry/webhook"
 	"github.com/schemaregistry/schema-registry/internal/schema/table"
 	"github.com/schemaregistry/schema-registry/server/internal/confluent"
 	"github.com/schemaregistry/schema-registry/server/internal/openapi"
@@ -46,6 +48,9 @@ var componentNames = openapi.Names{
 	reflect.TypeFor[scans.Partition]():           "ScanPartition",
 	reflect.TypeFor[scans.Position]():            "ScanPosition",
 	reflect.TypeFor[scans.Report]():              "ScanReport",
+	reflect.TypeFor[notify.Status]():             "WebhookStatus",
+	reflect.TypeFor[webhook.Request]():           "WebhookRequest",
+	reflect.TypeFor[webhook.Saved]():             "SavedWebhook",
 	reflect.TypeFor[table.Finding]():             "TableFinding",
 }
 

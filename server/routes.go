@@ -16,7 +16,7 @@ import (
 // types and one OpenAPI description.
 func (s *Server) newSite() transport.Site {
 	release := cmp.Or(s.config.Version, "unknown")
-	refusals := history.NewRefusals(s.observed.store)
+	refusals := s.observed.refusals
 	confluentAPI := &confluent.API{Release: release, Refusals: refusals}
 	extAPI := &ext.API{
 		Formats:    formats.All(),
@@ -25,6 +25,7 @@ func (s *Server) newSite() transport.Site {
 		Polls:      history.NewPolls(s.registry, s.store),
 		Usage:      s.observed.usage,
 		Scans:      s.observed.scans,
+		Notifier:   s.notifier,
 		Backups:    s.backups,
 		DataDir:    s.config.DataDir,
 		Metrics:    s.metrics,

@@ -24,6 +24,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/node/backup"
 	"github.com/schemaregistry/schema-registry/internal/node/cluster"
+	"github.com/schemaregistry/schema-registry/internal/node/notify"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/association"
 	"github.com/schemaregistry/schema-registry/internal/registry/consumer"
@@ -64,6 +65,9 @@ type Config struct {
 	Limits    Limits
 	// NoUsage keeps the registry from noting which clients use which versions.
 	NoUsage bool
+	// WebhookHosts lists the names, addresses and networks that webhooks may go to, or is "*" or
+	// "none". The default is "*" with an AccessFile, and "none" without one.
+	WebhookHosts []string
 
 	// DefaultLevel applies wherever no stored config has a level; BACKWARD by default.
 	// It is not stored, so every node of a cluster needs the same.
@@ -124,10 +128,12 @@ type Server struct {
 	metrics   *metrics.Metrics
 	bodies    *admission.Bodies
 	backups   *backup.Keeper
+	notifier  *notify.Notifier
 	gate      *transport.Gate
 	router    *transport.Router
 
-	// stop ends the work in the background: watching the access file, rotating backups and flushing observations.
+	// stop ends the work in the background: watching the access file, rotating backups,
+	// sending webhooks and flushing observations.
 	stop       context.CancelFunc
 	background sync.WaitGroup
 }
@@ -146,7 +152,8 @@ func New(c Config) (*Server, error) {
 	})
 	headers, headersErr := transport.NewFixedHeaders(c.ResponseHeaders)
 	level, levelErr := compat.ParseLevel(string(cmp.Or(c.DefaultLevel, model.DefaultLevel)))
-	if err := errors.Join(gateErr, headersErr, levelErr, c.Backups.prepare()); err != nil {
+	hosts, hostsErr := webhookHosts(c)
+	if err := errors.Join(gateErr, hostsErr, headersErr, levelErr, c.Backups.prepare()); err != nil {
 		return nil, err
 	}
 	c.DefaultLevel = level
@@ -166,6 +173,7 @@ func New(c Config) (*Server, error) {
 	}
 	s.registry = newRegistry(s.store, c)
 	s.backups = &backup.Keeper{Store: s.store, Log: s.log, OnFailure: s.metrics.BackupFailure}
+	s.notifier = s.newNotifier(hosts)
 	shared := transport.New(transport.Config{
 		Registry:      s.registry,
 		Store:         s.store,
@@ -187,6 +195,7 @@ func New(c Config) (*Server, error) {
 	s.stop = stop
 	go gate.Watch(ctx)
 	s.background.Go(func() { s.observed.store.Run(ctx) })
+	s.background.Go(func() { s.notifier.Run(ctx) })
 	if c.Backups.Dir != "" {
 		s.background.Go(func() { s.backups.Rotate(ctx, c.Backups.rotation()) })
 	}

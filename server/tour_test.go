@@ -3,6 +3,8 @@ package server
 import (
 	"cmp"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -28,6 +30,8 @@ const (
 
 var tourManifest = `{"subjects":[` + schemaBody(tourNext, `"name":"vault-value"`, `"compatibility":"NONE"`) + `]}`
 
+var tourReceiver = httptest.NewServer(http.NotFoundHandler())
+
 var tourData = []string{
 	"POST /subjects/vault-value/versions " + schemaBody(tourSchema, `"metadata":{"properties":{"owner":"vault"}}`),
 	"POST /subjects/vault-user/versions " + schemaBody(`["null","vault"]`, `"references":[{"name":"vault","subject":"vault-value","version":1}]`),
@@ -47,13 +51,14 @@ var tourData = []string{
 	`PUT /ext/v1/subjects/vault-value/deprecation {"message":"vault"}`,
 	`PUT /ext/v1/subjects/vault-value/consumers/vault-app {"version":1}`,
 	"POST /ext/v1/scans " + tourScan,
+	`PUT /ext/v1/webhooks/vault {"url":"` + tourReceiver.URL + `","paused":true}`,
 }
 
 var tourParameters = strings.NewReplacer(
 	"/resources/{resource}/{name}", "/resources/-/-",
 	"{subject}", "vault-value", "{version}", "1", "{id}", "1", "{context}", ".empty", "{resource}", "r-1", "{kek}", "k",
 	"{guid}", "095d71cf-1255-6b9d-5e33-0ad575b3df5d", "{revision}", "3", "{consumer}", "vault-app",
-	"{cluster}", "c", "{topic}", "vault",
+	"{cluster}", "c", "{topic}", "vault", "{webhook}", "vault",
 )
 
 // stop is what the tour does differently on one route.
@@ -88,6 +93,7 @@ var tourStops = map[string]stop{
 	"POST /ext/v1/migration/changes":                      {body: `{"source":"old","changes":[{"after":{"version":{"subject":"vault-old","version":3,"id":90,"schema":"?"}}}]}`},
 	"POST /ext/v1/migration/copies":                       {body: `{"source":"old","items":[{"mode":{"scope":"vault-value","mode":"READWRITE"}}]}`},
 	"PUT /ext/v1/migration/follower":                      {body: `{"source":"old","run":"1"}`},
+	"PUT /ext/v1/webhooks/{webhook}":                      {body: `{"format":"slack"}`},
 	"PUT /config":                                         {body: `{"compatibility":"FULL"}`},
 	"PUT /config/{subject}":                               {body: `{"compatibility":"FULL"}`},
 	"PUT /mode":                                           {body: `{"mode":"READONLY"}`},

@@ -28,6 +28,7 @@ const (
 	KindNotice      Kind = 'n' // scope or prefix
 	KindDeprecation Kind = 'o' // subject, number or 0, field
 	KindConsumer    Kind = 'u' // subject, name
+	KindWebhook     Kind = 'w' // name
 	KindSource      Kind = 's' // subject, number
 )
 
@@ -45,7 +46,7 @@ func (k Kind) known() bool {
 	switch k {
 	case KindVersion, KindContext, KindConfig, KindValue, KindMode, KindPolicy, KindFloor, KindBreak, KindColumns,
 		KindAssociation, KindKEK, KindDEK, KindBlock, KindSource, KindMigration,
-		KindNotice, KindDeprecation, KindConsumer:
+		KindNotice, KindDeprecation, KindConsumer, KindWebhook:
 		return true
 	default:
 		return false

@@ -44,9 +44,10 @@ type commands struct {
 	Completion completionCommand `cmd:"" group:"Everyday" help:"Print the script that completes commands in a shell."`
 	Complete   completeCommand   `cmd:"" hidden:"" passthrough:""`
 
-	Config configCommand `cmd:"" group:"Settings" help:"Print or change a compatibility level and the rest of a config."`
-	Mode   modeCommand   `cmd:"" group:"Settings" help:"Print or change a mode, such as READONLY."`
-	Policy policyCommand `cmd:"" group:"Settings" help:"List, print or change policies."`
+	Config   configCommand   `cmd:"" group:"Settings" help:"Print or change a compatibility level and the rest of a config."`
+	Mode     modeCommand     `cmd:"" group:"Settings" help:"Print or change a mode, such as READONLY."`
+	Policy   policyCommand   `cmd:"" group:"Settings" help:"List, print or change policies."`
+	Webhooks webhooksCommand `cmd:"" group:"Settings" help:"List or change who is told of changes, refusals and sunsets."`
 
 	Promote  promoteCommand  `cmd:"" group:"Back and forward" help:"Take subjects and their references to another context or registry."`
 	Rollback rollbackCommand `cmd:"" group:"Back and forward" help:"Make an earlier version's schema the latest again."`
@@ -149,7 +150,7 @@ func newParser(target *commands, more ...kong.Option) *kong.Kong {
 // the default registry, pass a check that was never made, or serve without logins.
 var neverBlank = []string{
 	"url", "subject", "against", "table", "rules", "access-file", "tls-client-ca", "postgres", "config",
-	"field", "sunset", "expires",
+	"field", "sunset", "expires", "webhook-hosts",
 }
 
 // refuseBlanks refuses an empty required argument, and an empty flag of [neverBlank].

@@ -46,7 +46,7 @@ func TestScripts(t *testing.T) {
 }
 
 func serveInProcess(dir string, atEnd func(func())) (url string, err error) {
-	registry, err := server.New(server.Config{DataDir: dir, Logger: slog.New(slog.DiscardHandler)})
+	registry, err := server.New(server.Config{DataDir: dir, WebhookHosts: []string{"127.0.0.1"}, Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return "", err
 	}

@@ -31,10 +31,16 @@ type serveCommand struct {
 	Browsers  browserFlags  `embed:"" group:"Browsers"`
 	Nodes     nodeFlags     `embed:"" group:"Several nodes"`
 	Backups   rotationFlags `embed:"" group:"Backups"`
+	Webhooks  hostFlags     `embed:"" group:"Webhooks"`
 	NoUsage   bool          `group:"Logging" help:"Do not note which clients use which versions."`
 	AccessLog bool          `group:"Logging" help:"Log every request."`
 	Log       logFlags      `embed:"" group:"Logging"`
 	Limits    limitFlags    `embed:"" group:"Limits"`
+}
+
+// hostFlags restrict where the registry connects to.
+type hostFlags struct {
+	WebhookHosts []string `placeholder:"HOST" help:"Names and networks that webhooks may go to, or * or none (default: * with logins, or else none)."`
 }
 
 // nodeFlags make the registry one of several nodes.
@@ -103,6 +109,7 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 		Postgres:     c.Nodes.postgres(),
 		AccessLog:    c.AccessLog,
 		NoUsage:      c.NoUsage,
+		WebhookHosts: c.Webhooks.WebhookHosts,
 		Backups:      c.Backups.backups(),
 		Limits:       c.Limits.limits(),
 

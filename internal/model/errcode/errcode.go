@@ -85,6 +85,8 @@ const (
 	NotDeclared Code = 40485
 	// InUse means that a delete was stopped for the sake of a version's users.
 	InUse Code = 40985
+	// WebhookNotFound means that no webhook has a name.
+	WebhookNotFound Code = 40489
 	// Conflict means that a write of our own API does not fit the present state.
 	Conflict Code = 40980
 	// Erased means that a text in the history has been permanently deleted.

@@ -20,6 +20,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry/rollback"
 	"github.com/schemaregistry/schema-registry/internal/registry/sources"
 	"github.com/schemaregistry/schema-registry/internal/registry/tables"
+	"github.com/schemaregistry/schema-registry/internal/registry/webhook"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -44,6 +45,7 @@ var all = []*registry.Kind{
 	consumer.Kind,
 	sources.Kind,
 	tables.Kind,
+	webhook.Kind,
 	follower.Kind,
 }
 

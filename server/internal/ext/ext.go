@@ -8,6 +8,7 @@ import (
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/node/backup"
+	"github.com/schemaregistry/schema-registry/internal/node/notify"
 	"github.com/schemaregistry/schema-registry/internal/registry/history"
 	"github.com/schemaregistry/schema-registry/internal/registry/scans"
 	"github.com/schemaregistry/schema-registry/internal/registry/usage"
@@ -29,6 +30,8 @@ type API struct {
 	Scans    *scans.Store
 	// Description makes the OpenAPI document of these routes and of those served beside them.
 	Description func() (openapi.Document, error)
+
+	Notifier *notify.Notifier
 
 	Backups *backup.Keeper
 	// DataDir is the last resort for preparing a backup in.
@@ -60,6 +63,7 @@ func (a *API) Routes() []transport.Route {
 			diffRoutes(),
 			a.planRoutes(),
 			migrationRoutes(),
+			a.webhookRoutes(),
 			a.backupRoutes(),
 			a.descriptionRoutes(),
 			catalogRoutes(),
