@@ -16,7 +16,7 @@ func TestOneNodeAtATimeSendsAWebhook(t *testing.T) {
 	t.Parallel()
 	const hosts = "--webhook-hosts=127.0.0.1"
 	receiver := harness.NewReceiver(t)
-	url := database(t).Database(t)
+	url := database(t).Empty(t)
 	first := postgres.Nodes(t, 1, url, patient, hosts)[0]
 	first.Call(t, http.MethodPut, "/ext/v1/webhooks/w", map[string]string{"url": receiver.URL}, nil)
 
