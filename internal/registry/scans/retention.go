@@ -135,7 +135,7 @@ func (r Report) retained(v *registry.View, subject registry.Subject, numbers map
 // topicOf reads a subject that is named after a topic. For any other, the topic is empty.
 func topicOf(subject registry.Subject) (string, Part) {
 	for _, part := range []Part{Key, Value} {
-		if topic, ok := strings.CutSuffix(subject.Name(), "-"+string(part)); ok && topicName.MatchString(topic) {
+		if topic, ok := strings.CutSuffix(subject.Name(), "-"+string(part)); ok && isName(topicName, topic) {
 			return topic, part
 		}
 	}

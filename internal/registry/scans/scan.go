@@ -122,16 +122,16 @@ type Count struct {
 
 var (
 	// topicName is Kafka's own rule.
-	topicName = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
-	clusterID = regexp.MustCompile(`^[[:graph:]]{1,249}$`)
+	topicName = regexp.MustCompile(`^[a-zA-Z0-9._-]+$`)
+	clusterID = regexp.MustCompile(`^[[:graph:]]+$`)
 )
 
 // Validate refuses a name that Kafka would not give.
 func (t Topic) Validate() error {
-	if !topicName.MatchString(t.Name) {
+	if !isName(topicName, t.Name) {
 		return errcode.Unprocessable.Errorf("%.80q is no topic's name, which has up to 249 letters, digits, '.', '_' or '-'.", t.Name)
 	}
-	if !clusterID.MatchString(t.Cluster) {
+	if !isName(clusterID, t.Cluster) {
 		return errcode.Unprocessable.Errorf("%.80q is no Kafka cluster's id, which has 1 to 249 visible ASCII characters.", t.Cluster)
 	}
 	return nil
@@ -205,4 +205,12 @@ func (p Partition) validate() error {
 		}
 	}
 	return nil
+}
+
+// maxNameBytes is Kafka's limit. It is not part of the patterns, where a counted
+// repetition would cost every process memory at start-up.
+const maxNameBytes = 249
+
+func isName(pattern *regexp.Regexp, name string) bool {
+	return len(name) <= maxNameBytes && pattern.MatchString(name)
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 )
 
-// httpAdvice matches a request, one of our routes or a query parameter.
-var httpAdvice = regexp.MustCompile(`(GET|PUT|POST|DELETE) /|/ext/v1|/health/|\?[a-zA-Z]+=`)
+// httpAdvice matches a request, one of our routes or headers, or a query parameter.
+var httpAdvice = regexp.MustCompile(`(GET|PUT|POST|DELETE) /|/ext/v1|/health/|\?[a-zA-Z]+=|the X-Registry-[A-Za-z-]+ header`)
 
 func TestEveryRemedyIsRewordedForCommands(t *testing.T) {
 	for remedy := errcode.Remedy(1); remedy <= errcode.LastRemedy; remedy++ {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 )
@@ -159,6 +160,10 @@ func (m *migration) noteDefaultLevel(ctx context.Context, s sides, report *Repor
 		}
 	}
 	config, err := m.Target.GlobalConfig(ctx)
+	if errors.Is(err, errcode.Forbidden) { // An administrator of one context may migrate into it.
+		report.Notes = append(report.Notes, "Subjects without a level of their own follow the target's default, which this login may not read.")
+		return nil
+	}
 	if err != nil {
 		return fmt.Errorf("cannot read the target: %w", err)
 	}
