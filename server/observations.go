@@ -7,6 +7,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/node/cluster"
 	"github.com/schemaregistry/schema-registry/internal/node/observedfile"
 	"github.com/schemaregistry/schema-registry/internal/registry/history"
+	"github.com/schemaregistry/schema-registry/internal/registry/impact"
 	"github.com/schemaregistry/schema-registry/internal/registry/observed"
 	"github.com/schemaregistry/schema-registry/internal/registry/scans"
 	"github.com/schemaregistry/schema-registry/internal/registry/usage"
@@ -43,4 +44,9 @@ func (s *Server) openObservations() (err error) {
 		scans:    scans.NewStore(store),
 	}
 	return nil
+}
+
+// evidence is what the rules may ask about who uses a subject.
+func (s *Server) evidence() impact.Evidence {
+	return impact.Evidence{Usage: s.observed.usage, Scans: s.observed.scans, Window: s.config.InUseFor}
 }

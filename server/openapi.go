@@ -9,6 +9,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry/catalog"
 	"github.com/schemaregistry/schema-registry/internal/registry/consumer"
 	"github.com/schemaregistry/schema-registry/internal/registry/history"
+	"github.com/schemaregistry/schema-registry/internal/registry/impact"
 	"github.com/schemaregistry/schema-registry/internal/registry/keys"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 	"github.com/schemaregistry/schema-registry/internal/registry/plan"
@@ -30,6 +31,7 @@ var componentNames = openapi.Names{
 	reflect.TypeFor[catalog.SubjectSettings]():   "Settings",
 	reflect.TypeFor[consumer.Declaration]():      "ConsumerDeclaration",
 	reflect.TypeFor[history.Page]():              "Changes",
+	reflect.TypeFor[impact.User]():               "ImpactUser",
 	reflect.TypeFor[keys.DEKItem]():              "DEK",
 	reflect.TypeFor[keys.KEKItem]():              "KEK",
 	reflect.TypeFor[mirror.Batch]():              "MigrationBatch",

@@ -29,6 +29,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry/association"
 	"github.com/schemaregistry/schema-registry/internal/registry/consumer"
 	"github.com/schemaregistry/schema-registry/internal/registry/deprecation"
+	"github.com/schemaregistry/schema-registry/internal/registry/impact"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 	"github.com/schemaregistry/schema-registry/internal/registry/policy"
 	"github.com/schemaregistry/schema-registry/internal/registry/rollback"
@@ -68,6 +69,8 @@ type Config struct {
 	// WebhookHosts lists the names, addresses and networks that webhooks may go to, or is "*" or
 	// "none". The default is "*" with an AccessFile, and "none" without one.
 	WebhookHosts []string
+	// InUseFor is how long a version counts as in use after a client has asked for it; 30 days by default.
+	InUseFor time.Duration
 
 	// DefaultLevel applies wherever no stored config has a level; BACKWARD by default.
 	// It is not stored, so every node of a cluster needs the same.
@@ -171,7 +174,7 @@ func New(c Config) (*Server, error) {
 		defer s.leaveCluster()
 		return nil, errors.Join(err, s.store.Close())
 	}
-	s.registry = newRegistry(s.store, c)
+	s.registry = newRegistry(s.store, s.evidence(), c)
 	s.backups = &backup.Keeper{Store: s.store, Log: s.log, OnFailure: s.metrics.BackupFailure}
 	s.notifier = s.newNotifier(hosts)
 	shared := transport.New(transport.Config{
@@ -204,7 +207,7 @@ func New(c Config) (*Server, error) {
 
 // newRegistry puts the registry's rules over a store, with the hooks by which
 // associations, policies, tables and migrations take part in its writes.
-func newRegistry(store *storage.Store, c Config) *registry.Registry {
+func newRegistry(store *storage.Store, evidence impact.Evidence, c Config) *registry.Registry {
 	limits := c.Limits
 	return registry.New(registry.Config{
 		Store:   store,
@@ -212,8 +215,9 @@ func newRegistry(store *storage.Store, c Config) *registry.Registry {
 		Limits:  registry.Limits{SchemaBytes: limits.SchemaBytes, References: limits.References, Steps: limits.CheckSteps},
 		Hooks: registry.Hooks{
 			Protections: []registry.Protection{association.Protects},
-			Demands:     []registry.Demand{policy.Demand, rollback.Demand},
-			Floors:      policy.Floors{},
+			Demands:     []registry.Demand{policy.Demand, rollback.Demand, evidence.Demand},
+			Floors:      evidence.Floors(),
+			Removals:    []registry.RemovalHook{evidence.CheckRemoval},
 			BeforePurge: []registry.PurgeHook{tables.BeforePurge, sources.BeforePurge, deprecation.BeforePurge, consumer.BeforePurge},
 			Admissions:  []registry.Admission{mirror.Admit, policy.Admit},
 		},

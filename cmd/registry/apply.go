@@ -27,7 +27,7 @@ func (c *applyCommand) Run(ctx context.Context, std streams) error {
 		return err
 	}
 	loaded.Message = c.Message
-	registry, err := c.Plan.Remote.connect()
+	registry, err := c.Plan.Remote.connectToRemove(c.Plan.Force)
 	if err != nil {
 		return err
 	}

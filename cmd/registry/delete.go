@@ -14,6 +14,7 @@ type deleteCommand struct {
 	// Version is a pointer so that an empty argument, as from an unset variable, does not delete the subject.
 	Version   *string `arg:"" optional:"" help:"A version's number; the whole subject by default."`
 	Permanent bool    `help:"Erase what is soft-deleted already. This cannot be undone."`
+	Force     bool    `help:"Delete it even if it is in use."`
 	Remote    remote  `embed:"" group:"Connection"`
 }
 
@@ -24,7 +25,7 @@ registry delete orders-value --permanent`
 }
 
 func (c *deleteCommand) Run(ctx context.Context, std streams) error {
-	registry, err := c.Remote.connect()
+	registry, err := c.Remote.connectToRemove(c.Force)
 	if err != nil {
 		return err
 	}

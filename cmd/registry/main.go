@@ -54,9 +54,11 @@ type commands struct {
 	Blocks   blocksCommand   `cmd:"" group:"Back and forward" help:"List the schemas that rollbacks have blocked."`
 	Unblock  unblockCommand  `cmd:"" group:"Back and forward" help:"Let a subject take a blocked schema again."`
 
-	Consume   consumeCommand   `cmd:"" group:"Who reads" help:"Declare the schema that a consumer reads a subject with."`
-	Consumers consumersCommand `cmd:"" group:"Who reads" help:"List the declared consumers."`
-	Deprecate deprecateCommand `cmd:"" group:"Who reads" help:"Announce that a subject, a version or a field will go."`
+	Consume      consumeCommand      `cmd:"" group:"Who reads" help:"Declare the schema that a consumer reads a subject with."`
+	Consumers    consumersCommand    `cmd:"" group:"Who reads" help:"List the declared consumers."`
+	Deprecate    deprecateCommand    `cmd:"" group:"Who reads" help:"Announce that a subject, a version or a field will go."`
+	Deprecations deprecationsCommand `cmd:"" group:"Who reads" help:"List what is deprecated, and who still uses it."`
+	Impact       impactCommand       `cmd:"" group:"Who reads" help:"List what depends on a subject or a field."`
 
 	Health      healthCommand      `cmd:"" group:"Operate" help:"Ask a registry whether it is ready."`
 	Backup      backupCommand      `cmd:"" group:"Operate" help:"Save a backup of a running registry."`

@@ -17,6 +17,7 @@ import (
 type manifestFlags struct {
 	File        string `short:"f" default:"registry.yaml" placeholder:"FILE" help:"The manifest (default: ${default})."`
 	Prune       bool   `help:"Soft-delete the subjects that the manifest owns and no longer lists."`
+	Force       bool   `help:"Let --prune delete subjects that are in use."`
 	MaxPrune    int32  `default:"10" placeholder:"N" help:"Stop if --prune would delete more subjects than this (default: ${default})."`
 	FailOnDrift bool   `help:"Exit with 1, and apply nothing, if the registry was changed by other means."`
 	Strict      bool   `help:"Exit with 1, and apply nothing, on a warning too."`
@@ -67,7 +68,7 @@ func (c *manifestFlags) plan(ctx context.Context, std streams) (render.PlanPage,
 	if err != nil {
 		return render.PlanPage{}, err
 	}
-	registry, err := c.Remote.connect()
+	registry, err := c.Remote.connectToRemove(c.Force)
 	if err != nil {
 		return render.PlanPage{}, err
 	}
@@ -96,6 +97,9 @@ func (c *manifestFlags) outcome(std streams, p plan.Plan) error {
 
 // load reads the manifest and adds the flags that the registry needs to know.
 func (c *manifestFlags) load(out io.Writer) (manifest.Loaded, error) {
+	if c.Force && !c.Prune {
+		return manifest.Loaded{}, errors.New(`--force only says what --prune may delete; for a deliberate break, add "accept" to the entry`)
+	}
 	if c.Prune && c.MaxPrune < 1 {
 		return manifest.Loaded{}, errors.New("--max-prune must be 1 or more; leave out --prune to delete nothing")
 	}

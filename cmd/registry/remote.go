@@ -62,6 +62,16 @@ func (r *remote) connect() (*client.Client, error) {
 	return client.New(options)
 }
 
+// connectToRemove is [remote.connect] for a command that may delete versions. Unless it is
+// forced, the registry stops at one that is in use.
+func (r *remote) connectToRemove(force bool) (*client.Client, error) {
+	registry, err := r.connect()
+	if err != nil || force {
+		return registry, err
+	}
+	return registry.CheckingUse(nil), nil
+}
+
 func (l login) options(url string) client.Options {
 	return client.Options{
 		URL:      url,

@@ -12,6 +12,7 @@ type undoCommand struct {
 	Revision uint64     `arg:"" help:"The change to reverse, as registry history numbers it."`
 	Message  string     `short:"m" placeholder:"TEXT" help:"Why, for the history."`
 	DryRun   bool       `help:"Check and show the undo, but change nothing."`
+	Force    bool       `help:"Go ahead even if that deletes a version in use."`
 	Output   textOrJSON `embed:""`
 	Remote   remote     `embed:"" group:"Connection"`
 }
@@ -22,7 +23,7 @@ registry undo 42 --message "deleted by mistake"`
 }
 
 func (c *undoCommand) Run(ctx context.Context, std streams) error {
-	registry, err := c.Remote.connect()
+	registry, err := c.Remote.connectToRemove(c.Force)
 	if err != nil {
 		return err
 	}

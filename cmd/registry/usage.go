@@ -9,6 +9,7 @@ import (
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
 	"github.com/schemaregistry/schema-registry/internal/registry/scans"
 	"github.com/schemaregistry/schema-registry/internal/registry/usage"
+	"github.com/schemaregistry/schema-registry/internal/text/when"
 )
 
 var errUsageOff = errors.New("this registry keeps no usage; start it without --no-usage")
@@ -34,7 +35,7 @@ func (c *usageCommand) Run(ctx context.Context, std streams) error {
 	period := ""
 	if c.UnusedFor != nil {
 		period = *c.UnusedFor
-		if _, err := usage.ParsePeriod(period); err != nil {
+		if _, err := when.Period(period); err != nil {
 			return fmt.Errorf("--unused-for: %w", err)
 		}
 	}

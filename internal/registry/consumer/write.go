@@ -207,7 +207,8 @@ func tryVersion(
 		if err != nil {
 			return nil, err
 		}
-		return readers.Unreadable(reader, compat.Version{Number: int(record.Number), Schema: writer}, lenient, budget)
+		findings, err := readers.Unreadable(reader, compat.Version{Number: int(record.Number), Schema: writer}, lenient, budget)
+		return readers.ForConsumer(findings, reader, writer), err
 	})
 }
 

@@ -18,6 +18,8 @@ const (
 	maxMessageBytes = 2 << 10
 	maxPathBytes    = 1 << 10
 	maxPerSubject   = 1000
+	// maxSearchedVersions is how many of the newest versions a field is looked for in.
+	maxSearchedVersions = 100
 )
 
 // Announcement is what the author of a deprecation chooses.
@@ -106,30 +108,44 @@ func Locate(v *registry.View, target Target) (Target, error) {
 	return target, nil
 }
 
+// locateField finds a field in the latest version. One that has been removed since it was
+// deprecated is found in an earlier version, so that a manifest can go on listing it.
 func locateField(v *registry.View, target Target) (Target, error) {
 	if _, deprecated := Get(v, target); deprecated {
 		return target, nil
 	}
-	if _, err := v.Versions(target.Subject, false); err != nil {
-		return target, err
-	}
-	latest, err := v.Version(target.Subject, registry.Latest, false)
-	if err != nil {
-		return target, err
-	}
-	schema, err := v.Parse(latest)
-	if err != nil {
-		return target, err
-	}
-	key := storage.Blob{"field path", string(latest.Key()), string(latest.GUID[:]), target.Field}.Digest()
-	return registry.Remember(v, key, func() (Target, error) {
-		field, found := readers.FindField(compat.Describe(schema), target.Field)
-		if !found {
-			return target, errcode.Unprocessable.Errorf(
-				"Version %d of %s has no field %.300q. Write its path from the top, such as customer.email.",
-				latest.Number, registry.Describe(target.Subject), target.Field)
+	latest, _ := v.LatestRecord(target.Subject)
+	versions := slices.Collect(v.Records.NewestFirst(target.Subject))
+	for _, record := range versions[:min(len(versions), maxSearchedVersions)] {
+		path, err := storedPath(v, record, target.Field)
+		isLatest := record.Number == latest.Number
+		if err != nil && (isLatest || errcode.Of(err) == 0) {
+			return target, err
 		}
-		return Target{Subject: target.Subject, Field: field.Path}, nil
+		found := Target{Subject: target.Subject, Field: path}
+		if _, deprecated := Get(v, found); path != "" && (isLatest || deprecated) {
+			return found, nil
+		}
+	}
+	return target, errcode.Unprocessable.Errorf(
+		"The latest version of %s has no field %.300q. Write its path from the top, such as customer.email.",
+		registry.Describe(target.Subject), target.Field)
+}
+
+// storedPath is the one spelling of a field's path, or empty if the version has no such field.
+func storedPath(v *registry.View, record storage.Version, path string) (string, error) {
+	key := storage.Blob{"field path", string(record.Key()), string(record.Content[:]), path}.Digest()
+	return registry.Remember(v, key, func() (string, error) {
+		version, err := v.Load(record)
+		if err != nil {
+			return "", err
+		}
+		schema, err := v.Parse(version)
+		if err != nil {
+			return "", err
+		}
+		field, _ := readers.FindField(compat.Describe(schema), path)
+		return field.Path, nil
 	})
 }
 

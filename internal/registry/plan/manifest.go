@@ -15,6 +15,8 @@ import (
 type Manifest struct {
 	// Subjects must list a subject before any whose references follow it.
 	Subjects []DesiredSubject `json:"subjects"`
+	// Consumers are declared after the subjects. One that is no longer listed stays.
+	Consumers []DesiredConsumer `json:"consumers,omitempty"`
 	// Owns lists the names, and the prefixes ending in "*", that may be pruned.
 	Owns []string `json:"owns,omitempty"`
 	// MaxPrune is the most subjects that may be deleted. With 0 nothing is pruned.
@@ -49,6 +51,8 @@ type DesiredSubject struct {
 	Compatibility string        `json:"compatibility,omitempty"`
 	Policy        *model.Policy `json:"policy,omitzero"`
 	Accept        *Accept       `json:"accept,omitzero"`
+	// Deprecated is carried out after the schema. A deprecation that is no longer listed stays.
+	Deprecated []DesiredDeprecation `json:"deprecated,omitempty"`
 	// Config has the subject's other settings.
 	Config   *model.Options  `json:"config,omitzero"`
 	Examples []Sample        `json:"examples,omitempty"`

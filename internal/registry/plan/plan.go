@@ -162,6 +162,9 @@ func (r *run) execute(tx *registry.Tx) error {
 			return errTooMuchToCompare
 		}
 	}
+	if err := r.declareConsumers(); err != nil {
+		return err
+	}
 	if err := r.prune(); err != nil {
 		return err
 	}

@@ -62,6 +62,9 @@ func (r *run) delete(subject registry.Subject) error {
 		r.noteMissingFloorGrant(o, floor.Scope)
 	}
 	_, err := r.tx.DeleteSubject(subject)
+	if errcode.RemedyOf(err) == errcode.RemoveAnyway {
+		o.Notes = append(o.Notes, "Add --force to delete it anyway.")
+	}
 	return o.recordRefusal(err)
 }
 

@@ -17,6 +17,9 @@ func (r *run) carryOut(o *outcome, desired DesiredSubject) error {
 	if err := r.converge(o, desired); err != nil || o.Action == Blocked {
 		return err
 	}
+	if err := r.deprecate(o, desired.Deprecated); err != nil {
+		return err
+	}
 	if desired.Source == nil && len(desired.Examples) == 0 {
 		return nil
 	}

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"strings"
+	"time"
 
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
@@ -49,4 +50,21 @@ func putNotice(tx *registry.Tx, scope registry.Subject, notice string) {
 		return
 	}
 	tx.Records.Put(noticeKey(scope), storage.Record{Value: model.Encode(notice)})
+}
+
+// Notice is a notice period. The zero value demands none.
+type Notice struct {
+	Period time.Duration
+	// Text is the period as the policy has it.
+	Text string
+}
+
+// NoticeOf is the notice period of a subject's policy. It checks no permission.
+func NoticeOf(v *registry.View, subject registry.Subject) Notice {
+	if !anyUnder(v, storage.KindNotice.Key()) {
+		return Notice{}
+	}
+	effective, _ := Effective(v, subject)
+	period, _ := when.Period(effective.Policy.Notice) // Only an empty one fails.
+	return Notice{Period: period, Text: effective.Policy.Notice}
 }

@@ -164,6 +164,13 @@ func Demand(v *registry.View, subject registry.Subject, verdict *check.Verdict) 
 	return tables.ApplyPolicy(v, subject, &verdict.Terms, found.Policy)
 }
 
+// Refuses reports whether a subject's policy, or one of its floors, refuses a warning. It checks no permission.
+func Refuses(v *registry.View, subject registry.Subject, id string) bool {
+	effective, _ := Effective(v, subject)
+	inFloor := func(floor model.ScopedFloor) bool { return slices.Contains(floor.Refuse, id) }
+	return slices.Contains(effective.Policy.Refuse, id) || slices.ContainsFunc(Floors{}.Of(v, subject), inFloor)
+}
+
 // Get reads a scope's own policy, or with effective the one that applies.
 func Get(v *registry.View, scope registry.Subject, effective bool) (Scoped, error) {
 	if err := cmp.Or(v.RequireSettings(canonicalScope(scope)), registry.ValidateScope(scope)); err != nil {

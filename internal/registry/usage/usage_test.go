@@ -139,17 +139,6 @@ func TestAFloodOfClientsLosesOnlyNames(t *testing.T) {
 	}
 }
 
-func FuzzParsePeriod(f *testing.F) {
-	for _, seed := range []string{"90d", " 12H", "0d", "-1h", "d", "", "999999999999d"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if period, err := ParsePeriod(text); (period > 0) != (err == nil) {
-			t.Errorf("%q gives %v, %v", text, period, err)
-		}
-	})
-}
-
 // BenchmarkAMillion reports the largest heap after a flush, and the size of the file.
 func BenchmarkAMillion(b *testing.B) {
 	for name, versions := range map[string]int{"clients": 1000, "versions": 1_000_000} {

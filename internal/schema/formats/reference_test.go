@@ -11,6 +11,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/schema/cel"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
 	"github.com/schemaregistry/schema-registry/internal/schema/formats"
+	"github.com/schemaregistry/schema-registry/internal/schema/readers"
 	"github.com/schemaregistry/schema-registry/internal/schema/table"
 )
 
@@ -45,6 +46,7 @@ func reference() string {
 		fmt.Fprintf(&page, "\n### Warnings\n\n| Id | Why | What to do |\n|---|---|---|\n%s", rows(format.Rules(), true))
 	}
 	fmt.Fprintf(&page, "\n## Warnings in every format\n\n| Id | Why | What to do |\n|---|---|---|\n%s", rows(check.Rules(), true))
+	fmt.Fprintf(&page, "\n## Consumers, producers and topics\n\n| Id | Why | What to do |\n|---|---|---|\n%s", rows(readers.Rules(), true))
 	fmt.Fprintf(&page, "\n## Tables\n\n| Error type | Why | What to do |\n|---|---|---|\n%s", rows(table.Rules(), false))
 	fmt.Fprintf(&page, "\n## CEL rules\n\n| Id | Why | What to do |\n|---|---|---|\n%s", rows(cel.Rules(), true))
 	return page.String()

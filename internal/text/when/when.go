@@ -36,12 +36,12 @@ func Period(text string) (time.Duration, error) {
 		period = time.Duration(days) * day
 	}
 	if err != nil || period <= 0 {
-		return 0, fmt.Errorf("%.80q is not a period; write it like 90d or 12h", text)
+		return 0, fmt.Errorf("%.80q is not a period; write it like 90d, 12h or 30m", text)
 	}
 	return period, nil
 }
 
-// Text prints a time as [Date] reads it, and as short as it can. The zero time is empty.
+// Text prints a time as [Date] reads it, to the second and as short as it can. The zero time is empty.
 func Text(t time.Time) string {
 	switch {
 	case t.IsZero():

@@ -37,3 +37,14 @@ func FuzzDateReadsWhatTextPrints(f *testing.F) {
 		}
 	})
 }
+
+func FuzzPeriod(f *testing.F) {
+	for _, seed := range []string{"90d", " 12H", "0d", "-1h", "d", "", "999999999999d"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if period, err := Period(text); (period > 0) != (err == nil) {
+			t.Errorf("%q gives %v, %v", text, period, err)
+		}
+	})
+}

@@ -16,15 +16,13 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry/usage"
 	"github.com/schemaregistry/schema-registry/internal/schema/cel"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
+	"github.com/schemaregistry/schema-registry/internal/schema/readers"
+	"github.com/schemaregistry/schema-registry/internal/text/phrase"
 	"github.com/schemaregistry/schema-registry/server/internal/transport"
 )
 
-// warningHeader is repeated for each warning about the rules of a new version,
-// because Confluent's answer has no key for one.
-const (
-	warningHeader     = "X-Registry-Warning"
-	maxWarningHeaders = 5
-)
+// maxWarningHeaders is how many warnings of each kind an answer has.
+const maxWarningHeaders = 5
 
 func register(r *transport.Request, body api.SchemaRequest) (api.Schema, error) {
 	var subject registry.Subject
@@ -53,10 +51,11 @@ func register(r *transport.Request, body api.SchemaRequest) (api.Schema, error) 
 		return presentRegistered(r, tx.View, version)
 	})
 	if err == nil && notKept != nil {
-		r.AddHeader(warningHeader, "source-not-kept "+strconv.QuoteToASCII(notKept.Error()))
+		r.AddHeader(api.WarningHeader, "source-not-kept "+strconv.QuoteToASCII(notKept.Error()))
 	}
 	if err == nil && verdict != nil {
 		warnOfRules(r, subject, verdict)
+		warnOfUsers(r, subject, verdict)
 	}
 	return answer, err
 }
@@ -80,8 +79,24 @@ func keepSource(tx *registry.Tx, body api.SchemaRequest, offer sources.Offer) er
 func warnOfRules(r *transport.Request, subject registry.Subject, verdict *check.Verdict) {
 	warnings := cel.Warnings(r.Context(), verdict.RuleSet, verdict.Sent, verdict.History)
 	for _, w := range warnings[:min(len(warnings), maxWarningHeaders)] {
-		r.AddHeader(warningHeader, w.ID+" "+strconv.QuoteToASCII(w.Message))
+		r.AddHeader(api.WarningHeader, w.ID+" "+strconv.QuoteToASCII(w.Message))
 		r.Log().Warn("registered a faulty rule", "subject", string(subject), "id", w.ID, "warning", w.Message)
+	}
+}
+
+// warnOfUsers tells the caller and the log whom a registration breaks. Call it after the write has ended.
+func warnOfUsers(r *transport.Request, subject registry.Subject, verdict *check.Verdict) {
+	warnings := readers.Warnings(r.Context(), verdict, explanationSteps)
+	for i, w := range warnings[:min(len(warnings), maxWarningHeaders)] {
+		message := phrase.Clip(w.Message, maxExplanationEntry)
+		if w.Example != nil {
+			message += " Example: " + phrase.Clip(w.Example.JSON, maxExplanationEntry/3)
+		}
+		if more := len(warnings) - maxWarningHeaders; more > 0 && i == maxWarningHeaders-1 {
+			message += fmt.Sprintf(" (and %s)", phrase.Count(more, "more warning"))
+		}
+		r.AddHeader(api.WarningHeader, w.ID+" "+strconv.QuoteToASCII(message))
+		r.Log().Warn("registered a schema that may break a user", "subject", string(subject), "id", w.ID, "warning", w.Message)
 	}
 }
 

@@ -26,18 +26,18 @@ func (a *API) subjectRoutes() []transport.Route {
 		transport.Post(subject, "Look a schema up", transport.PlainBody(lookUp)).
 			With(normalizeParam, deletedParam, formatParam).Historic().Cached(),
 		transport.Delete(subject, "Delete a subject", transport.Writes("delete", deleteSubject)).
-			With(permanentParam),
+			With(permanentParam).CheckingUse(),
 		transport.Get(subject+"/metadata", "Get the latest version with some metadata", transport.Reads(latestWithMetadata)).
 			With(keysParam, valuesParam, deletedParam, formatParam).Historic().Cached(),
 		transport.Get(versions, "List a subject's versions", transport.Reads(listVersions)).
 			With(deletedParam, transport.DeletedOnlyParam, deletedAsNegativeParam).Paged().Historic().Cached(),
 		// A registration can be cached, because the cache keeps no answer of a request that wrote.
 		transport.Post(versions, "Register a schema", transport.PlainBody(register)).
-			With(normalizeParam, formatParam, forceParam, messageParam).OnError(a.noteRefusal).Cached(),
+			With(normalizeParam, formatParam, forceParam, messageParam).CheckingUse().OnError(a.noteRefusal).Cached(),
 		transport.Get(version, "Get a version", transport.Reads(getVersion)).
 			With(deletedParam, formatParam, referenceFormatParam, findTagsParam).Historic().Cached(),
 		transport.Delete(version, "Delete a version", transport.Writes("delete", deleteVersion)).
-			With(permanentParam),
+			With(permanentParam).CheckingUse(),
 		transport.Get(version+"/schema", "Get a version's text", transport.Reads(getVersionText)).
 			With(deletedParam, formatParam).Historic().Cached(),
 		transport.Get(version+"/referencedby", "List the ids that refer to a version", transport.Reads(listReferrers)).

@@ -10,6 +10,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/node/backup"
 	"github.com/schemaregistry/schema-registry/internal/node/notify"
 	"github.com/schemaregistry/schema-registry/internal/registry/history"
+	"github.com/schemaregistry/schema-registry/internal/registry/impact"
 	"github.com/schemaregistry/schema-registry/internal/registry/scans"
 	"github.com/schemaregistry/schema-registry/internal/registry/usage"
 	"github.com/schemaregistry/schema-registry/server/internal/metrics"
@@ -28,6 +29,8 @@ type API struct {
 	Polls    *history.Polls
 	Usage    *usage.Tracker
 	Scans    *scans.Store
+	// Evidence joins the observations with the declared consumers.
+	Evidence impact.Evidence
 	// Description makes the OpenAPI document of these routes and of those served beside them.
 	Description func() (openapi.Document, error)
 
@@ -37,9 +40,10 @@ type API struct {
 	// DataDir is the last resort for preparing a backup in.
 	DataDir string
 
-	Metrics *metrics.Metrics
-	Bodies  *admission.Bodies
-	census  atomic.Pointer[census]
+	Metrics      *metrics.Metrics
+	Bodies       *admission.Bodies
+	census       atomic.Pointer[census]
+	sunsetCensus atomic.Pointer[sunsetCensus]
 }
 
 // Routes is the table of our routes.
@@ -60,6 +64,7 @@ func (a *API) Routes() []transport.Route {
 			rollbackRoutes(),
 			deprecationRoutes(),
 			consumerRoutes(),
+			a.impactRoutes(),
 			diffRoutes(),
 			a.planRoutes(),
 			migrationRoutes(),

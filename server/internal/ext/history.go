@@ -33,7 +33,7 @@ func (a *API) historyRoutes() []transport.Route {
 			With(afterParam, beforeParam, orderParam, transport.LimitParam, waitParam).Bulky(),
 		transport.Get(change, "Get a change with all its edits", transport.Reads(getChange)).Bulky(),
 		transport.Post(change+"/undo", "Reverse a change by a new one", transport.Plain(undoChange)).
-			With(messageParam, dryRunParam),
+			With(messageParam, dryRunParam).CheckingUse(),
 		transport.Get(refusals, "List a subject's latest refused registrations", transport.Plain(a.listRefusals)),
 		transport.Get("/ext/v1/refusals", "List refused registrations across subjects", transport.Plain(a.listAllRefusals)).
 			With(transport.SubjectPrefixParam).Paged().Bulky(),

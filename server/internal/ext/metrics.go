@@ -18,6 +18,7 @@ func (a *API) metricsRoutes() []transport.Route {
 
 func (a *API) serveMetrics(r *transport.Request) (transport.NoContent, error) {
 	gauges := append(a.nodeGauges(r), a.dataGauges(r)...)
+	gauges = append(gauges, a.deprecationGauges(r)...)
 	var text bytes.Buffer
 	if err := a.Metrics.Write(&text, gauges); err != nil {
 		return transport.NoContent{}, err

@@ -13,8 +13,8 @@ import (
 // planRoutes serves manifests, which declare the subjects that a registry should have.
 func (a *API) planRoutes() []transport.Route {
 	return []transport.Route{
-		transport.Post("/ext/v1/plan", "Rehearse a manifest", transport.PlainBody(a.makePlan)).Bulky(),
-		transport.Post("/ext/v1/apply", "Carry a manifest out as one change", transport.PlainBody(a.applyManifest)),
+		transport.Post("/ext/v1/plan", "Rehearse a manifest", transport.PlainBody(a.makePlan)).Bulky().CheckingUse(),
+		transport.Post("/ext/v1/apply", "Carry a manifest out as one change", transport.PlainBody(a.applyManifest)).CheckingUse(),
 		transport.Post("/ext/v1/promote", "Take in versions from elsewhere as one change", transport.PlainBody(a.promote)).
 			With(dryRunParam),
 		transport.Get("/ext/v1/export", "Describe the live subjects as a manifest does", transport.Reads(exportSubjects)).

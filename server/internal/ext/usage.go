@@ -5,6 +5,7 @@ import (
 
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/usage"
+	"github.com/schemaregistry/schema-registry/internal/text/when"
 	"github.com/schemaregistry/schema-registry/server/internal/transport"
 )
 
@@ -62,7 +63,7 @@ func unusedPeriod(r *transport.Request) time.Duration {
 	if !r.Has(unusedForParam) {
 		return 0
 	}
-	period, err := usage.ParsePeriod(r.Text(unusedForParam))
+	period, err := when.Period(r.Text(unusedForParam))
 	if err != nil {
 		r.Malformed("%v.", err)
 	}

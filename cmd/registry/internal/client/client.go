@@ -61,6 +61,9 @@ type Client struct {
 	tokens *tokenCache
 	// refusesStale is set by [Client.Fresh].
 	refusesStale bool
+	// checksUse and onWarning are set by [Client.CheckingUse].
+	checksUse bool
+	onWarning func(id, message string)
 }
 
 // New checks the options and makes a client. It sends nothing yet.

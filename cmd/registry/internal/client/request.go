@@ -74,6 +74,7 @@ func (c *Client) Open(ctx context.Context, method, path string, body []byte) (*h
 			return nil, err
 		}
 		if response.StatusCode < http.StatusMultipleChoices {
+			c.reportWarnings(response)
 			return response, nil
 		}
 		err = c.readError(response)
@@ -106,6 +107,9 @@ func (c *Client) sendOnce(ctx context.Context, method, path string, body []byte)
 	}
 	request.Header.Set("User-Agent", api.OwnUserAgent)
 	request.Header.Set("Confluent-Accept-Unknown-Properties", "true")
+	if c.checksUse {
+		request.Header.Set(api.CheckUseHeader, "true")
+	}
 	if body != nil {
 		request.Header.Set("Content-Type", api.MediaType)
 	}

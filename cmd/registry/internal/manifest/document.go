@@ -23,10 +23,11 @@ var Schema string
 
 // document is the shape of the file.
 type document struct {
-	Owns     []string  `json:"owns,omitempty"`
-	Include  []string  `json:"include,omitempty"`
-	Defaults *settings `json:"defaults,omitzero"`
-	Subjects *[]entry  `json:"subjects"`
+	Owns      []string        `json:"owns,omitempty"`
+	Include   []string        `json:"include,omitempty"`
+	Defaults  *settings       `json:"defaults,omitzero"`
+	Subjects  *[]entry        `json:"subjects"`
+	Consumers []consumerEntry `json:"consumers,omitempty"`
 }
 
 // entry is one subject in the file, or with Files one for each schema that a glob matches.
@@ -39,8 +40,9 @@ type entry struct {
 	Accept     *plan.Accept `json:"accept,omitzero"`
 	References []reference  `json:"references,omitempty"`
 	// Infer is false if References is complete, whatever names it uses. The default is true.
-	Infer    *bool     `json:"inferReferences,omitzero"`
-	Examples []example `json:"examples,omitempty"`
+	Infer      *bool                     `json:"inferReferences,omitzero"`
+	Examples   []example                 `json:"examples,omitempty"`
+	Deprecated []plan.DesiredDeprecation `json:"deprecated,omitempty"`
 }
 
 // settings has the keys that an entry takes from the defaults.
@@ -122,6 +124,9 @@ func (y *yamlFile) validate(e entry, pointer string) error {
 	if err := e.Accept.Validate(); err != nil {
 		return y.errorAt(pointer+"/accept", "%v", err)
 	}
+	if err := y.validateDeprecations(e.Deprecated, pointer+"/deprecated"); err != nil {
+		return err
+	}
 	for i, r := range e.References {
 		if r.Name == "" || r.Subject == "" {
 			return y.errorAt(fmt.Sprint(pointer, "/references/", i), `a reference needs a "name" and a "subject"`)
@@ -150,6 +155,7 @@ func (e entry) withoutSchema() plan.DesiredSubject {
 		Config:        e.Config,
 		Policy:        e.Policy,
 		Accept:        e.Accept,
+		Deprecated:    e.Deprecated,
 	}
 	for _, r := range e.References {
 		desired.References = append(desired.References, model.Reference(r))

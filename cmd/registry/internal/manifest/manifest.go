@@ -88,7 +88,11 @@ func loadText(path, text string) (Loaded, error) {
 	if err != nil {
 		return Loaded{}, err
 	}
-	loaded := Loaded{Manifest: plan.Manifest{Owns: doc.Owns}, Origins: map[string]Origin{}}
+	consumers, err := l.consumers()
+	if err != nil {
+		return Loaded{}, err
+	}
+	loaded := Loaded{Manifest: plan.Manifest{Owns: doc.Owns, Consumers: consumers}, Origins: map[string]Origin{}}
 	for _, it := range ordered {
 		origin := Origin{Path: it.path, File: it.source}
 		if it.source != nil {
