@@ -206,7 +206,7 @@ func TestAReceiverThatHangsDelaysNobodyElse(t *testing.T) {
 	t.Parallel()
 	reached := make(chan struct{}, 100)
 	dead := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		io.Copy(io.Discard, r.Body)
+		_, _ = io.Copy(io.Discard, r.Body)
 		reached <- struct{}{}
 		<-r.Context().Done()
 	}))

@@ -6,7 +6,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 )
 
-// CheckUseHeader, if it is "true", asks the registry to look at who uses a subject: a delete then
+// CheckUseHeader with the value "true" asks the registry to look at who uses a subject: a delete then
 // stops on a version in use, and a registration warns of them. It is no parameter, because other
 // registries and the first release must ignore it.
 const CheckUseHeader = "X-Registry-Check-Use"
