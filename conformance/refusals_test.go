@@ -132,6 +132,10 @@ func confirm(t *testing.T, all []explained) {
 				Reader:  e.Reader,
 				Example: r.Example,
 			}
+			// This warning has the new schema read the old one's records, whatever the level.
+			if r.ID == "produced-version-unreadable" && !e.Backward {
+				c.Writer, c.Reader = e.Reader, e.Writer
+			}
 			if err := json.NewEncoder(&claims).Encode(c); err != nil {
 				t.Fatal(err)
 			}
