@@ -29,8 +29,12 @@ type LintOptions struct {
 	Level Level
 	// Lenient is set under the LENIENT compatibility policy.
 	Lenient bool
-	// Previous, if set, is the version before. The warnings that it had too are left
-	// out, except those whose IDs are in Refused.
-	Previous Schema
-	Refused  []string
+	// Previous, if set, is the version before.
+	Previous *Baseline
+}
+
+// Baseline is a schema whose warnings are not given again, except those whose IDs are in Refused.
+type Baseline struct {
+	Schema  Schema
+	Refused []string
 }

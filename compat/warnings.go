@@ -15,9 +15,9 @@ func Warnings(schema Schema, h History, normalize bool) ([]Warning, error) {
 	if !ok {
 		return nil, nil
 	}
-	options := LintOptions{First: len(h.Versions) == 0, Normalize: normalize, Level: h.Level, Lenient: h.Lenient, Refused: h.Refused}
+	options := LintOptions{First: len(h.Versions) == 0, Normalize: normalize, Level: h.Level, Lenient: h.Lenient}
 	if !options.First && sameFormat(schema, h.Versions[0].Schema) {
-		options.Previous = h.Versions[0].Schema
+		options.Previous = &Baseline{Schema: h.Versions[0].Schema, Refused: h.Refused}
 	}
 	all := explainer.Lint(options)
 

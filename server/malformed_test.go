@@ -127,7 +127,7 @@ func (m mangler) request(ctx context.Context, r transport.Route) *http.Request {
 
 func TestMalformedRequestsNeverMeetAFault(t *testing.T) {
 	errorsOnly := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError}))
-	s := start(t, Config{Logger: errorsOnly, WebhookHosts: loopback})
+	s := start(t, Config{Logger: errorsOnly, Network: loopback})
 	caller{t: t, server: s}.must(tourData...)
 	// Reads come first and deletes last, so that most requests find their data.
 	table, turn := s.router.Routes(), map[string]int{http.MethodPost: 1, http.MethodPut: 2, http.MethodDelete: 3}

@@ -55,20 +55,13 @@ type Config struct {
 	// AccessFile is a YAML file of users and grants, which is reloaded when it
 	// changes. Without one, anyone may do anything.
 	AccessFile string
-	// AllowedHosts lists the names, beside localhost and IP addresses, under which browsers
-	// may reach a registry without an AccessFile; "*" allows any. If it is empty, only
-	// connections to a loopback address are checked.
-	AllowedHosts []string
-	Postgres     Postgres
+	Postgres   Postgres
 	// AccessLog has every request logged.
 	AccessLog bool
 	Backups   Backups
 	Limits    Limits
 	// NoUsage keeps the registry from noting which clients use which versions.
 	NoUsage bool
-	// WebhookHosts lists the names, addresses and networks that webhooks may go to, or is "*" or
-	// "none". The default is "*" with an AccessFile, and "none" without one.
-	WebhookHosts []string
 	// InUseFor is how long a version counts as in use after a client has asked for it; 30 days by default.
 	InUseFor time.Duration
 
@@ -80,7 +73,20 @@ type Config struct {
 	// RejectEmptySubjects refuses schemas under a context's empty name, such as ":.eu:".
 	RejectEmptySubjects bool
 
-	CORS CORS
+	// Network may be nil. It is a pointer so that a Config stays comparable.
+	Network *Network
+}
+
+// Network says how the registry deals with browsers and with the receivers of webhooks.
+type Network struct {
+	// AllowedHosts lists the names, beside localhost and IP addresses, under which browsers
+	// may reach a registry without an AccessFile; "*" allows any. If it is empty, only
+	// connections to a loopback address are checked.
+	AllowedHosts []string
+	// WebhookHosts lists the names, addresses and networks that webhooks may go to, or is "*" or
+	// "none". The default is "*" with an AccessFile, and "none" without one.
+	WebhookHosts []string
+	CORS         CORS
 	// ResponseHeaders are added to every answer. A header that the registry sets itself keeps the registry's value.
 	ResponseHeaders http.Header
 }
@@ -147,13 +153,14 @@ func New(c Config) (*Server, error) {
 		return nil, errors.New("server.Config needs a DataDir")
 	}
 	log := cmp.Or(c.Logger, slog.Default())
+	c.Network = cmp.Or(c.Network, &Network{})
 	gate, gateErr := transport.LoadGate(transport.GateConfig{
 		AccessFile:   c.AccessFile,
-		AllowedHosts: c.AllowedHosts,
-		CORS:         transport.CORS(c.CORS),
+		AllowedHosts: c.Network.AllowedHosts,
+		CORS:         transport.CORS(c.Network.CORS),
 		Log:          log,
 	})
-	headers, headersErr := transport.NewFixedHeaders(c.ResponseHeaders)
+	headers, headersErr := transport.NewFixedHeaders(c.Network.ResponseHeaders)
 	level, levelErr := compat.ParseLevel(string(cmp.Or(c.DefaultLevel, model.DefaultLevel)))
 	hosts, hostsErr := webhookHosts(c)
 	if err := errors.Join(gateErr, hostsErr, headersErr, levelErr, c.Backups.prepare()); err != nil {

@@ -49,8 +49,8 @@ func TestImmutableModesAndEmptySubjects(t *testing.T) {
 
 func TestCORS(t *testing.T) {
 	const page = "http://localhost:8000"
-	named := start(t, Config{CORS: CORS{Origins: []string{" http://LOCALHOST:*/"}, Methods: []string{"get", " POST"}}})
-	anyOrigin := start(t, Config{CORS: CORS{Origins: []string{"*"}, Methods: []string{"*"}}})
+	named := start(t, Config{Network: &Network{CORS: CORS{Origins: []string{" http://LOCALHOST:*/"}, Methods: []string{"get", " POST"}}}})
+	anyOrigin := start(t, Config{Network: &Network{CORS: CORS{Origins: []string{"*"}, Methods: []string{"*"}}}})
 	none := start(t, Config{})
 	register := "POST /subjects/s/versions " + schemaBody(`"int"`)
 	for _, test := range []struct {
@@ -89,7 +89,7 @@ func TestCORS(t *testing.T) {
 }
 
 func TestResponseHeadersAreOnEveryAnswer(t *testing.T) {
-	s := start(t, Config{ResponseHeaders: http.Header{"x-team": {"a", "b"}}})
+	s := start(t, Config{Network: &Network{ResponseHeaders: http.Header{"x-team": {"a", "b"}}}})
 	for _, line := range []string{"GET /subjects", "GET /subjects", "GET /nowhere", "GET /ui/"} {
 		answer := httptest.NewRecorder()
 		s.ServeHTTP(answer, caller{}.newRequest(line))
@@ -102,10 +102,10 @@ func TestResponseHeadersAreOnEveryAnswer(t *testing.T) {
 func TestBadSettingsAreRefused(t *testing.T) {
 	for want, config := range map[string]Config{
 		"not a compatibility level": {DefaultLevel: "STRICT"},
-		"is no origin":              {CORS: CORS{Origins: []string{"ui.example.com"}}},
-		"is no method":              {CORS: CORS{Origins: []string{"*"}, Methods: []string{"GET POST"}}},
-		"is malformed":              {ResponseHeaders: http.Header{"X-Team": {"a\r\nb"}}},
-		"differs from answer":       {ResponseHeaders: http.Header{"content-length": {"1"}}},
+		"is no origin":              {Network: &Network{CORS: CORS{Origins: []string{"ui.example.com"}}}},
+		"is no method":              {Network: &Network{CORS: CORS{Origins: []string{"*"}, Methods: []string{"GET POST"}}}},
+		"is malformed":              {Network: &Network{ResponseHeaders: http.Header{"X-Team": {"a\r\nb"}}}},
+		"differs from answer":       {Network: &Network{ResponseHeaders: http.Header{"content-length": {"1"}}}},
 	} {
 		config.DataDir = t.TempDir()
 		if _, err := New(config); err == nil || !strings.Contains(err.Error(), want) {

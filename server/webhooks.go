@@ -5,10 +5,10 @@ import "github.com/schemaregistry/schema-registry/internal/node/notify"
 // webhookHosts reads where webhooks may go. Without logins anyone is an administrator, so the
 // registry then connects nowhere unless the operator says so.
 func webhookHosts(c Config) (notify.Hosts, error) {
-	if len(c.WebhookHosts) == 0 && c.AccessFile != "" {
+	if len(c.Network.WebhookHosts) == 0 && c.AccessFile != "" {
 		return notify.ParseHosts([]string{"*"})
 	}
-	return notify.ParseHosts(c.WebhookHosts)
+	return notify.ParseHosts(c.Network.WebhookHosts)
 }
 
 func (s *Server) newNotifier(hosts notify.Hosts) *notify.Notifier {

@@ -26,7 +26,7 @@ const (
 	hookPatience = time.Minute
 )
 
-var loopback = []string{"127.0.0.1"}
+var loopback = &Network{WebhookHosts: []string{"127.0.0.1"}}
 
 // hookReceiver checks the signature of each request, and answers with a status that a test can change.
 type hookReceiver struct {
@@ -106,7 +106,7 @@ func failing(s notify.Status) bool  { return s.Failures > 0 }
 func TestChangesArriveInOrderThroughAFailureAndARestart(t *testing.T) {
 	t.Parallel()
 	receiver := newHookReceiver(t)
-	config := Config{DataDir: t.TempDir(), WebhookHosts: loopback}
+	config := Config{DataDir: t.TempDir(), Network: loopback}
 	s := start(t, config)
 	c := caller{t: t, server: s}
 	c.must(registering("orders-old", `"int"`), subscribing("w", receiver.URL, `"subjectPrefix":"orders-*"`))
@@ -146,7 +146,7 @@ func TestDeliveryGoesOnAfterARestore(t *testing.T) {
 		t.Run(way, func(t *testing.T) {
 			t.Parallel()
 			receiver := newHookReceiver(t)
-			config := Config{DataDir: t.TempDir(), WebhookHosts: loopback}
+			config := Config{DataDir: t.TempDir(), Network: loopback}
 			s := start(t, config)
 			c := caller{t: t, server: s}
 			c.must(subscribing("w", receiver.URL, `"subjectPrefix":"s-"`), registering("s-kept", `"int"`))
@@ -154,7 +154,7 @@ func TestDeliveryGoesOnAfterARestore(t *testing.T) {
 			c.awaitHook("w", caughtUp)
 			backup := c.backUp(t.TempDir())
 			s.Close()
-			next := Config{DataDir: filepath.Join(t.TempDir(), "data"), WebhookHosts: loopback}
+			next := Config{DataDir: filepath.Join(t.TempDir(), "data"), Network: loopback}
 			carry := func(pattern string) {
 				paths, _ := filepath.Glob(filepath.Join(config.DataDir, pattern))
 				if len(paths) != 1 {
@@ -212,7 +212,7 @@ func TestAReceiverThatHangsDelaysNobodyElse(t *testing.T) {
 	}))
 	t.Cleanup(dead.Close)
 	receiver := newHookReceiver(t)
-	c := caller{t: t, server: start(t, Config{WebhookHosts: loopback})}
+	c := caller{t: t, server: start(t, Config{Network: loopback})}
 	c.must(subscribing("dead", dead.URL), subscribing("live", receiver.URL), registering("s0", `"int"`))
 	<-reached
 	receiver.next("s0")
@@ -228,7 +228,7 @@ func TestAReceiverThatHangsDelaysNobodyElse(t *testing.T) {
 func TestARefusalAndASunsetAreToldOnce(t *testing.T) {
 	t.Parallel()
 	receiver := newHookReceiver(t)
-	config := Config{DataDir: t.TempDir(), WebhookHosts: loopback}
+	config := Config{DataDir: t.TempDir(), Network: loopback}
 	s := start(t, config)
 	c := caller{t: t, server: s}
 	c.must(registering("a", `"int"`), registering("b", `"int"`))
@@ -251,7 +251,7 @@ func TestARefusalAndASunsetAreToldOnce(t *testing.T) {
 func TestPausingSkippingAndRepeating(t *testing.T) {
 	t.Parallel()
 	receiver := newHookReceiver(t)
-	c := caller{t: t, server: start(t, Config{WebhookHosts: loopback})}
+	c := caller{t: t, server: start(t, Config{Network: loopback})}
 	c.must(registering("a", `"int"`), subscribing("w", receiver.URL, `"paused":true`))
 	c.must(registering("b", `"int"`), registering("c", `"int"`), `PUT /ext/v1/webhooks/w {"after":3}`)
 	c.expect("GET /ext/v1/webhooks/w", http.StatusOK, `"revision":3,"behind":2`)
@@ -320,7 +320,7 @@ func TestWebhooksReachOnlyTheAllowedHosts(t *testing.T) {
 	t.Cleanup(redirect.Close)
 	caller{t: t, server: start(t, Config{})}.expect(subscribing("w", receiver.URL), 422, "--webhook-hosts")
 
-	config := Config{DataDir: t.TempDir(), WebhookHosts: loopback}
+	config := Config{DataDir: t.TempDir(), Network: loopback}
 	s := start(t, config)
 	c := caller{t: t, server: s}
 	c.must(subscribing("moved", redirect.URL), subscribing("direct", receiver.URL, `"paused":true`), registering("s", `"int"`))
@@ -330,7 +330,7 @@ func TestWebhooksReachOnlyTheAllowedHosts(t *testing.T) {
 	s.Close()
 
 	// The name passes when it is set, and only its address gives it away.
-	config.WebhookHosts = []string{"127.0.0.2"}
+	config.Network = &Network{WebhookHosts: []string{"127.0.0.2"}}
 	c.server = start(t, config)
 	c.expect(subscribing("new", receiver.URL), 422, "--webhook-hosts")
 	c.must(subscribing("named", strings.Replace(receiver.URL, "127.0.0.1", "localhost", 1), `"after":0`))
@@ -347,7 +347,7 @@ func TestWebhooksReachOnlyTheAllowedHosts(t *testing.T) {
 
 func TestBadWebhooksNameTheirCause(t *testing.T) {
 	t.Parallel()
-	c := caller{t: t, server: start(t, Config{WebhookHosts: loopback})}
+	c := caller{t: t, server: start(t, Config{Network: loopback})}
 	url := newHookReceiver(t).URL
 	c.expect(subscribing("w", "ftp://127.0.0.1/"), 422, "URL is not valid")
 	c.expect(subscribing("w", "127.0.0.1"), 422, "URL is not valid")

@@ -46,7 +46,8 @@ func TestScripts(t *testing.T) {
 }
 
 func serveInProcess(dir string, atEnd func(func())) (url string, err error) {
-	registry, err := server.New(server.Config{DataDir: dir, WebhookHosts: []string{"127.0.0.1"}, Logger: slog.New(slog.DiscardHandler)})
+	network := &server.Network{WebhookHosts: []string{"127.0.0.1"}}
+	registry, err := server.New(server.Config{DataDir: dir, Network: network, Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return "", err
 	}

@@ -102,24 +102,27 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 	registry, err := server.New(server.Config{
 		TracerProvider: tracerProvider,
 
-		DataDir:      c.Folder.Data,
-		Logger:       log,
-		Version:      release(),
-		AccessFile:   c.Access.AccessFile,
-		AllowedHosts: c.Access.AllowedHosts,
-		Postgres:     c.Nodes.postgres(),
-		AccessLog:    c.AccessLog,
-		NoUsage:      c.NoUsage,
-		WebhookHosts: c.Webhooks.WebhookHosts,
-		InUseFor:     c.InUseFor,
-		Backups:      c.Backups.backups(),
-		Limits:       c.Limits.limits(),
+		DataDir:    c.Folder.Data,
+		Logger:     log,
+		Version:    release(),
+		AccessFile: c.Access.AccessFile,
+		Postgres:   c.Nodes.postgres(),
+		AccessLog:  c.AccessLog,
+		NoUsage:    c.NoUsage,
+		InUseFor:   c.InUseFor,
+		Backups:    c.Backups.backups(),
+		Limits:     c.Limits.limits(),
 
 		DefaultLevel:        c.Conduct.Default.level(),
 		ImmutableModes:      c.Conduct.ImmutableModes,
 		RejectEmptySubjects: c.Conduct.RejectEmptySubjects,
-		CORS:                c.Browsers.cors(),
-		ResponseHeaders:     headers,
+
+		Network: &server.Network{
+			AllowedHosts:    c.Access.AllowedHosts,
+			WebhookHosts:    c.Webhooks.WebhookHosts,
+			CORS:            c.Browsers.cors(),
+			ResponseHeaders: headers,
+		},
 	})
 	if err != nil {
 		return c.Folder.advise(err)

@@ -23,7 +23,7 @@ type linter struct {
 // logical types, a refusal by the Go library and, if asked for, those about normalizing.
 func (s *schema) Lint(o compat.LintOptions) []compat.Warning {
 	lintPrevious := func() []compat.Warning {
-		if previous, ok := o.Previous.(*schema); ok {
+		if previous, ok := o.Previous.Schema.(*schema); ok {
 			return previous.allLint(false)
 		}
 		return nil

@@ -26,7 +26,7 @@ func (s *schema) Lint(o compat.LintOptions) []compat.Warning {
 		return nil
 	}
 	lintPrevious := func() []compat.Warning {
-		if previous, ok := o.Previous.(*schema); ok {
+		if previous, ok := o.Previous.Schema.(*schema); ok {
 			return previous.libraryWarnings()
 		}
 		return nil

@@ -1,6 +1,7 @@
 package protobuf
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/schemaregistry/schema-registry/compat"
@@ -90,7 +91,7 @@ func (s *schema) Warn(c compat.Comparison) ([]compat.Warning, error) {
 // Lint lists the warnings about this schema on its own.
 func (s *schema) Lint(o compat.LintOptions) []compat.Warning {
 	var previous warning.Linted
-	if old, ok := o.Previous.(*schema); ok {
+	if old, ok := cmp.Or(o.Previous, &compat.Baseline{}).Schema.(*schema); ok {
 		previous = old.linted()
 	} else {
 		o.Previous = nil

@@ -23,7 +23,7 @@ func Fresh(
 	found []compat.Warning, o compat.LintOptions, lintPrevious func() []compat.Warning, cause func(compat.Warning) string,
 ) []compat.Warning {
 	// That a schema was not checked is said every time.
-	alwaysGiven := func(w compat.Warning) bool { return w.ID == TooLarge || slices.Contains(o.Refused, w.ID) }
+	alwaysGiven := func(w compat.Warning) bool { return w.ID == TooLarge || slices.Contains(o.Previous.Refused, w.ID) }
 	mayBeDropped := func(w compat.Warning) bool { return !alwaysGiven(w) }
 	if o.Previous == nil || !slices.ContainsFunc(found, mayBeDropped) {
 		return found

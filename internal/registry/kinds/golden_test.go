@@ -24,7 +24,8 @@ import (
 // are only ever added, by hand, for a new kind or a new field.
 func TestStoredBytesDoNotChange(t *testing.T) {
 	dir := t.TempDir()
-	s, err := server.New(server.Config{DataDir: dir, WebhookHosts: []string{"receiver.invalid"}, Logger: slog.New(slog.DiscardHandler)})
+	network := &server.Network{WebhookHosts: []string{"receiver.invalid"}}
+	s, err := server.New(server.Config{DataDir: dir, Network: network, Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		t.Fatal(err)
 	}
