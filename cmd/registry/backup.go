@@ -92,7 +92,7 @@ type rotationFlags struct {
 	BackupKeep  int           `default:"48" help:"How many backups to keep."`
 }
 
-// Validate is called by kong once the flags are read.
+// Validate is called by [parse] once the flags are read.
 func (f rotationFlags) Validate() error {
 	if f.BackupEvery <= 0 || f.BackupKeep < 1 {
 		return errors.New("--backup-every and --backup-keep must be above zero")

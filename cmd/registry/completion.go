@@ -26,7 +26,7 @@ source <(registry completion zsh)
 registry completion fish | source`
 }
 
-func (c *completionCommand) Run(std streams) error {
+func (c *completionCommand) Run(_ context.Context, std streams) error {
 	script, err := completion.Script(c.Shell)
 	if err != nil {
 		return err
@@ -56,8 +56,7 @@ func (c *completeCommand) Run(ctx context.Context, std streams, line *kong.Conte
 // that the environment applies as usual. An error would garble the prompt, so it is dropped.
 func completeSubjects(ctx context.Context, connection []string, word string) []string {
 	var all commands
-	parser := newParser(&all, kong.Bind(streams{err: io.Discard}))
-	if _, err := parser.Parse(append([]string{"subjects"}, connection...)); err != nil {
+	if _, err := parse(&all, append([]string{"subjects"}, connection...), streams{out: io.Discard, err: io.Discard}); err != nil {
 		return nil
 	}
 	if !strings.HasPrefix(word, ":") { // The start of a context's name is not a valid prefix.

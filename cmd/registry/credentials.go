@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -27,7 +28,7 @@ registry credentials alice --password-stdin < password.txt`
 
 // Run prints the user's entry for the access file. A generated key goes to standard
 // error, so that it never lands in that file.
-func (c *credentialsCommand) Run(std streams) error {
+func (c *credentialsCommand) Run(_ context.Context, std streams) error {
 	if c.Name == "" || strings.Contains(c.Name, ":") {
 		return errors.New("HTTP Basic needs a user name without a colon")
 	}

@@ -44,7 +44,7 @@ func (*decodeCommand) Help() string {
 	return "Exits with 0 if every message is a record, 1 if one is none, and 2 if that could not be told."
 }
 
-func (c *decodeCommand) Run(ctx context.Context, line *kong.Context, std streams) error {
+func (c *decodeCommand) Run(ctx context.Context, std streams, line *kong.Context) error {
 	if err := c.checkTopicFlags(given(line, "brokers")); err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ func (c *healthCommand) probe(ctx context.Context) (api.Health, error) {
 	url := c.Remote.address()
 	if c.Local && c.Remote.URL == "" {
 		var parsed commands
-		if _, err := newParser(&parsed).Parse([]string{"serve"}); err != nil {
+		if _, err := parse(&parsed, []string{"serve"}, streams{}); err != nil {
 			return api.Health{}, err
 		}
 		url = parsed.Serve.localURL()

@@ -34,11 +34,7 @@ func printHelp(options kong.HelpOptions, ctx *kong.Context) error {
 	if err := kong.DefaultHelpPrinter(options, ctx); err != nil {
 		return err
 	}
-	node := ctx.Selected()
-	if node == nil {
-		node = ctx.Model.Node
-	}
-	if command, ok := node.Target.Addr().Interface().(withExamples); ok {
+	if command, ok := selected(ctx).(withExamples); ok {
 		fmt.Fprintf(ctx.Stdout, "\nExamples:\n  %s\n", strings.ReplaceAll(command.examples(), "\n", "\n  "))
 	}
 	return nil

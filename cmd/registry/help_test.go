@@ -17,3 +17,13 @@ func TestEveryHelpEndsWithExamples(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryCommandCanBeRun(t *testing.T) {
+	for _, command := range newParser(&commands{}).Model.Leaves(false) {
+		switch command.Target.Addr().Interface().(type) {
+		case runner, lineRunner:
+		default:
+			t.Errorf("the Run method of %s has the wrong signature", command.Name)
+		}
+	}
+}

@@ -18,7 +18,7 @@ type limitFlags struct {
 	ClientTimeout    time.Duration `default:"30s" help:"How long a client may take over its headers, and over each 64 KiB of a body or an answer."`
 }
 
-// Validate is called by kong once the flags are read.
+// Validate is called by [parse] once the flags are read.
 func (f limitFlags) Validate() error {
 	if f.ClientTimeout <= 0 {
 		return errors.New("--client-timeout must be above zero")

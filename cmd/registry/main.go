@@ -114,15 +114,8 @@ func run(ctx context.Context, args []string, std streams) int {
 }
 
 func execute(ctx context.Context, args []string, std streams) error {
-	printedHelp := false
-	parser := newParser(&commands{},
-		kong.Writers(std.out, std.err),
-		kong.Exit(func(int) { printedHelp = true }), // kong would end the process after the help.
-		kong.BindTo(ctx, (*context.Context)(nil)),
-		kong.Bind(std),
-	)
-	line, err := parser.Parse(withUsualSpellings(args))
-	if printedHelp {
+	line, err := parse(&commands{}, withUsualSpellings(args), std)
+	if errors.Is(err, errHelped) {
 		return nil
 	}
 	if err != nil {
@@ -131,7 +124,7 @@ func execute(ctx context.Context, args []string, std streams) error {
 	if err := refuseBlanks(line); err != nil {
 		return err
 	}
-	return line.Run()
+	return runSelected(ctx, line, std)
 }
 
 // newParser makes a parser that reads a command line into target.

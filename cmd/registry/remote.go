@@ -45,7 +45,7 @@ type pastFlag struct {
 	AsOf string `placeholder:"REVISION|TIME" help:"Answer as of a revision or an RFC 3339 time."`
 }
 
-// AfterApply is called by kong once the flags are read.
+// AfterApply is called by [parse] once the flags are read.
 func (r *remote) AfterApply(std streams) error {
 	r.warnings = std.err
 	return nil

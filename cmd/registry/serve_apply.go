@@ -27,7 +27,7 @@ type seedingFlags struct {
 	Watch bool   `help:"Apply it again after each edit of it or its schemas. A bad edit is logged, and changes nothing."`
 }
 
-// Validate is called by kong once the flags are read.
+// Validate is called by [parse] once the flags are read.
 func (f seedingFlags) Validate() error {
 	if f.Watch && f.Apply == "" {
 		return errors.New("--watch follows a manifest; name one with --apply FILE")

@@ -15,7 +15,7 @@ import (
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/flagfile"
 )
 
-// BeforeResolve is called by kong once it has read the command line and our variables.
+// BeforeResolve is called by [parse] once kong has read the command line and our variables.
 // Each flag takes its value from the first of these that has one:
 //
 //  1. the command line

@@ -14,7 +14,7 @@ func TestEachSourceOfASettingWinsOverThoseBelowIt(t *testing.T) {
 	expect := func(want string, flags ...string) {
 		t.Helper()
 		var parsed commands
-		if _, err := newParser(&parsed).Parse(append([]string{"serve"}, flags...)); err != nil || parsed.Serve.Listen != want {
+		if _, err := parse(&parsed, append([]string{"serve"}, flags...), streams{}); err != nil || parsed.Serve.Listen != want {
 			t.Errorf("--listen is %q (%v), want %q", parsed.Serve.Listen, err, want)
 		}
 	}
@@ -29,4 +29,18 @@ func TestEachSourceOfASettingWinsOverThoseBelowIt(t *testing.T) {
 	t.Setenv("REGISTRY_LISTEN", "variable:4")
 	expect("variable:4")
 	expect("flag:5", "--listen", "flag:5")
+}
+
+func TestABadVariableStopsOnlyTheCommandsThatReadIt(t *testing.T) {
+	for _, name := range []string{"REGISTRY_LOG_FORMAT", "REGISTRY_IN_USE_FOR"} {
+		t.Run(name, func(t *testing.T) {
+			t.Setenv(name, "nonsense")
+			if _, err := parse(&commands{}, []string{"subjects"}, streams{}); err != nil {
+				t.Errorf("subjects: %v", err)
+			}
+			if _, err := parse(&commands{}, []string{"serve"}, streams{}); err == nil {
+				t.Error("serve took the value")
+			}
+		})
+	}
 }

@@ -32,6 +32,19 @@ func addVariables(parser *kong.Kong) error {
 	return nil
 }
 
+// ignoreOthersVariables keeps kong from reading the variables of the commands that were not
+// chosen, so that a value that only serve would refuse does not stop every other command.
+func ignoreOthersVariables(line *kong.Context) {
+	for _, command := range line.Model.Leaves(false) {
+		if command == line.Selected() {
+			continue
+		}
+		for _, flag := range command.Flags {
+			flag.Tag.Envs = nil
+		}
+	}
+}
+
 // isSetting reports whether a flag is serve's flag of that name, or means the same. A
 // namesake of another type does not: promote's --apply is a switch, and serve's is a file.
 func isSetting(flag, ofServe *kong.Flag) bool {

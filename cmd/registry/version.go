@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -24,7 +25,7 @@ type versionCommand struct{}
 
 func (*versionCommand) examples() string { return "registry version" }
 
-func (*versionCommand) Run(std streams) error {
+func (*versionCommand) Run(_ context.Context, std streams) error {
 	_, err := fmt.Fprintf(std.out, "registry %s (%s, %s/%s)\n", release(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 	return err
 }
