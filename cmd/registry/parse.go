@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 
 	"github.com/alecthomas/kong"
 )
@@ -41,9 +42,10 @@ type (
 // errHelped ends a command line that asked for help, which has been printed.
 var errHelped = errors.New("printed the help")
 
-// parse reads a command line and the environment into target.
+// parse reads a command line of at least one word and the environment into target.
 func parse(target *commands, args []string, std streams) (*kong.Context, error) {
-	line, err := kong.Trace(newParser(target, kong.Writers(std.out, std.err)), args)
+	parser := newParser(target, kong.Writers(std.out, std.err), withoutOtherCommands(args[0]))
+	line, err := kong.Trace(parser, args)
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +65,24 @@ func parse(target *commands, args []string, std streams) (*kong.Context, error) 
 		return nil, err
 	}
 	return line, prepareGroups(line.Selected(), std)
+}
+
+// withoutOtherCommands spares kong the commands that the first word does not name, which would be half
+// of the time that the program takes to start. serve stays, because [addVariables] reads its flags.
+func withoutOtherCommands(first string) kong.Option {
+	var others []string
+	named := false
+	for field := range reflect.TypeFor[commands]().Fields() {
+		if strings.ToLower(field.Name) == first {
+			named = true
+		} else if field.Name != "Serve" {
+			others = append(others, field.Name)
+		}
+	}
+	if !named || first == "complete" { // The general help, suggestions and completion need them all.
+		return kong.IgnoreFields()
+	}
+	return kong.IgnoreFields(`^commands\.(` + strings.Join(others, "|") + `)$`)
 }
 
 // setFlags gives each flag its value, from whichever source wins.
