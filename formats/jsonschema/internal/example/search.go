@@ -46,7 +46,7 @@ func (k Key) Matches(name string) bool { return k.Any || k.Name == name }
 // is not safe for concurrent use.
 type Search struct {
 	meaning.Checker
-	// Incomplete is set when a candidate was left out because it was too large or its
+	// Incomplete is set when a candidate was left out because it was too large or too deep, or its
 	// verdict was unsure. Finding no record then proves nothing. Callers reset it.
 	Incomplete bool
 
@@ -160,14 +160,26 @@ type place struct {
 	depth, reach int
 	// many asks for enough different values to fill an array.
 	many bool
+	// outer is the place that holds this one, if that lies past the end of the route.
+	outer *place
 }
 
 // below returns the place one level down. The caller fills in its schemas.
-func (p place) below() place {
+func (p *place) below() place {
 	if len(p.route) > 0 {
 		return place{route: p.route[1:], depth: p.depth + 1, reach: p.reach}
 	}
-	return place{depth: p.depth + 1, reach: p.reach - 1}
+	return place{depth: p.depth + 1, reach: p.reach - 1, outer: p}
+}
+
+// recurrences counts the places around this one that have the same schemas.
+func (p *place) recurrences() (count int) {
+	for outer := p.outer; outer != nil; outer = outer.outer {
+		if slices.Equal(outer.must, p.must) && slices.Equal(outer.probe, p.probe) {
+			count++
+		}
+	}
+	return count
 }
 
 // varies reports whether a member is to be varied: it is on the route, or within
@@ -240,7 +252,8 @@ func (s *Search) first(must []*meaning.Schema, depth int) *meaning.Value {
 }
 
 // redundant reports whether varying a place would show nothing new: the two sides
-// are alike there, or are shared schemas that have been varied elsewhere.
+// are alike there, are being varied further out in a recursive record, or are shared
+// schemas that have been varied elsewhere.
 func (s *Search) redundant(p place) bool {
 	const enoughUses = 2
 	if len(p.must) != 1 || len(p.probe) != 1 {
@@ -248,6 +261,10 @@ func (s *Search) redundant(p place) bool {
 	}
 	w, r := p.must[0], p.probe[0]
 	if s.Same(w, r) {
+		return true
+	}
+	if p.recurrences() >= enoughUses {
+		s.Incomplete = true // Deeper records exist, and none of them is tried.
 		return true
 	}
 	bothPlainRefs := w.Ref != nil && r.Ref != nil && w.Site.Len()+r.Site.Len() <= 2

@@ -83,7 +83,7 @@ func (c *Checker) Spend(steps int) bool {
 }
 
 // Allows reports whether a record is valid.
-func (c *Checker) Allows(s *Schema, v Value) bool { return c.apply(Hop{Schema: s}, v, nil) }
+func (c *Checker) Allows(s *Schema, v Value) bool { return c.apply(Hop{Schema: s}, &v, nil) }
 
 // Violations lists the keywords that a record fails. For a union it lists only the
 // violations of the closest branch.
@@ -119,7 +119,7 @@ func (c *Checker) Finds(re *javare.Regexp, text string) bool {
 type visit struct {
 	*Checker
 	*Schema
-	value Value
+	value *Value
 	// evaluated marks the members that some keyword has applied to. It is nil
 	// unless an unevaluated keyword will ask.
 	evaluated []bool
@@ -128,7 +128,7 @@ type visit struct {
 
 // apply reports whether a value is valid under the schema that a hop leads to. If it
 // is, apply marks in evaluated the members that the schema applied to.
-func (c *Checker) apply(hop Hop, value Value, evaluated []bool) bool {
+func (c *Checker) apply(hop Hop, value *Value, evaluated []bool) bool {
 	s := hop.Schema
 	if s == nil {
 		return true
@@ -173,7 +173,7 @@ func (v *visit) run() {
 		listed := v.enumKeys[key]
 		v.check(listed, "enum")
 		if v.audit != nil && listed && len(v.Enum) > maxSymbols {
-			v.audit.symbols[v.Schema] = append(v.audit.symbols[v.Schema], v.value)
+			v.audit.symbols[v.Schema] = append(v.audit.symbols[v.Schema], *v.value)
 		}
 	}
 	switch v.value.Kind {
@@ -210,7 +210,7 @@ func (v *visit) fail(violation Violation) {
 	v.failed = true
 	if v.audit != nil && v.Spend(len(v.route)) {
 		violation.Route = slices.Clone(v.route)
-		violation.Value = v.value
+		violation.Value = *v.value
 		v.audit.violations = append(v.audit.violations, violation)
 	}
 }
@@ -224,7 +224,7 @@ func (v *visit) applyInPlace(keyword string, s *Schema) {
 
 // try applies a schema whose failure does not fail the visit, such as a branch or a
 // condition. It returns that schema's violations instead of recording them.
-func (v *visit) try(hop Hop, value Value, evaluated []bool) (valid bool, violations []Violation) {
+func (v *visit) try(hop Hop, value *Value, evaluated []bool) (valid bool, violations []Violation) {
 	if v.audit == nil {
 		return v.apply(hop, value, evaluated), nil
 	}
@@ -238,12 +238,18 @@ func (v *visit) try(hop Hop, value Value, evaluated []bool) (valid bool, violati
 
 // combine checks the keywords that apply other schemas to the same value.
 func (v *visit) combine() {
-	v.applyInPlace("$ref", v.Ref)
+	if v.Ref != nil {
+		v.applyInPlace("$ref", v.Ref)
+	}
 	for _, branch := range v.AllOf {
 		v.applyInPlace("allOf", branch)
 	}
-	v.union("anyOf", v.AnyOf)
-	v.union("oneOf", v.OneOf)
+	if len(v.AnyOf) > 0 {
+		v.union("anyOf", v.AnyOf)
+	}
+	if len(v.OneOf) > 0 {
+		v.union("oneOf", v.OneOf)
+	}
 	if v.Not != nil {
 		excluded, _ := v.try(Hop{Keyword: "not", Schema: v.Not}, v.value, nil)
 		v.check(!excluded, "not")
@@ -272,7 +278,7 @@ func (v *visit) union(keyword string, branches []*Schema) {
 		}
 	}
 	switch {
-	case len(branches) == 0 || matches == 1 || matches > 1 && keyword == "anyOf": // The union holds.
+	case matches == 1 || matches > 1 && keyword == "anyOf": // The union holds.
 	case matches == 0 && closest != nil && v.distance(closest) < otherType:
 		v.failed = true
 		v.audit.violations = append(v.audit.violations, closest...)

@@ -103,7 +103,7 @@ func (v *visit) member(i int, keyword string, s *Schema) {
 	if s == nil || v.canStop() {
 		return
 	}
-	if !v.apply(v.hopTo(i, keyword, s), v.value.Items[i], nil) {
+	if !v.apply(v.hopTo(i, keyword, s), &v.value.Items[i], nil) {
 		v.failed = true
 	}
 	if v.evaluated != nil {
@@ -134,8 +134,8 @@ func (v *visit) array() {
 // contains counts the items that match "contains", and checks that count.
 func (v *visit) contains() {
 	found := 0
-	for i, item := range v.value.Items {
-		if valid, _ := v.try(v.hopTo(i, "contains", v.Contains), item, nil); valid {
+	for i := range v.value.Items {
+		if valid, _ := v.try(v.hopTo(i, "contains", v.Contains), &v.value.Items[i], nil); valid {
 			found++
 			// Whether contains evaluates an item depends on the draft and the validator.
 			v.Checker.Unsure = v.Checker.Unsure || v.evaluated != nil && !v.evaluated[i]
@@ -149,8 +149,9 @@ func (v *visit) object() {
 	v.count(len(v.value.Names), v.PropertyCount, "Properties")
 	v.require(Violation{Keyword: "required"}, v.Required)
 	for i, name := range v.value.Names {
-		declared := v.Properties[name] != nil
-		v.member(i, "properties", v.Properties[name])
+		property := v.Properties[name]
+		declared := property != nil
+		v.member(i, "properties", property)
 		for _, pattern := range v.Patterns {
 			if v.Finds(pattern.Regexp, name) {
 				declared = true
@@ -160,7 +161,7 @@ func (v *visit) object() {
 		if !declared {
 			v.member(i, "additionalProperties", v.Additional)
 		}
-		if !v.apply(v.hopTo(i, "propertyNames", v.PropertyNames), Text(name), nil) {
+		if v.PropertyNames != nil && !v.apply(v.hopTo(i, "propertyNames", v.PropertyNames), new(Text(name)), nil) {
 			v.failed = true
 		}
 		if v.canStop() {
