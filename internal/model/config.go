@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
@@ -81,6 +82,18 @@ func (o Options) SameGroup(a, b *Metadata) bool {
 // ShapesContracts reports whether the config adds metadata or rules to schemas.
 func (o Options) ShapesContracts() bool {
 	return o.DefaultMetadata != nil || o.OverrideMetadata != nil || o.DefaultRuleSet != nil || o.OverrideRuleSet != nil
+}
+
+// Sensitive lists the properties that the config's default or override metadata marks as sensitive.
+func (o Options) Sensitive() []string {
+	return slices.Concat(Or(o.DefaultMetadata, Metadata{}).Sensitive, Or(o.OverrideMetadata, Metadata{}).Sensitive)
+}
+
+// Masked returns a copy that is fit to show: it lacks the values of the named properties.
+func (o Options) Masked(sensitive []string) Options {
+	o.DefaultMetadata = o.DefaultMetadata.masked(sensitive)
+	o.OverrideMetadata = o.OverrideMetadata.masked(sensitive)
+	return o
 }
 
 // ConfigPatch is an update of a config.

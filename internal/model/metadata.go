@@ -69,6 +69,21 @@ func mergeMaps[M ~map[string]V, V any](under, over M) M {
 	return all
 }
 
+// masked returns a copy with a placeholder for the value of each named property.
+func (m *Metadata) masked(names []string) *Metadata {
+	if m == nil {
+		return nil
+	}
+	shown := *m
+	shown.Properties = maps.Clone(m.Properties)
+	for _, name := range names {
+		if _, set := shown.Properties[name]; set {
+			shown.Properties[name] = "(sensitive)"
+		}
+	}
+	return &shown
+}
+
 // Equal compares canonical metadata.
 func (m *Metadata) Equal(other *Metadata) bool {
 	if m == nil || other == nil {

@@ -32,6 +32,8 @@ type Kind struct {
 	// Prefix starts the keys of a subject's records. Without it, the kind does not
 	// appear in the history of a single subject.
 	Prefix func(Subject) storage.Key
+	// Wider lists the keys, in the scopes around a subject, of the records that may apply to it.
+	Wider func(Subject) []storage.Key
 	// Hidden reports whether an edit is only bookkeeping, which the history neither
 	// shows nor undoes.
 	Hidden func(storage.Edit) bool
@@ -40,6 +42,9 @@ type Kind struct {
 	// Revert carries out [UndoReverts]. Without it, the earlier record is put back,
 	// provided that the caller may configure the scope and the scope is writable.
 	Revert func(tx *Tx, e Edit) error
+	// MayRevert reports whether the view's caller has the grant that Revert asks for.
+	// Without it, that is the grant to configure the scope.
+	MayRevert func(v *View, e Edit) bool
 	// Migration is nil if a migration does not copy the kind.
 	Migration *Migration
 }
@@ -132,6 +137,14 @@ func (e Edit) blob(v *View, digest storage.Digest) (storage.Blob, bool) {
 	return records.Blob(digest)
 }
 
+// MayRevert reports whether the view's caller has the grant for [Edit.Revert].
+func (e Edit) MayRevert(v *View) bool {
+	if e.Kind.MayRevert != nil {
+		return e.Kind.MayRevert(v, e)
+	}
+	return v.Allows(Configure, e.Scope())
+}
+
 // Revert reverses an edit whose rule is [UndoReverts].
 func (e Edit) Revert(tx *Tx) error {
 	if e.Kind.Revert != nil {
@@ -154,6 +167,13 @@ func ScopeInKey(e storage.Edit) Subject { return Subject(e.Key.Parts()[0]) }
 
 // ScopeEverywhere is the [Kind.Scope] of a kind that belongs to no one context.
 func ScopeEverywhere(storage.Edit) Subject { return Everywhere }
+
+// widerScopes is the [Kind.Wider] of a setting that is looked for in a subject's [Scopes].
+func widerScopes(key func(Subject) storage.Key) func(Subject) []storage.Key {
+	return func(subject Subject) []storage.Key {
+		return []storage.Key{key(ContextScope(subject)), key(Everywhere)}
+	}
+}
 
 // MayReadScope is the [Kind.MayRead] that asks for the read grant on the whole scope.
 func MayReadScope(v *View, scope Subject) bool { return v.Allows(Read, scope) }

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -18,6 +19,7 @@ var ConfigKind = &Kind{
 	Describe:  describeConfigEdit,
 	Undo:      Always(UndoReverts),
 	Prefix:    ConfigKey,
+	Wider:     widerScopes(ConfigKey),
 	Migration: &Migration{Noun: "config", Export: exportConfig, InStatus: true},
 }
 
@@ -28,7 +30,23 @@ func describeConfigEdit(v *View, e Edit) Description {
 		}
 		return jsontext.Value(v.configJSON(*record))
 	}
-	return describeSettingValues(e, Describe(e.Scope()), whole(e.Before), whole(e.After))
+	before, after := whole(e.Before), whole(e.After)
+	oldConfig := model.Decode[model.Config](string(before))
+	newConfig := model.Decode[model.Config](string(after))
+
+	// A summary ends up in chats and logs. A property that was marked only later is hidden too.
+	present, _ := v.OwnConfig(e.Scope())
+	sensitive := slices.Concat(oldConfig.Sensitive(), newConfig.Sensitive(), present.Sensitive())
+	masked := func(value jsontext.Value, config model.Config) jsontext.Value {
+		if value == nil || len(sensitive) == 0 {
+			return value
+		}
+		config.Options = config.Masked(sensitive)
+		return jsontext.Value(model.Encode(config))
+	}
+	return describeSettingValues(e, Describe(e.Scope()),
+		settingValue{exact: before, shown: masked(before, oldConfig)},
+		settingValue{exact: after, shown: masked(after, newConfig)})
 }
 
 // ConfigItem is the config of a subject or a context as an [Item].

@@ -14,10 +14,11 @@ var ModeKind = &Kind{
 	Scope:   ScopeInKey,
 	MayRead: MayReadSettings,
 	Describe: func(_ *View, e Edit) Description {
-		return describeSettingValues(e, Describe(e.Scope()), modeJSON(e.Before), modeJSON(e.After))
+		return describeSettingValues(e, Describe(e.Scope()), plainValue(modeJSON(e.Before)), plainValue(modeJSON(e.After)))
 	},
 	Undo:      Always(UndoReverts),
 	Prefix:    ModeKey,
+	Wider:     widerScopes(ModeKey),
 	Revert:    revertMode,
 	Migration: &Migration{Noun: "mode", Export: exportMode, InStatus: true},
 }

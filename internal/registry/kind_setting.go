@@ -15,7 +15,7 @@ import (
 // DescribeSetting describes an edit of a record that holds a setting as JSON, and shows
 // both values. owner names the setting's scope, as [Describe] does.
 func DescribeSetting(e Edit, owner string) Description {
-	return describeSettingValues(e, owner, settingJSON(e.Before), settingJSON(e.After))
+	return describeSettingValues(e, owner, plainValue(settingJSON(e.Before)), plainValue(settingJSON(e.After)))
 }
 
 func settingJSON(record *storage.Record) jsontext.Value {
@@ -25,33 +25,52 @@ func settingJSON(record *storage.Record) jsontext.Value {
 	return jsontext.Value(record.Value)
 }
 
-func describeSettingValues(e Edit, owner string, before, after jsontext.Value) Description {
-	change := abbreviateJSON(before) + " -> " + abbreviateJSON(after)
-	if before.Kind() == '{' || after.Kind() == '{' {
+// settingValue is a setting on one side of an edit: as it is, and as a summary may show it.
+// Both are nil if it is unset.
+type settingValue struct{ exact, shown jsontext.Value }
+
+// plainValue is a value that has nothing to hide.
+func plainValue(value jsontext.Value) settingValue { return settingValue{exact: value, shown: value} }
+
+func describeSettingValues(e Edit, owner string, before, after settingValue) Description {
+	change := abbreviateJSON(before.shown) + " -> " + abbreviateJSON(after.shown)
+	if before.exact.Kind() == '{' || after.exact.Kind() == '{' {
 		if members := changedMembers(before, after); len(members) > 0 {
 			change = strings.Join(members, ", ")
 		}
 	}
-	return Description{Summary: fmt.Sprintf("%s of %s: %s", e.Kind.Name, owner, change), Before: before, After: after}
+	return Description{Summary: fmt.Sprintf("%s of %s: %s", e.Kind.Name, owner, change), Before: before.exact, After: after.exact}
 }
 
 // changedMembers lists the members that differ between two JSON objects, each as
 // "name old -> new", sorted by name. Nil counts as an empty object.
-func changedMembers(before, after jsontext.Value) []string {
-	oldMembers := model.Decode[map[string]jsontext.Value](string(before))
-	newMembers := model.Decode[map[string]jsontext.Value](string(after))
+func changedMembers(before, after settingValue) []string {
+	oldMembers, oldShown := before.members()
+	newMembers, newShown := after.members()
 	names := slices.Collect(maps.Keys(oldMembers))
 	names = slices.AppendSeq(names, maps.Keys(newMembers))
 	slices.Sort(names)
 
 	var changes []string
 	for _, name := range slices.Compact(names) {
-		was, is := oldMembers[name], newMembers[name]
-		if !slices.Equal(was, is) {
+		was, is := oldShown[name], newShown[name]
+		switch {
+		case !slices.Equal(was, is):
 			changes = append(changes, fmt.Sprintf("%s %s -> %s", name, abbreviateJSON(was), abbreviateJSON(is)))
+		case !slices.Equal(oldMembers[name], newMembers[name]):
+			changes = append(changes, name+" has another sensitive value")
 		}
 	}
 	return changes
+}
+
+// members takes apart a value that is an object.
+func (s settingValue) members() (exact, shown map[string]jsontext.Value) {
+	exact = model.Decode[map[string]jsontext.Value](string(s.exact))
+	if slices.Equal(s.exact, s.shown) {
+		return exact, exact
+	}
+	return exact, model.Decode[map[string]jsontext.Value](string(s.shown))
 }
 
 // abbreviateJSON shortens a value to fit in a one-line summary.

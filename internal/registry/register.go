@@ -15,7 +15,10 @@ type Request struct {
 	// Version makes the write a compare-and-set: it must be the subject's next
 	// number. [Latest] asks for a new version unless the schema is already the
 	// latest one. An import may name any number. 0 means unset.
-	Version   int32
+	Version int32
+	// IfLatest, unless nil, must be the number of the latest version, or 0 for a subject without
+	// a live one. Unlike Version, it stamps nothing into the metadata.
+	IfLatest  *int32
 	Normalize bool
 	// IgnoreNormalizeConfig lets Normalize alone decide, although the config normalizes.
 	IgnoreNormalizeConfig bool
@@ -84,6 +87,7 @@ var writingSteps = []step{
 	(*registration).answerKnownIdentity,
 	(*registration).answerLooseMatch,
 	(*registration).authorize,
+	(*registration).checkLatest,
 	(*registration).checkCompatibility,
 	(*registration).chooseNumber,
 	(*registration).chooseID,

@@ -225,6 +225,19 @@ func (r *registration) authorize() error {
 	}
 }
 
+// checkLatest refuses a schema whose author has not seen the latest version.
+func (r *registration) checkLatest() error {
+	if r.IfLatest == nil {
+		return nil
+	}
+	latest, _ := r.tx.LatestRecord(r.subject)
+	if latest.Number == *r.IfLatest {
+		return nil
+	}
+	return errcode.Conflict.Errorf(
+		"The versions of %s have changed since this schema was written. Look at the latest, and try again.", Describe(r.subject))
+}
+
 // checkCompatibility judges the proposal, unless it is imported. A preview ends here.
 func (r *registration) checkCompatibility() (err error) {
 	if !r.mode.Imports() {

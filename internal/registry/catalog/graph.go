@@ -6,25 +6,29 @@ import (
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
-// maxNodes bounds the versions in one graph.
-const maxNodes = 100
+// Bounds on one graph: its nodes, and the versions that they stand for.
+const (
+	maxNodes         = 100
+	maxGraphVersions = 50_000
+)
 
-// ReferenceGraph shows the references to and from a version.
+// ReferenceGraph shows the references to and from a version, or all versions of a subject.
 type ReferenceGraph struct {
-	// Nodes starts with the version itself.
+	// Nodes starts with the version or subject itself.
 	Nodes []Node `json:"nodes"`
 	Edges []Edge `json:"edges"`
 	// Truncated is set if there are more nodes than one answer holds.
 	Truncated bool `json:"truncated,omitzero"`
 }
 
-// Node is a version in a graph.
+// Node is a version in a graph, or with the version 0 a subject.
 type Node struct {
 	model.SubjectVersion
 	// Distance counts the references from the first node. It is positive for what that
 	// version refers to, and negative for what refers to it.
-	Distance int  `json:"distance"`
-	Deleted  bool `json:"deleted,omitzero"`
+	Distance int `json:"distance"`
+	// Deleted is set for a subject if all its versions that the graph reaches are soft-deleted.
+	Deleted bool `json:"deleted,omitzero"`
 }
 
 // Edge is a reference. From and To are indexes into the graph's Nodes.
@@ -36,45 +40,79 @@ type Edge struct {
 // Graph lists what a version refers to and what refers to it, directly or not,
 // the nearest first.
 func Graph(v *registry.View, start storage.VersionKey) ReferenceGraph {
-	g := graphBuilder{view: v, indexes: map[storage.VersionKey]int{}, hasEdge: map[Edge]bool{}}
-	g.addNode(start, 0)
-	// The nodes double as the queue of a breadth-first search. It goes on from each node
-	// only away from the start, so other users of a shared schema are left out.
-	for i := 0; i < len(g.Nodes); i++ {
-		if g.Nodes[i].Distance >= 0 {
-			g.addReferences(i)
+	g := newGraphBuilder(v)
+	g.reach(start, 0)
+	return g.search()
+}
+
+// SubjectGraph is the [Graph] of all versions of a subject, with one node for each subject.
+func SubjectGraph(v *registry.View, subject registry.Subject) (ReferenceGraph, error) {
+	if err := requireVersions(v, subject); err != nil {
+		return ReferenceGraph{}, err
+	}
+	g := newGraphBuilder(v)
+	g.bySubject = true
+	for version := range v.Records.NewestFirst(subject) {
+		g.reach(version.VersionKey, 0)
+	}
+	return g.search(), nil
+}
+
+type graphBuilder struct {
+	ReferenceGraph
+	view      *registry.View
+	bySubject bool
+	// queue has the versions in the order in which they were reached, and nodeOf the node of each.
+	queue   []reachedVersion
+	nodeOf  map[storage.VersionKey]int
+	indexes map[model.SubjectVersion]int
+	hasEdge map[Edge]bool
+}
+
+type reachedVersion struct {
+	storage.Version
+	distance int
+}
+
+func newGraphBuilder(v *registry.View) *graphBuilder {
+	return &graphBuilder{
+		view:    v,
+		nodeOf:  map[storage.VersionKey]int{},
+		indexes: map[model.SubjectVersion]int{},
+		hasEdge: map[Edge]bool{},
+	}
+}
+
+// search is breadth-first. It goes on from each version only away from the start, so other
+// users of a shared schema are left out.
+func (g *graphBuilder) search() ReferenceGraph {
+	for i := 0; i < len(g.queue); i++ {
+		version := g.queue[i]
+		if version.distance >= 0 {
+			g.addReferences(version)
 		}
-		if g.Nodes[i].Distance <= 0 {
-			g.addReferrers(i)
+		if version.distance <= 0 {
+			g.addReferrers(version)
 		}
 	}
 	return g.ReferenceGraph
 }
 
-type graphBuilder struct {
-	ReferenceGraph
-	view *registry.View
-	// versions[i] is the version of Nodes[i], and indexes maps it back to i.
-	versions []storage.Version
-	indexes  map[storage.VersionKey]int
-	hasEdge  map[Edge]bool
-}
-
-// addReferences adds the versions that a node refers to.
-func (g *graphBuilder) addReferences(from int) {
-	for _, target := range g.versions[from].References {
-		if to, ok := g.addNode(target, g.Nodes[from].Distance+1); ok {
-			g.addEdge(Edge{From: from, To: to})
+// addReferences adds the versions that one refers to.
+func (g *graphBuilder) addReferences(from reachedVersion) {
+	for _, target := range from.References {
+		if g.reach(target, from.distance+1) {
+			g.addEdge(from.VersionKey, target)
 		}
 	}
 }
 
-// addReferrers adds the versions that refer to a node. There may be very many, so it stops
+// addReferrers adds the versions that refer to one. There may be very many, so it stops
 // when the graph is full.
-func (g *graphBuilder) addReferrers(to int) {
-	for referrer := range g.view.Records.Referrers(g.versions[to].VersionKey) {
-		if from, ok := g.addNode(referrer.VersionKey, g.Nodes[to].Distance-1); ok {
-			g.addEdge(Edge{From: from, To: to})
+func (g *graphBuilder) addReferrers(to reachedVersion) {
+	for referrer := range g.view.Records.Referrers(to.VersionKey) {
+		if g.reach(referrer.VersionKey, to.distance-1) {
+			g.addEdge(referrer.VersionKey, to.VersionKey)
 		} else if g.Truncated {
 			return
 		}
@@ -82,34 +120,40 @@ func (g *graphBuilder) addReferrers(to int) {
 }
 
 // addEdge adds a reference once, however often it is met.
-func (g *graphBuilder) addEdge(edge Edge) {
+func (g *graphBuilder) addEdge(from, to storage.VersionKey) {
+	edge := Edge{From: g.nodeOf[from], To: g.nodeOf[to]}
 	if !g.hasEdge[edge] {
 		g.hasEdge[edge] = true
 		g.Edges = append(g.Edges, edge)
 	}
 }
 
-// addNode finds or adds a version, and returns its index. It reports false if the version
+// reach gives a version its node, unless it has one. It reports false if the version
 // does not exist, the caller may not read it, or the graph is full.
-func (g *graphBuilder) addNode(key storage.VersionKey, distance int) (int, bool) {
-	if index, known := g.indexes[key]; known {
-		return index, true
+func (g *graphBuilder) reach(key storage.VersionKey, distance int) bool {
+	if _, known := g.nodeOf[key]; known {
+		return true
 	}
 	version, exists := g.view.Records.Version(key)
 	if !exists || !g.view.Allows(registry.Read, key.Subject) {
-		return 0, false
+		return false
 	}
-	if len(g.Nodes) == maxNodes {
+	name := model.SubjectVersion{Subject: string(key.Subject), Version: key.Number}
+	if g.bySubject {
+		name.Version = 0
+	}
+	index, hasNode := g.indexes[name]
+	if len(g.queue) == maxGraphVersions || (!hasNode && len(g.Nodes) == maxNodes) {
 		g.Truncated = true
-		return 0, false
+		return false
 	}
-	index := len(g.Nodes)
-	g.indexes[key] = index
-	g.versions = append(g.versions, version)
-	g.Nodes = append(g.Nodes, Node{
-		SubjectVersion: model.SubjectVersion{Subject: string(key.Subject), Version: key.Number},
-		Distance:       distance,
-		Deleted:        version.Deleted,
-	})
-	return index, true
+	if !hasNode {
+		index = len(g.Nodes)
+		g.indexes[name] = index
+		g.Nodes = append(g.Nodes, Node{SubjectVersion: name, Distance: distance, Deleted: true})
+	}
+	g.Nodes[index].Deleted = g.Nodes[index].Deleted && version.Deleted
+	g.nodeOf[key] = index
+	g.queue = append(g.queue, reachedVersion{Version: version, distance: distance})
+	return true
 }

@@ -14,11 +14,19 @@ type SubjectSettings struct {
 	// Subject is the one asked for, or the target of its alias.
 	Subject string                `json:"subject"`
 	Config  Setting[model.Config] `json:"config"`
-	Mode    Setting[model.Mode]   `json:"mode"`
-	Policy  Setting[model.Policy] `json:"policy"`
+	// DefaultLevel is set if Config has the registry's default level, because its record has none.
+	DefaultLevel bool `json:"defaultLevel,omitzero"`
+	// Shadowed is the config that would apply without the record of Config, if there is such a record.
+	Shadowed *Setting[model.Config] `json:"shadowed,omitzero"`
+	Mode     Setting[model.Mode]    `json:"mode"`
+	Policy   Setting[model.Policy]  `json:"policy"`
 	// Floors bind the subject besides its config and policy. The widest comes first.
 	Floors      []model.ScopedFloor `json:"floors,omitempty"`
 	Permissions []string            `json:"permissions"`
+	// Latest is the number of the latest version, or 0 without a live one.
+	Latest int32 `json:"latestVersion,omitzero"`
+	// Sensitive names the metadata properties that Config, Shadowed or the latest version marks so.
+	Sensitive []string `json:"sensitive,omitempty"`
 }
 
 // Setting is the value that applies to a subject, and where it comes from.
@@ -35,18 +43,14 @@ func Settings(v *registry.View, subject registry.Subject) (SubjectSettings, erro
 	}
 	s := SubjectSettings{
 		Subject: string(subject),
-		Config:  Setting[model.Config]{Value: v.InForce(v.EffectiveConfig(subject))},
 		Mode:    Setting[model.Mode]{Value: v.EffectiveMode(subject)},
 		Floors:  policy.Floors{}.Of(v, subject),
 	}
-	// Going from the widest scope to the narrowest leaves the one that applies.
-	scopes := registry.Scopes(subject)
-	for _, scope := range slices.Backward(scopes[:]) {
-		if _, set := v.OwnConfig(scope); set {
-			s.Config.Scope = new(string(scope))
-		}
+	s.addConfig(v, subject)
+	for _, scope := range registry.Scopes(subject) {
 		if v.OwnMode(scope) != "" {
 			s.Mode.Scope = new(string(scope))
+			break
 		}
 	}
 	if scoped, set := policy.Effective(v, subject); set {
@@ -57,5 +61,33 @@ func Settings(v *registry.View, subject registry.Subject) (SubjectSettings, erro
 			s.Permissions = append(s.Permissions, string(permission))
 		}
 	}
+	if record, live := v.LatestRecord(subject); live {
+		latest, err := v.Load(record)
+		if err != nil {
+			return SubjectSettings{}, err
+		}
+		s.Latest = latest.Number
+		s.Sensitive = append(s.Sensitive, model.Or(latest.Metadata, model.Metadata{}).Sensitive...)
+	}
+	s.Sensitive = sortedSet(s.Sensitive)
 	return s, nil
+}
+
+// addConfig goes from the widest scope to the narrowest, where each record shadows the one before it.
+func (s *SubjectSettings) addConfig(v *registry.View, subject registry.Subject) {
+	s.Config = Setting[model.Config]{Value: v.InForce(model.Config{})}
+	s.DefaultLevel = true
+	scopes := registry.Scopes(subject)
+	// A subject without a name is the scope of its context too.
+	for _, scope := range slices.Backward(slices.Compact(scopes[:])) {
+		if config, set := v.OwnConfig(scope); set {
+			s.Shadowed = new(s.Config)
+			s.Config = Setting[model.Config]{Value: v.InForce(config), Scope: new(string(scope))}
+			s.DefaultLevel = config.Level == ""
+		}
+	}
+	s.Sensitive = s.Config.Value.Sensitive()
+	if s.Shadowed != nil {
+		s.Sensitive = append(s.Sensitive, s.Shadowed.Value.Sensitive()...)
+	}
 }

@@ -40,3 +40,27 @@ func TestSettingsNeedTheGrantToRead(t *testing.T) {
 		t.Errorf("got %v, want a denial", err)
 	}
 }
+
+func TestSettingsSayWhatAConfigShadows(t *testing.T) {
+	r := filled(t, with(version(":.eu:own", `"int"`), func(v *registry.Version) { v.Metadata = &model.Metadata{Sensitive: []string{"pin"}} }))
+	write(t, r, func(tx *registry.Tx) error {
+		secret := model.Set(&model.Metadata{Sensitive: []string{"key"}})
+		_, context := tx.UpdateConfig(":.eu:", model.ConfigPatch{Level: model.Set(new("FULL")), DefaultMetadata: secret})
+		_, own := tx.UpdateConfig(":.eu:own", model.ConfigPatch{Normalize: model.Set(new(true))})
+		return errors.Join(context, own)
+	})
+	for subject, want := range map[registry.Subject]string{
+		"plain":      "BACKWARD (default: true) over  from default, latest 0, []",
+		":.eu:":      "FULL (default: false) over BACKWARD from default, latest 0, [key]",
+		":.eu:other": "FULL (default: false) over BACKWARD from default, latest 0, [key]",
+		":.eu:own":   "BACKWARD (default: true) over FULL from :.eu:, latest 1, [key pin]",
+	} {
+		s := read(t.Context(), t, r, func(v *registry.View) (SubjectSettings, error) { return Settings(v, subject) })
+		shadowed := model.Or(s.Shadowed, Setting[model.Config]{})
+		got := fmt.Sprintf("%s (default: %t) over %s from %s, latest %d, %v",
+			s.Config.Value.Level, s.DefaultLevel, shadowed.Value.Level, model.Or(shadowed.Scope, "default"), s.Latest, s.Sensitive)
+		if got != want {
+			t.Errorf("%s: got %q, want %q", subject, got, want)
+		}
+	}
+}

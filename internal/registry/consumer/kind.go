@@ -11,15 +11,16 @@ import (
 
 // Kind declares the records of declared consumers. A migration does not copy them.
 var Kind = &registry.Kind{
-	ID:       storage.KindConsumer,
-	Name:     "consumer",
-	Scope:    registry.ScopeInKey,
-	MayRead:  registry.MayReadScope,
-	Describe: describeEdit,
-	Undo:     registry.Always(registry.UndoReverts),
-	Revert:   revert,
-	Prefix:   prefix,
-	Hidden:   onlyForgetsVersion,
+	ID:        storage.KindConsumer,
+	Name:      "consumer",
+	Scope:     registry.ScopeInKey,
+	MayRead:   registry.MayReadScope,
+	Describe:  describeEdit,
+	Undo:      registry.Always(registry.UndoReverts),
+	Revert:    revert,
+	MayRevert: mayRevert,
+	Prefix:    prefix,
+	Hidden:    onlyForgetsVersion,
 }
 
 // onlyForgetsVersion recognizes the edit that [BeforePurge] makes in a declaration that stays.
@@ -38,6 +39,10 @@ func describeEdit(_ *registry.View, e registry.Edit) registry.Description {
 		verb = "withdrew"
 	}
 	return registry.Description{Summary: fmt.Sprintf("%s the consumer %q of %s", verb, e.Key.Parts()[1], registry.Describe(e.Scope()))}
+}
+
+func mayRevert(v *registry.View, e registry.Edit) bool {
+	return requireOwner(v, decode(e.Key, *cmp.Or(e.Before, e.After))) == nil
 }
 
 // revert puts the earlier declaration back, for its owner or an administrator.

@@ -10,14 +10,15 @@ import (
 
 // Kind declares the records of deprecations. A migration does not copy them.
 var Kind = &registry.Kind{
-	ID:       storage.KindDeprecation,
-	Name:     "deprecation",
-	Scope:    registry.ScopeInKey,
-	MayRead:  registry.MayReadScope,
-	Describe: describeEdit,
-	Undo:     registry.Always(registry.UndoReverts),
-	Revert:   revert,
-	Prefix:   prefix,
+	ID:        storage.KindDeprecation,
+	Name:      "deprecation",
+	Scope:     registry.ScopeInKey,
+	MayRead:   registry.MayReadScope,
+	Describe:  describeEdit,
+	Undo:      registry.Always(registry.UndoReverts),
+	Revert:    revert,
+	MayRevert: func(v *registry.View, e registry.Edit) bool { return v.Allows(registry.Write, e.Scope()) },
+	Prefix:    prefix,
 }
 
 func describeEdit(_ *registry.View, e registry.Edit) registry.Description {

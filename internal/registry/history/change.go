@@ -24,6 +24,8 @@ type Change struct {
 	Edits    []Edit    `json:"edits"`
 	// Omitted counts the edits that a list leaves out of a large change.
 	Omitted int `json:"omitted,omitzero"`
+	// UndoStatus is set only if a list was asked for it.
+	UndoStatus *UndoStatus `json:"undoStatus,omitzero"`
 }
 
 // Edit is what a change did to one record.

@@ -2,6 +2,7 @@ package history
 
 import (
 	"iter"
+	"maps"
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/internal/registry"
@@ -24,12 +25,19 @@ type Query struct {
 	// After and Before are revisions, both excluded.
 	After, Before uint64
 	// Subject is a subject, or without a name the settings of a context.
-	Subject       *registry.Subject
+	Subject *registry.Subject
+	// Inherited adds to Subject the settings of the scopes around it.
+	Inherited     bool
 	Prefix        registry.Prefix
 	Actor, Action string
 	OldestFirst   bool
 	// Limit is the most changes that a page holds.
 	Limit int
+	// UndoStatus asks for that of each change.
+	UndoStatus bool
+
+	// wider holds the keys of the settings that Inherited adds.
+	wider map[storage.Key]bool
 }
 
 // Page is one page of the history.
@@ -61,7 +69,11 @@ func (f Found) Len() int { return len(f.revisions) }
 // Describe shows the change at an index. The view must have reached its revision.
 func (f Found) Describe(v *registry.View, i int) (Change, error) {
 	change, _ := v.Records.Change(f.revisions[i])
-	return describeSelected(v, change, f.query, maxListedEdits, maxListedBytes), nil
+	shown := describeSelected(v, change, f.query, maxListedEdits, maxListedBytes)
+	if f.query.UndoStatus {
+		shown.UndoStatus = new(undoStatusOf(v, change))
+	}
+	return shown, nil
 }
 
 // List finds one page of the changes that a query selects.
@@ -69,6 +81,12 @@ func List(v *registry.View, q Query) (Found, error) {
 	if q.Subject != nil {
 		if err := v.RequireSettings(*q.Subject); err != nil {
 			return Found{}, err
+		}
+		if q.Inherited {
+			if err := v.RequireLength(*q.Subject); err != nil {
+				return Found{}, err
+			}
+			q.wider = widerKeysOf(*q.Subject)
 		}
 	}
 	if end := v.Records.Revision() + 1; q.Before == 0 || q.Before > end {
@@ -111,7 +129,8 @@ func (q Query) candidates(v *registry.View) iter.Seq[uint64] {
 	if q.Subject == nil {
 		return q.allRevisions
 	}
-	revisions := v.Records.Touched(prefixesOf(*q.Subject)...)
+	prefixes := slices.AppendSeq(prefixesOf(*q.Subject), maps.Keys(q.wider))
+	revisions := v.Records.Touched(prefixes...)
 	revisions = slices.DeleteFunc(revisions, func(revision uint64) bool {
 		return revision <= q.After || revision >= q.Before
 	})
@@ -145,6 +164,20 @@ func prefixesOf(subject registry.Subject) []storage.Key {
 	return prefixes
 }
 
+// widerKeysOf is the set of the keys of the settings that a subject may inherit.
+func widerKeysOf(subject registry.Subject) map[storage.Key]bool {
+	keys := map[storage.Key]bool{}
+	for kind := range kinds.All() {
+		if kind.Wider == nil {
+			continue
+		}
+		for _, key := range kind.Wider(subject) {
+			keys[key] = true
+		}
+	}
+	return keys
+}
+
 // selects reports whether the query selects some edit of a change.
 func (q Query) selects(v *registry.View, change storage.Change) bool {
 	if !q.selectsIntent(change.Intent) {
@@ -159,7 +192,8 @@ func (q Query) selects(v *registry.View, change storage.Change) bool {
 }
 
 func (q Query) selectsEdit(v *registry.View, edit registry.Edit) bool {
-	return q.selectsScope(edit.Scope()) && edit.Readable(v)
+	selected := q.selectsScope(edit.Scope()) || q.wider[edit.Key]
+	return selected && edit.Readable(v)
 }
 
 func (q Query) selectsIntent(intent storage.Intent) bool {

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/schema/refs"
 	"github.com/schemaregistry/schema-registry/storage"
@@ -20,33 +19,6 @@ func versionIn(edit registry.Edit) storage.Version {
 func isLive(v *registry.View, key storage.VersionKey) bool {
 	version, found := v.Records.Version(key)
 	return found && !version.Deleted
-}
-
-// planVersion notes whether an edit's version will be restored or soft-deleted.
-func (u *undo) planVersion(edit registry.Edit) error {
-	version := versionIn(edit)
-	switch operation := edit.Operation(); {
-	case operation == registry.Removed && !u.wasRegisteredAgain(version):
-		return errcode.Conflict.Errorf("Revision %d cannot be undone: it deleted version %d of %s permanently. "+
-			"Register the schema again, or restore a backup.", u.public, version.Number, registry.Describe(version.Subject))
-	case operation == registry.Removed, operation == registry.SoftDeleted:
-		u.toRestore = append(u.toRestore, edit.Before.Version(edit.Key))
-	case operation == registry.Updated, version.Deleted:
-		return nil // The edit neither made the version live nor deleted it.
-	default:
-		u.toDelete = append(u.toDelete, version)
-		u.deleting[version.VersionKey] = true
-	}
-	u.edits = append(u.edits, edit)
-	return nil
-}
-
-// wasRegisteredAgain reports whether a soft-deleted version was removed only because the
-// change registered its schema again. The text still exists, so it can be put back.
-func (u *undo) wasRegisteredAgain(removed storage.Version) bool {
-	return slices.ContainsFunc(u.toDelete, func(registered storage.Version) bool {
-		return registered.Subject == removed.Subject && registered.ID == removed.ID
-	})
 }
 
 // staysLive reports whether a version is live and will still be after the undo.

@@ -59,7 +59,9 @@ func (r *run) setOptions(o *outcome, desired *model.Options) error {
 // optionChanges lists the settings that differ, by name.
 func optionChanges(before, after model.Options) []SettingChange {
 	exactBefore, exactAfter := members(before), members(after)
-	shownBefore, shownAfter := members(withoutSecrets(before)), members(withoutSecrets(after))
+	// A plan ends up in pull requests.
+	sensitive := slices.Concat(before.Sensitive(), after.Sensitive())
+	shownBefore, shownAfter := members(before.Masked(sensitive)), members(after.Masked(sensitive))
 	names := slices.AppendSeq(slices.Collect(maps.Keys(exactBefore)), maps.Keys(exactAfter))
 	slices.Sort(names)
 	var changes []SettingChange
@@ -78,24 +80,6 @@ func members(options model.Options) map[string]string {
 		texts[name] = string(value)
 	}
 	return texts
-}
-
-// withoutSecrets hides the values of sensitive properties, since a plan ends up in pull requests.
-func withoutSecrets(options model.Options) model.Options {
-	for _, metadata := range []**model.Metadata{&options.DefaultMetadata, &options.OverrideMetadata} {
-		if *metadata == nil {
-			continue
-		}
-		shown := **metadata
-		shown.Properties = maps.Clone(shown.Properties)
-		for _, name := range shown.Sensitive {
-			if _, ok := shown.Properties[name]; ok {
-				shown.Properties[name] = "(sensitive)"
-			}
-		}
-		*metadata = &shown
-	}
-	return options
 }
 
 // setPolicy gives the subject its own policy. Nil leaves it alone.

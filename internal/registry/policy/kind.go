@@ -20,6 +20,7 @@ var Kind = &registry.Kind{
 	Undo:   registry.Always(registry.UndoReverts),
 	Revert: revert,
 	Prefix: Key,
+	Wider:  widerScopes(Key),
 }
 
 // FloorKind declares the records of floors. A floor is not in its policy's record, because the
@@ -34,6 +35,20 @@ var FloorKind = &registry.Kind{
 	Undo:     Kind.Undo,
 	Revert:   revert,
 	Prefix:   floorKey,
+	Wider:    widerScopes(floorKey),
+}
+
+// widerScopes is the [registry.Kind.Wider] of a part of a policy. Unlike [scopes] it lists
+// every prefix of the name, since the history also has those whose policy is gone.
+func widerScopes(key func(registry.Subject) storage.Key) func(registry.Subject) []storage.Key {
+	return func(subject registry.Subject) []storage.Key {
+		keys := []storage.Key{key(registry.Everywhere)}
+		context, name := subject.Split()
+		for end := range len(name) + 1 {
+			keys = append(keys, key(storage.NewSubject(context, name[:end]+wildcard)))
+		}
+		return keys
+	}
 }
 
 // revert puts back the earlier record of a policy or a floor, and leaves no floor without its policy.

@@ -22,6 +22,7 @@ var NoticeKind = &registry.Kind{
 	Undo:     Kind.Undo,
 	Revert:   revert,
 	Prefix:   noticeKey,
+	Wider:    widerScopes(noticeKey),
 }
 
 // canonicalNotice is [Canonical] for a notice period, which may be empty.

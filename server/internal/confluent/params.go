@@ -21,6 +21,8 @@ var (
 	ruleTypeParam          = transport.Text{Name: "ruleType"}
 	// messageParam is ours: the reason for a forced registration.
 	messageParam = transport.Text{Name: "message"}
+	// ifLatestParam is ours: the version that a registration must follow.
+	ifLatestParam = transport.Number{Name: "ifLatest"}
 )
 
 // The query parameters of configs, modes and contexts.

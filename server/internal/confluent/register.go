@@ -35,6 +35,9 @@ func register(r *transport.Request, body api.SchemaRequest) (api.Schema, error) 
 		if r.Flag(forceParam) {
 			request.Force = &registry.Force{Reason: r.Text(messageParam)}
 		}
+		if latest := r.Number(ifLatestParam, -1); latest >= 0 {
+			request.IfLatest = &latest
+		}
 		version, verdict, err = tx.RegisterJudged(subject, request)
 		if err != nil {
 			return api.Schema{}, err

@@ -33,7 +33,7 @@ func (a *API) subjectRoutes() []transport.Route {
 			With(deletedParam, transport.DeletedOnlyParam, deletedAsNegativeParam).Paged().Historic().Cached(),
 		// A registration can be cached, because the cache keeps no answer of a request that wrote.
 		transport.Post(versions, "Register a schema", transport.PlainBody(register)).
-			With(normalizeParam, formatParam, forceParam, messageParam).CheckingUse().OnError(a.noteRefusal).Cached(),
+			With(normalizeParam, formatParam, forceParam, messageParam, ifLatestParam).CheckingUse().OnError(a.noteRefusal).Cached(),
 		transport.Get(version, "Get a version", transport.Reads(getVersion)).
 			With(deletedParam, formatParam, referenceFormatParam, findTagsParam).Historic().Cached(),
 		transport.Delete(version, "Delete a version", transport.Writes("delete", deleteVersion)).

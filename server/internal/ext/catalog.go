@@ -1,6 +1,8 @@
 package ext
 
 import (
+	"slices"
+
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/catalog"
 	"github.com/schemaregistry/schema-registry/internal/registry/sources"
@@ -23,7 +25,9 @@ func catalogRoutes() []transport.Route {
 		transport.Get(subject+"/source", "Get a version as its author wrote it", transport.Reads(getSource)).
 			With(versionParam).Historic().Bulky(),
 		transport.Get(subject+"/graph", "List the references to and from a version", transport.Reads(getGraph)).
-			With(versionParam),
+			With(versionParam, allVersionsParam),
+		transport.Get(subject+"/referrers", "List the subjects that refer to any version", transport.Reads(listReferrers)).
+			Paged().Bulky(),
 	}
 }
 
@@ -79,9 +83,17 @@ func getSource(r *transport.Request, v *registry.View) (sources.Original, error)
 }
 
 func getGraph(r *transport.Request, v *registry.View) (catalog.ReferenceGraph, error) {
+	if r.Flag(allVersionsParam) {
+		return catalog.SubjectGraph(v, r.Subject(v))
+	}
 	version, err := versionNamedBy(versionParam, r, v)
 	if err != nil {
 		return catalog.ReferenceGraph{}, err
 	}
 	return catalog.Graph(v, version.VersionKey), nil
+}
+
+func listReferrers(r *transport.Request, v *registry.View) (catalog.ReferrerList, error) {
+	all, err := catalog.Referrers(v, r.Subject(v))
+	return catalog.ReferrerList{Count: len(all), Referrers: transport.Page(r, transport.PageCap, slices.Values(all))}, err
 }

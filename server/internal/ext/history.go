@@ -3,7 +3,6 @@ package ext
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -29,7 +28,7 @@ func (a *API) historyRoutes() []transport.Route {
 	)
 	return []transport.Route{
 		transport.Get(changes, "List changes, or wait for the next", transport.Plain(a.listChanges)).
-			With(subjectParam, transport.SubjectPrefixParam, actorParam, actionParam).
+			With(subjectParam, inheritedParam, transport.SubjectPrefixParam, actorParam, actionParam, undoStatusParam).
 			With(afterParam, beforeParam, orderParam, transport.LimitParam, waitParam).Bulky(),
 		transport.Get(change, "Get a change with all its edits", transport.Reads(getChange)).Bulky(),
 		transport.Post(change+"/undo", "Reverse a change by a new one", transport.Plain(undoChange)).
@@ -91,6 +90,9 @@ func changeQuery(r *transport.Request, v *registry.View) (q history.Query, err e
 		Action: r.Text(actionParam),
 		Prefix: r.SubjectPrefix(""),
 		Limit:  r.Limit(defaultChanges, transport.PageCap),
+
+		Inherited:  r.Flag(inheritedParam),
+		UndoStatus: r.Flag(undoStatusParam),
 	}
 	if r.Has(subjectParam) {
 		q.Subject = new(registry.Subject(r.Qualify(r.Text(subjectParam))))
@@ -103,6 +105,8 @@ func changeQuery(r *transport.Request, v *registry.View) (q history.Query, err e
 		return q, errcode.BadRequest.Errorf("%.80q is not an order. Use newest or oldest.", order)
 	case waits && (order == "newest" || before != ""):
 		return q, errcode.BadRequest.Errorf("A request that waits lists the oldest first and has no end. Leave out order and before.")
+	case q.Inherited && (waits || q.Subject == nil):
+		return q, errcode.BadRequest.Errorf("Inherited settings are listed for one subject, and without waiting. Add subject, or leave out wait.")
 	case waits:
 		q.OldestFirst = true
 		q.After = v.Records.Revision() // Unless the after parameter says otherwise, it waits for what is new.
@@ -148,10 +152,7 @@ func undoChange(r *transport.Request) (history.Change, error) {
 	if err := r.Err(); err != nil { // A malformed dryRun must not write.
 		return history.Change{}, err
 	}
-	intent := registry.Intent{Action: history.UndoAction, Message: fmt.Sprintf("Undo revision %d", revision)}
-	if message := r.Text(messageParam); message != "" {
-		intent.Message += ": " + message
-	}
+	intent := history.UndoIntent(revision, r.Text(messageParam))
 	return history.Commit(r.Context(), r.Registry(), intent, dryRun, func(tx *registry.Tx) error {
 		return history.Undo(tx, revision)
 	})

@@ -30,6 +30,9 @@ var (
 	messageParam = transport.Text{Name: "message"}
 	dryRunParam  = transport.Flag{Name: "dryRun"}
 	blockParam   = transport.Flag{Name: "block"}
+
+	inheritedParam  = transport.Flag{Name: "inherited"}
+	undoStatusParam = transport.Flag{Name: "undoStatus"}
 )
 
 // The query parameters of the search.

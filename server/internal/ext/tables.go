@@ -15,8 +15,11 @@ func tableRoutes() []transport.Route {
 	return []transport.Route{
 		transport.Get("/ext/v1/subjects/{subject}/table", "Derive a subject's Iceberg or Delta table", transport.Plain(getTable)).
 			With(versionParam, asParam, sinceParam, tablesParam, nameParam).Bulky(),
+		transport.Get("/ext/v1/table-formats", "List the table formats, and what each can be given as", transport.Plain(listTableFormats)),
 	}
 }
+
+func listTableFormats(*transport.Request) ([]table.FormatOffer, error) { return table.Offers(), nil }
 
 // tableFormats is the table formats that the table parameter names.
 func tableFormats(r *transport.Request) []string {
