@@ -1,6 +1,6 @@
 // Package browser drives the web page in Chromium, against the built binary.
 //
-// The steps are in page.test.js, for Playwright; the Go test starts the
-// registries and runs it. With SCREENSHOTS set to a folder, every view is also
-// saved there, light, dark and narrow.
+// The steps are in topics/, for Playwright; the Go test starts the registries and
+// runs them all through page.test.js. With SCREENSHOTS set to a folder, every view
+// is also saved there, light, dark and narrow.
 package browser

@@ -7,7 +7,7 @@ const address = { type: "record", name: "Address", namespace: "shop", doc: "Wher
   { name: "city", type: "string" },
   { name: "postcode", type: "string", "confluent:tags": ["PII"] },
 ] };
-const fields = [
+export const fields = [
   { name: "id", type: { type: "string", logicalType: "uuid" }, doc: "Drawn by the checkout." },
   { name: "placed", type: { type: "long", logicalType: "timestamp-millis" } },
   { name: "email", type: "string", doc: "For the receipt.", "confluent:tags": ["PII"] },
@@ -16,7 +16,7 @@ const fields = [
   { name: "coupon", type: ["null", "string"], default: null },
 ];
 const references = [{ name: "shop.Address", subject: "address", version: 1 }];
-const order = (list) => ({ references, schema: JSON.stringify({ type: "record", name: "Order", namespace: "shop", doc: "One checkout.", fields: list }) });
+export const order = (list) => ({ references, schema: JSON.stringify({ type: "record", name: "Order", namespace: "shop", doc: "One checkout.", fields: list }) });
 const payment = (more) => ({ schemaType: "PROTOBUF", schema: `syntax = "proto3";
 package shop;
 message Payment {

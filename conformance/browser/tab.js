@@ -1,8 +1,11 @@
 // A browser's tab, as the tests drive it.
 
 import assert from "node:assert/strict";
+import { chromium } from "playwright-core";
 
-const { SCREENSHOTS } = process.env;
+const { CHROMIUM, SCREENSHOTS } = process.env;
+
+export const launch = () => chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
 
 // Opens a tab, and gives a function that lends it to one test at a time, since a new tab takes longer than most tests.
 // That test fails on a script error, a breach of the security policy, an alert or a request to another host.

@@ -1,0 +1,32 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { register, send } from "../seed.js";
+import { open } from "../suite.js";
+import { button, follow, look, text, visit } from "../tab.js";
+
+test("a delete asks first, and the history undoes it", async (t) => {
+  await register("doomed-value", { schema: '"bytes"' });
+  const page = open(t);
+  const latest = async () => (await send("GET", "/subjects/doomed-value/versions/latest")).status;
+  await visit(page, "fields?subject=doomed-value");
+  await button(page, "Delete version").click();
+  await page.keyboard.press("Enter"); // Cancel has the focus.
+  await page.locator("dialog").waitFor({ state: "detached" });
+  assert.equal(await latest(), 200);
+  await button(page, "Delete version").click();
+  await button(page, "Soft-delete").click();
+  await page.getByText("soft-deleted", { exact: true }).waitFor();
+  assert.equal(await latest(), 404);
+
+  assert.doesNotMatch(await visit(page, "./"), /doomed/);
+  assert.match(await follow(page, "Show soft-deleted"), /doomed-value soft-deleted/);
+  await follow(page, "doomed-value");
+  await visit(page, "history?subject=doomed-value");
+  await page.getByRole("button", { name: /Undo revision/ }).first().click();
+  await page.getByLabel("Why").fill("still in use");
+  await look(page, "undo");
+  await button(page, "Undo").click();
+  await page.getByText("undo by ci").waitFor();
+  assert.match(await text(page), /still in use\s+restored doomed-value/);
+  assert.equal(await latest(), 200);
+});
