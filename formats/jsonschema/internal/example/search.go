@@ -263,7 +263,7 @@ func (s *Search) redundant(p place) bool {
 	if s.Same(w, r) {
 		return true
 	}
-	if p.recurrences() >= enoughUses {
+	if p.recurrences() > enoughUses {
 		s.Incomplete = true // Deeper records exist, and none of them is tried.
 		return true
 	}
