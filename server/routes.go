@@ -26,6 +26,7 @@ func (s *Server) newSite() transport.Site {
 		Usage:      s.observed.usage,
 		Scans:      s.observed.scans,
 		Notifier:   s.notifier,
+		Gate:       s.gate,
 		Evidence:   s.evidence(),
 		Backups:    s.backups,
 		DataDir:    s.config.DataDir,

@@ -142,7 +142,7 @@ type Server struct {
 	router    *transport.Router
 
 	// stop ends the work in the background: watching the access file, rotating backups,
-	// sending webhooks and flushing observations.
+	// sending webhooks, flushing observations and deleting old sessions.
 	stop       context.CancelFunc
 	background sync.WaitGroup
 }
@@ -181,6 +181,7 @@ func New(c Config) (*Server, error) {
 		defer s.leaveCluster()
 		return nil, errors.Join(err, s.store.Close())
 	}
+	gate.KeepSessionsIn(s.observed.store)
 	s.registry = newRegistry(s.store, s.evidence(), c)
 	s.backups = &backup.Keeper{Store: s.store, Log: s.log, OnFailure: s.metrics.BackupFailure}
 	s.notifier = s.newNotifier(hosts)
@@ -205,6 +206,7 @@ func New(c Config) (*Server, error) {
 	s.stop = stop
 	go gate.Watch(ctx)
 	s.background.Go(func() { s.observed.store.Run(ctx) })
+	s.background.Go(func() { gate.SweepSessions(ctx) })
 	s.background.Go(func() { s.notifier.Run(ctx) })
 	if c.Backups.Dir != "" {
 		s.background.Go(func() { s.backups.Rotate(ctx, c.Backups.rotation()) })

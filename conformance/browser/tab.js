@@ -9,8 +9,10 @@ export const launch = () => chromium.launch({ executablePath: CHROMIUM, args: ["
 
 // Opens a tab, and gives a function that lends it to one test at a time, since a new tab takes longer than most tests.
 // That test fails on a script error, a breach of the security policy, an alert or a request to another host.
-export async function openTab(browser, base, httpCredentials) {
-  const context = await browser.newContext({ httpCredentials, baseURL: `${base}/ui/`, viewport: { width: 1200, height: 800 } });
+export async function openTab(browser, base, user) {
+  // The page never asks the browser for a login, so the tab adds one as a proxy would.
+  const extraHTTPHeaders = user && { Authorization: `Basic ${btoa(`${user.username}:${user.password}`)}` };
+  const context = await browser.newContext({ extraHTTPHeaders, baseURL: `${base}/ui/`, viewport: { width: 1200, height: 800 } });
   const page = await context.newPage(), problems = [];
   page.setDefaultTimeout(60_000);
   page.on("pageerror", (error) => problems.push(error.message));

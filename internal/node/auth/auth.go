@@ -6,7 +6,8 @@
 // one, with an empty cache of logins and new Grants values, so nothing that was
 // cached outlives a revocation. What must outlive a reload is in the [Loader].
 //
-// Each way to log in has its own file: password.go, token.go and certificate.go.
+// Each way to log in has its own file: password.go, token.go and certificate.go. A person
+// at the web page signs in once, with a password or at an issuer (sso.go), and then has a [Session].
 package auth
 
 import (
@@ -50,6 +51,8 @@ type Access struct {
 	// wrong has the Basic credentials that were refused. It is apart from logins, so
 	// that no flood of wrong passwords pushes a right one out.
 	wrong cache[struct{}]
+	// signedIn has the callers of sessions that began at an issuer. It does not show that a session lasts.
+	signedIn cache[registry.Caller]
 }
 
 // account is a user with the grants that the file gives it.
@@ -96,31 +99,39 @@ type Credentials struct {
 	Address string
 }
 
+// IsEmpty reports whether a request offers no login at all.
+func (c Credentials) IsEmpty() bool { return c.Authorization == "" && c.Certificate == nil }
+
+// split takes the Authorization header apart. The scheme is in lower case.
+func (c Credentials) split() (scheme, value string) {
+	scheme, value, _ = strings.Cut(c.Authorization, " ")
+	return strings.ToLower(scheme), strings.TrimSpace(value)
+}
+
 // Login identifies a caller. Wrong credentials give [errcode.Unauthenticated], and a
 // token that cannot be checked while its issuer is down gives [errcode.Unavailable].
 func (a *Access) Login(ctx context.Context, c Credentials) (registry.Caller, error) {
-	scheme, value, _ := strings.Cut(c.Authorization, " ")
-	value = strings.TrimSpace(value)
 	attempt := attempt{key: sha256.Sum256([]byte(c.Authorization)), address: c.Address}
 	if known, ok := a.logins.get(attempt.key); ok && known.holds(a.loader.now) {
 		return known.caller, nil
 	}
+	scheme, value := c.split()
 	var caller registry.Caller
 	var err error
 	switch {
-	case c.Authorization == "" && c.Certificate == nil:
-		// This is not logged, because a browser starts every visit this way.
+	case c.IsEmpty():
+		// This is not logged, because some clients send their login only when they are asked for it.
 		return caller, errcode.Unauthenticated.Errorf(
 			"The registry needs a login. Send a user and secret with HTTP Basic, or a bearer token.")
 	case c.Authorization == "":
 		attempt.method = "certificate"
 		caller, err = a.verifyCertificate(c.Certificate)
-	case strings.EqualFold(scheme, "Basic"):
+	case scheme == "basic":
 		attempt.method = "basic"
 		name, password := decodeBasic(value)
 		attempt.user = a.accounts[name].Name
 		caller, err = a.verifyPassword(ctx, attempt, name, password)
-	case strings.EqualFold(scheme, "Bearer") && len(a.issuers) > 0:
+	case scheme == "bearer" && len(a.issuers) > 0:
 		attempt.method = "bearer"
 		caller, err = a.verifyToken(ctx, attempt, value)
 	default:

@@ -72,6 +72,18 @@ var badFiles = map[string]string{
 	"oidc: [{issuer: 'http://a', audience: r, requiredClaims: {owner: }}]":                  "has no value",
 	"oidc: [{issuer: 'http://a', audience: r, label: a}]":                                   `"label" is unknown`,
 	"oidc: {issuer: 'http://a', audience: r, label: a}":                                     `"label" is unknown`,
+
+	someUser + "sessionLifetime: 8":                                                          `line 2: "8" is no lifetime`,
+	someUser + "sessionLifetime: 10ms":                                                       "is no lifetime",
+	signingIn("redirectUrl: 'http://r/ui/sso.html'"):                                         "needs the clientId",
+	signingIn("clientId: c, redirectUrl: 'http://r/ui/'"):                                    "needs a redirectUrl",
+	signingIn("clientId: c, redirectUrl: /ui/sso.html"):                                      "needs a redirectUrl",
+	signingIn("clientId: c, redirectUrl: 'http://r/ui/sso.html', clientSecret: hunter2"):     `"clientSecret" is unknown`,
+	signingIn("clientId: c, redirectUrl: 'http://r/ui/sso.html', clientSecretFile: hunter2"): "is missing, empty or unreadable",
+}
+
+func signingIn(settings string) string {
+	return "oidc: {issuer: 'http://a', audience: r, signIn: {" + settings + "}}"
 }
 
 func TestBadFilesAreRefusedWithoutTheirSecrets(t *testing.T) {

@@ -7,10 +7,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/text/when"
 )
 
 // file is the access file as it is written.
@@ -18,6 +20,8 @@ type file struct {
 	Users  []user        `yaml:"users"`
 	OIDC   issuerConfigs `yaml:"oidc"`
 	Grants []grant       `yaml:"grants"`
+	// SessionLifetime is how long a sign-in to the web page lasts. Zero means the default.
+	SessionLifetime lifetime `yaml:"sessionLifetime"`
 }
 
 // user is a name with the credentials that can log in as it.
@@ -43,6 +47,8 @@ type oidcConfig struct {
 	GroupsClaim string `yaml:"groupsClaim"`
 	// RequiredClaims has the value that each of some claims must have, or include.
 	RequiredClaims map[string]string `yaml:"requiredClaims"`
+	// SignIn is nil unless people sign in to the web page at this issuer.
+	SignIn *signInConfig `yaml:"signIn"`
 }
 
 type issuerConfigs []oidcConfig
@@ -75,6 +81,18 @@ func (p *permission) UnmarshalYAML(node *yaml.Node) error {
 	if !slices.Contains(known, registry.Permission(*p)) {
 		return fmt.Errorf("line %d: %.40q is not a permission; use one of %v", node.Line, node.Value, known)
 	}
+	return nil
+}
+
+type lifetime time.Duration
+
+// UnmarshalYAML reads a length of time such as 8h or 7d.
+func (l *lifetime) UnmarshalYAML(node *yaml.Node) error {
+	period, err := when.Period(node.Value)
+	if err != nil || period < time.Second {
+		return fmt.Errorf("line %d: %.40q is no lifetime; write it like 30m, 8h or 7d", node.Line, node.Value)
+	}
+	*l = lifetime(period)
 	return nil
 }
 

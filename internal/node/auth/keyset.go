@@ -31,6 +31,8 @@ var errIssuerDown = errcode.Unavailable.Errorf(
 	"The token cannot be checked, because the registry cannot get its issuer's keys. " +
 		"Try again shortly; the registry's log has the cause.")
 
+var errUnknownKey = errors.New("it is not signed by any of the issuer's present keys")
+
 // keySet holds an issuer's signing keys. It fetches them only when a token needs them,
 // so that the registry starts, and serves other logins, while the issuer is down.
 type keySet struct {
@@ -91,7 +93,7 @@ func (s *keySet) verify(ctx context.Context, token *jose.JSONWebSignature) ([]by
 	if state.failure != nil && !state.hasKey(keyID(token)) {
 		return nil, nil, state.failure
 	}
-	return nil, nil, refuseToken(errors.New("it is not signed by any of the issuer's present keys"))
+	return nil, nil, errUnknownKey
 }
 
 // refresh starts a fetch unless one is under way. The channel tells when it has ended.

@@ -3,13 +3,16 @@ package auth
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/coreos/go-oidc/v3/oidc"
 	"github.com/go-jose/go-jose/v4"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/oauth2"
 
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
@@ -23,7 +26,10 @@ var signingAlgorithms = []jose.SignatureAlgorithm{
 type issuer struct {
 	config oidcConfig
 	keys   *keySet
-	rules  *oidc.Config
+	// rules lacks the audience, which depends on the kind of token.
+	rules oidc.Config
+	// endpoint is nil until single sign-on has needed it.
+	endpoint atomic.Pointer[oauth2.Endpoint]
 }
 
 // newIssuer takes over the keys that the last file had from the same source, so that a
@@ -34,7 +40,7 @@ func (l *Loader) newIssuer(config oidcConfig) *issuer {
 	if keys == nil {
 		keys = newKeySet(source, l.log, l.now)
 	}
-	rules := &oidc.Config{ClientID: config.Audience, Now: l.now}
+	rules := oidc.Config{Now: l.now}
 	for _, algorithm := range signingAlgorithms {
 		rules.SupportedSigningAlgs = append(rules.SupportedSigningAlgs, string(algorithm))
 	}
@@ -48,13 +54,13 @@ const unnamedIssuer = "token"
 func (a *Access) verifyToken(ctx context.Context, at attempt, raw string) (registry.Caller, error) {
 	signed, err := jose.ParseSignedCompact(raw, signingAlgorithms)
 	if err != nil {
-		return registry.Caller{}, refuseToken(err)
+		return registry.Caller{}, bearerToken.refuse(err)
 	}
 	issuer, err := a.issuerOf(signed)
 	if err != nil {
 		return registry.Caller{}, err
 	}
-	token, err := issuer.verify(ctx, signed, raw)
+	token, err := issuer.verify(ctx, bearerToken, issuer.config.Audience, signed, raw)
 	if err != nil {
 		return registry.Caller{}, err
 	}
@@ -87,15 +93,36 @@ func (f file) callerOf(issuer string, token tokenHolder) registry.Caller {
 	for _, group := range token.groups {
 		h.groups = append(h.groups, principal{issuer: issuer, name: group})
 	}
-	// A token is matched with a user's token key, never with the user's name. Otherwise
-	// anyone who could choose that name at the issuer would get the user's grants.
-	subject := principal{issuer: issuer, name: token.name}
-	if i := slices.IndexFunc(f.Users, func(u user) bool { return f.principal(u.Token) == subject }); i >= 0 {
-		h.user = f.Users[i].Name
-		h.groups = append(h.groups, f.principals(f.Users[i].Groups)...)
+	if listed, ok := f.userWithToken(issuer, token.name); ok {
+		h.user = listed.Name
+		h.groups = append(h.groups, f.principals(listed.Groups)...)
 	}
 	unlisted := cmp.Or(issuer, unnamedIssuer) + ":" + token.name
 	return registry.Caller{Name: cmp.Or(h.user, unlisted), Grants: f.grantsFor(h)}
+}
+
+// userWithToken finds the user whom an issuer knows by a name. It goes by the users' token
+// keys, never by their names. Otherwise anyone who could choose such a name at the issuer
+// would get the user's grants.
+func (f file) userWithToken(issuer, name string) (user, bool) {
+	for _, u := range f.Users {
+		if f.principal(u.Token) == (principal{issuer: issuer, name: name}) {
+			return u, true
+		}
+	}
+	return user{}, false
+}
+
+// tokenKind is what messages call a token.
+type tokenKind string
+
+const (
+	bearerToken tokenKind = "bearer token"
+	idToken     tokenKind = "ID token"
+)
+
+func (kind tokenKind) refuse(cause error) error {
+	return errcode.Unauthenticated.Errorf("The %s is refused: %.300v. Get a new one from the issuer.", kind, cause)
 }
 
 // tokenHolder is what a verified token says.
@@ -107,28 +134,33 @@ type tokenHolder struct {
 }
 
 // verify checks a token's signature, and then its claims.
-func (i *issuer) verify(ctx context.Context, signed *jose.JSONWebSignature, raw string) (tokenHolder, error) {
+func (i *issuer) verify(ctx context.Context, kind tokenKind, audience string, signed *jose.JSONWebSignature, raw string) (tokenHolder, error) {
 	claims, keys, err := i.keys.verify(ctx, signed)
+	if errors.Is(err, errUnknownKey) {
+		return tokenHolder{}, kind.refuse(err)
+	}
 	if err != nil {
 		return tokenHolder{}, err
 	}
 	if named := claim(claims, "iss"); len(named) == 1 && differBySlash(named[0], i.config.Issuer) {
 		return tokenHolder{}, wrongIssuer(i.config.Issuer, named[0])
 	}
-	token, err := oidc.NewVerifier(i.config.Issuer, verifiedClaims(claims), i.rules).Verify(ctx, raw)
+	rules := i.rules
+	rules.ClientID = audience
+	token, err := oidc.NewVerifier(i.config.Issuer, verifiedClaims(claims), &rules).Verify(ctx, raw)
 	if err != nil {
-		return tokenHolder{}, refuseToken(err)
+		return tokenHolder{}, kind.refuse(err)
 	}
 	for path, required := range i.config.RequiredClaims {
 		if !slices.Contains(claim(claims, path), required) {
 			return tokenHolder{}, errcode.Unauthenticated.Errorf(
-				"The bearer token's claim %.80q is not what the registry requires. Check the requiredClaims of its access file.", path)
+				"The %s's claim %.80q is not what the registry requires. Check the requiredClaims of its access file.", kind, path)
 		}
 	}
 	names := claim(claims, cmp.Or(i.config.UserClaim, "sub"))
 	if len(names) != 1 || names[0] == "" {
 		return tokenHolder{}, errcode.Unauthenticated.Errorf(
-			"The bearer token names no user. Check the userClaim of the registry's access file.")
+			"The %s names no user. Check the userClaim of the registry's access file.", kind)
 	}
 	expiry := token.Expiry
 	return tokenHolder{
@@ -145,10 +177,6 @@ type verifiedClaims jsontext.Value
 
 // VerifySignature implements [oidc.KeySet].
 func (c verifiedClaims) VerifySignature(context.Context, string) ([]byte, error) { return c, nil }
-
-func refuseToken(cause error) error {
-	return errcode.Unauthenticated.Errorf("The bearer token is refused: %.300v. Get a new one from the issuer.", cause)
-}
 
 func differBySlash(a, b string) bool {
 	return a != b && strings.TrimRight(a, "/") == strings.TrimRight(b, "/")

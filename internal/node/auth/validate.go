@@ -77,6 +77,11 @@ func (all issuerConfigs) validate() error {
 				return fmt.Errorf("the required claim %.80q has no value; give the one that tokens must have", path)
 			}
 		}
+		if c.SignIn != nil {
+			if err := c.SignIn.validate(); err != nil {
+				return err
+			}
+		}
 		for _, earlier := range all[:i] {
 			switch {
 			case earlier.Issuer == c.Issuer:

@@ -10,7 +10,7 @@ import (
 
 func (a *API) metadataRoutes() []transport.Route {
 	return []transport.Route{
-		transport.Get("/", "Check that the registry answers", transport.Plain(root)),
+		transport.Get("/", "Check that the registry answers", transport.Plain(root)).OpenTo(fromBrowser),
 		transport.Post("/", "Check that the registry answers", transport.Plain(root)),
 		transport.Get("/v1/metadata/id", "Identify the registry", transport.Reads(getIdentity)),
 		transport.Get("/v1/metadata/version", "Get the API's version", transport.Plain(a.getRelease)),

@@ -35,6 +35,8 @@ type API struct {
 	Description func() (openapi.Document, error)
 
 	Notifier *notify.Notifier
+	// Gate signs the web page in and out.
+	Gate *transport.Gate
 
 	Backups *backup.Keeper
 	// DataDir is the last resort for preparing a backup in.
@@ -73,6 +75,7 @@ func (a *API) Routes() []transport.Route {
 			a.descriptionRoutes(),
 			catalogRoutes(),
 			whoamiRoutes(),
+			a.sessionRoutes(),
 			a.formatRoutes(),
 		),
 		tolerant.Routes(

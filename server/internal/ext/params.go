@@ -44,6 +44,15 @@ var (
 	afterVersionParam = transport.Text{Name: "afterVersion"}
 )
 
+// The query parameters of single sign-on. All but afresh are named as a provider names them.
+var (
+	issuerParam = transport.Text{Name: "iss"}
+	stateParam  = transport.Text{Name: "state"}
+	codeParam   = transport.Text{Name: "code"}
+	errorParam  = transport.Text{Name: "error"}
+	afreshParam = transport.Flag{Name: "afresh"}
+)
+
 var (
 	// afterParam is the cursor of a list: a revision or a time in the history, and a subject in a search.
 	afterParam = transport.Text{Name: "after"}

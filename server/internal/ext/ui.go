@@ -7,11 +7,12 @@ import (
 	"github.com/schemaregistry/schema-registry/server/internal/ui"
 )
 
+// uiRoutes give a browser the page without a login. Its files hold no data, and it has the sign-in form.
 func uiRoutes() []transport.Route {
 	page := transport.Plain(servePage)
 	return []transport.Route{
-		transport.Get("/ui", "Open the web page", page).Streaming(ui.MediaTypes()...),
-		transport.Get("/ui/{file}", "Get a view or a file of the web page", page).Streaming(ui.MediaTypes()...),
+		transport.Get("/ui", "Open the web page", page).Streaming(ui.MediaTypes()...).OpenTo(transport.IsFromBrowser),
+		transport.Get("/ui/{file}", "Get a view or a file of the web page", page).Streaming(ui.MediaTypes()...).OpenTo(transport.IsFromBrowser),
 	}
 }
 

@@ -20,10 +20,11 @@ import (
 // Gate decides who comes in. What they may then do is checked by the registry's
 // rules, so that no route can forget to. The zero value asks for no login.
 type Gate struct {
-	access  *reload.Value[auth.Access] // nil in an open registry
-	hosts   allowedHosts
-	origins allowedOrigins
-	log     *slog.Logger
+	access   *reload.Value[auth.Access] // nil in an open registry
+	sessions *auth.Sessions             // nil in an open registry
+	hosts    allowedHosts
+	origins  allowedOrigins
+	log      *slog.Logger
 }
 
 // GateConfig describes a [Gate].
@@ -87,8 +88,19 @@ func (g *Gate) admit(route *Route, c echo.Context) (user string, err error) {
 	if g.access == nil {
 		return "", g.hosts.check(request)
 	}
-	caller, err := g.access.Get().Login(request.Context(), credentials(request))
+	p := pageOf(request)
+	if p != nil {
+		// A cache takes an Authorization header to mean that an answer is private, but not a cookie.
+		c.Response().Header().Set("Cache-Control", "no-store")
+	}
+	if route.openTo != nil && route.openTo(request) {
+		return "", nil
+	}
+	caller, err := g.login(request, p)
 	switch {
+	case errors.Is(err, errcode.Unauthenticated) && p != nil:
+		// A browser answers the challenge of Basic with a pop-up of its own.
+		c.Response().Header().Set("WWW-Authenticate", `Cookie realm="Schema registry"`)
 	case errors.Is(err, errcode.Unauthenticated):
 		c.Response().Header().Set("WWW-Authenticate", `Basic realm="Schema registry", charset="UTF-8"`)
 	case errors.Is(err, errcode.Unavailable):
@@ -99,6 +111,18 @@ func (g *Gate) admit(route *Route, c echo.Context) (user string, err error) {
 	}
 	c.SetRequest(request.WithContext(registry.WithCaller(request.Context(), caller)))
 	return caller.Name, nil
+}
+
+// login identifies the sender of a request. The page is nil for any other client.
+func (g *Gate) login(request *http.Request, p *page) (registry.Caller, error) {
+	if p == nil {
+		return g.access.Get().Login(request.Context(), credentials(request))
+	}
+	caller, _, err := g.loginPage(p)
+	if err == nil && p.showsAnother(caller.Name) {
+		return registry.Caller{}, errcode.Unauthenticated.Errorf("The browser is now logged in as %.80q. Reload the page.", caller.Name)
+	}
+	return caller, err
 }
 
 func credentials(request *http.Request) auth.Credentials {

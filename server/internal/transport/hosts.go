@@ -40,7 +40,7 @@ func parseHosts(hosts []string) (allowedHosts, error) {
 // X-Forwarded-Host, since a page can send those too.
 func (allowed allowedHosts) check(request *http.Request) error {
 	// With TLS, the browser has matched the name with the registry's certificate.
-	if request.TLS != nil || !isFromBrowser(request) {
+	if request.TLS != nil || !IsFromBrowser(request) {
 		return nil
 	}
 	// Beyond loopback a registry has names that it cannot know unless it is told.
@@ -58,9 +58,9 @@ func (allowed allowedHosts) check(request *http.Request) error {
 			"Use localhost or an IP address, or start the registry with that name in --allowed-hosts.", name)
 }
 
-// isFromBrowser looks for the headers that browsers add. It passes over two that programs
+// IsFromBrowser looks for the headers that browsers add. It passes over two that programs
 // send as well: Sec-Fetch-Mode from Node.js, and PowerShell's user agent.
-func isFromBrowser(request *http.Request) bool {
+func IsFromBrowser(request *http.Request) bool {
 	header := request.Header
 	if header["Origin"] != nil || header["Sec-Fetch-Site"] != nil || header["Sec-Fetch-Dest"] != nil {
 		return true

@@ -28,6 +28,8 @@ type Route struct {
 	IsCached      bool
 	IsPublic      bool
 
+	// openTo, unless it is nil, picks the requests that need no login.
+	openTo  func(*http.Request) bool
 	dialect Dialect
 	// turns has a value for each answer that is being made. It is nil unless the route is bulky.
 	turns chan struct{}
@@ -99,6 +101,13 @@ func (route Route) CheckingUse() Route {
 // Public frees a route from the login and from the limit on the rate.
 func (route Route) Public() Route {
 	route.IsPublic = true
+	return route
+}
+
+// OpenTo frees some requests from the login, so that a person can reach the sign-in form.
+// Any client can make such a request, so the handler must not read or write the registry for it.
+func (route Route) OpenTo(picks func(*http.Request) bool) Route {
+	route.openTo = picks
 	return route
 }
 

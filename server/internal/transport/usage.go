@@ -9,9 +9,6 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry/usage"
 )
 
-// pageHeader is sent by the registry's own page, since a browser does not let it choose a User-Agent.
-const pageHeader = "X-Registry-Page"
-
 // Uses has each client that gets this answer counted as a user of a version, also when the
 // answer comes from the cache. A refusal and a look at the past count for nothing.
 func (r *Request) Uses(use usage.Use) {

@@ -1,6 +1,7 @@
 // The registry's API.
 
 import { link, registryURL } from "./address.js";
+import { fetchAsUser } from "./expiry.js";
 
 /** The error codes that views tell apart. */
 export const codes = { subjectNotFound: 40401, incompatible: 40901 };
@@ -44,11 +45,10 @@ function keepDigits(_key, value, context) {
 
 /** @template T @param {string} method @param {string} path @param {object} [body] @param {AbortSignal} [signal] @returns {Promise<T>} */
 export async function call(method, path, body, signal) {
-  // The last header keeps the page's requests from counting as usage.
-  const headers = { Accept: "application/json", "Content-Type": "application/json", "X-Registry-Page": "true" };
+  const headers = { Accept: "application/json", "Content-Type": "application/json" };
   /** @returns {never} */
   const silence = () => { throw new Silence(); };
-  const response = await fetch(registryURL + path, { method, headers, signal, body: body && JSON.stringify(body) }).catch(silence);
+  const response = await fetchAsUser(registryURL + path, { method, headers, signal, body: body && JSON.stringify(body) }).catch(silence);
   if (response.ok) {
     return /** @type {T} */ (JSON.parse(await response.text().catch(silence), keepDigits));
   }

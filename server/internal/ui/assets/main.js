@@ -1,5 +1,6 @@
 // Shows the view that the address names.
 
+import { admit } from "./account.js";
 import { failure } from "./actions.js";
 import { param, viewName } from "./address.js";
 import { abandonReads } from "./api.js";
@@ -58,4 +59,4 @@ async function show() {
   document.getElementById(location.hash.slice(1))?.scrollIntoView();
 }
 
-route(main.element, show);
+admit(main.element, () => route(main.element, show));
