@@ -172,14 +172,14 @@ func (p *place) below() place {
 	return place{depth: p.depth + 1, reach: p.reach - 1, outer: p}
 }
 
-// recurrences counts the places around this one that have the same schemas.
-func (p *place) recurrences() (count int) {
+// recurs reports whether a place around this one has the same schemas.
+func (p *place) recurs() bool {
 	for outer := p.outer; outer != nil; outer = outer.outer {
 		if slices.Equal(outer.must, p.must) && slices.Equal(outer.probe, p.probe) {
-			count++
+			return true
 		}
 	}
-	return count
+	return false
 }
 
 // varies reports whether a member is to be varied: it is on the route, or within
@@ -252,10 +252,8 @@ func (s *Search) first(must []*meaning.Schema, depth int) *meaning.Value {
 }
 
 // redundant reports whether varying a place would show nothing new: the two sides
-// are alike there, are being varied further out in a recursive record, or are shared
-// schemas that have been varied elsewhere.
+// are alike there, or are shared or recursive schemas that have been varied elsewhere.
 func (s *Search) redundant(p place) bool {
-	const enoughUses = 2
 	if len(p.must) != 1 || len(p.probe) != 1 {
 		return len(p.probe) == 0
 	}
@@ -263,17 +261,26 @@ func (s *Search) redundant(p place) bool {
 	if s.Same(w, r) {
 		return true
 	}
-	if p.recurrences() > enoughUses {
+	bothPlainRefs := w.Ref != nil && r.Ref != nil && w.Site.Len()+r.Site.Len() <= 2
+	switch {
+	case len(p.route) > 0:
+		return false
+	case bothPlainRefs:
+		return s.overused(w.Ref, r.Ref)
+	case p.recurs() && s.overused(w, r):
 		s.Incomplete = true // Deeper records exist, and none of them is tried.
 		return true
-	}
-	bothPlainRefs := w.Ref != nil && r.Ref != nil && w.Site.Len()+r.Site.Len() <= 2
-	if !bothPlainRefs || len(p.route) > 0 {
+	default:
 		return false
 	}
-	targets := [2]*meaning.Schema{w.Ref, r.Ref}
-	s.uses[targets]++
-	return s.uses[targets] > enoughUses
+}
+
+// overused counts one more use of a pair of schemas, and reports whether the round has had enough.
+func (s *Search) overused(writer, reader *meaning.Schema) bool {
+	const enough = 2
+	pair := [2]*meaning.Schema{writer, reader}
+	s.uses[pair]++
+	return s.uses[pair] > enough
 }
 
 // closure returns the given schemas and all others that may apply to the same value.
