@@ -28,6 +28,7 @@ func tuneCollector() {
 		debug.SetMemoryLimit(softMemoryLimit)
 	}
 	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(maxPercent) // The heap is still small.
 		afterEachCollection(func() {
 			live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 			metrics.Read(live)

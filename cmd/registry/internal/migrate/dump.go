@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -59,21 +60,25 @@ func replayText(state *replay, data []byte) error {
 // output, and standard error often ends up in the dump too. A notice about a failure is not
 // among them, since the dump is then incomplete. The exception is the timeout by which
 // --timeout-ms ends the console consumer.
-var toolNotice = regexp.MustCompile(`^(?:` + strings.Join([]string{
-	`Processed a total of \d+ messages`,
-	`(?:Warning: |WARNING: )?(?:The )?(?:[Oo]ption )?--[\w.-]+ (?:option )?is deprecated\b.*`,
-	`The consumer rebalance protocol \(KIP-848\) .*`,
-	`[^{]* ERROR Error processing message, terminating consumer process.*`,
-	`[\w.]*TimeoutException(?:: null)?`,
-	`\S+ main ERROR Reconfiguration failed: No configuration found .*`, // Log4j in Kafka 4's image
-	`SLF4J(?:\(\w\))?: .*`,
-	`% (?:Reached end of topic|Auto-selecting) .*`,
-}, "|") + `)$`)
+var toolNotice = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:` + strings.Join([]string{
+		`Processed a total of \d+ messages`,
+		`(?:Warning: |WARNING: )?(?:The )?(?:[Oo]ption )?--[\w.-]+ (?:option )?is deprecated\b.*`,
+		`The consumer rebalance protocol \(KIP-848\) .*`,
+		`[^{]* ERROR Error processing message, terminating consumer process.*`,
+		`[\w.]*TimeoutException(?:: null)?`,
+		`\S+ main ERROR Reconfiguration failed: No configuration found .*`, // Log4j in Kafka 4's image
+		`SLF4J(?:\(\w\))?: .*`,
+		`% (?:Reached end of topic|Auto-selecting) .*`,
+	}, "|") + `)$`)
+})
 
 // prefixField matches what the tools can print before the key. It captures a timestamp
 // and a labelled offset. A bare number may be a partition or an offset, and so is ignored.
-var prefixField = regexp.MustCompile(`^(?:(?:CreateTime:|LogAppendTime:)?(\d{12,14})|Offset:(\d{1,18})|` +
-	`(?:Partition:)?\d{1,11}|NO_TIMESTAMP|NO_HEADERS)$`)
+var prefixField = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:(?:CreateTime:|LogAppendTime:)?(\d{12,14})|Offset:(\d{1,18})|` +
+		`(?:Partition:)?\d{1,11}|NO_TIMESTAMP|NO_HEADERS)$`)
+})
 
 // keySeparators are the characters that may stand between a key and its value.
 const keySeparators = "\t -:|,;"
@@ -86,7 +91,7 @@ func replayPrinted(state *replay, text string) {
 		at := place{unit: "line", number: int64(i + 1)}
 		line := strings.TrimRight(lines[i], "\r")
 		trimmed := strings.TrimSpace(line)
-		if trimmed == "" || toolNotice.MatchString(trimmed) {
+		if trimmed == "" || toolNotice().MatchString(trimmed) {
 			continue
 		}
 		if trimmed == "{" {
@@ -146,7 +151,7 @@ func parseLine(line string) (record, error) {
 // readPrefix checks the fields before the key, and takes the time and the offset from them.
 func (r *record) readPrefix(prefix string) error {
 	for field := range strings.FieldsSeq(prefix) {
-		match := prefixField.FindStringSubmatch(field)
+		match := prefixField().FindStringSubmatch(field)
 		if match == nil {
 			return errNoKey
 		}

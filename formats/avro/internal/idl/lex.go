@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsonmap"
@@ -43,16 +44,21 @@ const (
 	namePart   = "(?:" + identifier + "|`" + identifier + "`)"
 )
 
-var tokenPatterns = []struct {
+type tokenPattern struct {
 	kind    tokenKind
 	pattern *regexp.Regexp
-}{
-	{kind: punctuationToken, pattern: regexp.MustCompile(`^[{}()\[\]<>,;:=@?]`)},
-	{kind: wordToken, pattern: regexp.MustCompile(`^` + namePart + `(?:[.-]` + namePart + `)*`)},
-	// This takes more than numbers, so that a faulty one is refused as a whole.
-	{kind: numberToken, pattern: regexp.MustCompile(`^[-+.0-9](?:[eEpP][-+]|[\w.])*`)},
-	{kind: stringToken, pattern: regexp.MustCompile(`^"(?:[^"\\\r\n]|\\.)*"`)},
 }
+
+// tokenPatterns are compiled on first use, since the classes of letters are large.
+var tokenPatterns = sync.OnceValue(func() []tokenPattern {
+	return []tokenPattern{
+		{kind: punctuationToken, pattern: regexp.MustCompile(`^[{}()\[\]<>,;:=@?]`)},
+		{kind: wordToken, pattern: regexp.MustCompile(`^` + namePart + `(?:[.-]` + namePart + `)*`)},
+		// This takes more than numbers, so that a faulty one is refused as a whole.
+		{kind: numberToken, pattern: regexp.MustCompile(`^[-+.0-9](?:[eEpP][-+]|[\w.])*`)},
+		{kind: stringToken, pattern: regexp.MustCompile(`^"(?:[^"\\\r\n]|\\.)*"`)},
+	}
+})
 
 // lexer splits a document into tokens. It keeps the first error, its own or the parser's,
 // and from then on is at the end of the file, which ends every loop of the parser.
@@ -96,7 +102,7 @@ func (l *lexer) take() token {
 	}
 	l.next = token{kind: endToken, at: l.here(), doc: doc}
 	rest := l.doc.Text[l.offset:]
-	for _, candidate := range tokenPatterns {
+	for _, candidate := range tokenPatterns() {
 		if text := candidate.pattern.FindString(rest); text != "" {
 			l.next.kind = candidate.kind
 			l.next.text = text
