@@ -61,7 +61,7 @@ oidc:
 grants:
   - {users: [admin], allow: [admin], subjects: [":*:*"]}
   - {users: [ann], groups: ["staff:orders"], allow: [write], subjects: ["orders-*"]}
-  - {users: ["<b>Bö</b>"], allow: [read], subjects: ["refunds"]}
+  - {users: ["<b>Bö</b>"], allow: [read], subjects: [refunds, orders-b]}
 `);
   renameSync(`${ACCESS_FILE}.new`, ACCESS_FILE);
   tab = await openTab();
@@ -134,24 +134,28 @@ test("a person signs in, switches and signs out, in every tab", async (t) => {
   assert.equal(await page.evaluate(() => document.cookie), "");
   await look(page, "signin-done");
 
-  const other = await page.context().newPage();
-  await other.goto("./");
-  await account(other, "ann").waitFor();
   await account(page, "ann").click();
   assert.match(await page.getByRole("dialog").innerText(), /Until .*\d.*write on orders-\*/s);
   await look(page, "signin-account");
-  await button(page, "Switch user").click();
-  await signIn(page, "<b>Bö</b>", key);
-  await account(other, "<b>Bö</b>").waitFor();
-  for (const each of [page, other]) {
-    assert.match(await text(each), /refunds/);
-    assert.doesNotMatch(await text(each), /orders-a/);
-  }
+
+  // Switching keeps a draft, and signing out asks before it discards one.
+  const other = await page.context().newPage();
+  await other.goto("try?subject=orders-b");
+  await editor(other).fill(schema("unregistered"));
+  await account(other, "ann").click();
+  await button(other, "Switch user").click();
+  await signIn(other, "<b>Bö</b>", key);
+  assert.equal(await editor(other).inputValue(), schema("unregistered"));
+  await account(page, "<b>Bö</b>").waitFor();
+  assert.match(await text(page), /refunds/);
+  assert.doesNotMatch(await text(page), /orders-a/);
 
   const copied = await page.context().cookies();
-  await account(page, "<b>Bö</b>").click();
-  await button(page, "Sign out").click();
+  await account(other, "<b>Bö</b>").click();
+  await button(other, "Sign out").click();
+  await button(other, "Discard and sign out").click();
   for (const each of [page, other]) await heading(each, "Sign in").waitFor();
+  assert.doesNotMatch(await other.evaluate(() => JSON.stringify({ ...sessionStorage })), /unregistered/);
   await other.close();
   assert.deepEqual(await page.context().cookies(), []);
   await page.context().addCookies(copied);
@@ -191,21 +195,6 @@ test("a session that ends in the middle of an edit loses no text", async (t) => 
   await submit(page, "ann", password);
   await page.waitForURL(/version=2/);
   assert.match((await latestOf("orders-a")).schema, /second/);
-});
-
-test("switching keeps a draft, and signing out asks before it discards one", async (t) => {
-  const page = await open(t, "try?subject=orders-b");
-  await signIn(page, "ann", password);
-  await editor(page).fill(schema("draft"));
-  await account(page, "ann").click();
-  await button(page, "Switch user").click();
-  await signIn(page, "admin", key);
-  assert.equal(await editor(page).inputValue(), schema("draft"));
-  await account(page, "admin").click();
-  await button(page, "Sign out").click();
-  await button(page, "Discard and sign out").click();
-  await signIn(page, "admin", key);
-  assert.match(await editor(page).inputValue(), /first/);
 });
 
 test("single sign-on returns to the view, outlasts an expiry, and asks anew after a sign-out", async (t) => {

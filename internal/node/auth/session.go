@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 )
@@ -110,14 +109,21 @@ func (a *Access) callerIn(s Session, key loginKey) registry.Caller {
 }
 
 // basis sums up a user's secrets. It is of no use for guessing a password, since it hides bcrypt's salt.
-func (u user) basis() string { return digestOf(slices.Sorted(slices.Values(u.Secrets))) }
+func (u user) basis() string {
+	var hashes []string
+	for _, hash := range u.Secrets {
+		hashes = append(hashes, string(hash))
+	}
+	slices.Sort(hashes)
+	return digestOf(hashes...)
+}
 
 // basis sums up the settings that decide whom an issuer can sign in, and as whom.
 func (c oidcConfig) basis() string {
-	settings := []string{c.Name, c.SignIn.ClientID, c.UserClaim, c.GroupsClaim, model.Encode(c.RequiredClaims)}
-	return digestOf(settings)
+	required := fmt.Sprintf("%q", c.RequiredClaims) // A map is printed in the order of its keys.
+	return digestOf(c.Name, c.SignIn.ClientID, c.UserClaim, c.GroupsClaim, required)
 }
 
-func digestOf[T any](value T) string {
-	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(model.Encode(value))))
+func digestOf(texts ...string) string {
+	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q", texts)))
 }

@@ -37,7 +37,8 @@ var (
 // A browser has a token, "OWNER.SECRET". The owner, a digest of the person's name, is the
 // row's group. A digest of the random secret is its key, so no token can be made from a row.
 type Sessions struct {
-	table *observed.Table[storedSession]
+	// table holds pointers, for which its generic code takes less room in the binary.
+	table *observed.Table[*storedSession]
 	log   *slog.Logger
 }
 
@@ -50,7 +51,7 @@ type storedSession struct {
 
 // NewSessions declares the table of sessions.
 func NewSessions(store *observed.Store, log *slog.Logger) *Sessions {
-	spec := observed.Spec[storedSession]{Name: "sessions", MaxBytes: maxSessionBytes, MaxPerGroup: maxSessionsEach}
+	spec := observed.Spec[*storedSession]{Name: "sessions", MaxBytes: maxSessionBytes, MaxPerGroup: maxSessionsEach}
 	return &Sessions{table: observed.NewTable(store, spec), log: log}
 }
 
@@ -61,7 +62,7 @@ func (all *Sessions) Start(ctx context.Context, s Session) (token string, err er
 		person = []string{s.SSO.Issuer, s.SSO.Name}
 	}
 	secret := rand.Text()
-	stored := storedSession{Session: s, Owner: digestOf(person), Key: digestOf(secret)}
+	stored := &storedSession{Session: s, Owner: digestOf(person...), Key: digestOf(secret)}
 	if err := all.table.Put(ctx, stored.Owner, stored.Key, stored); err != nil {
 		all.log.Error("cannot store a session", "error", err)
 		return "", errNoSessions
@@ -72,22 +73,22 @@ func (all *Sessions) Start(ctx context.Context, s Session) (token string, err er
 // Resume finds the caller behind a token, and their session. One that has ended gives
 // [errcode.Unauthenticated], and a store that cannot be read [errcode.Unavailable].
 func (all *Sessions) Resume(ctx context.Context, a *Access, token string) (registry.Caller, Session, error) {
-	stored, found, err := all.find(ctx, token)
+	stored, err := all.find(ctx, token)
 	if err != nil {
 		return registry.Caller{}, Session{}, err
 	}
-	session := stored.Session
-	if !found || !a.honours(session) {
+	if stored == nil || !a.honours(stored.Session) {
 		return registry.Caller{}, Session{}, errSessionEnded
 	}
+	session := stored.Session
 	session.Expires = a.expiry(session)
 	return a.callerIn(session, sha256.Sum256([]byte(token))), session, nil
 }
 
 // End deletes the session of a token, if there is one.
 func (all *Sessions) End(ctx context.Context, token string) error {
-	stored, found, err := all.find(ctx, token) // A made-up token must not cost a write.
-	if !found {
+	stored, err := all.find(ctx, token) // A made-up token must not cost a write.
+	if stored == nil {
 		return err
 	}
 	if err := all.table.Delete(ctx, stored.Owner, stored.Key); err != nil {
@@ -97,16 +98,17 @@ func (all *Sessions) End(ctx context.Context, token string) error {
 	return nil
 }
 
-func (all *Sessions) find(ctx context.Context, token string) (stored storedSession, found bool, err error) {
+// find returns nil if a token has no session.
+func (all *Sessions) find(ctx context.Context, token string) (*storedSession, error) {
 	owner, secret, wellFormed := strings.Cut(token, ".")
 	if !wellFormed {
-		return stored, false, nil
+		return nil, nil
 	}
-	stored, found, err = all.table.Get(ctx, owner, digestOf(secret))
+	stored, _, err := all.table.Get(ctx, owner, digestOf(secret))
 	if err != nil {
-		return stored, false, errNoSessions // The node logs the loss of its database once, not for each request.
+		return nil, errNoSessions // The node logs the loss of its database once, not for each request.
 	}
-	return stored, found, nil
+	return stored, nil
 }
 
 // Run deletes the sessions that have ended, until the context ends. It looks whenever the
@@ -141,7 +143,7 @@ func (all *Sessions) sweep(ctx context.Context, access func() *Access) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if current.honours(stored.Session) {
+		if stored == nil || current.honours(stored.Session) {
 			continue
 		}
 		if err := all.table.Delete(ctx, stored.Owner, stored.Key); err != nil {
