@@ -107,7 +107,7 @@ func watchSources(root string) error {
 }
 
 // Command prepares a run of the binary that ends with the test at the latest.
-// The developer's own REGISTRY_*, SCHEMA_REGISTRY_* and OTEL_* variables are kept from it.
+// The developer's own GOGC, REGISTRY_*, SCHEMA_REGISTRY_* and OTEL_* variables are kept from it.
 func Command(t testing.TB, args ...string) *exec.Cmd {
 	t.Helper()
 	return command(t.Context(), Binary(t), args)
@@ -116,7 +116,8 @@ func Command(t testing.TB, args ...string) *exec.Cmd {
 func command(ctx context.Context, binary string, args []string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, binary, args...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
-		return strings.HasPrefix(v, "REGISTRY_") || strings.HasPrefix(v, "SCHEMA_REGISTRY_") || strings.HasPrefix(v, "OTEL_")
+		matches := func(prefix string) bool { return strings.HasPrefix(v, prefix) }
+		return slices.ContainsFunc([]string{"GOGC=", "REGISTRY_", "SCHEMA_REGISTRY_", "OTEL_"}, matches)
 	})
 	cmd.Env = append(cmd.Env, "GORACE=halt_on_error=1 atexit_sleep_ms=0")
 	return cmd
