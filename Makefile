@@ -7,13 +7,17 @@ modules = $(dir $(shell git ls-files go.mod '*/go.mod'))
 # Python under conformance/ and testdata/ is test code, which needs no annotations.
 python = $(shell git ls-files '*.py' ':!conformance' ':!*testdata/*')
 
-.PHONY: build test race cluster cluster-race vet lint types lint-ci apidiff tools ci release
+.PHONY: build test exhaustive race cluster cluster-race vet lint types lint-ci apidiff tools ci release
 
 build:
 	go build -o bin/registry ./cmd/registry
 
 test:
 	go test ./...
+
+# The tests that explain every recorded pair. `go test ./...` has no time for them, and takes a sample.
+exhaustive:
+	go test -count=1 -tags exhaustive -run 'TestRefusals$$|TestTheThreeSourcesAgree' ./conformance ./cmd/registry/internal/upstream
 
 race:
 	CGO_ENABLED=1 go test -race -timeout 20m ./server/... ./storage/... ./internal/registry/... ./internal/node/...
@@ -30,7 +34,7 @@ cluster-race:
 
 # The other modules use Confluent's client, which needs cgo. golangci-lint's govet covers conformance/clients.
 vet:
-	go vet -tags broker,browser,container,cluster,pprof,lakehouse ./...
+	go vet -tags exhaustive,broker,browser,container,cluster,pprof,lakehouse ./...
 	CGO_ENABLED=1 go -C examples vet ./...
 
 lint:

@@ -64,7 +64,7 @@ var variants = []settings{
 		policy: model.Policy{Floor: &model.Floor{Level: compat.Full, Refuse: policy.Warnings(), Tables: []string{"delta"}}}},
 }
 
-// TestTheThreeSourcesAgree judges each recorded pair in the store, over HTTP and
+// TestTheThreeSourcesAgree judges recorded pairs in the store, over HTTP and
 // from files, under settings that change from one pair to the next.
 func TestTheThreeSourcesAgree(t *testing.T) {
 	for _, format := range []string{"avro", "json", "protobuf"} {
@@ -77,6 +77,9 @@ func TestTheThreeSourcesAgree(t *testing.T) {
 			direct, withoutVerdicts := twoWaysIn(t)
 			accepted, refused := 0, 0
 			for i, line := range slices.Collect(bytes.Lines(recorded)) {
+				if i%stride != 0 {
+					continue
+				}
 				var p pair
 				if err := api.Unmarshal(line, &p); err != nil {
 					t.Fatal(err)
@@ -100,7 +103,7 @@ func TestTheThreeSourcesAgree(t *testing.T) {
 					refused++
 				}
 			}
-			if accepted < 50 || refused < 50 {
+			if accepted < 50/stride || refused < 50/stride {
 				t.Errorf("only %d pairs were accepted and %d refused", accepted, refused)
 			}
 		})
