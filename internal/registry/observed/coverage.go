@@ -36,8 +36,8 @@ func (s state) coverage() Coverage {
 	return Coverage{Since: time.UnixMicro(max(s.Began, s.Lost.Until)).UTC().Truncate(time.Millisecond), Dropped: s.Lost.Rows}
 }
 
-// stateAmong finds the table's state among some rows. Without one, the table begins now.
-func (t *Table[T]) stateAmong(rows []Row, now time.Time) (_ state, stored bool) {
+// stateAmong finds the table's state among some rows. Without one, the table begins at the given time.
+func (t *Table[T]) stateAmong(rows []Row, began time.Time) (_ state, stored bool) {
 	for _, row := range rows {
 		if row.Key != t.stateKey() {
 			continue
@@ -46,5 +46,5 @@ func (t *Table[T]) stateAmong(rows []Row, now time.Time) (_ state, stored bool) 
 			return found, true
 		}
 	}
-	return state{Began: now.UnixMicro()}, false
+	return state{Began: began.UnixMicro()}, false
 }

@@ -37,7 +37,7 @@ func (t *Table[T]) putBack(taken unflushed[T]) {
 func (t *Table[T]) merge(tx Tx, taken unflushed[T]) ([]Row, error) {
 	var keys []string
 	taken.each(func(rowKey string, _ note[T]) { keys = append(keys, rowKey) })
-	e, err := t.beginEdit(tx, keys)
+	e, err := t.beginEdit(tx, keys, taken.began())
 	if err != nil {
 		return nil, err
 	}
@@ -61,14 +61,14 @@ type edit struct {
 	before, after map[string]Row
 }
 
-// beginEdit reads the table's state and the rows of some keys.
-func (t *Table[T]) beginEdit(tx Tx, keys []string) (*edit, error) {
+// beginEdit reads the table's state and the rows of some keys. A table without a state begins at the given time.
+func (t *Table[T]) beginEdit(tx Tx, keys []string, began time.Time) (*edit, error) {
 	rows, err := tx.Read(append(keys, t.stateKey()))
 	if err != nil {
 		return nil, err
 	}
 	e := &edit{before: make(map[string]Row, len(rows)), after: make(map[string]Row, len(keys))}
-	e.state, _ = t.stateAmong(rows, time.Now())
+	e.state, _ = t.stateAmong(rows, began)
 	for _, row := range rows {
 		e.before[row.Key] = row
 	}

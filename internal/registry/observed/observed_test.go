@@ -105,6 +105,19 @@ func TestDroppingRowsMovesTheCoverage(t *testing.T) {
 	})
 }
 
+func TestCoverageDoesNotWaitForTheFirstFlush(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		store := observedtest.New(t)
+		table := sums(store, 1<<20)
+		declared := time.Now()
+		time.Sleep(time.Second)
+		check(t, store.Flush(t.Context()))
+		if _, coverage, err := table.All(t.Context()); err != nil || !coverage.Since.Equal(declared) {
+			t.Errorf("the coverage starts at %v (%v), want %v", coverage.Since, err, declared)
+		}
+	})
+}
+
 func TestUpdateReplacesAndDeletes(t *testing.T) {
 	table := sums(observedtest.New(t), 1000)
 	check(t, table.Put(t.Context(), "g", "k", 2))

@@ -54,6 +54,17 @@ type unflushed[T any] struct {
 	groups map[string]map[string]note[T]
 	bytes  int
 	lost   loss
+	// declared is when the table was made. It is zero once the first notes have been flushed.
+	declared time.Time
+}
+
+// began is when the coverage starts of a table that the backend lacks. The first flush may come
+// late, and until then memory has all that was noted.
+func (u *unflushed[T]) began() time.Time {
+	if u.declared.IsZero() {
+		return time.Now()
+	}
+	return u.declared
 }
 
 type note[T any] struct {
@@ -67,7 +78,7 @@ func NewTable[T any](store *Store, spec Spec[T]) *Table[T] {
 	if spec.Merge == nil {
 		spec.Merge = func(_, added T) T { return added }
 	}
-	t := &Table[T]{store: store, spec: spec}
+	t := &Table[T]{store: store, spec: spec, unflushed: unflushed[T]{declared: time.Now()}}
 	store.flushing.Lock()
 	defer store.flushing.Unlock()
 	store.tables = append(store.tables, t)
@@ -190,7 +201,6 @@ func (t *Table[T]) read(ctx context.Context, prefixes []string, selected selecto
 	if err != nil {
 		return nil, Coverage{}, unavailable(err)
 	}
-	current, stored := t.stateAmong(rows, time.Now())
 	values := make(map[string]T, len(rows))
 	for _, row := range rows {
 		if row.Key == t.stateKey() {
@@ -204,6 +214,7 @@ func (t *Table[T]) read(ctx context.Context, prefixes []string, selected selecto
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	current, stored := t.stateAmong(rows, t.unflushed.began())
 	t.begun = stored // If the backend has lost its rows, the next flush begins anew.
 	current.Lost.add(t.unflushed.lost)
 	selected(&t.unflushed, func(rowKey string, n note[T]) {
@@ -221,7 +232,7 @@ func (t *Table[T]) read(ctx context.Context, prefixes []string, selected selecto
 func (t *Table[T]) Update(ctx context.Context, group, key string, fn func(kept *T) (*T, error)) error {
 	rowKey := t.rowKey(group, key)
 	return t.store.update(ctx, func(tx Tx) ([]Row, error) {
-		e, err := t.beginEdit(tx, []string{rowKey})
+		e, err := t.beginEdit(tx, []string{rowKey}, time.Now())
 		if err != nil {
 			return nil, err
 		}
