@@ -20,7 +20,7 @@ func TestInstallFromTheReadme(t *testing.T) {
 	root := harness.Root(t)
 	var blocks []string
 	for _, block := range shellBlock.FindAllStringSubmatch(pages(t)[filepath.Join(root, "README.md")], -1) {
-		if block[1] != ".ci/run" {
+		if block[1] == "" || block[1] == "conformance/readme_test.go" {
 			blocks = append(blocks, block[2])
 		}
 	}

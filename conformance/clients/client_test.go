@@ -21,6 +21,7 @@ type job struct {
 	Metadata map[string]string `json:"metadata,omitempty"` // for useMetadata
 	Header   bool              `json:"header"`             // a GUID in a header, not an id in the payload
 	Secret   string            `json:"secret,omitempty"`   // of local-kms
+	Resolve  bool              `json:"resolve,omitempty"`  // Python reads Avro with Schema, not with the writer's
 }
 
 // A login is a user and a password, a bearer token, or nothing.

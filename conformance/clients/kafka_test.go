@@ -16,6 +16,7 @@ func TestOverKafka(t *testing.T) {
 	t.Run("Flink SQL", func(t *testing.T) { testFlinkSQL(t, broker) })
 	t.Run("examples", func(t *testing.T) { testExamples(t, broker) })
 	t.Run("Go and Python", func(t *testing.T) { testGoAndPythonShareATopic(t, broker) })
+	t.Run("a version is retired", func(t *testing.T) { testRetiringAVersion(t, broker) })
 	t.Run("the registry crashes", func(t *testing.T) { testGoApplicationWhileTheRegistryCrashes(t, broker) })
 }
 

@@ -1,6 +1,7 @@
 package clients
 
 import (
+	"cmp"
 	"crypto/rand"
 	"testing"
 	"time"
@@ -14,6 +15,8 @@ import (
 type place struct {
 	Broker string `json:"broker"`
 	Topic  string `json:"topic"`
+	// Group is the consumer group that reads there. Without one, each read starts a new group.
+	Group string `json:"group,omitempty"`
 }
 
 func newTopic(t *testing.T, broker *apache.Broker, name string) place {
@@ -27,7 +30,7 @@ func (p place) subject() string { return p.Topic + "-value" }
 // A kafkaClient is the producer and the consumer of one library.
 type kafkaClient interface {
 	produce(t *testing.T, at place, m message)
-	// consume returns the topic's first messages, as a new consumer group reads them.
+	// consume returns the next messages of the place's group, and commits its offset.
 	consume(t *testing.T, at place, count int) []message
 }
 
@@ -53,7 +56,7 @@ func (goSerde) consume(t *testing.T, at place, count int) (messages []message) {
 	consumer, err := kafka.NewConsumer(&kafka.ConfigMap{
 		"bootstrap.servers": at.Broker,
 		"log_level":         4,
-		"group.id":          rand.Text(),
+		"group.id":          cmp.Or(at.Group, rand.Text()),
 		"auto.offset.reset": "earliest",
 	})
 	must(t, err)

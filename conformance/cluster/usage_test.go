@@ -3,6 +3,7 @@
 package cluster_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/schemaregistry/schema-registry/conformance/harness"
@@ -33,6 +34,11 @@ func TestNodesShareUsageAndRefusalsAcrossRestarts(t *testing.T) {
 	fresh := postgres.Nodes(t, 1, url, patient)[0]
 	usage.gives(200, `"producers":3,"consumers":18,`).now(t, fresh)
 	refusals.now(t, fresh)
+	// Each client's row has been merged over the nodes too, and stops a delete.
+	get("/ext/v1/subjects/orders/usage").gives(200, `"count":18}],"fetchers":[]`).now(t, fresh)
+	if result := harness.Run(t, "delete", "orders", "--url", fresh.URL); !strings.Contains(result.Stderr, "the consumer 127.0.0.1") {
+		t.Errorf("a delete gave %+v, want a refusal that names the consumer", result)
+	}
 
 	postgres.Exec(t, url, `DROP TABLE registry_observations`)
 	usage.gives(200, `"days":[]`).now(t, fresh)

@@ -75,7 +75,8 @@ def deserialize(client, job, message):
         deserializer = ProtobufDeserializer(message_class(schema), schema_registry_client=client)
         return json_format.MessageToDict(deserializer(value, context))
     if schema["schemaType"] == "AVRO":
-        return AvroDeserializer(client)(value, context)
+        reader = Schema.from_dict(schema) if job.get("resolve") else None
+        return AvroDeserializer(client, reader)(value, context)
     return JSONDeserializer(None, schema_registry_client=client)(value, context)
 
 
@@ -91,7 +92,8 @@ def produce(place, message):
 
 
 def consume(place, count):
-    conf = {"bootstrap.servers": place["broker"], "log_level": 4, "group.id": str(uuid4()), "auto.offset.reset": "earliest"}
+    group = place.get("group", str(uuid4()))
+    conf = {"bootstrap.servers": place["broker"], "log_level": 4, "group.id": group, "auto.offset.reset": "earliest"}
     consumer = Consumer(conf)
     consumer.subscribe([place["topic"]])
     messages = consumer.consume(count, timeout=60)

@@ -31,6 +31,19 @@ func (b *Broker) FindTopic(ctx context.Context, topic string) error {
 	return kerr.ErrorForCode(response.Topics[0].ErrorCode)
 }
 
+// Expire drops a partition's records before an offset, as retention does.
+func (b *Broker) Expire(t testing.TB, topic string, partition int32, before int64) {
+	t.Helper()
+	request := kmsg.NewPtrDeleteRecordsRequest()
+	request.Topics = []kmsg.DeleteRecordsRequestTopic{{
+		Topic:      topic,
+		Partitions: []kmsg.DeleteRecordsRequestTopicPartition{{Partition: partition, Offset: before}},
+	}}
+	deleted, err := request.RequestWith(t.Context(), b.Client)
+	must(t, err)
+	must(t, kerr.ErrorForCode(deleted.Topics[0].Partitions[0].ErrorCode))
+}
+
 // Produce writes records, and returns once all are stored.
 func (b *Broker) Produce(t testing.TB, records ...*kgo.Record) {
 	t.Helper()
