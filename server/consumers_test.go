@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 )
 
 func TestCachedAnswersAnnounceASunset(t *testing.T) {
@@ -60,4 +63,52 @@ func TestAFloorProtectsDeclaredConsumers(t *testing.T) {
 		`PUT /ext/v1/policies/* {"refuse":[],"floor":{"refuse":["consumer-cannot-read"]}}`,
 	)
 	caller{t, s, "team"}.expect("POST /subjects/s/versions?force=true "+schemaBody(`"long"`), http.StatusForbidden, "floor")
+}
+
+// orderVersions gives three schemas, each of which can read the one before it. The last cannot read the first.
+func orderVersions() (first, second, third string) {
+	withFields := func(fields string) string { return `{"type":"record","name":"Order","fields":[` + fields + `]}` }
+	return withFields(""), withFields(`{"name":"id","type":"int","default":0}`), withFields(`{"name":"id","type":"int"}`)
+}
+
+func TestNothingPassesForUnusedWhileClientsWereNotWatched(t *testing.T) {
+	first, second, third := orderVersions()
+	config := Config{DataDir: t.TempDir(), NoUsage: true}
+	s := start(t, config)
+	c := caller{t: t, server: s}
+	c.must(
+		registering("s", first),
+		registering("s", second),
+		"GET /schemas/ids/1",
+		`PUT /ext/v1/policies/s {"refuse":["produced-version-unreadable","version-in-use","use-not-checked"]}`,
+	)
+	c.expect(registering("s", third), http.StatusConflict, "may still be in use: the registry keeps no usage.")
+	c.expect("DELETE /subjects/s/versions/1", errcode.InUse.Status(), "may be in use: the registry keeps no usage, and no topic")
+
+	s.Close()
+	c.server = start(t, Config{DataDir: config.DataDir})
+	c.expect(registering("s", third), http.StatusConflict, "its clients have been watched only since")
+}
+
+func TestAJobThatHasMovedOnProducesNoOldVersion(t *testing.T) {
+	first, second, third := orderVersions()
+	s := start(t, Config{})
+	warningsAfter := func(subject, firstUser, secondUser string) []string {
+		caller{t, s, firstUser}.must(registering(subject, first))
+		caller{t, s, secondUser}.must(registering(subject, second))
+		request := caller{t: t, server: s}.newRequest(registering(subject, third))
+		request.Header.Set(api.CheckUseHeader, "true")
+		response := httptest.NewRecorder()
+		s.ServeHTTP(response, request)
+		return response.Header().Values(api.WarningHeader)
+	}
+	if got := warningsAfter("one-job", "ci", "ci"); len(got) > 0 {
+		t.Errorf("a job that has registered both versions got %q", got)
+	}
+	if got := warningsAfter("two-services", "till", "web"); len(got) != 1 || !strings.Contains(got[0], "still produced by till") {
+		t.Errorf("two services got %q, want a warning about the first", got)
+	}
+	if got := warningsAfter("one-address", "", ""); len(got) != 1 {
+		t.Errorf("an address, which services may share, got %q, want a warning", got)
+	}
 }

@@ -53,10 +53,7 @@ func (c *registerCommand) Run(ctx context.Context, std streams) error {
 	if registry.KeepsSources(ctx, c.Subject) {
 		request.Source = proposal.File.AuthorSource()
 	}
-	warn := func(id, message string) {
-		fmt.Fprintf(std.err, "warning: %s: %s\n", terminal.Line(id), terminal.Line(message))
-	}
-	schema, err := c.send(ctx, registry.CheckingUse(warn), request)
+	schema, err := c.send(ctx, registry.CheckingUse(c.Remote.warn), request)
 	switch {
 	case errors.Is(err, errcode.InvalidSchema): // An invalid file exits with 2, whichever side notices it.
 		return locateInvalid(ctx, registry, proposal, err)

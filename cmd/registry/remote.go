@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
 const defaultURL = "http://127.0.0.1:8081"
@@ -69,7 +70,12 @@ func (r *remote) connectToRemove(force bool) (*client.Client, error) {
 	if err != nil || force {
 		return registry, err
 	}
-	return registry.CheckingUse(nil), nil
+	return registry.CheckingUse(r.warn), nil
+}
+
+// warn prints a warning that came with an answer.
+func (r *remote) warn(id, message string) {
+	fmt.Fprintf(r.warnings, "warning: %s: %s\n", terminal.Line(id), terminal.Line(message))
 }
 
 func (l login) options(url string) client.Options {

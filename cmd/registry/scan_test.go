@@ -179,7 +179,8 @@ func TestAScanCountsEveryFramingAndOnlyReads(t *testing.T) {
 		`keys orders-key version 1 \(id 3\) 2 records`,
 		`keys without a schema id 1 record`,
 		"!Incomplete")
-	if held := w.retention("orders-value").Of(2); len(held) != 1 || held[0].Records != 2 {
+	held := slices.DeleteFunc(w.retention("orders-value").Topics, func(r scans.Retained) bool { return r.Version != 2 })
+	if len(held) != 1 || held[0].Records != 2 {
 		t.Errorf("version 2 is retained as %+v, want 2 records in one topic", held)
 	}
 	w.expect("usage", 0, "Retained records of orders-key", `version 2 values of orders 2 records, not yet passed by audit, billing$`)

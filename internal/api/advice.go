@@ -11,7 +11,7 @@ import (
 // registries and the first release must ignore it.
 const CheckUseHeader = "X-Registry-Check-Use"
 
-// WarningHeader is repeated for each warning about a new version, because Confluent's answer
+// WarningHeader is repeated for each warning about a write, because Confluent's answer
 // has no key for one. Its value is the warning's id, a space, and its message in Go's quotes.
 const WarningHeader = "X-Registry-Warning"
 

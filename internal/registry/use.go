@@ -2,6 +2,9 @@ package registry
 
 import (
 	"context"
+	"maps"
+	"slices"
+	"sync"
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model"
@@ -12,14 +15,37 @@ import (
 
 type useCheckKey struct{}
 
+// UseCheck collects what the deletes of one request could not look at.
+type UseCheck struct {
+	mu        sync.Mutex // The single writer may still add to it when a request has been given up.
+	unchecked map[string]bool
+}
+
 // WithUseCheck asks the writes that are made with the returned context to look at who uses a
 // subject: a delete then stops on a version in use, and a registration gathers warnings.
-func WithUseCheck(ctx context.Context) context.Context {
-	return context.WithValue(ctx, useCheckKey{}, true)
+func WithUseCheck(ctx context.Context) (context.Context, *UseCheck) {
+	useCheck := &UseCheck{unchecked: map[string]bool{}}
+	return context.WithValue(ctx, useCheckKey{}, useCheck), useCheck
+}
+
+// Unchecked lists the sentences of [View.NoteUncheckedUse], sorted and each once.
+func (c *UseCheck) Unchecked() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Sorted(maps.Keys(c.unchecked))
 }
 
 // ChecksUse reports whether the view's request came with [WithUseCheck].
 func (v *View) ChecksUse() bool { return v.ctx.Value(useCheckKey{}) != nil }
+
+// NoteUncheckedUse tells a request with [WithUseCheck] that a delete has passed without a full look.
+func (v *View) NoteUncheckedUse(sentence string) {
+	if c, asked := v.ctx.Value(useCheckKey{}).(*UseCheck); asked {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.unchecked[sentence] = true
+	}
+}
 
 type volatileKey struct{}
 

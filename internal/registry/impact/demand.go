@@ -2,9 +2,7 @@ package impact
 
 import (
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model"
@@ -17,9 +15,6 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/schema/readers"
 	"github.com/schemaregistry/schema-registry/storage"
 )
-
-// maxWritten is how many of the versions in use a new schema is compared with.
-const maxWritten = 100
 
 // Demand is the registry's hook that judges a new schema by who uses its subject. It must
 // come after the policy's. A plain registration reads no observation unless the subject has
@@ -93,8 +88,9 @@ func (d demand) addAudience(consumers []consumer.Consumer) error {
 		return err
 	}
 	consumers = unexpired(consumers, at)
-	b := audienceBuilder{view: d.view, subject: d.subject}
+	b := audienceBuilder{view: d.view, subject: d.subject, refuse: d.terms.Refuse}
 	if d.verdict != nil { // As elsewhere, no setting of the subject weakens a floor.
+		b.level = d.verdict.Config.Level
 		b.Lenient = d.verdict.Config.Lenient()
 		b.Refused = d.verdict.Findings
 		b.Unenforced = d.verdict.Config.Level == compat.None || len(d.verdict.History.Versions) == 0
@@ -112,118 +108,11 @@ func (d demand) addAudience(consumers []consumer.Consumer) error {
 	if err := b.addObserved(seen, consumers); err != nil {
 		return err
 	}
-	d.terms.Checks = append(d.terms.Checks, b.Check(b.digest()))
-	return nil
-}
-
-// audienceBuilder parses the schemas of an audience, and notes all that went into it.
-type audienceBuilder struct {
-	readers.Audience
-	view    *registry.View
-	subject registry.Subject
-	parts   storage.Blob
-}
-
-func (b *audienceBuilder) digest() string {
-	parts := slices.Concat(b.parts, b.Unchecked, storage.Blob{string(b.subject), fmt.Sprint(b.Lenient, b.Unenforced, len(b.Refused))})
-	return fmt.Sprintf("%x", parts.Digest())
-}
-
-// usable reports whether a schema could be parsed. If not, it notes that, and returns
-// only an error that is no fault of the schema or of the caller's grants.
-func (b *audienceBuilder) usable(what string, err error) (bool, error) {
-	if errcode.Of(err) == 0 {
-		return err == nil, err
-	}
-	reason := "its schema, or one that it refers to, is invalid or has been erased"
-	if errcode.Of(err) == errcode.Forbidden { // The error would name a subject that the caller may not see.
-		reason = "it refers to a subject that you may not read"
-	}
-	b.Unchecked = append(b.Unchecked, fmt.Sprintf("%s was not compared with the new schema, because %s.", what, reason))
-	return false, nil
-}
-
-func (b *audienceBuilder) addDeclared(consumers []consumer.Consumer) error {
-	if record, ok := b.view.LatestRecord(b.subject); ok && (len(consumers) > 0 || b.Unenforced) {
-		schema, err := parse(b.view, record)
-		if err != nil && errcode.Of(err) == 0 {
-			return err
-		}
-		b.Latest = compat.Version{Number: int(record.Number), Schema: schema}
-		b.parts = append(b.parts, string(record.Content[:]))
-	}
-	for _, c := range consumers {
-		label := declaredUser(c).label()
-		schema, err := c.Parse(b.view)
-		ok, err := b.usable("The "+label, err)
-		if err != nil {
-			return err
-		}
-		if ok {
-			digest := c.Digest()
-			b.Consumers = append(b.Consumers, readers.Consumer{Label: label, Schema: schema})
-			b.parts = append(b.parts, label, string(digest[:]))
-		}
-	}
-	return nil
-}
-
-func (b *audienceBuilder) addObserved(seen observed, consumers []consumer.Consumer) error {
-	b.Watched = strings.Join(seen.watched, " ")
-	b.Undeclared = nameSome(undeclared(seen.users, consumers), User.String)
-	writers := map[int32][]User{}
-	for _, u := range seen.users {
-		if u.Role == Producer || u.Role == Topic {
-			writers[u.Version] = append(writers[u.Version], u)
-		}
-	}
-	numbers := slices.Sorted(maps.Keys(writers))
-	if excess := len(numbers) - maxWritten; excess > 0 {
-		b.Unchecked = append(b.Unchecked, fmt.Sprintf("Over %d versions are in use, so those before version %d were not compared.",
-			maxWritten, numbers[excess]))
-		numbers = numbers[excess:]
-	}
-	for _, number := range numbers {
-		if err := b.addWritten(number, writers[number]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (b *audienceBuilder) addWritten(number int32, users []User) error {
-	record, exists := b.view.Records.Version(storage.VersionKey{Subject: b.subject, Number: number})
-	if !exists {
-		return nil
-	}
-	schema, err := parse(b.view, record)
-	if ok, err := b.usable(fmt.Sprintf("Version %d, which is in use,", number), err); !ok {
+	if err := b.addUnseen(seen, d.verdict != nil && d.verdict.Reported); err != nil {
 		return err
 	}
-	written := readers.Written{
-		Version:   compat.Version{Number: int(number), Schema: schema},
-		Producers: nameSome(where(users, func(u User) bool { return u.Role == Producer }), User.label),
-		Topics:    nameSome(where(users, func(u User) bool { return u.Role == Topic }), User.label),
-	}
-	b.Written = append(b.Written, written)
-	b.parts = append(b.parts, storage.NumberPart(number), string(record.Content[:]), written.Producers, written.Topics)
+	d.terms.Checks = append(d.terms.Checks, b.Check(b.digest()))
 	return nil
-}
-
-// undeclared lists the clients that consume and have no declaration of their name, each with its newest version.
-func undeclared(users []User, consumers []consumer.Consumer) []User {
-	named := map[string]bool{}
-	for _, c := range consumers {
-		named[c.Name] = true
-	}
-	var found []User
-	for _, u := range slices.Backward(users) {
-		if u.Role == Consumer && !named[u.login] {
-			named[u.login] = true
-			found = append(found, u)
-		}
-	}
-	return found
 }
 
 // parse reads a version for a caller who may read all that it refers to, since examples show those fields.

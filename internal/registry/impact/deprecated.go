@@ -2,6 +2,7 @@ package impact
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/internal/registry"
@@ -13,6 +14,8 @@ import (
 type DeprecatedUse struct {
 	deprecation.Deprecation
 	Users []User `json:"users"`
+	// Unchecked is set if the target's clients or topics were not looked at in full, so that Users may lack some.
+	Unchecked bool `json:"unchecked,omitzero"`
 	// Unseen says how far the list of users can be trusted.
 	Unseen []string `json:"unseen"`
 }
@@ -51,7 +54,12 @@ func (s *survey) stillUsing(subject registry.Subject, deprecations []deprecation
 	}
 	uses := make([]DeprecatedUse, len(deprecations))
 	for i, d := range deprecations {
-		uses[i] = DeprecatedUse{Deprecation: d, Users: s.usersOf(d.Target, seen)}
+		versions := []int32{d.Version}
+		if d.Version == 0 {
+			versions = slices.Collect(maps.Keys(seen.blindSpots))
+		}
+		uses[i] = DeprecatedUse{Deprecation: d, Users: s.usersOf(d.Target, seen.users)}
+		uses[i].Unchecked = seen.blindSpotOf(versions) != blindSpot{}
 		uses[i].Unseen = slices.Clone(s.gaps)
 	}
 	return uses, nil

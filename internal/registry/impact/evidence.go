@@ -37,6 +37,8 @@ type observed struct {
 	users []User
 	// watched has sentences that say how far the absence of a user can be trusted.
 	watched []string
+	// blindSpots has an entry for each version, by its number.
+	blindSpots map[int32]blindSpot
 }
 
 // observe reads the observations of a subject, once for each write.
@@ -60,9 +62,13 @@ func (e Evidence) observeWith(v *registry.View, subject registry.Subject, known 
 	}
 	start := time.Now().Add(-cmp.Or(e.Window, defaultWindow))
 	hideAddresses := registry.CallerOf(v.Context()).Grants != nil
-	var seen observed
+	seen := observed{blindSpots: map[int32]blindSpot{}}
 	for _, version := range traffic.Versions {
 		seen.users = append(seen.users, clientsOf(version, start, hideAddresses)...)
+		seen.blindSpots[version.Version] = blindSpot{
+			clients: unwatched(version, traffic.Watch, start),
+			topics:  unscanned(version, retention),
+		}
 	}
 	for _, held := range retention.Topics {
 		seen.users = append(seen.users, User{
@@ -91,14 +97,18 @@ func clientsOf(version usage.Version, start time.Time, hideAddresses bool) []Use
 			if hideAddresses && client.Kind == usage.Address {
 				client.Name = ""
 			}
-			users = append(users, User{
-				Role:    role,
-				Name:    client.Label(),
-				Version: version.Version,
-				Time:    client.LastSeen,
-				Shared:  client.Shared,
-				login:   client.Name,
-			})
+			user := User{
+				Role:           role,
+				Name:           client.Label(),
+				Version:        version.Version,
+				Time:           client.LastSeen,
+				Shared:         client.Shared,
+				OnlyRegistered: client.OnlyRegistered,
+			}
+			if client.Kind != usage.Address {
+				user.login = client.Name
+			}
+			users = append(users, user)
 		}
 	}
 	add(Producer, version.Producers)
@@ -129,7 +139,7 @@ func describeScans(retention scans.Retention) []string {
 	sentences := []string{fmt.Sprintf("The scans cover %s, and the oldest is from %s.",
 		phrase.Count(retention.Scanned, "topic"), when.Text(retention.Oldest))}
 	if len(retention.Gaps) > 0 {
-		sentences = append(sentences, fmt.Sprintf("They are incomplete: %s.", phrase.Clip(strings.Join(retention.Gaps, "; "), 600)))
+		sentences = append(sentences, fmt.Sprintf("They are incomplete: %s.", phrase.Clip(strings.Join(retention.Gaps, "; "), maxGapBytes)))
 	}
 	return sentences
 }

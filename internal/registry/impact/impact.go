@@ -173,6 +173,6 @@ func (s *survey) describe(d *Dependent, test fieldTest, withObservations bool) e
 		return nil
 	}
 	seen, err := s.observe(d.Subject)
-	d.Users = append(d.Users, where(seen, isReached)...)
+	d.Users = append(d.Users, where(seen.users, isReached)...)
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/consumer"
@@ -33,18 +34,43 @@ func (e Evidence) CheckRemoval(v *registry.View, subject registry.Subject, versi
 	if !demanded && !v.ChecksUse() {
 		return nil
 	}
-	users, err := e.usersOfRemoved(v, subject, versions, at)
-	if len(users) > 0 {
-		err = errcode.InUse.Errorf("%s is in use by %s.", describeRemoved(subject, versions), nameSome(users, User.String))
-	}
+	rule, err := e.checkUnused(v, subject, versions, at)
 	switch {
 	case errcode.Of(err) == 0:
 		return err
 	case !demanded:
 		return errcode.RemoveAnyway.For(err)
 	default:
-		return errcode.Of(err).Errorf("%v The policy refuses %s. %s", err, readers.InUse.ID, readers.InUse.Fix)
+		return errcode.Of(err).Errorf("%v The policy refuses %s. %s", err, rule.ID, rule.Fix)
 	}
+}
+
+// checkUnused refuses the removal of versions that have users, and gives the rule that this breaks.
+// If users were not looked for in full, it warns of that, or refuses where the policy says so.
+func (e Evidence) checkUnused(v *registry.View, subject registry.Subject, versions []storage.Version, at time.Time) (compat.Rule, error) {
+	numbers := make([]int32, len(versions))
+	for i, version := range versions {
+		numbers[i] = version.Number
+	}
+	slices.Sort(numbers)
+	seen, err := e.observe(v, subject)
+	if users := usersOfRemoved(v, subject, numbers, seen, at); len(users) > 0 {
+		name := User.String
+		if len(versions) == 1 {
+			name = User.withRole
+		}
+		return readers.InUse, errcode.InUse.Errorf("%s is in use by %s.", describeRemoved(subject, versions), nameSome(users, name))
+	}
+	why := seen.blindSpotOf(numbers).String()
+	if why == "" {
+		return readers.InUse, err
+	}
+	message := fmt.Sprintf("%s may be in use: %s.", describeRemoved(subject, versions), why)
+	if policy.Refuses(v, subject, readers.Unchecked.ID) {
+		return readers.Unchecked, errcode.InUse.Errorf("%s", message)
+	}
+	v.NoteUncheckedUse(message)
+	return readers.Unchecked, nil
 }
 
 func describeRemoved(subject registry.Subject, versions []storage.Version) string {
@@ -54,21 +80,25 @@ func describeRemoved(subject registry.Subject, versions []storage.Version) strin
 	return "The " + registry.Describe(subject)
 }
 
-// usersOfRemoved lists who would miss some versions. Without a live version left, that is every declared consumer.
-func (e Evidence) usersOfRemoved(v *registry.View, subject registry.Subject, versions []storage.Version, at time.Time) ([]User, error) {
-	removed := map[int32]bool{}
-	for _, version := range versions {
-		removed[version.Number] = true
+// usersOfRemoved lists who would miss some versions, whose numbers are sorted. Without a live
+// version left, that is every declared consumer.
+func usersOfRemoved(v *registry.View, subject registry.Subject, numbers []int32, seen observed, at time.Time) []User {
+	isRemoved := func(u User) bool {
+		_, found := slices.BinarySearch(numbers, u.Version)
+		return found
 	}
 	_, staysLive := v.Records.Subject(subject)
 	var users []User
 	for _, c := range unexpired(consumer.Of(v, subject), at) {
-		if removed[c.Version] || !staysLive {
-			users = append(users, declaredUser(c))
+		if user := declaredUser(c); isRemoved(user) || !staysLive {
+			users = append(users, user)
 		}
 	}
-	seen, err := e.observe(v, subject)
-	return append(users, where(seen.users, func(u User) bool { return removed[u.Version] })...), err
+	// A sentence names only the first few, and a crowd of clients must not hide the retained records.
+	removed := where(seen.users, isRemoved)
+	topics := where(removed, func(u User) bool { return u.Role == Topic })
+	clients := where(removed, func(u User) bool { return u.Role != Topic })
+	return slices.Concat(users, topics, clients)
 }
 
 // checkNotice refuses unless each version, or its subject, has been deprecated for long enough and its sunset has come.

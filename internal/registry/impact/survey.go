@@ -39,12 +39,12 @@ func (s *survey) addGap(format string, args ...any) {
 }
 
 // observe lists the clients and topics of a subject.
-func (s *survey) observe(subject registry.Subject) ([]User, error) {
+func (s *survey) observe(subject registry.Subject) (observed, error) {
 	seen, err := s.observeWith(s.view, subject, s.known)
 	for _, sentence := range seen.watched {
 		s.addGap("%s", sentence)
 	}
-	return seen.users, err
+	return seen, err
 }
 
 // fieldTest tells whether a schema has some field. known is false if it cannot tell.

@@ -37,12 +37,14 @@ type User struct {
 	Contact string `json:"contact,omitempty"`
 	// Shared is set if a client fetched a schema that other subjects have too.
 	Shared bool `json:"shared,omitzero"`
+	// OnlyRegistered is set if a producer's one request created the version.
+	OnlyRegistered bool `json:"onlyRegistered,omitzero"`
 	// Records is how many a topic holds, or with AtMost an upper bound. Groups have yet to read them.
 	Records int64    `json:"records,omitzero"`
 	AtMost  bool     `json:"atMost,omitzero"`
 	Groups  []string `json:"groups,omitempty"`
 
-	// login is a client's name without a remark.
+	// login is a client's name without a remark. It is empty for an address, which many clients may share.
 	login string
 }
 
@@ -53,14 +55,24 @@ func declaredUser(c consumer.Consumer) User {
 // String names the user in a sentence, with its role and its version.
 func (u User) String() string {
 	switch {
-	case u.Role == Declared && u.Version == 0:
-		return "the " + u.label()
-	case u.Role == Declared:
-		return fmt.Sprintf("the %s on version %d", u.label(), u.Version)
+	case u.Version == 0:
+		return u.withRole()
 	case u.Role == Topic:
-		return fmt.Sprintf("%s with version %d", u.label(), u.Version)
+		return fmt.Sprintf("%s with version %d", u.withRole(), u.Version)
 	default:
-		return fmt.Sprintf("the %s %s on version %d", u.Role, u.label(), u.Version)
+		return fmt.Sprintf("%s on version %d", u.withRole(), u.Version)
+	}
+}
+
+// withRole names the user in a sentence that is about one version.
+func (u User) withRole() string {
+	switch u.Role {
+	case Declared:
+		return "the " + u.label()
+	case Topic:
+		return u.label()
+	default:
+		return fmt.Sprintf("the %s %s", u.Role, u.label())
 	}
 }
 
@@ -83,6 +95,9 @@ func (u User) label() string {
 		}
 	default:
 		details = append(details, "last seen "+when.Text(u.Time))
+		if u.OnlyRegistered {
+			details = append(details, "only registered it")
+		}
 		if u.Shared {
 			details = append(details, "perhaps for another subject with the same schema")
 		}

@@ -20,6 +20,8 @@ type Retention struct {
 	Scanned int `json:"scanned"`
 	// Oldest is the time of the oldest of their scans.
 	Oldest time.Time `json:"oldest,omitzero"`
+	// Own is the time of the scan of the topic that the subject is named after, if there is one.
+	Own time.Time `json:"own,omitzero"`
 	// Gaps says where records may be that Topics lacks, each as a clause without a full stop.
 	Gaps []string `json:"gaps,omitempty"`
 }
@@ -34,11 +36,6 @@ type Retained struct {
 	Scanned time.Time `json:"scanned"`
 	// GroupsUnknown is set if some groups' offsets could not be read, so that Groups may lack them.
 	GroupsUnknown bool `json:"groupsUnknown,omitzero"`
-}
-
-// Of lists the topics that hold one version.
-func (r Retention) Of(version int32) []Retained {
-	return slices.DeleteFunc(slices.Clone(r.Topics), func(t Retained) bool { return t.Version != version })
 }
 
 // Retention finds the topics that hold a subject's versions, soft-deleted ones included. It
@@ -58,7 +55,6 @@ func (k Known) Retention(v *registry.View, subject registry.Subject) (Retention,
 
 	retention := Retention{Topics: []Retained{}, Scanned: len(k.reports)}
 	ownTopic, ownPart := topicOf(subject)
-	ownScanned := false
 	otherGaps := 0
 	for _, report := range k.reports {
 		if retention.Oldest.IsZero() || report.Time.Before(retention.Oldest) {
@@ -69,7 +65,10 @@ func (k Known) Retention(v *registry.View, subject registry.Subject) (Retention,
 
 		isOwn := report.Name == ownTopic
 		// A scan in another context has read the ids as other schemas, unless they fell through to this subject.
-		ownScanned = ownScanned || isOwn && (len(held) > 0 || contextScope(report.Context) == registry.ContextScope(subject))
+		inContext := len(held) > 0 || contextScope(report.Context) == registry.ContextScope(subject)
+		if isOwn && inContext && (retention.Own.IsZero() || report.Time.Before(retention.Own)) {
+			retention.Own = report.Time
+		}
 		gaps := report.Gaps
 		if isOwn && ownPart == Key && slices.ContainsFunc(report.Holdings, func(h Holding) bool { return h.Class == overflowIn(Key) }) {
 			gaps = append(slices.Clone(gaps), overflowGap(Key))
@@ -83,7 +82,7 @@ func (k Known) Retention(v *registry.View, subject registry.Subject) (Retention,
 		}
 	}
 
-	if ownTopic != "" && !ownScanned {
+	if ownTopic != "" && retention.Own.IsZero() {
 		retention.Gaps = append(retention.Gaps, fmt.Sprintf("no topic named %s has been scanned for this subject's context", ownTopic))
 	}
 	if otherGaps > 0 {

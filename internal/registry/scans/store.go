@@ -58,7 +58,7 @@ func (s *Store) Take(ctx context.Context, r *registry.Registry, scan Scan, dryRu
 	if err := cmp.Or(denied, scan.validate()); err != nil {
 		return Report{}, err
 	}
-	scan.Time = time.Now().UTC().Truncate(time.Second)
+	scan.Time = time.Now().UTC().Truncate(time.Millisecond)
 	scan.Actor = caller.Name
 	report := summarize(scan)
 	if !dryRun {

@@ -5,6 +5,6 @@
 // in use. The other has a row for each of its clients, so a flood of clients can push
 // names out, but cannot make a version look unused.
 //
-// Rules ask [Tracker.Of] or [Tracker.Producers]. Clients cache schemas, so an answer is
-// evidence and never proof: word it with the time since which usage was watched.
+// Rules ask [Tracker.Of]. Clients cache schemas, so an answer is evidence and never
+// proof: word it with the time since which usage was watched.
 package usage

@@ -29,29 +29,6 @@ func (t *Tracker) Of(v *registry.View, subject registry.Subject) (Subject, error
 	return seen.answer(question), nil
 }
 
-// Producers lists the clients that have registered or looked up each version of a subject, by its
-// number. It is like [Tracker.Of], but its cost does not grow with the versions that nobody produces.
-func (t *Tracker) Producers(v *registry.View, subject registry.Subject) (map[int32][]Client, Watch, error) {
-	if err := v.Require(registry.Read, subject); err != nil {
-		return nil, Watch{}, err
-	}
-	seen, err := t.readOnce(v, []string{target{Subject: subject}.group()})
-	if err != nil {
-		return nil, Watch{}, err
-	}
-	producers := map[int32][]Client{}
-	for used, rows := range seen.clients {
-		record, exists := v.Records.Version(storage.VersionKey{Subject: subject, Number: used.Number})
-		if !exists || recordTarget(record) != used {
-			continue
-		}
-		if clients := listClients(rows, producer, v.Allows(registry.Admin, subject)); len(clients) > 0 {
-			producers[used.Number] = clients
-		}
-	}
-	return producers, seen.watch, nil
-}
-
 // Question is what a report needs of a view.
 type Question struct {
 	subject       registry.Subject
@@ -178,6 +155,7 @@ func (s sightings) version(asked askedVersion, showAddresses bool) Version {
 		Version:      record.Number,
 		ID:           record.ID,
 		Deleted:      record.Deleted,
+		Registered:   record.Time,
 		WatchedSince: timeOf(max(arrived, s.watch.Since.UnixMilli())),
 		Count:        sum.Tally.Count,
 		Producers:    listClients(clients, producer, showAddresses),
@@ -188,6 +166,10 @@ func (s sightings) version(asked askedVersion, showAddresses bool) Version {
 	}
 	if sum.Tally.Count > 0 {
 		version.LastSeen = timeOf(sum.Tally.Last)
+	}
+	for i, client := range version.Producers {
+		// A request is marked with the time at which it began.
+		version.Producers[i].OnlyRegistered = client.Count == 1 && !client.LastSeen.After(asked.arrived)
 	}
 	return version
 }

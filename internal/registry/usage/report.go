@@ -2,7 +2,6 @@ package usage
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/schemaregistry/schema-registry/internal/registry"
@@ -33,6 +32,8 @@ type Version struct {
 	Version int32 `json:"version"`
 	ID      int32 `json:"id"`
 	Deleted bool  `json:"deleted,omitzero"`
+	// Registered is when the version was first registered, which for a migrated one was elsewhere.
+	Registered time.Time `json:"registered,omitzero"`
 	// WatchedSince is [Watch.Since], or the time at which the version came to this registry if that is later.
 	WatchedSince time.Time `json:"watchedSince"`
 	// LastSeen is zero if no use is known. Count is the number of requests.
@@ -86,6 +87,9 @@ type Client struct {
 	Count     int64     `json:"count"`
 	// Shared is set if the client only fetched a schema that other subjects have too, so it may be reading one of those.
 	Shared bool `json:"shared,omitzero"`
+	// OnlyRegistered is set if the client's one request created the version. A CI job looks like
+	// that, and so does a single serializer that has not restarted since.
+	OnlyRegistered bool `json:"onlyRegistered,omitzero"`
 }
 
 // Label names a client in a sentence. It is the client's own text, so escape it.
@@ -94,15 +98,6 @@ func (c Client) Label() string {
 		return c.Name + " (unverified)"
 	}
 	return cmp.Or(c.Name, "a client without a login")
-}
-
-// Find gives the usage of one version.
-func (s Subject) Find(number int32) (Version, bool) {
-	i, found := slices.BinarySearchFunc(s.Versions, number, func(v Version, number int32) int { return cmp.Compare(v.Version, number) })
-	if !found {
-		return Version{}, false
-	}
-	return s.Versions[i], true
 }
 
 // UnusedFor keeps the versions that were watched for a whole period up to now, and not used in it.

@@ -3,6 +3,7 @@ package usage
 import (
 	"fmt"
 	"log/slog"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -139,9 +140,10 @@ func TestAFloodOfClientsLosesOnlyNames(t *testing.T) {
 	}
 }
 
-// BenchmarkAMillion reports the largest heap after a flush, and the size of the file.
-func BenchmarkAMillion(b *testing.B) {
-	for name, versions := range map[string]int{"clients": 1000, "versions": 1_000_000} {
+// BenchmarkAFlood marks a new client in each iteration, of one of a thousand versions or of a new one.
+// It reports the largest heap after a flush, and the size of the file. Choose the count with -benchtime.
+func BenchmarkAFlood(b *testing.B) {
+	for name, versions := range map[string]int{"clients": 1000, "versions": math.MaxInt} {
 		b.Run(name, func(b *testing.B) {
 			dir := b.TempDir()
 			file := observedfile.New(dir, slog.Default())
@@ -150,18 +152,16 @@ func BenchmarkAMillion(b *testing.B) {
 			tracker := New(store, Options{})
 			var memory runtime.MemStats
 			var peak uint64
-			for b.Loop() {
-				for i := range 1_000_000 {
-					key := storage.VersionKey{Subject: registry.Subject(fmt.Sprint("topic-", i%versions, "-value")), Number: 1}
-					use := Produced(registry.Version{VersionKey: key, ID: 1, Time: time.UnixMilli(1e12)})
-					tracker.Mark(use, fmt.Append(nil, "service-", i), Origin{Kind: Login, Address: "192.0.2.1", UserAgent: "Java/21"}, time.Now())
-					if i%maxCounters == 0 {
-						if err := store.Flush(b.Context()); err != nil {
-							b.Fatal(err)
-						}
-						runtime.ReadMemStats(&memory)
-						peak = max(peak, memory.HeapAlloc)
+			for i := 0; b.Loop(); i++ {
+				key := storage.VersionKey{Subject: registry.Subject(fmt.Sprint("topic-", i%versions, "-value")), Number: 1}
+				use := Produced(registry.Version{VersionKey: key, ID: 1, Time: time.UnixMilli(1e12)})
+				tracker.Mark(use, fmt.Append(nil, "service-", i), Origin{Kind: Login, Address: "192.0.2.1", UserAgent: "Java/21"}, time.Now())
+				if i%maxCounters == 0 {
+					if err := store.Flush(b.Context()); err != nil {
+						b.Fatal(err)
 					}
+					runtime.ReadMemStats(&memory)
+					peak = max(peak, memory.HeapAlloc)
 				}
 			}
 			info, err := os.Stat(filepath.Join(dir, observedfile.Name))

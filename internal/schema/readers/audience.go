@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
@@ -13,8 +12,8 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/text/phrase"
 )
 
-// NotePrefix starts each note on whom a break reaches.
-const NotePrefix = "Reach: "
+// notePrefix starts each note on whom a break reaches.
+const notePrefix = "Reach: "
 
 // maxPerConsumer is how many warnings of one kind a consumer gets.
 const maxPerConsumer = 3
@@ -25,7 +24,10 @@ type Audience struct {
 	Lenient bool
 	// Consumers are the declared ones.
 	Consumers []Consumer
-	Written   []Written
+	// Written is sorted with the oldest version first.
+	Written []Written
+	// Unseen is sorted with the newest version first.
+	Unseen []Unseen
 	// Unchecked has a sentence for each consumer or version that could not be parsed.
 	Unchecked []string
 
@@ -46,16 +48,9 @@ type Consumer struct {
 	Schema compat.Schema
 }
 
-// Written is a version whose records are known to exist.
-type Written struct {
-	compat.Version
-	// Producers and Topics name who writes them and what retains them. One may be empty.
-	Producers, Topics string
-}
-
 // Check makes the check of a new schema against the audience. The key must cover all of that.
 func (a Audience) Check(key string) check.Check {
-	rules := []compat.Rule{consumerBroken, fieldLost, producedUnreadable, retainedUnreadable, unchecked}
+	rules := []compat.Rule{consumerBroken, fieldLost, ProducedUnreadable, RetainedUnreadable, Unchecked}
 	return check.Check{Key: "audience " + key, Advisory: true, Rules: rules, Run: a.run}
 }
 
@@ -77,10 +72,22 @@ func (a Audience) run(_ context.Context, schema compat.Schema, budget *compat.Bu
 		if err != nil {
 			return result, err
 		}
+		if len(findings) == 0 {
+			continue
+		}
 		result.Warnings = append(result.Warnings, written.warnings(findings)...)
+		if written.Producers == "" && written.Registrant != "" {
+			result.Notes = append(result.Notes, written.registrantNote())
+		}
 	}
+	unseen, err := a.unseenResult(schema, budget)
+	if err != nil {
+		return result, err
+	}
+	result.Warnings = append(result.Warnings, unseen.Warnings...)
+	result.Notes = append(result.Notes, unseen.Notes...)
 	for _, message := range a.Unchecked {
-		result.Warnings = append(result.Warnings, compat.Warning{ID: unchecked.ID, Message: message})
+		result.Warnings = append(result.Warnings, compat.Warning{ID: Unchecked.ID, Message: message})
 	}
 	isBreak, err := a.isBreak(schema, budget)
 	if isBreak {
@@ -109,45 +116,14 @@ func (a Audience) isBreak(schema compat.Schema, budget *compat.Budget) (bool, er
 func (a Audience) reach(namedAny bool) string {
 	switch {
 	case a.Undeclared != "":
-		return fmt.Sprintf("%sthe break may reach consumers whose schemas are not declared: %s. %s", NotePrefix, a.Undeclared, a.Watched)
+		return fmt.Sprintf("%sthe break may reach consumers whose schemas are not declared: %s. %s", notePrefix, a.Undeclared, a.Watched)
 	case namedAny:
-		return NotePrefix + "the break reaches nobody else who is known. " + a.Watched
+		return notePrefix + "the break reaches nobody else who is known. " + a.Watched
+	case len(a.Written) > 0:
+		return a.Written[len(a.Written)-1].note() + " None of its consumers is known. " + a.Watched
 	default:
-		return NotePrefix + "the break reaches nobody known. " + a.Watched
+		return notePrefix + "the break reaches nobody known. " + a.Watched
 	}
-}
-
-func (w Written) note() string {
-	var clauses []string
-	if w.Producers != "" {
-		clauses = append(clauses, "is produced by "+w.Producers)
-	}
-	if w.Topics != "" {
-		clauses = append(clauses, "is retained in "+w.Topics)
-	}
-	return fmt.Sprintf("%sversion %d %s.", NotePrefix, w.Number, strings.Join(clauses, ", and "))
-}
-
-// warnings gives one warning about the producers and one about the topics, each with the best finding.
-func (w Written) warnings(findings []compat.Finding) []compat.Warning {
-	if len(findings) == 0 {
-		return nil
-	}
-	best := provenFirst(findings)[0]
-	warning := func(rule compat.Rule, use string) compat.Warning {
-		found := fromFinding(rule, fmt.Sprintf("The new schema cannot read version %d, which is %s.", w.Number, use), best)
-		found.Direction = compat.NewReadsOld
-		found.Version = w.Number
-		return found
-	}
-	var warnings []compat.Warning
-	if w.Producers != "" {
-		warnings = append(warnings, warning(producedUnreadable, "still produced by "+w.Producers))
-	}
-	if w.Topics != "" {
-		warnings = append(warnings, warning(retainedUnreadable, "still retained in "+w.Topics))
-	}
-	return warnings
 }
 
 // provenFirst sorts the findings with an example to the front.
@@ -188,7 +164,7 @@ func (a Audience) consumerWarnings(c Consumer, schema compat.Schema, budget *com
 	lost, complete := a.lostFields(c, schema, budget)
 	if !complete {
 		message := fmt.Sprintf("The schema of the %s is too large to tell whether it loses a field.", c.Label)
-		warnings = append(warnings, compat.Warning{ID: unchecked.ID, Message: message})
+		warnings = append(warnings, compat.Warning{ID: Unchecked.ID, Message: message})
 	}
 	if len(lost) == 0 {
 		return warnings, nil
@@ -252,14 +228,14 @@ func (a Audience) lossWarning(c Consumer, schema compat.Schema, lost []diff.Fiel
 func Warnings(ctx context.Context, verdict *check.Verdict, steps int) []compat.Warning {
 	var warnings []compat.Warning
 	for _, c := range verdict.Terms.Checks {
-		if !slices.Contains(c.Rules, unchecked) {
+		if !slices.Contains(c.Rules, Unchecked) {
 			continue
 		}
 		result, err := c.Run(ctx, verdict.Sent, compat.NewBudget(ctx, steps))
 		warnings = append(warnings, result.Warnings...)
 		if err != nil {
 			message := fmt.Sprintf("The search for users whom the schema breaks was given up: %v.", err)
-			warnings = append(warnings, compat.Warning{ID: unchecked.ID, Message: message})
+			warnings = append(warnings, compat.Warning{ID: Unchecked.ID, Message: message})
 		}
 	}
 	return warnings

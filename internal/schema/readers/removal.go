@@ -31,7 +31,7 @@ func (p Promises) Check(key string) check.Check {
 	return check.Check{
 		Key:      fmt.Sprintf("promises %s %q %v %d", key, p.Notice, p.Fields, p.Now.UnixMilli()),
 		Advisory: p.Notice == "",
-		Rules:    []compat.Rule{removedEarly, noNotice, unchecked},
+		Rules:    []compat.Rule{removedEarly, noNotice, Unchecked},
 		Run:      p.run,
 	}
 }
@@ -55,7 +55,7 @@ func (p Promises) run(_ context.Context, schema compat.Schema, budget *compat.Bu
 		refuse("", "The schema is too large to tell which fields it removes, and the policy demands notice of that.")
 	case !complete:
 		message := "The schema is too large to tell whether it removes a deprecated field."
-		result.Warnings = append(result.Warnings, compat.Warning{ID: unchecked.ID, Message: message})
+		result.Warnings = append(result.Warnings, compat.Warning{ID: Unchecked.ID, Message: message})
 	}
 	for _, pair := range removed {
 		path := pair.Path()

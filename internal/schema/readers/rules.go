@@ -16,13 +16,13 @@ var (
 		Why:     "The new schema stops writing a field that a declared consumer reads, which then silently gets a default or nothing.",
 		Fix:     "Keep the field until the consumer has declared a schema without it.",
 	}
-	producedUnreadable = compat.Rule{
+	ProducedUnreadable = compat.Rule{
 		ID:      "produced-version-unreadable",
 		Warning: true,
 		Why:     "The new schema cannot read a version that a producer was lately seen to use.",
 		Fix:     "Move the producers to a later version first, or keep the schema able to read theirs.",
 	}
-	retainedUnreadable = compat.Rule{
+	RetainedUnreadable = compat.Rule{
 		ID:      "retained-version-unreadable",
 		Warning: true,
 		Why:     "The new schema cannot read a version that the last scan found in a topic.",
@@ -34,11 +34,11 @@ var (
 		Why:     "The new schema removes a deprecated field before the date that its readers were promised.",
 		Fix:     "Keep the field until its sunset.",
 	}
-	unchecked = compat.Rule{
+	Unchecked = compat.Rule{
 		ID:      "use-not-checked",
 		Warning: true,
-		Why:     "A declared consumer or a version in use could not be compared with the new schema, and may break unnoticed.",
-		Fix:     "Have the consumer declare its schema again, or check with a login that may read all that it refers to.",
+		Why:     "A version's clients or topics were not looked at, or a schema in use could not be compared, so a user may break unnoticed.",
+		Fix:     "Supply what the message says is missing, such as a fresh `registry scan`, or a login that may read all references.",
 	}
 )
 
@@ -59,17 +59,17 @@ var noNotice = compat.Rule{
 
 // Rules is the catalogue of the warnings.
 func Rules() []compat.Rule {
-	return []compat.Rule{consumerBroken, fieldLost, producedUnreadable, retainedUnreadable, removedEarly, unchecked, InUse}
+	return []compat.Rule{consumerBroken, fieldLost, ProducedUnreadable, RetainedUnreadable, removedEarly, Unchecked, InUse}
 }
 
 // NeedsConsumers reports whether a warning depends on the declared consumers.
 func NeedsConsumers(id string) bool {
-	return id == consumerBroken.ID || id == fieldLost.ID || id == unchecked.ID
+	return id == consumerBroken.ID || id == fieldLost.ID || id == Unchecked.ID
 }
 
 // NeedsObservations reports whether a warning about a schema depends on traffic or scans.
 func NeedsObservations(id string) bool {
-	return id == producedUnreadable.ID || id == retainedUnreadable.ID || id == unchecked.ID
+	return id == ProducedUnreadable.ID || id == RetainedUnreadable.ID || id == Unchecked.ID
 }
 
 // NeedsSunsets reports whether a warning depends on the deprecated fields.

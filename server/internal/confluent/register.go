@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strconv"
 	"time"
 
+	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
@@ -20,9 +20,6 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/text/phrase"
 	"github.com/schemaregistry/schema-registry/server/internal/transport"
 )
-
-// maxWarningHeaders is how many warnings of each kind an answer has.
-const maxWarningHeaders = 5
 
 func register(r *transport.Request, body api.SchemaRequest) (api.Schema, error) {
 	var subject registry.Subject
@@ -54,7 +51,7 @@ func register(r *transport.Request, body api.SchemaRequest) (api.Schema, error) 
 		return presentRegistered(r, tx.View, version)
 	})
 	if err == nil && notKept != nil {
-		r.AddHeader(api.WarningHeader, "source-not-kept "+strconv.QuoteToASCII(notKept.Error()))
+		r.Warn(compat.Warning{ID: "source-not-kept", Message: notKept.Error()})
 	}
 	if err == nil && verdict != nil {
 		warnOfRules(r, subject, verdict)
@@ -81,8 +78,8 @@ func keepSource(tx *registry.Tx, body api.SchemaRequest, offer sources.Offer) er
 // through. It compiles the rules, so call it after the write has ended.
 func warnOfRules(r *transport.Request, subject registry.Subject, verdict *check.Verdict) {
 	warnings := cel.Warnings(r.Context(), verdict.RuleSet, verdict.Sent, verdict.History)
-	for _, w := range warnings[:min(len(warnings), maxWarningHeaders)] {
-		r.AddHeader(api.WarningHeader, w.ID+" "+strconv.QuoteToASCII(w.Message))
+	r.Warn(warnings...)
+	for _, w := range warnings[:min(len(warnings), transport.MaxWarnings)] {
 		r.Log().Warn("registered a faulty rule", "subject", string(subject), "id", w.ID, "warning", w.Message)
 	}
 }
@@ -90,17 +87,14 @@ func warnOfRules(r *transport.Request, subject registry.Subject, verdict *check.
 // warnOfUsers tells the caller and the log whom a registration breaks. Call it after the write has ended.
 func warnOfUsers(r *transport.Request, subject registry.Subject, verdict *check.Verdict) {
 	warnings := readers.Warnings(r.Context(), verdict, explanationSteps)
-	for i, w := range warnings[:min(len(warnings), maxWarningHeaders)] {
-		message := phrase.Clip(w.Message, maxExplanationEntry)
-		if w.Example != nil {
-			message += " Example: " + phrase.Clip(w.Example.JSON, maxExplanationEntry/3)
-		}
-		if more := len(warnings) - maxWarningHeaders; more > 0 && i == maxWarningHeaders-1 {
-			message += fmt.Sprintf(" (and %s)", phrase.Count(more, "more warning"))
-		}
-		r.AddHeader(api.WarningHeader, w.ID+" "+strconv.QuoteToASCII(message))
+	for i, w := range warnings[:min(len(warnings), transport.MaxWarnings)] {
 		r.Log().Warn("registered a schema that may break a user", "subject", string(subject), "id", w.ID, "warning", w.Message)
+		warnings[i].Message = phrase.Clip(w.Message, maxExplanationEntry)
+		if w.Example != nil {
+			warnings[i].Message += " Example: " + phrase.Clip(w.Example.JSON, maxExplanationEntry/3)
+		}
 	}
+	r.Warn(warnings...)
 }
 
 // noteRefusal keeps a refused registration, for the subject's owners to look at. The

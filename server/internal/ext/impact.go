@@ -63,8 +63,11 @@ func (a *API) deprecationGauges(r *transport.Request) []metrics.Gauge {
 	if err != nil {
 		return nil
 	}
-	users, overdue := 0, 0
+	users, overdue, unchecked := 0, 0, 0
 	for _, use := range uses {
+		if use.Unchecked {
+			unchecked++
+		}
 		users += len(use.Users)
 		if !use.Sunset.IsZero() && use.Sunset.Before(time.Now()) {
 			overdue += len(use.Users)
@@ -72,7 +75,8 @@ func (a *API) deprecationGauges(r *transport.Request) []metrics.Gauge {
 	}
 	gauges := []metrics.Gauge{
 		{Name: "deprecations", Value: float64(len(uses)), Help: "Deprecated subjects, versions and fields."},
-		{Name: "deprecated_users", Value: float64(users), Help: "Uses of those by clients, topics and declared consumers."},
+		{Name: "deprecations_unchecked", Value: float64(unchecked), Help: "Deprecations whose clients or topics were not looked at in full."},
+		{Name: "deprecated_users", Value: float64(users), Help: "Uses of what is deprecated by clients, topics and declared consumers."},
 		{Name: "deprecated_users_after_sunset", Value: float64(overdue), Help: "Those of the uses whose sunset has passed."},
 	}
 	if len(uses) > 0 {

@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/schema/readers"
 )
 
 // Route is one method on one path. The router, the OpenAPI description and the
@@ -90,10 +92,20 @@ func (route Route) Cached() Route {
 func (route Route) CheckingUse() Route {
 	serve := route.serve
 	route.serve = func(r *Request) ([]byte, error) {
-		if strings.EqualFold(r.HTTP().Header.Get(api.CheckUseHeader), "true") {
-			r.ctx = registry.WithUseCheck(r.ctx)
+		if !strings.EqualFold(r.HTTP().Header.Get(api.CheckUseHeader), "true") {
+			return serve(r)
 		}
-		return serve(r)
+		var useCheck *registry.UseCheck
+		r.ctx, useCheck = registry.WithUseCheck(r.ctx)
+		answer, err := serve(r)
+		if err == nil {
+			var warnings []compat.Warning
+			for _, sentence := range useCheck.Unchecked() {
+				warnings = append(warnings, compat.Warning{ID: readers.Unchecked.ID, Message: sentence})
+			}
+			r.Warn(warnings...)
+		}
+		return answer, err
 	}
 	return route
 }

@@ -67,7 +67,7 @@ func (c *Client) DeprecatedUse(ctx context.Context, prefix string) ([]impact.Dep
 }
 
 // CheckingUse returns a copy of the client whose deletes our registry stops on a version in
-// use. onWarning, unless it is nil, is told of each warning about a registration.
+// use. onWarning is told of each warning about a registration or a delete.
 func (c *Client) CheckingUse(onWarning func(id, message string)) *Client {
 	checking := *c
 	checking.checksUse = true

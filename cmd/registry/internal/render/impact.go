@@ -52,6 +52,9 @@ func DeprecatedUse(out io.Writer, uses []impact.DeprecatedUse) {
 	for _, use := range uses {
 		Deprecation(out, use.Deprecation)
 		printUsers(out, use.Users)
+		if use.Unchecked {
+			fmt.Fprintln(out, "  may have users that were not seen, since its clients or topics were not looked at in full")
+		}
 		for _, sentence := range use.Unseen {
 			if !slices.Contains(unseen, sentence) {
 				unseen = append(unseen, sentence)

@@ -37,6 +37,9 @@ func clientRows(table io.Writer, role string, clients []usage.Client) {
 		if client.Shared {
 			fmt.Fprint(table, "  (may read another subject with this schema)")
 		}
+		if client.OnlyRegistered {
+			fmt.Fprint(table, "  (only registered it)")
+		}
 		fmt.Fprintln(table)
 	}
 }

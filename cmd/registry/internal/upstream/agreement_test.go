@@ -20,6 +20,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry/policy"
 	"github.com/schemaregistry/schema-registry/internal/schema/check"
+	"github.com/schemaregistry/schema-registry/internal/schema/readers"
 	"github.com/schemaregistry/schema-registry/server"
 )
 
@@ -50,6 +51,11 @@ func property(name, value string) *model.Metadata {
 	return &model.Metadata{Properties: model.Properties{name: value}}
 }
 
+// schemaWarnings leaves out the warnings about clients and topics, which only the store can know of.
+func schemaWarnings() []string {
+	return slices.DeleteFunc(slices.Clone(policy.Warnings()), readers.NeedsObservations)
+}
+
 var variants = []settings{
 	{config: model.Config{Level: compat.Backward}},
 	{config: model.Config{Level: compat.FullTransitive, Options: model.Options{Policy: new("LENIENT")}}},
@@ -58,10 +64,10 @@ var variants = []settings{
 		metadata: property("confluent:reserved", "a,b,f,id,name,x")},
 	{config: model.Config{Level: compat.Full, Options: model.Options{Group: new("major"), OverrideMetadata: property("major", "2")}},
 		metadata: property("major", "1")},
-	{config: model.Config{Level: compat.None}, policy: model.Policy{Refuse: policy.Warnings()}},
+	{config: model.Config{Level: compat.None}, policy: model.Policy{Refuse: schemaWarnings()}},
 	{config: model.Config{Level: compat.Backward}, policy: model.Policy{Tables: []string{"iceberg-v2"}}},
 	{config: model.Config{Level: compat.None, Options: model.Options{Policy: new("LENIENT")}},
-		policy: model.Policy{Floor: &model.Floor{Level: compat.Full, Refuse: policy.Warnings(), Tables: []string{"delta"}}}},
+		policy: model.Policy{Floor: &model.Floor{Level: compat.Full, Refuse: schemaWarnings(), Tables: []string{"delta"}}}},
 }
 
 // TestTheThreeSourcesAgree judges recorded pairs in the store, over HTTP and
