@@ -39,11 +39,13 @@ func testRetiringAVersion(t *testing.T, broker *kafka.Broker) {
 			`.*version 2 .*\n +producer +web .*\n +consumer +shipping .*\nWatched`)
 
 	t.Log("BACKWARD passes version 3. The retained records stop it, also once nobody writes version 1.")
-	owner.run(0, "registry check --subject sales-value order.avsc", `version 1, which is still produced by till`, `(?m)^compatible \(BACKWARD\)`)
+	owner.run(0, "registry check --subject sales-value order.avsc",
+		`version 1, which is still produced by till`, `(?m)^compatible \(BACKWARD\)`)
 	commands, refusal := readmeRefusal(t)
 	owner.run(1, commands, refusal)
 	till.send(t, v2, extendedOrder)
-	if refused := web.refuse(t, web.job(v3), extendedOrder, http.StatusConflict); !strings.Contains(refused.Text, "the topic sales (2 records") {
+	refused := web.refuse(t, web.job(v3), extendedOrder, http.StatusConflict)
+	if !strings.Contains(refused.Text, "the topic sales (2 records") {
 		t.Errorf("the serializer was told %v, want the retained records", refused)
 	}
 
