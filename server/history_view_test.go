@@ -107,6 +107,7 @@ func TestARegistrationThatMustFollowAVersion(t *testing.T) {
 	c.must(following(0, `"int"`), following(1, `"long"`), following(1, `"long"`))
 	c.expect(following(0, `"double"`), 409, "40980")
 	c.expect(following(1, `"double"`), 409, "have changed since")
+	c.expect("GET /ext/v1/subjects/s/refusals", 200, "[]")
 	if body := c.must(following(2, `"double"`)); strings.Contains(body, "metadata") {
 		t.Errorf("the version was stamped: %s", body)
 	}

@@ -81,3 +81,12 @@ export async function seed() {
   }
   await register(oddSubjects[3], { schema: '"int"' });
 }
+
+export const optional = (name) => ({ name, type: ["null", "string"], default: null });
+export const proto = (body) => ({ schemaType: "PROTOBUF", schema: `syntax = "proto3";\n${body}\n` });
+export const latest = (subject) => send("GET", `/subjects/${subject}/versions/latest`);
+
+export async function configure(scope, config) {
+  const answer = await send("PUT", `/config/${scope}`, config);
+  if (answer.status !== 200) throw new Error(`${scope}: ${JSON.stringify(answer)}`);
+}

@@ -64,6 +64,15 @@ export async function edit(page, piece, replacement) {
   return text(page);
 }
 
+// Presses a button, and gives the view that follows.
+export async function press(page, name) {
+  await button(page, name).click();
+  return text(page);
+}
+
+// The text of the card with a heading.
+export const cardText = (page, name) => page.locator(".card", { has: page.getByRole("heading", { name, exact: true }) }).innerText();
+
 // Holds back the request that an action makes, and gives a function that lets it run to its end.
 export async function hold(page, pattern, action) {
   let arrive;

@@ -23,7 +23,7 @@ test("a refused change is explained, fixed with one click and registered", async
   await text(page);
   await button(page, "Apply the fix").click();
 
-  assert.match(await edit(page, "timestamp-millis", "timestamp-micros"), /with one warning.*time-unit-changed/s);
+  assert.match(await edit(page, "timestamp-millis", "timestamp-micros"), /with 1 warning.*time-unit-changed/s);
   await look(page, "try-warning");
   assert.match(await edit(page, "timestamp-micros", 'timestamp-millis"'), /line 14/);
   await look(page, "try-invalid");
@@ -42,7 +42,7 @@ test("Protobuf and JSON Schema are fixed too", async (t) => {
     assert.match(await visit(page, `try?subject=${subject}`), /No change\. This is version 2/);
     assert.match(await edit(page, piece, replacement), /Refused\./);
     await look(page, name);
-    await button(page, "Apply the fix").click();
+    await page.locator(".fix button").first().click();
     assert.match(await text(page), /Compatible\./);
   }
 });
@@ -64,4 +64,15 @@ test("edits outlast other views and a reload, until they are discarded", async (
   assert.match(await text(page), /References \(0\).*No change\./s);
   assert.match(await load(page, page.url()), /No change\./);
   assert.match(await edit(page, /.*/s, " "), /The editor is empty/);
+});
+
+test("a syntax error marks its line in every format", async (t) => {
+  const page = open(t);
+  for (const [subject, piece, replacement] of [
+    ["address", '"city",', '"city" oops,'], ["payments-value", "cents = 1", "cents oops 1"], [":.eu:clicks-value", '"date-time"', "oops"],
+  ]) {
+    await visit(page, `try?subject=${subject}`);
+    assert.match(await edit(page, piece, replacement), /is invalid.*Line \d+/s);
+    assert.match(await page.locator(".editor .marked").innerText(), /oops/, subject);
+  }
 });

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { record, register } from "../seed.js";
 import { openOwn, reader, SEEDED_URL } from "../suite.js";
-import { button, edit, visit } from "../tab.js";
+import { button, edit, look, visit } from "../tab.js";
 
 test("a reader sees only their subjects and changes nothing", async (t) => {
   const page = await openOwn(t, SEEDED_URL, reader);
@@ -12,9 +13,17 @@ test("a reader sees only their subjects and changes nothing", async (t) => {
     assert.doesNotMatch(await visit(page, `${tab}?subject=orders-value&version=1`), /Delete version|Change the level|Undo|denied/);
   }
   assert.match(await edit(page, "One checkout", "Another"), /not register.*Compatible\./s);
-  assert.ok(await button(page, "Register").isDisabled());
-  assert.doesNotMatch(await visit(page, "history"), /payments/);
-  await page.getByRole("button", { name: /Undo revision/ }).first().click();
-  assert.match(await page.getByRole("alert").innerText(), /denied/);
+  assert.equal(await button(page, "Register").count(), 0);
+  assert.doesNotMatch(await visit(page, "history"), /payments|Undo/);
+  assert.doesNotMatch(await visit(page, "refusals"), /unborn/);
+  assert.match(await visit(page, "new?name=orders-new"), /not register.*Compatible\./s);
+  assert.equal(await button(page, "Register").count(), 0);
+  assert.doesNotMatch(await visit(page, "./"), /New subject/);
+
+  // What a search may not look into is named, and not counted as searched.
+  await register("hidden", record("Hidden", [{ name: "needle", type: "int" }]));
+  await register("orders-opaque", { references: [{ name: "Hidden", subject: "hidden", version: 1 }], schema: '["Hidden"]' });
+  assert.match(await visit(page, "./?q=needle"), /in the 2 latest versions that could be searched.*1 version could not be searched in full.*orders-opaque.*may not read/s);
+  await look(page, "search-gap");
   assert.equal((await fetch(`${SEEDED_URL}/ui/`)).status, 401);
 });

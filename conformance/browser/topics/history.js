@@ -30,3 +30,25 @@ test("a delete asks first, and the history undoes it", async (t) => {
   assert.match(await text(page), /still in use\s+restored doomed-value/);
   assert.equal(await latest(), 200);
 });
+
+test("an undone change is marked until its undo is undone", async (t) => {
+  await register("regretted-value", { schema: '"int"' });
+  const page = open(t), oldest = page.locator(".entries > li", { hasText: "register by ci" });
+  const undoNewest = async (count) => {
+    await page.getByRole("button", { name: /Undo revision/ }).first().click();
+    await button(page, "Undo").click();
+    await page.getByText("undo by ci").nth(count - 1).waitFor();
+  };
+  await visit(page, "history?subject=regretted-value");
+  await undoNewest(1);
+  assert.match(await oldest.innerText(), /undone by #\d+$/);
+  await look(page, "history-undone");
+  await undoNewest(2);
+  assert.match(await oldest.innerText(), /Undo$/);
+});
+
+test("a subject's history has the settings that it inherits", async (t) => {
+  const view = await visit(open(t), "history?subject=:.eu:clicks-value");
+  assert.match(view, /policy of subjects ":\.eu:clicks-\*".*config of context "\.eu".*validateFields.*registered/s);
+  assert.doesNotMatch(view, /default context/);
+});

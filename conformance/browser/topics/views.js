@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { fields, markup, oddSubjects, record, register } from "../seed.js";
+import { markup, oddSubjects, proto, record, register } from "../seed.js";
 import { open } from "../suite.js";
-import { button, look, text, visit } from "../tab.js";
+import { button, follow, look, press, text, visit } from "../tab.js";
 
 const tabs = ["fields", "source", "diff", "settings", "table", "references", "history", "refusals", "try"];
 
@@ -10,12 +10,12 @@ test("every view has its own address", async (t) => {
   const page = open(t);
   for (const [name, address, expected] of [
     ["subjects", "./", /Contexts\s+\.eu.*:\.eu:clicks-value\s+JSON Schema.*orders-value\s+Avro\s+3\s+4/s],
-    ["search", "./?q=POSTC", /By name\s+No subject.*:\.eu:clicks-value postcode.*address postcode/s],
-    ["search-tag", "./?q=pii", /address PII.*orders-value PII/s],
+    ["search", "./?q=POSTC", /By name\s+No live subject.*:\.eu:clicks-value postcode.*address postcode/s],
+    ["search-tag", "./?q=pii", /address postcodePII.*orders-value emailPII/s],
     ["search-id", "./?q=1", /By id.*:\.eu:clicks-value.*address/s],
     ["fields", "fields?subject=orders-value", /shop\.Order.*email\s+string\s+PII For the receipt.*NEW, PAID, SENT.*shop\.Address\s+From a reference/s],
-    ["fields-protobuf", "fields?subject=payments-value", /change\s+shop\.Payment.*cents = 1\s+int64.*note = 5\s+string optional.*OTHER, VISA/s],
-    ["fields-json", "fields?subject=:.eu:clicks-value", /change\s+object\s+One click.*postcode\s+string optional.*phone/s],
+    ["fields-protobuf", "fields?subject=payments-value", /change\s+shop\.Payment.*cents = 1\s+int64.*iban = 4\s+string one of method.*note = 5\s+string optional.*OTHER, VISA.*Enum.*VISA = 1/s],
+    ["fields-json", "fields?subject=:.eu:clicks-value", /change\s+object\s+One click.*format: \W?date-time.*postcode\s+string optional.*phone/s],
     ["fields-union", "fields?subject=returns-value", /Type\s+\[null, Order\].*shop\.Order/s],
     ["source", "source?subject=orders-value&version=1", /not the latest.*\{"name": "shipTo", "type": "Address"\}/s],
     ["source-protobuf", "source?subject=payments-value", /int64 cents = 1;/],
@@ -25,7 +25,7 @@ test("every view has its own address", async (t) => {
     ["settings-context", "settings?subject=:.eu:clicks-value", /validateFields\s+true\s+Set on the context \.eu.*time-unit-changed\s+Set on the prefix/s],
     ["table", "table?subject=orders-value", /placed\s+timestamptz.*CREATE TABLE/s],
     ["table-json", "table?subject=:.eu:clicks-value&as=delta", /"type": "struct"/],
-    ["references", "references?subject=orders-value", /orders-value.*address.*returns-value.*shop\.Address\s+address\s+1/s],
+    ["references", "references?subject=orders-value", /orders-value.*address.*returns-value.*Used by 1 subject.*shop\.Address\s+address\s+1/s],
     ["alias", "history?subject=purchases", /purchases is another name of orders-value.*#4\s+registered orders-value version 3.*register by ci/s],
     ["refusals", "refusals?subject=orders-value", /40901\s+ci with connect\/8\.3.*Order\.channel has no default/s],
     ["history", "history", /config by ci/],
@@ -49,7 +49,7 @@ test("names and texts full of markup stay text", async (t) => {
     assert.equal(await page.locator("h1").textContent(), subject);
   }
   const addresses = tabs.map((tab) => `${tab}?${new URLSearchParams({ subject: oddSubjects[0] })}`);
-  for (const address of [...addresses, `./?${new URLSearchParams({ q: markup })}`, "history"]) {
+  for (const address of [...addresses, `./?${new URLSearchParams({ q: markup })}`, "history", "refusals"]) {
     assert.ok((await visit(page, address)).includes(markup), address);
     assert.equal(await page.locator("main img, main script, main [role=alert]").count(), 0, address);
   }
@@ -82,4 +82,36 @@ test("a pasted message is decoded with all its digits", async (t) => {
   await page.getByLabel("key or value").fill(`${frame}ff`);
   await button(page, "Decode").click();
   assert.match(await page.getByRole("alert").innerText(), /byte/);
+});
+
+test("a decoded record says which branches were written", async (t) => {
+  const { id } = await register("branching-value", record("Branching", [{ name: "n", type: ["int", "long"] }]));
+  const page = open(t);
+  await visit(page, "decode");
+  await page.getByLabel("key or value").fill(`00${id.toString(16).padStart(8, "0")}020e`);
+  assert.match(await press(page, "Decode"), /"n": 7.*encrypted fields stay encrypted.*What the JSON does not show.*\/n\s+long/s);
+  await look(page, "decode-branches");
+});
+
+test("a comparison names every path of a shared type, and says when it is cut short", async (t) => {
+  const change = (row) => proto(`message Change { message Row { ${row} } Row before = 1; Row after = 2; }`);
+  await register("shared-value", change("int64 id = 1;"));
+  await register("shared-value", change("int64 id = 1; string fax = 2;"));
+  await register("wide-value", record("Wide", []));
+  await register("wide-value", record("Wide", Array.from({ length: 1001 }, (_, i) => ({ name: `f${i}`, type: "int", default: 0 }))));
+  const page = open(t);
+  assert.match(await visit(page, "diff?subject=shared-value"), /before\.fax\s+Also at after\.fax/);
+  await look(page, "diff-shared");
+  assert.match(await visit(page, "diff?subject=wide-value"), /This comparison is incomplete\.\s+There are more differences/);
+});
+
+test("a table has a choice of format, which a form keeps if it suits", async (t) => {
+  const page = open(t), formats = page.getByRole("navigation", { name: "Table format" });
+  assert.match(await visit(page, "table?subject=orders-value"), /USING iceberg/i);
+  assert.match(await follow(page, "delta-mapping"), /USING delta.*columnMapping/is);
+  await follow(page, "Delta");
+  assert.equal(await formats.locator("[aria-current]").innerText(), "delta-mapping");
+  assert.doesNotMatch(await formats.innerText(), /iceberg/);
+  await follow(page, "Iceberg");
+  assert.equal(await formats.locator("[aria-current]").innerText(), "iceberg-v2");
 });

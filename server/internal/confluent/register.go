@@ -102,7 +102,9 @@ func warnOfUsers(r *transport.Request, subject registry.Subject, verdict *check.
 func (a *API) noteRefusal(r *transport.Request, cause error) {
 	status := errcode.Of(cause).Status()
 	refused := status == http.StatusForbidden || status == http.StatusConflict || status == http.StatusUnprocessableEntity
-	if !refused {
+	// A request that only came too late says nothing about its schema.
+	outrun := errors.Is(cause, errcode.Conflict) && r.Number(ifLatestParam, -1) >= 0
+	if !refused || outrun {
 		return
 	}
 	subject, err := transport.Read(r, func(v *registry.View) (registry.Subject, error) { return r.Subject(v), nil })

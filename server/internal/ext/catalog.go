@@ -19,7 +19,7 @@ func catalogRoutes() []transport.Route {
 		transport.Get("/ext/v1/search", "Search every context by subject, field, tag or id", transport.Reads(search)).
 			With(queryParam, byParam, exactParam, allVersionsParam, transport.DeletedParam, transport.DeletedOnlyParam,
 				afterParam, afterVersionParam, transport.LimitParam).Bulky(),
-		transport.Get(subject+"/settings", "Get the settings in force, and where each comes from", transport.Reads(getSettings)),
+		transport.Get(subject+"/settings", "Get the settings in force, and where each comes from", transport.Reads(getSettings)).Historic(),
 		transport.Get(subject+"/fields", "List a version's records and fields", transport.Reads(getFields)).
 			With(versionParam).Bulky(),
 		transport.Get(subject+"/source", "Get a version as its author wrote it", transport.Reads(getSource)).

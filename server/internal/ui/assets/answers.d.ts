@@ -4,57 +4,80 @@ interface Format { schemaType: string; title: string; starter: string }
 
 interface Reference { name: string; subject: string; version: number }
 interface Metadata { properties?: Record<string, string>; tags?: Record<string, string[]>; sensitive?: string[] }
-interface Rule { name: string; kind?: string; mode?: string; type?: string; expr?: string; doc?: string; tags?: string[]; disabled: boolean }
-interface RuleSet { migrationRules?: Rule[]; domainRules?: Rule[]; encodingRules?: Rule[] }
+interface Rule {
+  name: string; kind?: string; mode?: string; type?: string; expr?: string; doc?: string; tags?: string[];
+  params?: Record<string, string>; onSuccess?: string; onFailure?: string; disabled: boolean;
+}
+interface RuleSet { migrationRules?: Rule[]; domainRules?: Rule[]; encodingRules?: Rule[]; enableAt?: string }
 interface Content { schemaType: string; schema: string; references?: Reference[]; metadata?: Metadata; ruleSet?: RuleSet }
 interface Schema extends Content { subject: string; version: number; id: number; guid: string; ts: number; deleted: boolean }
 
-interface Hit { subject: string; version: number; id: number; schemaType: string; time: string; deleted?: boolean; fields?: string[]; tags?: string[] }
-interface SearchPage { hits: Hit[]; cursor: string; more: boolean }
+interface Match { path: string; field?: string; tags?: string[]; unresolved?: boolean }
+interface Hit { subject: string; version: number; id: number; schemaType: string; time: string; deleted?: boolean; matches?: Match[] }
+interface Gap { subject: string; version: number; reason: string }
+interface SearchPage { hits: Hit[]; cursor: string; cursorVersion?: number; more: boolean; searched: number; gaps?: Gap[] }
 
+interface Attribute { name: string; value?: string }
+interface Documented { name: string; doc?: string; tags?: string[]; attributes?: Attribute[] }
 interface Members { records?: number[]; symbols?: string[]; moreSymbols?: number }
-interface Field extends Members {
-  name: string; type: string; number?: number; optional?: boolean; default?: string; doc?: string; aliases?: string[]; tags?: string[];
-}
-interface RecordType { name: string; doc?: string; tags?: string[]; imported?: boolean; fields: Field[] }
-interface Fields { root: string; members: Members; records: RecordType[]; truncated?: boolean }
+interface Field extends Documented, Members { type: string; number?: number; optional?: boolean; default?: string; aliases?: string[]; oneof?: string }
+interface RecordType extends Documented { imported?: boolean; fields: Field[] }
+interface EnumType extends Documented { values: (Documented & { number?: number })[] }
+interface Fields { root: string; members: Members; records: RecordType[]; enums?: EnumType[]; attributes?: Attribute[]; truncated?: boolean }
 
+interface Config {
+  compatibilityLevel: string; defaultMetadata?: Metadata; overrideMetadata?: Metadata; defaultRuleSet?: RuleSet; overrideRuleSet?: RuleSet;
+}
 interface Setting<T> { value: T; scope?: string }
 interface Settings {
-  subject: string; config: Setting<{ compatibilityLevel: string }>; mode: Setting<string>; policy: Setting<{ floor?: object }>;
-  floors?: { scope: string }[]; permissions: string[];
+  subject: string; config: Setting<Config>; defaultLevel?: boolean; shadowed?: Setting<Config>;
+  mode: Setting<string>; policy: Setting<{ floor?: object }>; floors?: { scope: string }[];
+  permissions: string[]; latestVersion?: number; sensitive?: string[];
 }
 
-interface GraphNode { subject: string; version: number; distance: number; deleted?: boolean }
+interface Referrer { subject: string; latestVersion?: number; versions: { version: number; uses: number; deleted?: boolean }[] }
+interface ReferrerList { count: number; referrers: Referrer[] }
+interface GraphNode { subject: string; distance: number; deleted?: boolean }
 interface Graph { nodes: GraphNode[]; edges: { from: number; to: number }[]; truncated?: boolean }
 
-interface Difference { kind: "added" | "removed" | "changed" | "truncated"; path: string; aspect: string; name?: string; before?: string; after?: string }
-interface Diff { from?: Schema; to: Schema; differences: Difference[] }
+interface Difference {
+  kind: "added" | "removed" | "changed" | "truncated"; path: string; aspect: string; name?: string; number?: number;
+  before?: string; after?: string; within?: string; alsoAt?: string[]; morePaths?: boolean;
+}
+interface Diff { from?: Schema; to: Schema; differences: Difference[]; notes?: string[] }
 
 interface Edit {
   kind: string; operation: "created" | "updated" | "removed" | "softDeleted" | "restored";
   subject: string; version?: number; id?: number; erased?: boolean; summary: string; details?: string[];
 }
-interface Change { revision: number; time: string; actor: string; action: string; message: string; edits: Edit[]; omitted?: number }
+interface Change {
+  revision: number; time: string; actor: string; action: string; message: string; edits: Edit[]; omitted?: number;
+  undoStatus?: { allowed?: boolean; undoneBy?: number };
+}
 interface Changes { changes: Change[]; cursor: number; more: boolean }
 interface RefusedAttempt extends Content {
-  time: string; firstTime: string; count: number; actor: string; client: string; errorCode: number; message: string; truncated?: boolean;
+  id: string; subject: string; time: string; count: number; actor: string; client: string; errorCode: number; message: string; truncated?: boolean;
 }
+interface RefusalList { since: string; refusals: RefusedAttempt[] }
 
-interface Example { json: unknown; seen?: unknown; rejection?: string }
+interface Example { json: unknown; type?: string; seen?: unknown; rejection?: string }
 interface Remark { message: string; line: number; example?: Example; advice?: string; breaks?: string; precaution?: boolean }
 interface Fix { description: string; schema: string; safety: "safe" | "guess" | "revert" }
 interface Route { upgrade: string; steps: { description: string; schema: string; note?: string }[] }
 interface CheckReport {
   compatible: boolean; level?: string; existingVersion?: number; notes?: string[];
   findings: (Remark & { errorType: string })[]; warnings: (Remark & { id: string })[];
-  fix?: Fix; remedy?: string; route?: Route;
+  fix?: Fix; alternatives?: Fix[]; remedy?: string; route?: Route;
 }
 
+interface TableFormat { name: string; as: string[] }
 interface TableFinding { version: number; message: string; advice: string }
 interface Table {
   format: string; text: string; findings: TableFinding[]; warnings: TableFinding[]; notes?: string[];
   columns: { id: number; name: string; depth: number; type: string; required: boolean }[];
 }
 
-interface Decoded { id?: number; subject?: string; version?: number; schemaType: string; record: unknown }
+interface Decoded {
+  id?: number; guid?: string; subject?: string; version?: number; schemaType: string;
+  record: unknown; recordType?: string; branches?: Record<string, string>;
+}

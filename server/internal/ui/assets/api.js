@@ -4,7 +4,7 @@ import { link, registryURL } from "./address.js";
 import { fetchAsUser } from "./expiry.js";
 
 /** The error codes that views tell apart. */
-export const codes = { subjectNotFound: 40401, incompatible: 40901 };
+export const codes = { subjectNotFound: 40401, versionNotFound: 40402, incompatible: 40901, conflict: 40980, erased: 41001 };
 
 /** A refusal by the registry. */
 export class ApiError extends Error {
@@ -38,7 +38,7 @@ export function subjectPath(subject, rest = "", collection = "subjects") {
 export const extPath = (subject, route) => `ext/v1/${subjectPath(subject, `/${route}`)}`;
 
 /** @param {string} _key @param {unknown} value @param {{source?: string}} [context] @returns {unknown} */
-function keepDigits(_key, value, context) {
+export function keepDigits(_key, value, context) {
   const rounded = typeof value === "number" && context?.source !== undefined && context.source !== String(value);
   return rounded && context.source && JSON.rawJSON ? JSON.rawJSON(context.source) : value;
 }

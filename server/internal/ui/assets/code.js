@@ -38,7 +38,7 @@ export function indentJSON(text) {
 }
 
 /** @param {string} text @returns {boolean} */
-function isJSON(text) {
+export function isJSON(text) {
   try {
     JSON.parse(text);
     return true;
@@ -78,10 +78,19 @@ export function highlight(line) {
 /** @param {string} text @param {boolean} coloured @returns {HTMLElement} */
 export const numberedLine = (text, coloured) => h("span", "line", coloured ? highlight(text) : text, text === "" && "\n");
 
+/** A long text is cut into pieces that a browser can pass over. */
+const linesPerPiece = 400;
+
 /** Text with line numbers. @param {string} text @returns {HTMLElement} */
 export function source(text) {
-  const lines = text.split("\n");
-  return h("pre", "source", lines.map((line) => numberedLine(line, lines.length <= mostColouredLines)));
+  const lines = text.split("\n"), coloured = lines.length <= mostColouredLines;
+  const element = h("pre", "source");
+  for (let start = 0; start < lines.length; start += linesPerPiece) {
+    const piece = lines.slice(start, start + linesPerPiece).map((line) => numberedLine(line, coloured));
+    piece[0].style.counterReset = `line ${start}`; // A piece that is passed over counts nothing.
+    element.append(h("div", start > 0 ? "deferred" : "", piece));
+  }
+  return element;
 }
 
 /** @param {unknown} value @returns {string} */

@@ -5,14 +5,22 @@ import { call } from "./api.js";
 import { jsonText, source } from "./code.js";
 import { h } from "./dom.js";
 import { formatName } from "./formats.js";
-import { card, empty, subjectLink } from "./parts.js";
+import { card, empty, subjectLink, table } from "./parts.js";
 import { Slot } from "./slot.js";
 
 /** @param {Decoded} decoded @returns {HTMLElement} */
-function recordCard({ record, subject, version, id, schemaType }) {
+function recordCard({ record, recordType, subject, version, id, guid, schemaType }) {
   const text = jsonText(record);
-  return card("Record", copyButton(text), source(text), h("footer", "muted small", formatName(schemaType), id !== undefined && `, id ${id}`,
-    subject !== undefined && [", ", subjectLink(subject, version), ` version ${version}`]));
+  return card(recordType ?? "Record", copyButton(text), source(text),
+    h("footer", "muted small", formatName(schemaType), id === undefined ? `, GUID ${guid}` : `, id ${id}`,
+      subject !== undefined && [", ", subjectLink(subject, version), ` version ${version}`],
+      ". No rule was run, so encrypted fields stay encrypted."));
+}
+
+/** @param {Decoded} decoded @returns {Child} */
+function branchCard({ branches = {} }) {
+  const rows = Object.entries(branches).map(([pointer, type]) => [h("code", "name", pointer || "(root)"), h("code", "", type)]);
+  return rows.length > 0 && card("What the JSON does not show", null, table("", ["Where", "Written as"], rows));
 }
 
 /** @returns {Child} */
@@ -20,7 +28,7 @@ function build() {
   const message = h("textarea", { name: "message", rows: 8, spellcheck: "false", required: true, placeholder: "00 00 00 00 01 0a 68 65 6c 6c 6f" });
   const header = h("input", { name: "header", autocomplete: "off" });
   const subject = h("input", { name: "subject", autocomplete: "off", placeholder: ":.eu:orders-value" });
-  const outcome = new Slot(h("div", { class: "outcome", "aria-live": "polite" },
+  const outcome = new Slot(h("div", { class: "stack outcome", "aria-live": "polite" },
     empty("The record appears here", "A message starts with the id of its schema, so that is all it takes.")));
   const form = h("form", "stack",
     h("label", "", "The message's key or value, in hex or base64", message),
@@ -29,7 +37,11 @@ function build() {
     h("div", "row", h("button", "primary", "Decode")));
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    outcome.show(async () => recordCard(await call("POST", "ext/v1/decode", { message: message.value, header: header.value, subject: subject.value })));
+    outcome.show(async () => {
+      /** @type {Decoded} */
+      const decoded = await call("POST", "ext/v1/decode", { message: message.value, header: header.value, subject: subject.value });
+      return [recordCard(decoded), branchCard(decoded)];
+    });
   });
   return [h("h1", "", "Decode a message"), h("div", "columns", form, outcome.element)];
 }

@@ -1,24 +1,36 @@
 // Making elements. Nothing here, or anywhere, parses markup.
 
-/** @param {Child} child @returns {(Node | string)[]} */
-export function nodes(child) {
-  if (Array.isArray(child)) return child.flatMap(nodes);
-  if (child === false || child === null || child === undefined || child === "") return [];
-  return [typeof child === "number" ? String(child) : child];
+/** @param {Child} child @returns {child is false | null | undefined | ""} */
+const isNothing = (child) => child === false || child === null || child === undefined || child === "";
+
+/** @param {Child} child @returns {boolean} */
+export const isEmpty = (child) => (Array.isArray(child) ? child.every(isEmpty) : isNothing(child));
+
+/** Adds to what an element holds. @param {Element} element @param {Child} child @returns {void} */
+export function append(element, child) {
+  if (Array.isArray(child)) {
+    for (const part of child) append(element, part);
+  } else if (!isNothing(child)) {
+    element.append(typeof child === "number" ? String(child) : child);
+  }
 }
 
 /** Replaces what an element holds. @param {Element} element @param {Child[]} children @returns {void} */
 export function fill(element, ...children) {
   element.replaceChildren();
-  for (const node of nodes(children)) element.append(node);
+  append(element, children);
 }
 
-/** @template {Element} E @param {E} element @param {Attributes | string} attributes @param {Child[]} children @returns {E} */
+/** A large schema calls this 100,000 times. @template {Element} E @param {E} element @param {Attributes | string} attributes @param {Child[]} children @returns {E} */
 function dress(element, attributes, children) {
-  for (const [name, value] of Object.entries(typeof attributes === "string" ? { class: attributes || undefined } : attributes)) {
-    if (value !== undefined && value !== false) element.setAttribute(name, String(value));
+  if (typeof attributes === "object") {
+    for (const [name, value] of Object.entries(attributes)) {
+      if (value !== undefined && value !== false) element.setAttribute(name, String(value));
+    }
+  } else if (attributes) {
+    element.setAttribute("class", attributes);
   }
-  fill(element, children);
+  append(element, children);
   return element;
 }
 

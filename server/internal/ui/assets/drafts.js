@@ -2,16 +2,23 @@
 
 import { registryURL } from "./address.js";
 
-/** @typedef {Pick<Content, "schema" | "references">} Draft */
+/**
+ * @typedef {object} Draft
+ * @property {string} schemaType
+ * @property {string} schema
+ * @property {Reference[]} references
+ * @property {string} metadata JSON as it was typed, with sensitive values masked
+ * @property {string} ruleSet JSON as it was typed
+ */
 
 /** Several registries may share an origin behind one proxy. @param {string} key @returns {string} */
 const entry = (key) => `draft ${registryURL} ${key}`;
 
-/** Set while an edit is nowhere but on the screen, because the browser has no room for it. */
-let unkept = false;
-addEventListener("beforeunload", (event) => unkept && event.preventDefault());
+/** The keys of the edits that are nowhere but on the screen, because the browser has no room for them. */
+const unkept = new Set();
+addEventListener("beforeunload", (event) => unkept.size > 0 && event.preventDefault());
 
-/** @param {string} key @returns {Draft | undefined} */
+/** @template T @param {string} key @returns {T | undefined} */
 export function keptDraft(key) {
   try {
     return JSON.parse(sessionStorage.getItem(entry(key)) ?? "null") ?? undefined;
@@ -20,13 +27,13 @@ export function keptDraft(key) {
   }
 }
 
-/** @param {string} key @param {Draft} [draft] none forgets it @returns {void} */
+/** @param {string} key @param {object} [draft] none forgets it @returns {void} */
 export function keepDraft(key, draft) {
+  unkept.delete(key);
   try {
     if (draft) sessionStorage.setItem(entry(key), JSON.stringify(draft));
     else sessionStorage.removeItem(entry(key));
-    unkept = false;
   } catch {
-    unkept = Boolean(draft);
+    if (draft) unkept.add(key);
   }
 }

@@ -54,6 +54,7 @@ export class Editor {
     const splitsPair = /[\uD800-\uDFFF]/.test(old.charAt(head - 1) + old.charAt(old.length - tail));
     const [start, kept] = splitsPair ? [0, 0] : [head, tail];
     this.box.focus({ preventScroll: true });
+    if (text === old) return;
     this.box.setSelectionRange(start, old.length - kept);
     document.execCommand("insertText", false, text.slice(start, text.length - kept));
     if (this.box.value !== text) {

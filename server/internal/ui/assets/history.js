@@ -4,7 +4,7 @@ import { ask, button } from "./actions.js";
 import { link, param } from "./address.js";
 import { call, get } from "./api.js";
 import { h } from "./dom.js";
-import { badge, empty, subjectLink, time } from "./parts.js";
+import { badge, empty, filterBox, subjectLink, time } from "./parts.js";
 
 const pageSize = 30;
 const editsShown = 5;
@@ -17,8 +17,10 @@ const versionVerbs = {
 
 /** A summary quotes and escapes names for a terminal, so a version's line is made from its parts. @param {Edit} edit @returns {HTMLElement} */
 function editLine({ kind, operation, summary, subject, version = 1, id, erased, details = [] }) {
-  if (kind === "break") return h("div", "", badge("bad", kind), " ", summary, details.map((line) => h("div", "muted small", line)));
-  if (kind !== "version") return h("div", "", badge("plain", kind), " ", summary.replace(`${kind} of `, "of "));
+  if (kind !== "version") {
+    const label = badge(kind === "break" ? "bad" : "plain", kind);
+    return h("div", "", label, " ", summary.replace(`${kind} of `, "of "), details.map((line) => h("div", "muted small", line)));
+  }
   const comparable = operation === "created" && version > 1 && !erased;
   return h("div", "", badge(...versionVerbs[operation]), " ", subjectLink(subject, erased ? undefined : version), ` version ${version} `,
     h("span", "muted small", `id ${id}`, erased && ", its text is erased", comparable && [" · ", h("a", { href: link("diff", { subject, version }) }, "what changed")]));
@@ -50,47 +52,45 @@ async function undo(revision) {
   }
 }
 
-/** @param {Change} change @param {boolean} undoable @returns {HTMLElement} */
-function entry(change, undoable) {
-  const { revision, actor, action, message } = change;
-  return h("li", "",
+/** @param {Change} change @returns {HTMLElement} */
+function entry(change) {
+  const { revision, actor, action, message, undoStatus: { allowed, undoneBy } = {} } = change;
+  return h("li", undoneBy ? "undone" : "",
     h("span", "revision", `#${revision}`),
     h("div", "stack", message && h("strong", "", message), editList(change), h("div", "muted small", `${action} by ${actor}, `, time(change.time))),
-    undoable && button("Undo", { class: "compact", "aria-label": `Undo revision ${revision}` }, () => undo(revision)));
+    undoneBy ? badge("warn", `undone by #${undoneBy}`) : allowed && button("Undo", { class: "compact", "aria-label": `Undo revision ${revision}` }, () => undo(revision)));
 }
 
 /** One request searches only a stretch of the history, which may hold nothing. @param {Query} filter @returns {Promise<Changes>} */
 async function nextChanges(filter) {
   for (let before = param("before"); ;) {
     /** @type {Changes} */
-    const page = await get("ext/v1/changes", { ...filter, before, limit: pageSize });
+    const page = await get("ext/v1/changes", { ...filter, before, limit: pageSize, undoStatus: true });
     if (page.changes.length || !page.more) return page;
     before = String(page.cursor);
   }
 }
 
-/** @param {Query} filter @param {boolean} undoable @returns {Promise<Child>} */
-async function changeList(filter, undoable) {
+/** @param {Query} filter @returns {Promise<Child>} */
+async function changeList(filter) {
   const { changes, cursor, more } = await nextChanges(filter);
-  if (!changes.length) return empty("No changes", "Every registration, deletion and setting is listed here, with who made it.");
+  if (!changes.length) return empty("No changes", "Every registration, deletion and setting that you may read is listed here, with who made it.");
   const pages = [
     param("before") !== null && h("a", { href: link("history", filter) }, "Newest changes"),
     more && h("a", { rel: "next", href: link("history", { ...filter, before: cursor }) }, "Older changes"),
   ];
-  return h("div", "card", h("ol", "entries", changes.map((change) => entry(change, undoable))), pages.some(Boolean) && h("footer", "row", pages));
+  return h("div", "card", h("ol", "entries", changes.map(entry)), pages.some(Boolean) && h("footer", "row", pages));
 }
 
-/** @param {SubjectPage} page @returns {Promise<Child>} */
-export const historyTab = ({ settings }) => changeList({ subject: settings.subject }, settings.permissions.some((name) => name !== "read"));
+/** The settings of wider scopes are listed too, since they decide the subject's verdicts. @param {SubjectPage} page @returns {Promise<Child>} */
+export const historyTab = ({ settings }) => changeList({ subject: settings.subject, inherited: true });
 
 /** @returns {Promise<Child>} */
 export async function historyView() {
   const filter = { subjectPrefix: param("subjectPrefix") || null, actor: param("actor") || null };
-  /** @param {keyof typeof filter} name @param {string} label @returns {HTMLElement} */
-  const box = (name, label) => h("input", { name, value: filter[name] ?? "", placeholder: label, "aria-label": label, size: 12, autocomplete: "off" });
   return [
     h("div", "row spread", h("h1", "", "History"),
-      h("form", { class: "row", action: "history" }, box("subjectPrefix", "Start of subject"), box("actor", "User"), h("button", "", "Filter"))),
-    await changeList(filter, true),
+      h("form", { class: "row", action: "history" }, filterBox("subjectPrefix", "Start of subject"), filterBox("actor", "User"), h("button", "", "Filter"))),
+    await changeList(filter),
   ];
 }

@@ -9,6 +9,7 @@ import { h } from "./dom.js";
 import { loadFormats } from "./formats.js";
 import { historyView } from "./history.js";
 import { newSubjectView } from "./new.js";
+import { refusalsView } from "./refusals.js";
 import { route } from "./router.js";
 import { searchView } from "./search.js";
 import { syncSearchBox } from "./searchbox.js";
@@ -24,6 +25,7 @@ function view() {
   switch (viewName()) {
     case "": return searchView();
     case "history": return historyView();
+    case "refusals": return refusalsView();
     case "decode": return decodeView();
     case "new": return newSubjectView();
     default: throw new Error("There is no such view.");

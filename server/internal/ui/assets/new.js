@@ -2,12 +2,21 @@
 
 import { link, param } from "./address.js";
 import { get, subjectPath } from "./api.js";
-import { fill, h } from "./dom.js";
+import { h } from "./dom.js";
+import { keepDraft, keptDraft } from "./drafts.js";
 import { formatOf, formats } from "./formats.js";
-import { notice, select, subjectLink } from "./parts.js";
+import { mayWriteSomewhere } from "./grants.js";
+import { notice, subjectLink } from "./parts.js";
 import { rewriteAddress } from "./router.js";
 import { Slot } from "./slot.js";
+import { SubjectField } from "./subjectfield.js";
 import { Workbench } from "./workbench.js";
+
+/** The picker lists this many contexts. Any other can be typed. */
+const mostContexts = 200;
+
+/** The key under which the name is kept beside the draft. */
+const nameKey = "new name";
 
 /** Why a name cannot be asked about is the verdict's to say. @param {string} subject @returns {Promise<Child>} */
 async function takenNotice(subject) {
@@ -15,26 +24,27 @@ async function takenNotice(subject) {
   return taken && notice("warn", "This subject exists.", "Registering adds a version to ", subjectLink(subject), ".");
 }
 
-/** @returns {Child} */
-export function newSubjectView() {
-  const name = h("input", { name: "name", value: param("name") ?? "", placeholder: "greetings-value", size: 32, autocomplete: "off" });
-  const format = select("format", formats.map(({ schemaType, title }) => [schemaType, title]), param("format") ?? formats[0].schemaType);
-  const taken = new Slot(h("div", "")), place = h("div", "");
-  const subject = () => name.value.trim();
-  const open = () => {
-    const start = { schemaType: format.value, schema: formatOf(format.value)?.starter ?? "" };
-    const bench = new Workbench({ key: "new", start, subject });
-    fill(place, bench.element);
-    return bench;
+/** @returns {Promise<Child>} */
+export async function newSubjectView() {
+  /** @type {[string[], boolean]} */
+  const [contexts, mayWrite] = await Promise.all([get("contexts", { limit: mostContexts }), mayWriteSomewhere()]);
+  /** @type {{name: string} | undefined} */
+  const kept = keptDraft(nameKey);
+  const taken = new Slot(h("div", ""));
+  const noteName = () => {
+    keepDraft(nameKey, field.text ? { name: field.text } : undefined);
+    taken.show(() => takenNotice(field.value));
   };
-  let bench = open();
-  const form = h("div", "row", h("label", "", "Subject", name), h("label", "", "Format", format));
-  name.addEventListener("input", () => bench.recheck());
-  format.addEventListener("input", () => { bench = open(); });
-  form.addEventListener("input", () => {
-    rewriteAddress(link("new", { name: subject() || null, format: format.value }));
-    taken.show(() => takenNotice(subject()));
+  const field = new SubjectField(contexts, param("name") ?? kept?.name ?? "", () => {
+    rewriteAddress(link("new", { name: field.text || null, format: param("format") }));
+    noteName();
+    bench.recheck();
   });
-  taken.show(() => takenNotice(subject()));
-  return [h("h1", "", "New subject"), form, taken.element, place];
+  const { schemaType, starter } = formatOf(param("format") ?? "") ?? formats[0];
+  /** @type {Workbench} */
+  const bench = new Workbench({
+    key: "new", start: { schemaType, schema: starter }, subject: () => field.value, mayWrite, registered: () => keepDraft(nameKey),
+  });
+  noteName();
+  return [h("h1", "", "New subject"), field.element, taken.element, bench.element];
 }

@@ -1,7 +1,7 @@
 // The static parts that all views are made of.
 
-import { link } from "./address.js";
-import { h, nodes } from "./dom.js";
+import { link, param } from "./address.js";
+import { append, h, isEmpty } from "./dom.js";
 
 /** @param {Tone} tone @param {Child} text @returns {HTMLElement} */
 export const badge = (tone, text) => h("span", `badge tone-${tone}`, text);
@@ -29,14 +29,35 @@ const rowsPerPiece = 200;
 /** @param {string} kind its class, which sets the widths @param {string[]} headings @param {Child[][]} rows @returns {Child} */
 export function table(kind, headings, rows) {
   /** @param {Child[]} cells @returns {HTMLElement} */
-  const row = (cells) => h("tr", "", cells.map((cell, i) => h("td", { "data-heading": headings[i] }, nodes(cell).length > 0 && h("span", "", cell))));
+  const row = (cells) => h("tr", "", cells.map((cell, i) => h("td", { "data-heading": headings[i] }, !isEmpty(cell) && h("span", "", cell))));
   return Array.from({ length: Math.ceil(rows.length / rowsPerPiece) }, (_, i) => h("div", i > 0 ? "deferred" : "", h("table", `listing ${kind}`,
     h("thead", "", h("tr", "", headings.map((heading) => h("th", { scope: "col" }, heading)))),
     h("tbody", "", rows.slice(i * rowsPerPiece, (i + 1) * rowsPerPiece).map(row)))));
 }
 
-/** @param {[string, Child][]} pairs @returns {HTMLElement} */
-export const facts = (pairs) => h("dl", "padded", pairs.map(([name, value]) => [h("dt", "", name), h("dd", "", value)]));
+/** The links between the pages of a list. @param {string | false} first @param {string | false} next @returns {Child} */
+export function pager(first, next) {
+  return (first || next) && h("footer", "row", first && h("a", { href: first }, "First page"), next && h("a", { rel: "next", href: next }, "Next page"));
+}
+
+/** Something long that is made only when it is opened. @param {string} summary @param {() => Child} content @returns {HTMLElement} */
+export function folded(summary, content) {
+  const label = h("summary", "", summary), details = h("details", "", label);
+  label.addEventListener("click", () => append(details, content()), { once: true });
+  return details;
+}
+
+/** What an answer did not look at. It stands beside the answer, which may otherwise pass for complete. @param {Tone} tone @param {string} lead @param {string[]} [notes] @returns {Child} */
+export const gapNotice = (tone, lead, notes = []) => notes.length > 0 && notice(tone, lead, notes.map((note) => h("div", "small", note)));
+
+/** A box of a form that filters a list. @param {string} name its parameter @param {string} label @returns {HTMLElement} */
+export const filterBox = (name, label) => h("input", { name, value: param(name) ?? "", placeholder: label, "aria-label": label, size: 12, autocomplete: "off" });
+
+/** @param {number} count @param {string} noun @returns {string} */
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {string[]} items @returns {string} */
+export const listed = (items) => new Intl.ListFormat("en-GB").format(items);
 
 const clock = new Intl.DateTimeFormat([], { dateStyle: "medium", timeStyle: "short" });
 

@@ -1,6 +1,8 @@
 // Follows links and forms without loading the page anew, where the browser can.
 // Elsewhere each is an ordinary load, and the views work the same.
 
+import { settled } from "./slot.js";
+
 /** @param {string} url @returns {string} */
 const folderOf = (url) => new URL(".", url).href;
 
@@ -35,6 +37,8 @@ export function route(main, show) {
       document.querySelector("dialog")?.close();
       await show();
       if (!event.signal.aborted && !document.activeElement?.matches("input, textarea")) refocus(main, group);
+      // The browser scrolls back to where one was when this ends, so by then the view must be as long as it was.
+      if (event.navigationType === "traverse") await settled();
     };
     event.intercept({ focusReset: "manual", handler });
   });

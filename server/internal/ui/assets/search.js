@@ -2,77 +2,68 @@
 
 import { link, param } from "./address.js";
 import { get } from "./api.js";
-import { h } from "./dom.js";
-import { formatName } from "./formats.js";
-import { badge, card, nothing, subjectLink, table, tags, time } from "./parts.js";
+import { fill, h } from "./dom.js";
+import { mayWriteSomewhere } from "./grants.js";
+import { find, hitCount, hitPage, hitTable } from "./hits.js";
+import { card, counted, nothing } from "./parts.js";
 import { later } from "./slot.js";
 import { welcome } from "./welcome.js";
 
-const pageSize = 50;
+/** @import { Findings } from "./hits.js" */
+
 const mostContexts = 20;
 
 const sections = [
-  { name: "id", title: "By id", by: ["id"], none: "No version has this id." },
-  { name: "subject", title: "By name", by: ["subject"], none: "No subject has this in its name." },
-  { name: "field", title: "By field or tag", by: ["field", "tag"], none: "No latest version has such a field or tag." },
+  { name: "id", title: "By id", by: ["id"] },
+  { name: "subject", title: "By name", by: ["subject"] },
+  { name: "field", title: "By field or tag", by: ["field", "tag"] },
 ];
 
-/**
- * Finds a page of hits and, to learn whether another page follows, one more.
- * That may take several requests.
- * @param {string} query @param {string[]} by @param {(hits: Hit[], reached: string) => void} [progress] @returns {Promise<Hit[]>}
- */
-async function find(query, by, progress) {
-  /** @type {Hit[]} */
-  const hits = [];
-  for (let after = param("after"); ;) {
-    /** @type {SearchPage} */
-    const part = await get("ext/v1/search", { query, by, after, deleted: param("deleted"), limit: pageSize + 1 - hits.length });
-    hits.push(...part.hits);
-    if (!part.more || hits.length > pageSize) return hits;
-    progress?.(hits, part.cursor);
-    after = part.cursor;
-  }
+/** The parameters that widen or narrow a search, with the labels that switch each on and off. */
+const switches = {
+  exact: ["Whole names only", "Parts of names too"],
+  allVersions: ["Search all versions", "Search the latest versions"],
+  deleted: ["Show soft-deleted", "Hide soft-deleted"],
+};
+
+/** The switches that are on. @returns {Query} */
+export const searchSwitches = () => Object.fromEntries(Object.keys(switches).map((name) => [name, param(name)]));
+
+/** @param {keyof typeof switches} name @returns {HTMLElement} */
+function switchLink(name) {
+  const on = param(name) !== null;
+  const query = { q: param("q"), in: param("in"), ...searchSwitches(), [name]: on ? null : true };
+  return h("a", { class: "small", href: link("./", query) }, switches[name][on ? 1 : 0]);
 }
 
-/** @param {Hit} hit @returns {Child[]} */
-function row(hit) {
-  return [
-    [
-      subjectLink(hit.subject, hit.version), " ", hit.deleted && badge("bad", "soft-deleted"),
-      hit.fields?.map((name) => [badge("plain", name), " "]), tags(hit.tags),
-    ],
-    formatName(hit.schemaType), hit.version, hit.id, h("span", "muted", time(hit.time)),
-  ];
-}
-
-/** @param {Hit[]} hits @param {Query} first the address of the first page @returns {Child} */
-function hitList(hits, first) {
-  const pages = [
-    param("after") !== null && h("a", { href: link("./", first) }, "First page"),
-    hits.length > pageSize && h("a", { rel: "next", href: link("./", { ...first, after: hits[pageSize - 1].subject }) }, "Next page"),
-  ];
-  return [
-    table("hits", ["Subject", "Format", "Version", "Id", "Registered"], hits.slice(0, pageSize).map(row)),
-    pages.some(Boolean) && h("footer", "row", pages),
-  ];
+/** Says what was looked at, and no more than that. @param {string} section @param {Findings} found @returns {string} */
+function noHits(section, { searched, gaps }) {
+  if (section === "id") return "No version that you may read has this id.";
+  if (section === "subject") return `No ${param("deleted") === null ? "live " : ""}subject that you may read has such a name.`;
+  const versions = counted(searched - gaps.length, param("allVersions") === null ? "latest version" : "version");
+  return `No such field or tag in the ${versions} that could be searched.`;
 }
 
 /** Each section fills in on its own, so names never wait for fields. @param {string} q @param {typeof sections[0]} section @returns {HTMLElement} */
-function results(q, { name, title, by, none }) {
-  const first = { q, in: name, deleted: param("deleted") };
-  return card(title, null, later(async ({ progress }) => {
+function results(q, { name, title, by }) {
+  const options = { ...searchSwitches(), allVersions: name === "field" ? param("allVersions") : null };
+  const first = { q, in: name, ...options }, noun = options.allVersions ? "version" : "subject";
+  const count = h("span", "");
+  return card(title, count, later(async ({ progress }) => {
     progress(nothing("Searching…"));
-    const hits = await find(q, by, (sofar, reached) =>
-      progress(h("div", "", hitList(sofar, first), h("footer", "muted", `Still searching, now after ${reached}…`))));
-    return h("div", "", !hits.length && nothing(none), hitList(hits, first));
+    const found = await find({ query: q, by, ...options }, (sofar, reached) =>
+      progress(h("div", "", hitPage(sofar, first), h("footer", "muted", `Still searching, now after ${reached}…`))));
+    fill(count, found.hits.length > 0 && hitCount(found, noun));
+    return h("div", "", !found.hits.length && nothing(noHits(name, found)), hitPage(found, first));
   }));
 }
 
-/** @returns {HTMLElement} */
-function deletedToggle() {
-  const shown = param("deleted") !== null;
-  return h("a", { class: "small", href: link("./", { q: param("q"), in: param("in"), deleted: shown ? null : true }) }, `${shown ? "Hide" : "Show"} soft-deleted`);
+/** Hits are sorted by name, so the subject that was asked for may be pages away. @param {string} q @returns {HTMLElement} */
+function exactName(q) {
+  return later(async () => {
+    const { hits } = await find({ query: q, by: "subject", exact: true, deleted: param("deleted") });
+    return hits.length > 0 && card("With exactly this name", null, hitTable(hits, q));
+  });
 }
 
 /** @param {string[]} contexts @returns {Child} */
@@ -85,15 +76,18 @@ function contextLinks(contexts) {
 
 /** @returns {Promise<Child>} */
 async function subjectList() {
-  /** @type {[Hit[], string[], string[]]} */
-  const [hits, contexts, anySubject] = await Promise.all([
-    find("", ["subject"]), get("contexts", { limit: mostContexts + 2 }), get("subjects", { deleted: true, limit: 1 }),
+  const deleted = param("deleted");
+  /** @type {[Findings, string[], string[], boolean]} */
+  const [found, contexts, anySubject, mayWrite] = await Promise.all([
+    find({ by: "subject", deleted }), get("contexts", { limit: mostContexts + 2 }), get("subjects", { deleted: true, limit: 1 }), mayWriteSomewhere(),
   ]);
-  if (!anySubject.length) return welcome();
+  if (!anySubject.length) return welcome(mayWrite);
   return [
-    h("div", "row spread", h("h1", "", "Subjects"), h("div", "row loose", deletedToggle(), h("a", { class: "button primary", href: "new" }, "New subject"))),
+    h("div", "row spread",
+      h("div", "row", h("h1", "", "Subjects"), h("span", "muted small", hitCount(found, "subject"))),
+      h("div", "row loose", switchLink("deleted"), mayWrite && h("a", { class: "button primary", href: "new" }, "New subject"))),
     contextLinks(contexts),
-    h("div", "card", !hits.length && nothing("There is no live subject here."), hitList(hits, { deleted: param("deleted") })),
+    h("div", "card", !found.hits.length && nothing("There is no live subject here."), hitPage(found, { deleted })),
   ];
 }
 
@@ -103,5 +97,9 @@ export function searchView() {
   if (!q) return subjectList();
   const mayBeID = /^(\d+|[\da-f-]{32,36})$/i.test(q);
   const shown = only ? [only] : sections.filter(({ name }) => name !== "id" || mayBeID);
-  return [h("div", "row spread", h("h1", "", `Search for “${q}”`), deletedToggle()), shown.map((section) => results(q, section))];
+  return [
+    h("div", "row spread", h("h1", "", `Search for “${q}”`), h("div", "row loose", switchLink("exact"), switchLink("allVersions"), switchLink("deleted"))),
+    !only && param("exact") === null && exactName(q),
+    shown.map((section) => results(q, section)),
+  ];
 }

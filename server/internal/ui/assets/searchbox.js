@@ -1,6 +1,7 @@
 // The search box at the top of every view.
 
 import { link, param } from "./address.js";
+import { searchSwitches } from "./search.js";
 
 const pauseBeforeSearch = 200;
 
@@ -12,7 +13,7 @@ let typed = "";
 
 /** One search is one step back, however many letters it took. @returns {void} */
 function searchAsTyped() {
-  typed = new URL(link("./", { q: box.value || null, deleted: param("deleted") }), location.href).href;
+  typed = new URL(link("./", { q: box.value || null, ...searchSwitches() }), location.href).href;
   if (param("q") === null) location.assign(typed);
   else location.replace(typed);
 }

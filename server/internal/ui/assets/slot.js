@@ -38,9 +38,17 @@ export class Slot {
   }
 }
 
+/** The answers that elements made by later still wait for. @type {Set<Promise<boolean>>} */
+const pending = new Set();
+
+/** Waits until the view has its full height. @returns {Promise<unknown>} */
+export const settled = () => Promise.all(pending);
+
 /** An element that fills in on its own. @param {Render} render @returns {HTMLElement} */
 export function later(render) {
   const slot = new Slot(h("div", "stack"));
-  slot.show(render);
+  const shown = slot.show(render);
+  pending.add(shown);
+  shown.then(() => pending.delete(shown));
   return slot.element;
 }

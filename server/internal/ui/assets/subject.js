@@ -7,9 +7,9 @@ import { compareTab } from "./compare.js";
 import { h } from "./dom.js";
 import { formatName } from "./formats.js";
 import { fieldsTab } from "./fields.js";
-import { graphTab } from "./graph.js";
 import { historyTab } from "./history.js";
 import { badge, empty, notice, subjectLink, subjectName, time } from "./parts.js";
+import { referencesTab } from "./references.js";
 import { refusalsTab } from "./refusals.js";
 import { settingsTab } from "./settings.js";
 import { sourceTab } from "./source.js";
@@ -32,7 +32,7 @@ const tabs = [
   { view: "diff", label: "Compare", render: ofVersion(compareTab) },
   { view: "settings", label: "Settings and contract", render: settingsTab },
   { view: "table", label: "Table", render: ofVersion(tableTab) },
-  { view: "references", label: "References", render: ofVersion(graphTab) },
+  { view: "references", label: "References", render: ofVersion(referencesTab) },
   { view: "history", label: "History", render: historyTab },
   { view: "refusals", label: "Refused", render: refusalsTab },
   { view: "try", label: "Try a change", render: tryTab },
@@ -66,7 +66,7 @@ function versionLinks(view, { subject, versions, schema }) {
   return h("nav", { class: "row chips", "aria-label": "Versions" }, h("span", "muted small", "Version"), versions.map(({ number, deleted }, i) => {
     const distance = Math.abs(i - at);
     if (distance > nearbyVersions && i > 0 && i < versions.length - 1) return distance === nearbyVersions + 1 && h("span", "muted", "…");
-    const href = link(view, { subject, version: number, as: param("as") });
+    const href = link(view, { subject, version: number, as: param("as"), table: param("table") });
     return h("a", { href, "aria-current": i === at && "true", class: deleted && "deleted", title: deleted && "Soft-deleted" }, number);
   }));
 }

@@ -17,15 +17,25 @@ const row = ({ id, name, depth, type, required }) => [
   h("code", "name", "\u00a0\u00a0".repeat(depth), name), [h("code", "", type), " ", !required && badge("plain", "optional")], id,
 ];
 
+/** @param {string} label @param {Child} links @returns {HTMLElement} */
+const chips = (label, links) => h("nav", { class: "row chips", "aria-label": label }, h("span", "muted small", label), links);
+
 /** @param {VersionPage} page @returns {Promise<Child>} */
 export async function tableTab({ subject, schema: { version } }) {
-  const as = param("as") ?? forms[0][0];
-  /** @type {Table} */
-  const { format, columns, text, findings, warnings, notes } = await get(extPath(subject, "table"), { version, as });
+  const as = param("as") ?? forms[0][0], chosen = param("table");
+  /** @type {[Table, TableFormat[]]} */
+  const [{ format, columns, text, findings, warnings, notes }, formats] = await Promise.all([
+    get(extPath(subject, "table"), { version, as, table: chosen }), get("ext/v1/table-formats"),
+  ]);
+  /** @param {string} form @returns {string[]} */
+  const suiting = (form) => formats.filter((offer) => offer.as.includes(form)).map(({ name }) => name);
+  /** @param {string} label @param {boolean} current @param {Query} choice @returns {HTMLElement} */
+  const chip = (label, current, choice) => h("a", { href: link("table", { subject, version, ...choice }), "aria-current": current && "true" }, label);
   const definition = readable({ schema: text });
   return [
-    h("nav", { class: "row chips", "aria-label": "Form" }, h("span", "muted small", "As"), forms.map(([name, label]) =>
-      h("a", { href: link("table", { subject, version, as: name }), "aria-current": name === as && "true" }, label))),
+    h("div", "stack tight",
+      chips("As", forms.map(([form, label]) => chip(label, form === as, { as: form, table: suiting(form).find((name) => name === chosen) }))),
+      chips("Table format", suiting(as).map((name) => chip(name, name === format, { as, table: name })))),
     findings.map((finding) => findingNotice("bad", finding)),
     warnings.map((warning) => findingNotice("warn", warning)),
     text ? h("div", "columns",

@@ -2,20 +2,28 @@
 
 import { link, param } from "./address.js";
 import { h } from "./dom.js";
-import { empty, notice } from "./parts.js";
-import { contentOf, refusedAttempts } from "./refusals.js";
+import { empty, notice, time } from "./parts.js";
+import { refusedAttempts } from "./refusals.js";
+import { sensitiveNames } from "./sensitive.js";
 import { Workbench } from "./workbench.js";
 
 /** @param {SubjectPage} page @returns {Promise<Child>} */
 export async function tryTab({ subject, schema, settings }) {
   const asked = param("attempt");
-  const attempt = asked === null ? undefined : (await refusedAttempts(subject)).find(({ firstTime }) => firstTime === asked);
+  const attempt = asked === null ? undefined : (await refusedAttempts(subject)).find(({ id }) => id === asked);
+  const seen = settings.latestVersion ?? 0;
+  const job = { subject: () => subject, mayWrite: settings.permissions.includes("write") };
+  if (attempt) {
+    const sensitive = sensitiveNames(settings, attempt.metadata);
+    return [
+      notice("plain", "A refused attempt.", `This is all that ${attempt.actor} sent, last on `, time(attempt.time), "."),
+      new Workbench({ ...job, key: `attempt ${attempt.id}`, start: attempt, base: { seen }, sensitive }).element,
+    ];
+  }
+  const gone = asked !== null && notice("warn", "That attempt is no longer kept.", schema && `This is version ${schema.version}.`);
+  if (!schema) return [gone, empty("There is no version to start from", h("a", { href: link("new", { name: subject }) }, "Write a schema for this subject"), ".")];
   // A version's metadata and rules are left out, since a new version inherits them.
-  const start = attempt ? contentOf(attempt) : schema && { schemaType: schema.schemaType, schema: schema.schema, references: schema.references };
-  if (!start) return empty("There is no version to start from", h("a", { href: link("new", { name: subject }) }, "Write a schema for this subject"), ".");
-  const barred = settings.permissions.includes("write") ? undefined : "You may check changes to this subject, but not register them.";
-  return [
-    asked !== null && !attempt && notice("warn", "That attempt is no longer kept.", `This is version ${schema?.version}.`),
-    new Workbench({ key: `${attempt ? asked : schema?.version} ${subject}`, start, subject: () => subject, barred }).element,
-  ];
+  const start = { schemaType: schema.schemaType, schema: schema.schema, references: schema.references };
+  // A subject has one draft, so that it is found again whichever version is the latest by then.
+  return [gone, new Workbench({ ...job, key: `subject ${settings.subject}`, start, base: { seen, from: schema.version } }).element];
 }
