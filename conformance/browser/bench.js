@@ -20,7 +20,8 @@ async function timeToOpen(address) {
   await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   const elapsed = performance.now() - start;
   const view = document.querySelector("main");
-  if (view.querySelector("[role=alert]") || !/field9999|Part999/.test(view.textContent)) throw new Error(`${address} is incomplete`);
+  const shown = view.querySelector("textarea")?.value ?? view.textContent;
+  if (view.querySelector("[role=alert]") || !/field9999|Part999/.test(shown)) throw new Error(`${address} is incomplete`);
   return elapsed;
 }
 

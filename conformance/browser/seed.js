@@ -29,7 +29,7 @@ ${more}  message Card { string last_digits = 1; Brand brand = 2; }
 const click = (more) => ({ schemaType: "JSON", schema: JSON.stringify({
   type: "object", description: "One click in the shop.", required: ["at"], additionalProperties: false,
   properties: {
-    at: { type: "string", format: "date-time" }, postcode: { type: "string" },
+    at: { type: "string", format: "date-time" }, postcode: { type: "string", maxLength: 10 },
     device: { type: "object", properties: { kind: { enum: ["phone", "desktop"], default: "phone" } }, additionalProperties: false }, ...more,
   },
 }) });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { fields, order, record, register } from "../seed.js";
 import { open } from "../suite.js";
-import { button, edit, editor, follow, load, look, text, visit } from "../tab.js";
+import { button, edit, editor, follow, load, look, press, text, visit } from "../tab.js";
 
 test("a refused change is explained, fixed with one click and registered", async (t) => {
   await register("mended-value", order(fields));
@@ -75,4 +75,17 @@ test("a syntax error marks its line in every format", async (t) => {
     assert.match(await edit(page, piece, replacement), /is invalid.*Line \d+/s);
     assert.match(await page.locator(".editor .marked").innerText(), /oops/, subject);
   }
+});
+
+test("a very long text gets a plain box, which still leads to a fault's line", async (t) => {
+  const page = open(t), short = '{"type": "recrod"}';
+  await visit(page, "try?subject=address");
+  await editor(page).evaluate((box, long) => {
+    box.value = long; // Typing so many lines would take seconds.
+    box.dispatchEvent(new Event("input"));
+  }, `${"\n".repeat(6000)}oops`);
+  await press(page, "Line 6001");
+  assert.deepEqual(await editor(page).evaluate((box) => [box.value.slice(box.selectionStart, box.selectionEnd), box.scrollTop > 0]), ["oops", true]);
+  await editor(page).fill(short);
+  assert.equal(await page.locator(".editor pre").textContent(), short);
 });

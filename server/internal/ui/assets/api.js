@@ -38,10 +38,13 @@ export function subjectPath(subject, rest = "", collection = "subjects") {
 export const extPath = (subject, route) => `ext/v1/${subjectPath(subject, `/${route}`)}`;
 
 /** @param {string} _key @param {unknown} value @param {{source?: string}} [context] @returns {unknown} */
-export function keepDigits(_key, value, context) {
+function keepDigits(_key, value, context) {
   const rounded = typeof value === "number" && context?.source !== undefined && context.source !== String(value);
   return rounded && context.source && JSON.rawJSON ? JSON.rawJSON(context.source) : value;
 }
+
+/** Parses JSON, and lets each number keep its digits. That is slow, so it is spared where all are short integers. @template T @param {string} text @returns {T} */
+export const parseExactly = (text) => (/\d{16}|\d[.eE][\d+-]|-0/.test(text) ? /** @type {T} */ (JSON.parse(text, keepDigits)) : JSON.parse(text));
 
 /** @template T @param {string} method @param {string} path @param {object} [body] @param {AbortSignal} [signal] @returns {Promise<T>} */
 export async function call(method, path, body, signal) {
@@ -50,7 +53,7 @@ export async function call(method, path, body, signal) {
   const silence = () => { throw new Silence(); };
   const response = await fetchAsUser(registryURL + path, { method, headers, signal, body: body && JSON.stringify(body) }).catch(silence);
   if (response.ok) {
-    return /** @type {T} */ (JSON.parse(await response.text().catch(silence), keepDigits));
+    return parseExactly(await response.text().catch(silence));
   }
   /** @type {{error_code?: number, message?: string}} */
   const refusal = await response.json().catch(() => ({}));

@@ -87,7 +87,7 @@ export function source(text) {
   const element = h("pre", "source");
   for (let start = 0; start < lines.length; start += linesPerPiece) {
     const piece = lines.slice(start, start + linesPerPiece).map((line) => numberedLine(line, coloured));
-    piece[0].style.counterReset = `line ${start}`; // A piece that is passed over counts nothing.
+    piece.forEach((line, i) => line.setAttribute("data-line", String(start + i + 1))); // A counter would start anew in each piece.
     element.append(h("div", start > 0 ? "deferred" : "", piece));
   }
   return element;

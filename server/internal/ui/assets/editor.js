@@ -1,5 +1,6 @@
 // A text box with line numbers, colours and marked lines. The box itself is
-// transparent, and lies exactly over a coloured copy of its text.
+// transparent, and lies exactly over a coloured copy of its text. Laying out a very
+// long text twice takes seconds, so that one gets a plain box and no copy.
 
 import { mostColouredLines, numberedLine } from "./code.js";
 import { h } from "./dom.js";
@@ -9,8 +10,8 @@ export class Editor {
   box = h("textarea", { "aria-label": "Schema", spellcheck: "false", autocapitalize: "off" });
   #copy = h("pre", { class: "source", "aria-hidden": true });
   element = h("div", { class: "editor", tabindex: -1 }, h("div", "", this.#copy, this.box));
-  /** @type {string[]} */
-  #lines = [];
+  /** The lines of the copy. @type {string[]} */
+  #painted = [];
 
   /** @param {string} text */
   constructor(text) {
@@ -21,25 +22,28 @@ export class Editor {
 
   /** Makes anew only the lines that changed, so typing costs the same in a long text. @returns {void} */
   #paint() {
-    const lines = this.box.value.split("\n"), { head, tail } = commonEnds(this.#lines, lines);
+    const all = this.box.value.split("\n");
+    const plain = this.element.classList.toggle("plain", all.length > mostColouredLines);
+    const lines = plain ? [] : all, { head, tail } = commonEnds(this.#painted, lines);
     const stale = new Range(), fresh = new DocumentFragment();
     stale.setStart(this.#copy, head);
-    stale.setEnd(this.#copy, this.#lines.length - tail);
+    stale.setEnd(this.#copy, this.#painted.length - tail);
     stale.deleteContents();
-    for (const line of lines.slice(head, lines.length - tail)) fresh.append(numberedLine(line, lines.length <= mostColouredLines));
+    for (const line of lines.slice(head, lines.length - tail)) fresh.append(numberedLine(line, true));
     stale.insertNode(fresh);
-    this.#lines = lines;
+    this.#painted = lines;
   }
 
   /** @param {number} count @returns {number} the length of the first lines, with their breaks */
   #offset(count) {
-    return this.#lines.slice(0, count).reduce((offset, line) => offset + line.length + 1, 0);
+    return this.box.value.split("\n", count).reduce((offset, line) => offset + line.length + 1, 0);
   }
 
   /** @param {number} line counted from 1 @returns {void} */
   #scrollTo(line) {
     const element = this.#copy.children[line - 1];
     if (element instanceof HTMLElement) this.element.scrollTop = element.offsetTop - this.element.clientHeight / 2;
+    else if (line > 0) this.box.scrollTop = line * parseFloat(getComputedStyle(this.box).lineHeight) - this.box.clientHeight / 2;
   }
 
   /** @param {number} line counted from 1 @returns {void} */

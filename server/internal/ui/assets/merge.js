@@ -1,6 +1,6 @@
 // Three-way merge: two people's changes to one schema, in one text.
 
-import { keepDigits } from "./api.js";
+import { parseExactly } from "./api.js";
 import { isJSON, jsonText } from "./code.js";
 import { commonLines } from "./lines.js";
 
@@ -76,7 +76,7 @@ export class Merge {
     if (mine === base) return theirs;
     if (!isJSON(mine) || !isJSON(theirs)) return this.#lines(base.split("\n"), mine.split("\n"), theirs.split("\n"));
     /** @param {string} text @returns {unknown} */
-    const parse = (text) => (isJSON(text) ? JSON.parse(text, keepDigits) : undefined);
+    const parse = (text) => (isJSON(text) ? parseExactly(text) : undefined);
     return jsonText(this.value({ base: parse(base), mine: parse(mine), theirs: parse(theirs) }, []));
   }
 
