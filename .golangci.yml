@@ -194,4 +194,4 @@ issues:
 
 run:
   allow-parallel-runners: true
-  build-tags: [exhaustive, pprof, broker, browser, container, cluster, lakehouse]
+  build-tags: [exhaustive, pprof, broker, browser, container, cluster, glue, lakehouse]

@@ -8,6 +8,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/schema/formats"
 	"github.com/schemaregistry/schema-registry/server/internal/confluent"
 	"github.com/schemaregistry/schema-registry/server/internal/ext"
+	"github.com/schemaregistry/schema-registry/server/internal/glue"
 	"github.com/schemaregistry/schema-registry/server/internal/openapi"
 	"github.com/schemaregistry/schema-registry/server/internal/transport"
 )
@@ -40,4 +41,9 @@ func (s *Server) newSite() transport.Site {
 	}
 	extAPI.Description = func() (openapi.Document, error) { return describe(release, site) }
 	return site
+}
+
+func (s *Server) newGlueSite() transport.Site {
+	glueAPI := &glue.API{Refusals: s.observed.refusals}
+	return glueAPI.Site()
 }

@@ -6,7 +6,7 @@
 //
 // This package only wires the parts together. internal/transport carries requests
 // to handlers, and each API is a table of routes in a folder of its own:
-// internal/confluent and internal/ext.
+// internal/confluent, internal/ext and internal/glue.
 package server
 
 import (
@@ -29,6 +29,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry/association"
 	"github.com/schemaregistry/schema-registry/internal/registry/consumer"
 	"github.com/schemaregistry/schema-registry/internal/registry/deprecation"
+	"github.com/schemaregistry/schema-registry/internal/registry/glue"
 	"github.com/schemaregistry/schema-registry/internal/registry/impact"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 	"github.com/schemaregistry/schema-registry/internal/registry/policy"
@@ -223,12 +224,14 @@ func newRegistry(store *storage.Store, evidence impact.Evidence, c Config) *regi
 		Formats: formats.All(),
 		Limits:  registry.Limits{SchemaBytes: limits.SchemaBytes, References: limits.References, Steps: limits.CheckSteps},
 		Hooks: registry.Hooks{
-			Protections: []registry.Protection{association.Protects},
-			Demands:     []registry.Demand{policy.Demand, rollback.Demand, evidence.Demand},
-			Floors:      evidence.Floors(),
-			Removals:    []registry.RemovalHook{evidence.CheckRemoval},
-			BeforePurge: []registry.PurgeHook{tables.BeforePurge, sources.BeforePurge, deprecation.BeforePurge, consumer.BeforePurge},
-			Admissions:  []registry.Admission{mirror.Admit, policy.Admit},
+			Protections:  []registry.Protection{association.Protects},
+			Demands:      []registry.Demand{policy.Demand, rollback.Demand, glue.Demand, evidence.Demand},
+			Floors:       evidence.Floors(),
+			Reservations: []registry.NumberHook{glue.Reserved},
+			Checkpoints:  []registry.NumberHook{glue.Checkpoint},
+			Removals:     []registry.RemovalHook{evidence.CheckRemoval},
+			BeforePurge:  []registry.PurgeHook{tables.BeforePurge, sources.BeforePurge, deprecation.BeforePurge, consumer.BeforePurge, glue.BeforePurge},
+			Admissions:   []registry.Admission{mirror.Admit, policy.Admit},
 		},
 		Conduct: registry.Conduct{
 			DefaultLevel:        c.DefaultLevel,
@@ -241,6 +244,10 @@ func newRegistry(store *storage.Store, evidence impact.Evidence, c Config) *regi
 
 // ServeHTTP answers one request.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.ServeHTTP(w, r) }
+
+// Glue returns a handler for the schema registry's part of the AWS Glue API, over the same
+// schemas, logins and limits. It needs an address of its own, since all its requests go to /.
+func (s *Server) Glue() http.Handler { return s.router.NewRouter(s.newGlueSite()) }
 
 // Reload reads the access file now, where a change would otherwise take up to a second
 // to be noticed. If the file is bad, the error is logged and the old grants stay.

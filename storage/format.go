@@ -11,7 +11,7 @@ const (
 	// record that an older release would misread, so that release can open it until then.
 	firstFormat = 1
 	// valuesFormat has configs whose large values are in records of [KindValue], and records of
-	// [KindSource], which an older release would fail to erase with their versions.
+	// [KindSource] and of Glue's kinds, which an older release would neither obey nor erase with their versions.
 	valuesFormat = 2
 	// formatVersion is the highest format of a file that this release reads.
 	formatVersion = valuesFormat
@@ -33,7 +33,8 @@ func putFormat(file *bolt.Tx, format uint64) error {
 
 // raiseFormat gives a file the format that a record of some kind needs, unless it has that.
 func raiseFormat(file *bolt.Tx, kind Kind) error {
-	needsIt := kind == KindValue || kind == KindSource
+	isGlue := KindGlueEntry <= kind && kind <= KindGlueUUID
+	needsIt := kind == KindValue || kind == KindSource || isGlue
 	if !needsIt || formatOf(file) >= valuesFormat {
 		return nil
 	}

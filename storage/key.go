@@ -32,6 +32,15 @@ const (
 	KindSource      Kind = 's' // subject, number
 )
 
+// The kinds of record that Glue's API adds.
+const (
+	KindGlueEntry    Kind = '1' // scope
+	KindGlueVersion  Kind = '2' // subject, number
+	KindGlueFailure  Kind = '3' // subject, number
+	KindGlueMetadata Kind = '4' // subject, number, key, value
+	KindGlueUUID     Kind = '5' // UUID
+)
+
 // Indexes are derived from versions while a change is applied. They are in no
 // change, so a later format can rebuild them in another shape.
 const (
@@ -47,6 +56,8 @@ func (k Kind) known() bool {
 	case KindVersion, KindContext, KindConfig, KindValue, KindMode, KindPolicy, KindFloor, KindBreak, KindColumns,
 		KindAssociation, KindKEK, KindDEK, KindBlock, KindSource, KindMigration,
 		KindNotice, KindDeprecation, KindConsumer, KindWebhook:
+		return true
+	case KindGlueEntry, KindGlueVersion, KindGlueFailure, KindGlueMetadata, KindGlueUUID:
 		return true
 	default:
 		return false

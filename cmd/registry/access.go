@@ -40,10 +40,12 @@ func (f accessFlags) loadTLS() (*reload.Value[tls.Config], error) {
 	return config, nil
 }
 
-// withTLS wraps a listener. Each connection gets the configuration in force when it starts.
-func withTLS(listener net.Listener, config *reload.Value[tls.Config]) net.Listener {
+// withTLS wraps some listeners in place. Each connection gets the configuration in force when it starts.
+func withTLS(listeners []net.Listener, config *reload.Value[tls.Config]) {
 	current := func(*tls.ClientHelloInfo) (*tls.Config, error) { return config.Get(), nil }
-	return tls.NewListener(listener, &tls.Config{GetConfigForClient: current})
+	for i, listener := range listeners {
+		listeners[i] = tls.NewListener(listener, &tls.Config{GetConfigForClient: current})
+	}
 }
 
 // tlsConfig builds the configuration from the texts of the PEM files: the certificate,

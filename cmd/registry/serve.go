@@ -10,8 +10,11 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"syscall"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 	"github.com/schemaregistry/schema-registry/server"
@@ -22,21 +25,22 @@ import (
 const drainTimeout = 8 * time.Second
 
 type serveCommand struct {
-	Listen    string        `default:"${default_listen}" placeholder:"HOST:PORT" help:"The address to listen on, or several with commas (default: ${default})."`
-	Config    string        `placeholder:"FILE" help:"YAML file of these flags. The command line and REGISTRY_* variables win over it."`
-	Folder    dataFolder    `embed:""`
-	Seeding   seedingFlags  `embed:"" group:"Seeding"`
-	Conduct   conductFlags  `embed:"" group:"Rules"`
-	Access    accessFlags   `embed:"" group:"Access"`
-	Browsers  browserFlags  `embed:"" group:"Browsers"`
-	Nodes     nodeFlags     `embed:"" group:"Several nodes"`
-	Backups   rotationFlags `embed:"" group:"Backups"`
-	Webhooks  hostFlags     `embed:"" group:"Webhooks"`
-	NoUsage   bool          `group:"Logging" help:"Do not note which clients use which versions."`
-	InUseFor  time.Duration `group:"Logging" default:"720h" help:"How long a version counts as in use after a client has asked for it."`
-	AccessLog bool          `group:"Logging" help:"Log every request."`
-	Log       logFlags      `embed:"" group:"Logging"`
-	Limits    limitFlags    `embed:"" group:"Limits"`
+	Listen     string        `default:"${default_listen}" placeholder:"HOST:PORT" help:"The address to listen on, or several with commas (default: ${default})."`
+	GlueListen string        `placeholder:"HOST:PORT" help:"Also serve the AWS Glue Schema Registry API, on this address or several with commas."`
+	Config     string        `placeholder:"FILE" help:"YAML file of these flags. The command line and REGISTRY_* variables win over it."`
+	Folder     dataFolder    `embed:""`
+	Seeding    seedingFlags  `embed:"" group:"Seeding"`
+	Conduct    conductFlags  `embed:"" group:"Rules"`
+	Access     accessFlags   `embed:"" group:"Access"`
+	Browsers   browserFlags  `embed:"" group:"Browsers"`
+	Nodes      nodeFlags     `embed:"" group:"Several nodes"`
+	Backups    rotationFlags `embed:"" group:"Backups"`
+	Webhooks   hostFlags     `embed:"" group:"Webhooks"`
+	NoUsage    bool          `group:"Logging" help:"Do not note which clients use which versions."`
+	InUseFor   time.Duration `group:"Logging" default:"720h" help:"How long a version counts as in use after a client has asked for it."`
+	AccessLog  bool          `group:"Logging" help:"Log every request."`
+	Log        logFlags      `embed:"" group:"Logging"`
+	Limits     limitFlags    `embed:"" group:"Limits"`
 }
 
 // hostFlags restrict where the registry connects to.
@@ -59,6 +63,7 @@ func (*serveCommand) examples() string {
 registry serve --listen 0.0.0.0:8081 --data /var/lib/registry
 registry serve --apply registry.yaml --watch
 registry serve --config serve.yaml
+registry serve --glue-listen 127.0.0.1:8082
 REGISTRY_LISTEN=:8081 REGISTRY_LOG_FORMAT=json registry serve`
 }
 
@@ -77,12 +82,13 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 	if err != nil {
 		return err
 	}
-	listeners, err := listen(ctx, c.addresses())
+	listeners, glueListeners, err := c.listen(ctx)
 	if err != nil {
 		return err
 	}
 	defer closeAll(listeners)
-	for _, listener := range listeners {
+	defer closeAll(glueListeners)
+	for _, listener := range slices.Concat(listeners, glueListeners) {
 		c.Access.warnIfOpen(log, listener.Addr())
 	}
 	certificates, err := c.Access.loadTLS()
@@ -92,9 +98,8 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 	scheme := "http"
 	if certificates != nil {
 		scheme = "https"
-		for i, listener := range listeners {
-			listeners[i] = withTLS(listener, certificates)
-		}
+		withTLS(listeners, certificates)
+		withTLS(glueListeners, certificates)
 		go certificates.Watch(ctx, log)
 	}
 	tracerProvider, stopTracing := startTracing(ctx, log)
@@ -145,16 +150,34 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 
 	debug.FreeOSMemory() // An idle registry would keep the garbage of its start-up for minutes.
 
+	for _, listener := range glueListeners {
+		log.Info("serving Glue's API", "endpoint", scheme+"://"+reachable(listener.Addr().String()))
+	}
 	greet(std, scheme+"://"+reachable(listeners[0].Addr().String()), c.Folder.Data)
 	for _, listener := range listeners {
 		log.Info("serving", "address", listener.Addr().String(), "data", c.Folder.Data, "version", release())
 	}
-	return serveUntilDone(ctx, log, listeners, &http.Server{
-		Handler:           registry,
+	services := []service{c.newService(registry, listeners, log)}
+	if len(glueListeners) > 0 {
+		services = append(services, c.newService(registry.Glue(), glueListeners, log))
+	}
+	return serveUntilDone(ctx, log, services)
+}
+
+// service is an HTTP server with its listeners.
+type service struct {
+	web       *http.Server
+	listeners []net.Listener
+}
+
+func (c *serveCommand) newService(handler http.Handler, listeners []net.Listener, log *slog.Logger) service {
+	web := &http.Server{
+		Handler:           handler,
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 		ReadHeaderTimeout: c.Limits.ClientTimeout,
 		IdleTimeout:       2 * time.Minute,
-	})
+	}
+	return service{web: web, listeners: listeners}
 }
 
 // onSignal calls fn for each signal, until ctx ends.
@@ -179,23 +202,31 @@ Open %[1]s/ui/ in a browser, point schema.registry.url at it, or register a firs
 `, url, terminal.Line(data))
 }
 
-// serveUntilDone serves until ctx ends, then lets the requests in flight finish.
-func serveUntilDone(ctx context.Context, log *slog.Logger, listeners []net.Listener, web *http.Server) error {
-	stopped := make(chan error, len(listeners))
-	for _, listener := range listeners {
-		go func() { stopped <- web.Serve(listener) }()
+// serveUntilDone serves until ctx ends or a listener fails, then lets the requests in flight finish.
+func serveUntilDone(ctx context.Context, log *slog.Logger, services []service) error {
+	group, serving := errgroup.WithContext(ctx)
+	for _, s := range services {
+		for _, listener := range s.listeners {
+			group.Go(func() error {
+				if err := s.web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+					return err
+				}
+				return nil
+			})
+		}
 	}
-	select {
-	case err := <-stopped:
-		return errors.Join(err, web.Close())
-	case <-ctx.Done():
-	}
+	<-serving.Done()
 	log.Info("draining")
 	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 	defer cancel()
-	if err := web.Shutdown(drain); err != nil {
-		log.Warn("closing connections that did not finish in time")
-		return web.Close()
+	for _, s := range services {
+		group.Go(func() error {
+			if err := s.web.Shutdown(drain); err != nil {
+				log.Warn("closing connections that did not finish in time")
+				return s.web.Close()
+			}
+			return nil
+		})
 	}
-	return nil
+	return group.Wait()
 }

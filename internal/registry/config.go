@@ -3,6 +3,7 @@ package registry
 import (
 	"cmp"
 
+	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/storage"
@@ -81,6 +82,23 @@ func (tx *Tx) UpdateConfig(scope Subject, patch model.ConfigPatch) (model.Config
 	}
 	tx.putConfig(scope, encoded)
 	return config, nil
+}
+
+// SetLevel gives a subject a level of its own. A subject's config replaces its context's whole,
+// so the other settings that applied to the subject are copied into it.
+func (tx *Tx) SetLevel(subject Subject, level compat.Level) error {
+	if err := cmp.Or(tx.Require(Configure, subject), ValidateScope(subject), tx.RequireWritable(subject)); err != nil {
+		return err
+	}
+	config, isOwn := tx.OwnConfig(subject)
+	if !isOwn {
+		config = tx.EffectiveConfig(subject)
+		config.Alias = nil
+		config.AliasForDEKs = nil
+	}
+	config.Level = level
+	tx.putConfig(subject, model.Encode(config))
+	return nil
 }
 
 // DeleteConfig removes a scope's config and returns what it was.

@@ -16,6 +16,10 @@ type Hooks struct {
 	Demands []Demand
 	// Floors bind a subject whatever its own settings are. It is nil if there can be none.
 	Floors Floors
+	// Reservations keep version numbers from being handed out.
+	Reservations []NumberHook
+	// Checkpoints end the reach of a subject's transitive level at a version. They do not affect floors.
+	Checkpoints []NumberHook
 	// Removals may refuse a soft delete or a purge that the other rules allow.
 	Removals []RemovalHook
 	// BeforePurge sees versions of a subject while they still have their text.
@@ -37,6 +41,16 @@ type Floors interface {
 	Of(v *View, subject Subject) []model.ScopedFloor
 	// Enforce adds a floor's warnings and tables to the terms of a verdict.
 	Enforce(v *View, subject Subject, terms *check.Terms, demands model.Policy) error
+}
+
+// NumberHook gives a version number of a subject, or 0 for none. The highest of a list counts.
+type NumberHook func(v *View, subject Subject) int32
+
+func (v *View) highestOf(hooks []NumberHook, subject Subject) (highest int32) {
+	for _, hook := range hooks {
+		highest = max(highest, hook(v, subject))
+	}
+	return highest
 }
 
 // RemovalHook refuses the delete of some versions of a subject by returning an error.

@@ -127,9 +127,9 @@ func (e Edit) Operation() Operation {
 	}
 }
 
-// blob reads a blob as of the edit's change, so that one that was erased and later stored
+// Blob reads a blob as of the edit's change, so that one that was erased and later stored
 // again still counts as erased here.
-func (e Edit) blob(v *View, digest storage.Digest) (storage.Blob, bool) {
+func (e Edit) Blob(v *View, digest storage.Digest) (storage.Blob, bool) {
 	records := v.Records
 	if e.Revision > 0 {
 		records, _ = v.Records.AsOf(e.Revision)

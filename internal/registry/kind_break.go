@@ -80,7 +80,7 @@ func describeBreak(v *View, e Edit) Description {
 	} else {
 		summary += fmt.Sprintf(", because %q", value.Reason)
 	}
-	findings, kept := e.blob(v, e.After.Blob)
+	findings, kept := e.Blob(v, e.After.Blob)
 	if !kept {
 		findings = []string{strings.TrimSpace("The findings are erased. " + strings.Join(value.Rules, ", "))}
 	}

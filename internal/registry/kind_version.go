@@ -48,7 +48,7 @@ var versionVerbs = map[Operation]string{
 
 func describeVersionEdit(v *View, e Edit) Description {
 	version := cmp.Or(e.After, e.Before).Version(e.Key)
-	_, hasText := e.blob(v, version.Content)
+	_, hasText := e.Blob(v, version.Content)
 
 	verb := versionVerbs[e.Operation()]
 	summary := fmt.Sprintf("%s version %d of %s (id %d)", verb, version.Number, Describe(version.Subject), version.ID)

@@ -75,6 +75,15 @@ func (v *View) normalize(proposal check.Proposal) (check.Proposal, error) {
 	return proposal, err
 }
 
+// Validate parses a text with imports that are given, not stored, within the registry's limits.
+func (v *View) Validate(schemaType string, source compat.Source) error {
+	if err := v.checkSize(len(source.Text)); err != nil {
+		return err
+	}
+	_, _, err := v.parseSource(schemaType, source)
+	return err
+}
+
 func (v *View) checkSize(bytes int) error {
 	if limit := v.registry.limits.SchemaBytes; bytes > limit {
 		return errcode.SchemaTooLarge.Errorf(

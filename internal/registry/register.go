@@ -48,7 +48,7 @@ type registration struct {
 	mode    model.Mode
 	how     check.Parsing
 
-	// next is the subject's highest number, soft-deleted or not, plus one.
+	// next is the subject's [View.NextNumber].
 	next int64
 	// inherited is the metadata as the previous version passed it on, before its
 	// version stamp was updated. It is nil if the request has metadata of its own.
@@ -138,13 +138,10 @@ func (tx *Tx) begin(subject Subject, request Request) *registration {
 	if model.Or(request.ID, 0) < 0 {
 		request.ID = nil
 	}
-	r := &registration{Request: request, tx: tx, subject: subject, config: tx.EffectiveConfig(subject), next: 1}
+	r := &registration{Request: request, tx: tx, subject: subject, config: tx.EffectiveConfig(subject), next: tx.NextNumber(subject)}
 	r.how = parsingFor(r.config, request.Normalize, request.IgnoreNormalizeConfig)
 	if r.ID != nil {
 		r.how = r.how.Lenient() // Another registry has already accepted an imported text.
-	}
-	if highest, exists := first(tx.Records.NewestFirst(subject)); exists {
-		r.next = int64(highest.Number) + 1
 	}
 	return r
 }

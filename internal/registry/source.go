@@ -85,6 +85,10 @@ func (s *storedSubject) Versions() iter.Seq2[check.Earlier, error] {
 	}
 }
 
+func (s *storedSubject) Checkpoint() int32 {
+	return s.view.highestOf(s.view.registry.hooks.Checkpoints, s.subject)
+}
+
 func (s *storedSubject) HasDeleted() bool {
 	for range s.view.newestFirst(s.subject, DeletedOnly) {
 		return true

@@ -21,6 +21,13 @@ func (v *View) LatestRecord(subject Subject) (storage.Version, bool) {
 	return storage.Version{}, false
 }
 
+// NextNumber is a subject's highest number plus one, whether that is live, soft-deleted or only
+// reserved. It checks no permission.
+func (v *View) NextNumber(subject Subject) int64 {
+	highest, _ := first(v.Records.NewestFirst(subject))
+	return int64(max(highest.Number, v.highestOf(v.registry.hooks.Reservations, subject))) + 1
+}
+
 // newestFirst lists the selected versions of a subject, from the highest number down.
 func (v *View) newestFirst(subject Subject, deletion Deletion) iter.Seq[storage.Version] {
 	return func(yield func(storage.Version) bool) {

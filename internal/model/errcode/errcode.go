@@ -89,6 +89,10 @@ const (
 	WebhookNotFound Code = 40489
 	// Conflict means that a write of our own API does not fit the present state.
 	Conflict Code = 40980
+	// AlreadyExists means that a request of Glue's API would create something a second time.
+	AlreadyExists Code = 40976
+	// TooManyItems means that a version has all the metadata that Glue allows.
+	TooManyItems Code = 42276
 	// Erased means that a text in the history has been permanently deleted.
 	Erased Code = 41001
 	// Unavailable means that the store cannot serve the request now.

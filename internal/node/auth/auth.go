@@ -44,6 +44,7 @@ type Access struct {
 	loader   *Loader
 	file     file
 	accounts map[string]account // by user name
+	awsKeys  map[string]ownedKey
 	decoys   decoys
 	issuers  []*issuer
 
@@ -74,7 +75,7 @@ func (l *Loader) Parse(text string) (*Access, error) {
 	for _, warning := range warnings {
 		l.log.Warn("a part of the access file has no effect", "reason", warning)
 	}
-	a := &Access{loader: l, file: f, accounts: map[string]account{}, decoys: newDecoys(f.Users)}
+	a := &Access{loader: l, file: f, accounts: map[string]account{}, awsKeys: f.awsKeysByID(), decoys: newDecoys(f.Users)}
 	for _, u := range f.Users {
 		caller := registry.Caller{Name: u.Name, Grants: f.grantsFor(holder{user: u.Name, groups: f.principals(u.Groups)})}
 		a.accounts[u.Name] = account{user: u, caller: caller}

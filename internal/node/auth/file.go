@@ -33,6 +33,8 @@ type user struct {
 	// Token is the value of a bearer token's user claim; see [file.principal].
 	Token  string   `yaml:"token"`
 	Groups []string `yaml:"groups"`
+	// AWSKeys sign requests to Glue's API.
+	AWSKeys []awsKey `yaml:"awsKeys"`
 }
 
 // oidcConfig says whose bearer tokens are accepted, and how to read them.

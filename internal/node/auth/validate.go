@@ -15,7 +15,7 @@ func (f file) validate() (warnings []string, err error) {
 	if len(f.Users) == 0 && len(f.OIDC) == 0 {
 		return nil, errors.New("nobody could log in; list users or oidc")
 	}
-	if err := errors.Join(f.validateUsers(), f.OIDC.validate()); err != nil {
+	if err := errors.Join(f.validateUsers(), f.validateAWSKeys(), f.OIDC.validate()); err != nil {
 		return nil, err
 	}
 	for i, g := range f.Grants {
@@ -41,7 +41,7 @@ func (f file) validateUsers() error {
 		switch {
 		case u.Name == "" || strings.Contains(u.Name, ":"):
 			return fmt.Errorf("user %d needs a name without a colon", i+1)
-		case len(u.Secrets) == 0 && u.Certificate == "" && u.Token == "":
+		case len(u.Secrets)+len(u.AWSKeys) == 0 && u.Certificate == "" && u.Token == "":
 			return fmt.Errorf("user %q cannot log in; give it secrets, a certificate or a token", u.Name)
 		}
 		identities := []identity{
@@ -156,7 +156,7 @@ func (f file) issuerHint() string {
 }
 
 func (f file) canLogIn(u user) bool {
-	return len(u.Secrets) > 0 || u.Certificate != "" || f.hasIssuer(f.principal(u.Token).issuer)
+	return len(u.Secrets)+len(u.AWSKeys) > 0 || u.Certificate != "" || f.hasIssuer(f.principal(u.Token).issuer)
 }
 
 // hasMember reports whether a listed user can log in with a group that a grant's entry names.

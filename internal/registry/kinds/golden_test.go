@@ -33,7 +33,13 @@ func TestStoredBytesDoNotChange(t *testing.T) {
 		method, rest, _ := strings.Cut(line, " ")
 		path, body, _ := strings.Cut(rest, " ")
 		answer := httptest.NewRecorder()
-		s.ServeHTTP(answer, httptest.NewRequest(method, path, strings.NewReader(body)))
+		if method == "GLUE" {
+			request := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(body))
+			request.Header.Set("X-Amz-Target", "AWSGlue."+path)
+			s.Glue().ServeHTTP(answer, request)
+		} else {
+			s.ServeHTTP(answer, httptest.NewRequest(method, path, strings.NewReader(body)))
+		}
 		if answer.Code >= http.StatusBadRequest {
 			t.Errorf("%s %s: %d %s", method, path, answer.Code, answer.Body)
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry/association"
 	"github.com/schemaregistry/schema-registry/internal/registry/consumer"
 	"github.com/schemaregistry/schema-registry/internal/registry/deprecation"
+	"github.com/schemaregistry/schema-registry/internal/registry/glue"
 	"github.com/schemaregistry/schema-registry/internal/registry/keys"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror/follower"
 	"github.com/schemaregistry/schema-registry/internal/registry/policy"
@@ -45,6 +46,11 @@ var all = []*registry.Kind{
 	consumer.Kind,
 	sources.Kind,
 	tables.Kind,
+	glue.EntryKind,
+	glue.VersionKind,
+	glue.FailureKind,
+	glue.MetadataKind,
+	glue.UUIDKind,
 	webhook.Kind,
 	follower.Kind,
 }

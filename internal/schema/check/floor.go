@@ -51,7 +51,7 @@ func (s standard) refusing(floors []model.ScopedFloor) standard {
 		}
 		return s.demand(v)
 	}
-	return standard{config: s.config, demand: demand}
+	return standard{config: s.config, demand: demand, isOwn: s.isOwn}
 }
 
 // floorStandard takes nothing from the subject's config, so no setting there can weaken it.

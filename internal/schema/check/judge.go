@@ -36,7 +36,7 @@ type Verdict struct {
 	// Objections are the findings that come from them.
 	Terms      Terms
 	Objections []compat.Finding
-	// gaps are notes on the versions that the search for warnings cannot see.
+	// gaps are notes on the versions that the comparison or the search for warnings does not see.
 	gaps []string
 	// pastUnread is set if there are earlier versions and none was searched for reused numbers.
 	pastUnread bool
@@ -84,7 +84,7 @@ func newBudget(ctx context.Context, steps int) *compat.Budget {
 // error. The error wraps [compat.ErrBudget] if the work exceeds steps, where 0 stands
 // for [DefaultSteps].
 func Judge(ctx context.Context, source Source, proposal Proposal, steps int) (*Verdict, error) {
-	own := standard{config: source.Config(), demand: source.Demand}
+	own := standard{config: source.Config(), demand: source.Demand, isOwn: true}
 	if floored, ok := source.(Floored); ok {
 		return judgeWithFloors(ctx, floored, own, proposal, steps)
 	}
@@ -95,6 +95,7 @@ func Judge(ctx context.Context, source Source, proposal Proposal, steps int) (*V
 type standard struct {
 	config model.Config
 	demand func(*Verdict) error
+	isOwn  bool
 }
 
 // judge applies the standard to the versions of a source.
@@ -103,6 +104,9 @@ func (s standard) judge(ctx context.Context, source Source, proposal Proposal, s
 	covered, err := Covered(verdict.Config, proposal.Metadata, source.Versions())
 	if err != nil {
 		return nil, err
+	}
+	if checkpointed, ok := source.(Checkpointed); ok && s.isOwn && len(covered) > 1 {
+		covered = verdict.stopAt(checkpointed.Checkpoint(), covered)
 	}
 
 	key := verdict.key(source, covered)
@@ -128,6 +132,17 @@ func (s standard) judge(ctx context.Context, source Source, proposal Proposal, s
 	}
 	verdict.Objections = objections.Findings
 	return verdict, nil
+}
+
+// stopAt leaves out the versions before a checkpoint, though never the newest, and says so in a note.
+func (v *Verdict) stopAt(checkpoint int32, newestFirst []Earlier) []Earlier {
+	for i, version := range newestFirst {
+		if i > 0 && version.Number() < checkpoint {
+			v.addGap("Version %d is the subject's checkpoint, so its level does not compare with those before it.", checkpoint)
+			return newestFirst[:i]
+		}
+	}
+	return newestFirst
 }
 
 // Covered picks the versions that a config compares a schema with: those in the

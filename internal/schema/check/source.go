@@ -48,6 +48,12 @@ type Archive interface {
 	HasDeleted() bool
 }
 
+// Checkpointed is implemented by a [Source] whose subject may have a checkpoint.
+type Checkpointed interface {
+	// Checkpoint is the oldest version that the subject's own level compares with, or 0.
+	Checkpoint() int32
+}
+
 // Memo is implemented by a [Source] that judges the same schema several times,
 // as a write to the store does, and wants the expensive parts done only once.
 type Memo interface {

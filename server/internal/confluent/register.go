@@ -3,15 +3,12 @@ package confluent
 import (
 	"errors"
 	"fmt"
-	"net/http"
-	"time"
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
-	"github.com/schemaregistry/schema-registry/internal/registry/history"
 	"github.com/schemaregistry/schema-registry/internal/registry/sources"
 	"github.com/schemaregistry/schema-registry/internal/registry/usage"
 	"github.com/schemaregistry/schema-registry/internal/schema/cel"
@@ -97,33 +94,18 @@ func warnOfUsers(r *transport.Request, subject registry.Subject, verdict *check.
 	r.Warn(warnings...)
 }
 
-// noteRefusal keeps a refused registration, for the subject's owners to look at. The
-// repeats that the cache answers are counted too.
+// noteRefusal keeps a refused registration.
 func (a *API) noteRefusal(r *transport.Request, cause error) {
-	status := errcode.Of(cause).Status()
-	refused := status == http.StatusForbidden || status == http.StatusConflict || status == http.StatusUnprocessableEntity
 	// A request that only came too late says nothing about its schema.
 	outrun := errors.Is(cause, errcode.Conflict) && r.Number(ifLatestParam, -1) >= 0
-	if !refused || outrun {
+	if !transport.IsRefusal(cause) || outrun {
 		return
 	}
 	subject, err := transport.Read(r, func(v *registry.View) (registry.Subject, error) { return r.Subject(v), nil })
-	if err != nil || registry.ValidateScope(subject) != nil {
-		return
-	}
-	// Callers with no grant on the subject leave no trace, so that they cannot push out those of others.
-	caller := r.Caller()
-	if !caller.Allows(registry.Read, subject) && !caller.Allows(registry.Write, subject) {
-		return
-	}
 	var body api.SchemaRequest
-	if transport.UnmarshalBody(r, &body) != nil {
-		return
+	if err == nil && transport.UnmarshalBody(r, &body) == nil {
+		r.NoteRefusal(a.Refusals, subject, body.Canonical(), cause)
 	}
-	refusal := history.NewRefusal(subject, caller.Name, body.Canonical(), cause)
-	r.OnEachAnswer(func(r *transport.Request) {
-		a.Refusals.Note(refusal, r.HTTP().UserAgent(), time.Now())
-	})
 }
 
 // editTags registers a version again, with other inline tags, metadata or rules.

@@ -16,7 +16,7 @@ import (
 // of the turn, so a slow reader delays nobody.
 func (router *Router) answerWithBody(r *Request, x *exchange) ([]byte, error) {
 	if r.route.BodyType == nil {
-		return router.answerAsNode(r)
+		return router.answerVerified(r, x)
 	}
 	contentType := r.HTTP().Header.Get("Content-Type")
 	if !readable(contentType, router.site.MediaTypes) {
@@ -32,6 +32,14 @@ func (router *Router) answerWithBody(r *Request, x *exchange) ([]byte, error) {
 	}
 	r.body = body
 	defer func() { r.body = nil }() // The memory must not outlive the ticket that accounts for it.
+	return router.answerVerified(r, x)
+}
+
+// answerVerified answers a request that has arrived whole, unless its signature is wrong.
+func (router *Router) answerVerified(r *Request, x *exchange) ([]byte, error) {
+	if err := router.verifySignature(r, x); err != nil {
+		return nil, err
+	}
 	return router.answerAsNode(r)
 }
 

@@ -89,7 +89,7 @@ func (t *Transport) serveAndKeep(r *Request, key cacheKey) ([]byte, error) {
 	entry.extras = r.extras
 	entry.bytes = entryOverhead + len(key.uri) + cap(body) + entry.reads.Size() + len(r.extras.observers)*len(r.body)
 	if err != nil {
-		refusal := encodeError(err)
+		refusal := r.site.encodeError(err)
 		entry.refusal = refusal
 		entry.bytes += cap(refusal.body)
 	}

@@ -20,10 +20,9 @@ func (router *Router) sendError(err error, c echo.Context) {
 		return
 	}
 	if errors.Is(err, echo.ErrNotFound) {
-		err = errcode.NoRoute.Errorf(
-			"There is no such route. Write a '/' inside a subject as %%2F; %s lists the routes.", router.site.DescriptionPath)
+		err = router.site.noRoute(c.Request())
 	}
-	failure := encodeError(err)
+	failure := router.site.encodeError(err)
 	exchangeOf(c).code = failure.code
 	router.logFailure(c, failure.code, err)
 
@@ -32,27 +31,32 @@ func (router *Router) sendError(err error, c echo.Context) {
 		header.Set("Retry-After", "1")
 	}
 	contentType, _ := negotiate(c.Request().Header["Accept"], router.site.MediaTypes)
-	_ = send(c, failure.code.Status(), contentType, failure.body) // If it fails, the client has gone.
+	_ = send(c, failure.status, contentType, failure.body) // If it fails, the client has gone.
 }
 
 // encodedError is an error as a client gets it. The cache keeps refusals in this form,
 // which holds on to no parsed schema and is ready to be sent.
 type encodedError struct {
-	code errcode.Code
-	body []byte
+	code   errcode.Code
+	status int
+	body   []byte
 }
 
 func (e *encodedError) Error() string { return string(e.body) }
 
 func (e *encodedError) Unwrap() error { return e.code }
 
-func encodeError(err error) *encodedError {
+func (site *Site) encodeError(err error) *encodedError {
 	if encoded, ok := errors.AsType[*encodedError](err); ok {
 		return encoded
 	}
 	envelope := Envelope(err)
+	if site.EncodeError != nil {
+		status, body := site.EncodeError(err, envelope)
+		return &encodedError{code: envelope.Code, status: status, body: body}
+	}
 	body, _ := api.Marshal(envelope)
-	return &encodedError{code: envelope.Code, body: body}
+	return &encodedError{code: envelope.Code, status: envelope.Code.Status(), body: body}
 }
 
 // breakOff deals with an error that comes after the status has been sent. An answer with a

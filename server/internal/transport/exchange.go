@@ -116,7 +116,7 @@ func (x *exchange) Unwrap() http.ResponseWriter { return x.ResponseWriter }
 
 // observe counts, traces and logs a finished request. The log leaves out the query,
 // because people put secrets there.
-func (t *Transport) observe(x *exchange, r *http.Request) {
+func (router *Router) observe(x *exchange, r *http.Request) {
 	took := time.Since(x.started)
 	status := cmp.Or(x.status, http.StatusOK)
 	// Requests without a route share one label, so that clients cannot add series.
@@ -124,16 +124,19 @@ func (t *Transport) observe(x *exchange, r *http.Request) {
 	if x.route != nil {
 		method, pattern = x.route.Method, x.route.Path
 	}
-	t.config.Metrics.Request(method, pattern, status, took)
+	router.config.Metrics.Request(method, pattern, status, took)
 	if x.code != 0 {
-		t.config.Metrics.Refusal(int(x.code))
+		router.config.Metrics.Refusal(int(x.code))
 	}
 	x.endSpan(r, status)
-	if !t.config.AccessLog {
+	if !router.config.AccessLog {
 		return
 	}
 	path := r.URL.Path
-	t.config.Log.LogAttrs(r.Context(), slog.LevelInfo, "request",
+	if header := router.site.RouteHeader; header != "" {
+		path += r.Header.Get(header)
+	}
+	router.config.Log.LogAttrs(r.Context(), slog.LevelInfo, "request",
 		slog.String("id", x.Header().Get(requestIDHeader)),
 		slog.String("client", r.RemoteAddr),
 		slog.String("user", x.user),

@@ -109,8 +109,13 @@ func Read[A any](r *Request, fn func(*registry.View) (A, error)) (answer A, err 
 }
 
 // Write computes a value in a write. If fn reads a malformed parameter, nothing is written.
-func Write[A any](r *Request, action string, fn func(*registry.Tx) (A, error)) (answer A, err error) {
-	intent := registry.Intent{Action: action, Lane: string(r.Scope())}
+func Write[A any](r *Request, action string, fn func(*registry.Tx) (A, error)) (A, error) {
+	return WriteTo(r, r.Scope(), action, fn)
+}
+
+// WriteTo is [Write] for a request whose URL does not name the subject or scope that it writes to.
+func WriteTo[A any](r *Request, scope registry.Subject, action string, fn func(*registry.Tx) (A, error)) (answer A, err error) {
+	intent := registry.Intent{Action: action, Lane: string(scope)}
 	_, err = r.Registry().Write(r.Context(), intent, func(tx *registry.Tx) (err error) {
 		answer, err = fn(tx)
 		return cmp.Or(r.err, err)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/schemaregistry/schema-registry/internal/node/auth"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/storage"
 )
@@ -19,12 +20,15 @@ import (
 // and fails the request: the error then replaces whatever the handler answers.
 type Request struct {
 	transport *Transport
+	site      *Site
 	route     *Route
 	echo      echo.Context
 	ctx       context.Context
 	body      []byte
 	query     url.Values // parsed on first use
 	err       error
+	// signature is nil unless the request has to be signed.
+	signature *auth.Signature
 	// asOf is set only on historic routes.
 	asOf string
 	// extras is what the handler has added to its answer.

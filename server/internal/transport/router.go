@@ -30,6 +30,18 @@ type Site struct {
 	MediaTypes []string
 	// DescriptionPath is where a client that asks for an unknown route can find the known ones.
 	DescriptionPath string
+
+	// The remaining fields are for an API that is not in the style of Confluent's.
+
+	// RouteHeader names the header that picks the route. Every request is then a POST to /, and
+	// a route's path is the header's value.
+	RouteHeader string
+	// SignedFor names an AWS service. Where logins are needed, a signature for it is the only one.
+	SignedFor string
+	// RequestIDHeader is a further header for the request's id.
+	RequestIDHeader string
+	// EncodeError gives the status and the body for an error, which comes with its [Envelope].
+	EncodeError func(err error, envelope errcode.Error) (status int, body []byte)
 }
 
 // Router is the http.Handler of a [Site].
@@ -49,8 +61,17 @@ func (t *Transport) NewRouter(site Site) *Router {
 	router := &Router{Transport: t, site: site, echo: echo.New()}
 	router.handler = t.config.Gate.origins.around(router.echo)
 	router.echo.HTTPErrorHandler = router.sendError
+	if site.RouteHeader == "" {
+		router.routeByPath()
+	} else {
+		router.routeByHeader()
+	}
+	return router
+}
+
+func (router *Router) routeByPath() {
 	router.echo.Pre(routeOnRawPath)
-	for _, route := range site.Routes {
+	for _, route := range router.site.Routes {
 		path := echoSpelling.Replace(route.Path)
 		// The middleware is applied here, once. With Use, echo would allocate it for each request.
 		serve := recoverPanic(func(c echo.Context) error { return router.dispatch(&route, c) })
@@ -59,7 +80,28 @@ func (t *Transport) NewRouter(site Site) *Router {
 			router.echo.Add(http.MethodHead, path, serve)
 		}
 	}
-	return router
+}
+
+func (router *Router) routeByHeader() {
+	routes := map[string]*Route{}
+	for _, route := range router.site.Routes {
+		routes[route.Path] = &route
+	}
+	router.echo.POST("/", recoverPanic(func(c echo.Context) error {
+		route := routes[c.Request().Header.Get(router.site.RouteHeader)]
+		if route == nil {
+			return ErrNoRoute
+		}
+		return router.dispatch(route, c)
+	}))
+}
+
+// noRoute is the error for a request that has found no route.
+func (site *Site) noRoute(request *http.Request) error {
+	if header := site.RouteHeader; header != "" {
+		return errcode.NoRoute.Errorf("There is no operation %.80q here. Send a POST to / that names one in %s.", request.Header.Get(header), header)
+	}
+	return errcode.NoRoute.Errorf("There is no such route. Write a '/' inside a subject as %%2F; %s lists the routes.", site.DescriptionPath)
 }
 
 // Routes lists what the router serves.
@@ -70,6 +112,9 @@ func (router *Router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	x := newExchange(w, r, router.config.ClientTimeout)
 	router.config.Headers.addTo(w.Header())
 	identifyRequest(w, r)
+	if header := router.site.RequestIDHeader; header != "" {
+		w.Header().Set(header, w.Header().Get(requestIDHeader))
+	}
 	router.handler.ServeHTTP(x, r)
 	router.observe(x, r)
 	broken := x.broken
@@ -142,19 +187,15 @@ func (router *Router) dispatch(route *Route, c echo.Context) error {
 	x := exchangeOf(c)
 	x.route = route
 	router.startSpan(x, c)
-	user, err := router.config.Gate.admit(route, c)
-	if err != nil {
+	r := &Request{transport: router.Transport, site: &router.site, route: route, echo: c}
+	if err := router.admit(r, x); err != nil {
 		return err
 	}
-	x.user = user
-	if err := router.limitRate(x, c.Request()); err != nil {
-		return err
-	}
+	r.ctx = c.Request().Context()
 	contentType, acceptable := negotiate(c.Request().Header["Accept"], router.site.MediaTypes)
 	if !acceptable && route.StreamedTypes == nil {
 		return errcode.NotAcceptable.Errorf("The Accept header rules out every answer. Accept %s.", router.site.MediaTypes[0])
 	}
-	r := &Request{transport: router.Transport, route: route, echo: c, ctx: c.Request().Context()}
 	if err := r.refuseUnknownParams(); err != nil {
 		return err
 	}
@@ -173,6 +214,18 @@ func (router *Router) dispatch(route *Route, c echo.Context) error {
 	default:
 		return send(c, route.Status, contentType, answer)
 	}
+}
+
+// admit takes a request through the gate, and counts it against its client's rate.
+func (router *Router) admit(r *Request, x *exchange) (err error) {
+	if router.needsSignature() {
+		return router.admitSigned(r)
+	}
+	x.user, err = router.config.Gate.admit(r.route, r.echo)
+	if err != nil {
+		return err
+	}
+	return router.limitRate(x, r.HTTP())
 }
 
 // isNoSegment finds the matches that echo allows and we do not: a path parameter

@@ -5,7 +5,7 @@
 //
 //  1. The [Router] finds its route, and its span begins (router.go, trace.go).
 //  2. The [Gate] checks its origin, its host and its login (access.go, cors.go, hosts.go),
-//     or the session of the web page (page.go, signin.go).
+//     or the session of the web page (page.go, signin.go), or an AWS signature (signed.go).
 //  3. It is counted against its client's rate (access.go).
 //  4. The content type of the answer is negotiated (negotiate.go).
 //  5. Its body is read, within the bounds on memory (body.go).

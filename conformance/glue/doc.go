@@ -1,0 +1,3 @@
+// Package glue tests `serve --glue-listen` with AWS's own clients: boto3 and the Java serializers.
+// Its tests have the build tag "glue".
+package glue
