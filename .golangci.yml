@@ -46,6 +46,8 @@ linters:
             - $gostd
             - github.com/schemaregistry/schema-registry/compat
             - github.com/schemaregistry/schema-registry/formats
+            - github.com/alecthomas/participle/v2
+            - github.com/apache/thrift/lib/go/thrift
             - github.com/bufbuild/protocompile
             - github.com/hamba/avro/v2
             - github.com/santhosh-tekuri/jsonschema/v5
@@ -62,6 +64,9 @@ linters:
             - &not-jsonschema
               pkg: github.com/schemaregistry/schema-registry/formats/jsonschema
               desc: formats share code through formats/internal
+            - &not-thrift
+              pkg: github.com/schemaregistry/schema-registry/formats/thrift
+              desc: formats share code through formats/internal
         protobuf:
           list-mode: lax
           files: ["${config-path}/formats/protobuf/**", "!$test"]
@@ -70,10 +75,15 @@ linters:
               pkg: github.com/schemaregistry/schema-registry/formats/avro
               desc: formats share code through formats/internal
             - *not-jsonschema
+            - *not-thrift
         jsonschema:
           list-mode: lax
           files: ["${config-path}/formats/jsonschema/**", "!$test"]
-          deny: [*not-avro, *not-protobuf]
+          deny: [*not-avro, *not-protobuf, *not-thrift]
+        thrift:
+          list-mode: lax
+          files: ["${config-path}/formats/thrift/**", "!$test"]
+          deny: [*not-avro, *not-jsonschema, *not-protobuf]
         storage:
           list-mode: strict
           files: ["${config-path}/storage/**", "!$test"]
@@ -194,4 +204,4 @@ issues:
 
 run:
   allow-parallel-runners: true
-  build-tags: [exhaustive, pprof, broker, browser, container, cluster, glue, lakehouse]
+  build-tags: [exhaustive, pprof, broker, browser, container, cluster, glue, lakehouse, thrift]

@@ -45,7 +45,7 @@ type Record struct {
 	// Branches says how values were written where there was a choice, by their JSON
 	// Pointers. For Avro it names the branch of each union that has several besides null.
 	// For Protobuf it gives the wire type of an unknown field that is a "fixed32", a
-	// "fixed64" or a "group".
+	// "fixed64" or a "group". For Thrift the whole record's is "compact", if that is its protocol.
 	Branches map[string]string
 }
 

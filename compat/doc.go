@@ -10,6 +10,7 @@
 // record that shows the problem. Rendering them is left to the caller.
 //
 // Beyond [Schema], a parsed schema may offer [Explainer], [Tagger], [Decoder],
-// [Shaper] and [Reviser]. The Avro, Protobuf and JSON Schema formats offer all five.
+// [Shaper] and [Reviser]. The Avro, Protobuf and JSON Schema formats offer all five,
+// and Thrift all but tags.
 // A format may be a [Presenter], a schema a [Numberer], and a decoder [Indexed].
 package compat

@@ -27,6 +27,9 @@ type Finding struct {
 	// Message is one sentence, and Detail Confluent's additionalInfo.
 	Message string
 	Detail  string
+	// OtherType is set if the reader has the writer's usual record, and only lacks another type
+	// that the writer declares. That does not concern a consumer which reads no such type.
+	OtherType bool
 
 	// The rest is set by [Explainer.Explain] only.
 

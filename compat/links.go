@@ -30,6 +30,8 @@ type Links struct {
 	// Home is the directory in which the text belongs, from an include root and with slashes:
 	// "pay/v1" for the package pay.v1. It is empty if the text does not say.
 	Home string
+	// BesideFirst is set if an import path is tried from the text's own directory before any root.
+	BesideFirst bool
 }
 
 // Use is a place where a text names something that it does not define.

@@ -6,7 +6,7 @@ import "strconv"
 // share. Field tables, diffs, table columns and rule checks are built on it.
 type Shaper interface {
 	// Shape lists the types that a record may have, the usual one first: the
-	// root for Avro and JSON Schema, the top-level messages for Protobuf.
+	// root for Avro and JSON Schema, the top-level messages for Protobuf, the structs for Thrift.
 	Shape() []*Type
 }
 
@@ -19,6 +19,11 @@ type Describer interface {
 type Description struct {
 	// Roots is the shape; see [Shaper].
 	Roots []*Type
+	// RootKeyword is what a format that can have several roots calls one, such as "message".
+	RootKeyword string
+	// Nameless is set if nothing in a record or its frame depends on what its type is called. The first
+	// roots of two such schemas are then the same record, unless either has the other's under its name.
+	Nameless bool
 	// Declarations lists the other types that the schema's own text names, whether a field
 	// uses them or not. One that is used is the same pointer here and in the field.
 	Declarations []Declaration
@@ -42,7 +47,7 @@ func Describe(schema Schema) Description {
 
 // Declaration is a type that a text names.
 type Declaration struct {
-	// Keyword is "message", "enum" or "extend" in Protobuf, and "definition" in JSON Schema.
+	// Keyword is the format's own word, such as "enum" or "extend" in Protobuf, and "definition" in JSON Schema.
 	Keyword string
 	// Name is the name within the text, such as "Order.Line".
 	Name string
@@ -169,7 +174,7 @@ type Field struct {
 	Optional bool
 	// Default is JSON text, or empty if the field has none.
 	Default string
-	// Number (Protobuf) and Aliases (Avro) identify the field across a rename.
+	// Number (Protobuf, Thrift) and Aliases (Avro) identify the field across a rename.
 	Number  int
 	Aliases []string
 	Tags    []string

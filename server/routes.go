@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/internal/registry/history"
-	"github.com/schemaregistry/schema-registry/internal/schema/formats"
 	"github.com/schemaregistry/schema-registry/server/internal/confluent"
 	"github.com/schemaregistry/schema-registry/server/internal/ext"
 	"github.com/schemaregistry/schema-registry/server/internal/glue"
@@ -20,7 +19,7 @@ func (s *Server) newSite() transport.Site {
 	refusals := s.observed.refusals
 	confluentAPI := &confluent.API{Release: release, Refusals: refusals}
 	extAPI := &ext.API{
-		Formats:    formats.All(),
+		Formats:    s.registry.EnabledFormats(),
 		CheckSteps: s.config.Limits.CheckSteps,
 		Refusals:   refusals,
 		Polls:      history.NewPolls(s.registry, s.store),

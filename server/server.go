@@ -73,6 +73,9 @@ type Config struct {
 	ImmutableModes bool
 	// RejectEmptySubjects refuses schemas under a context's empty name, such as ":.eu:".
 	RejectEmptySubjects bool
+	// EnableThrift lets the registry take schemas of the type THRIFT, which Confluent's does not.
+	// Versions that are already stored can be read without it.
+	EnableThrift bool
 
 	// Network may be nil. It is a pointer so that a Config stays comparable.
 	Network *Network
@@ -237,9 +240,18 @@ func newRegistry(store *storage.Store, evidence impact.Evidence, c Config) *regi
 			DefaultLevel:        c.DefaultLevel,
 			ImmutableModes:      c.ImmutableModes,
 			RejectEmptySubjects: c.RejectEmptySubjects,
+			DisabledTypes:       c.disabledTypes(),
 		},
 		WholeConfigs: c.Postgres.URL != "" && !c.Postgres.Upgraded,
 	})
+}
+
+// disabledTypes names the formats that are off unless they are asked for, and were not.
+func (c Config) disabledTypes() []string {
+	if c.EnableThrift {
+		return nil
+	}
+	return []string{"THRIFT"}
 }
 
 // ServeHTTP answers one request.

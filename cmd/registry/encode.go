@@ -23,7 +23,7 @@ type encodeCommand struct {
 	Subject    string     `arg:"" help:"The subject whose schema is used."`
 	Record     string     `arg:"" optional:"" help:"A file with the record in JSON, or the JSON itself. Standard input by default."`
 	Version    int32      `placeholder:"NUMBER" help:"The subject's version; the latest by default."`
-	RecordType string     `placeholder:"NAME" help:"The Protobuf message, by default the first, or the branch of a top-level Avro union."`
+	RecordType string     `placeholder:"NAME" help:"The Protobuf message or Thrift struct, if not the usual one, or the branch of a top-level Avro union."`
 	Decoded    bool       `help:"The input is what decode --format json prints, with the record's version, type and branches."`
 	Lines      bool       `help:"Read many records, one a line. A bad line is reported, and the rest go on."`
 	Framing    string     `enum:"payload,header" default:"payload" placeholder:"FRAMING" help:"Name the schema in the payload or in a header."`

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -25,7 +26,7 @@ func TestMain(m *testing.M) {
 //
 //	[!] http METHOD PATH [BODY]   prints the answer; "!" expects a refusal; a BODY of @FILE is read
 //	status N COMMAND...           is exec with the exact exit status
-//	serve VARIABLE                starts another registry and sets the variable to its URL
+//	serve VARIABLE [thrift]       starts another registry, which may take Thrift, and sets the variable to its URL
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 filepath.Join("testdata", "script"),
@@ -46,8 +47,13 @@ func TestScripts(t *testing.T) {
 }
 
 func serveInProcess(dir string, atEnd func(func())) (url string, err error) {
-	network := &server.Network{WebhookHosts: []string{"127.0.0.1"}}
-	registry, err := server.New(server.Config{DataDir: dir, Network: network, Logger: slog.New(slog.DiscardHandler)})
+	return serveConfig(server.Config{DataDir: dir}, atEnd)
+}
+
+func serveConfig(config server.Config, atEnd func(func())) (url string, err error) {
+	config.Network = &server.Network{WebhookHosts: []string{"127.0.0.1"}}
+	config.Logger = slog.New(slog.DiscardHandler)
+	registry, err := server.New(config)
 	if err != nil {
 		return "", err
 	}
@@ -60,7 +66,8 @@ func serveInProcess(dir string, atEnd func(func())) (url string, err error) {
 }
 
 func scriptServe(ts *testscript.TestScript, _ bool, args []string) {
-	url, err := serveInProcess(ts.MkAbs(".served-"+args[0]), ts.Defer)
+	config := server.Config{DataDir: ts.MkAbs(".served-" + args[0]), EnableThrift: slices.Contains(args[1:], "thrift")}
+	url, err := serveConfig(config, ts.Defer)
 	ts.Check(err)
 	ts.Setenv(args[0], url)
 }

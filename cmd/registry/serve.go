@@ -121,6 +121,7 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 		DefaultLevel:        c.Conduct.Default.level(),
 		ImmutableModes:      c.Conduct.ImmutableModes,
 		RejectEmptySubjects: c.Conduct.RejectEmptySubjects,
+		EnableThrift:        c.Conduct.EnableThrift,
 
 		Network: &server.Network{
 			AllowedHosts:    c.Access.AllowedHosts,

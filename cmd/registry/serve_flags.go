@@ -14,6 +14,7 @@ type conductFlags struct {
 	Default             defaultLevelFlag `embed:""`
 	ImmutableModes      bool             `help:"Refuse to set or delete a mode."`
 	RejectEmptySubjects bool             `help:"Refuse schemas under a context's empty name, such as :.eu:."`
+	EnableThrift        bool             `help:"Take schemas of the type THRIFT, which is not one of Confluent's."`
 }
 
 // defaultLevelFlag is shared by serve and check, so that one variable makes them agree.

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
@@ -31,6 +32,11 @@ func (v *View) propose(context string, content model.Content, how check.Parsing)
 	if err := v.checkSize(len(content.Text)); err != nil {
 		return check.Proposal{}, err
 	}
+	// Only a search among the stored versions goes on with a format that is disabled.
+	disabled := v.registry.requireEnabled(content.Type)
+	if isNew := how.Strict || how.Unvalidated; isNew && disabled != nil {
+		return check.Proposal{}, disabled
+	}
 	references, err := v.pin(context, content.References)
 	if err != nil {
 		return check.Proposal{}, err
@@ -42,7 +48,7 @@ func (v *View) propose(context string, content model.Content, how check.Parsing)
 	}
 	schema, key, err := v.parseSource(content.Type, how.Source(content.Text, imports))
 	if err != nil {
-		return check.Proposal{}, err
+		return check.Proposal{}, cmp.Or(disabled, err)
 	}
 	content.References = references
 	content.Text = schema.Text()

@@ -3,6 +3,7 @@ package registry
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
@@ -30,6 +31,8 @@ type Conduct struct {
 	ImmutableModes bool
 	// RejectEmptySubjects refuses schemas under a context's empty name, such as ":.eu:".
 	RejectEmptySubjects bool
+	// DisabledTypes names the formats that take no new schema. Their stored versions stay readable.
+	DisabledTypes []string
 }
 
 // Limits bounds what one request may ask for. A zero field means its default.
@@ -77,13 +80,26 @@ func New(c Config) *Registry {
 	}
 }
 
-// Types lists the names of the formats.
+// EnabledFormats lists the formats that a new schema may have.
+func (r *Registry) EnabledFormats() []compat.Format {
+	return slices.DeleteFunc(slices.Clone(r.formats), func(f compat.Format) bool { return r.requireEnabled(f.Name()) != nil })
+}
+
+// Types lists the names of the enabled formats.
 func (r *Registry) Types() []string {
-	names := make([]string, len(r.formats))
-	for i, format := range r.formats {
-		names[i] = format.Name()
+	var names []string
+	for _, format := range r.EnabledFormats() {
+		names = append(names, format.Name())
 	}
 	return names
+}
+
+// requireEnabled refuses a format that the operator has not turned on.
+func (r *Registry) requireEnabled(name string) error {
+	if !slices.Contains(r.conduct.DisabledTypes, name) {
+		return nil
+	}
+	return errcode.InvalidSchema.Errorf("This registry takes no new schemas of the type %s. Start it with --enable-%s.", name, strings.ToLower(name))
 }
 
 func (r *Registry) format(name string) (compat.Format, error) {

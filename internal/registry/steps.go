@@ -149,6 +149,10 @@ func (r *registration) fillIn() error {
 
 // parse makes the proposal, and the record apart from its number and id.
 func (r *registration) parse() (err error) {
+	// An import is parsed as a stored text is, but it adds a version.
+	if err := r.tx.registry.requireEnabled(r.Type); err != nil {
+		return err
+	}
 	r.proposal, err = r.tx.propose(r.subject.Context(), r.Content, r.how)
 	if err != nil {
 		return err

@@ -208,7 +208,7 @@ func tryVersion(
 			return nil, err
 		}
 		findings, err := readers.Unreadable(reader, compat.Version{Number: int(record.Number), Schema: writer}, lenient, budget)
-		return readers.ForConsumer(findings, reader, writer), err
+		return readers.ForConsumer(findings), err
 	})
 }
 

@@ -144,7 +144,7 @@ func (s Source) mayHaveComments() bool {
 	if s.Language != "" {
 		return true
 	}
-	hasMarks := strings.Contains(s.Text, "//") || strings.Contains(s.Text, "/*")
+	hasMarks := strings.Contains(s.Text, "//") || strings.Contains(s.Text, "/*") || strings.Contains(s.Text, "#")
 	return hasMarks && !jsontext.Value(s.Text).IsValid()
 }
 

@@ -6,7 +6,7 @@ type Difference struct {
 	// Path leads to a field, as in "lines[].price". It is empty for the root. In a
 	// contract it is the name of the reference, the property or the rule.
 	Path string `json:"path"`
-	// Aspect is what differs there: field, message, enum, extend, definition, name, type,
+	// Aspect is what differs there: field, message, struct, enum, extend, definition, name, type,
 	// symbol, branch, default, optional, number, oneof, order, aliases, doc, tags, open,
 	// attribute, format, reference, metadata or rule. It is text for a difference that has
 	// no other description.
@@ -15,7 +15,7 @@ type Difference struct {
 	After  string `json:"after,omitempty"`
 	// Name says which attribute differs, such as "maxLength" or "reserved 4".
 	Name string `json:"name,omitempty"`
-	// Number is that of a Protobuf symbol which is added or removed.
+	// Number is that of a numbered symbol which is added or removed.
 	Number *int `json:"number,omitempty"`
 	// Within names the branches that the path leads through, as in "oneOf 2". For the
 	// aspect text it is the place in the normalized text: a JSON pointer or a line.

@@ -18,11 +18,16 @@ func Line(d Difference) string {
 		aspect = ""
 	case "attribute":
 		aspect = d.Name
-	case "message", "enum", "extend", "definition", "reference", "metadata", "rule":
-		place = d.Aspect + " " + d.Path
-		aspect = ""
+	case "symbol", "branch":
 	case "text":
 		return fmt.Sprintf("~ no field differs, but the normalized text does at %s: %s", d.Within, change(d))
+	default:
+		// Whatever else comes or goes is a declaration, under its format's own keyword.
+		isDeclaration := d.Kind == Added || d.Kind == Removed
+		if isDeclaration || d.Aspect == "reference" || d.Aspect == "metadata" || d.Aspect == "rule" {
+			place = d.Aspect + " " + d.Path
+			aspect = ""
+		}
 	}
 	line := func(sign, value string) string {
 		if d.Number != nil {

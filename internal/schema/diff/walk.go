@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -94,7 +95,12 @@ func (w *walk) descriptions(before, after compat.Description) {
 	if len(before.Roots) == 1 && len(after.Roots) == 1 {
 		w.visit(place{}, before.Roots[0], after.Roots[0], false)
 	} else {
-		w.declarations(messages(before.Roots), messages(after.Roots))
+		keyword := cmp.Or(after.RootKeyword, before.RootKeyword, "type")
+		earlier, later := declared(before.Roots, keyword), declared(after.Roots, keyword)
+		if before.Nameless && after.Nameless && lacksFirst(earlier, later) && lacksFirst(later, earlier) {
+			earlier[0].Name = later[0].Name
+		}
+		w.declarations(earlier, later)
 	}
 	w.rootCount = len(w.top)
 	w.enterQueued()
@@ -102,13 +108,18 @@ func (w *walk) descriptions(before, after compat.Description) {
 	w.enterQueued()
 }
 
-// messages names the top-level types of a schema that does not have just one, as a Protobuf file may.
-func messages(roots []*compat.Type) []compat.Declaration {
+// declared names the top-level types of a schema that does not have just one, as a Protobuf file may.
+func declared(roots []*compat.Type, keyword string) []compat.Declaration {
 	var named []compat.Declaration
 	for _, t := range roots {
-		named = append(named, compat.Declaration{Keyword: "message", Name: shortName(t), Type: t})
+		named = append(named, compat.Declaration{Keyword: keyword, Name: shortName(t), Type: t})
 	}
 	return named
+}
+
+// lacksFirst reports whether some roots have none with the name of the others' first.
+func lacksFirst(roots, others []compat.Declaration) bool {
+	return len(others) > 0 && !slices.ContainsFunc(roots, func(d compat.Declaration) bool { return d.Name == others[0].Name })
 }
 
 func (w *walk) declarations(before, after []compat.Declaration) {

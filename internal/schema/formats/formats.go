@@ -6,9 +6,10 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/avro"
 	"github.com/schemaregistry/schema-registry/formats/jsonschema"
 	"github.com/schemaregistry/schema-registry/formats/protobuf"
+	"github.com/schemaregistry/schema-registry/formats/thrift"
 )
 
 // All lists the formats.
 func All() []compat.Format {
-	return []compat.Format{avro.Format, jsonschema.Format, protobuf.Format}
+	return []compat.Format{avro.Format, jsonschema.Format, protobuf.Format, thrift.Format}
 }

@@ -156,7 +156,7 @@ func (a Audience) consumerWarnings(c Consumer, schema compat.Schema, budget *com
 	if err != nil {
 		return nil, err
 	}
-	findings = ForConsumer(findings, c.Schema, schema)
+	findings = ForConsumer(findings)
 	var warnings []compat.Warning
 	for _, f := range provenFirst(findings)[:min(len(findings), maxPerConsumer)] {
 		warnings = append(warnings, fromFinding(consumerBroken, lead, f))

@@ -23,22 +23,10 @@ func Unreadable(reader compat.Schema, writer compat.Version, lenient bool, budge
 	return breaks(reader, writer, compat.Backward, lenient, budget)
 }
 
-// messageMissing is the finding that a Protobuf reader lacks a message which the writer declares.
-const messageMissing = "MESSAGE_REMOVED"
-
 // ForConsumer drops the findings that do not concern a declared reader. It may leave out the
-// messages that it has no use for, as long as it has the writer's first, which is the usual record.
-func ForConsumer(findings []compat.Finding, reader, writer compat.Schema) []compat.Finding {
-	isMissing := func(f compat.Finding) bool { return f.ErrorType == messageMissing && f.Example == nil }
-	if !slices.ContainsFunc(findings, isMissing) {
-		return findings
-	}
-	written := compat.Describe(writer).Roots
-	isUsual := func(root *compat.Type) bool { return len(written) > 0 && root.Name == written[0].Name }
-	if !slices.ContainsFunc(compat.Describe(reader).Roots, isUsual) {
-		return findings
-	}
-	return slices.DeleteFunc(findings, isMissing)
+// types that it has no use for, as long as it has the writer's usual record.
+func ForConsumer(findings []compat.Finding) []compat.Finding {
+	return slices.DeleteFunc(findings, func(f compat.Finding) bool { return f.OtherType && f.Example == nil })
 }
 
 // unwritten lists the fields of a reader that a writer has no values for. It leaves out those

@@ -35,7 +35,11 @@ func candidates(in finder, importer *File, use compat.Use) ([]*File, error) {
 		}
 		return found, nil
 	case compat.ImportPaths:
-		found, err = firstAt(in, importer, under(in.roots(importer), relativePaths(use.Name)))
+		roots := in.roots(importer)
+		if importer.links.BesideFirst {
+			roots = slices.Concat([]string{filepath.Dir(importer.Path)}, roots)
+		}
+		found, err = firstAt(in, importer, under(roots, relativePaths(use.Name)))
 	case compat.URIReferences:
 		found, err = byURI(in, importer, use)
 	}

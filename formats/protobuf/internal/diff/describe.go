@@ -44,7 +44,24 @@ func (s Sides) Names() (writer, reader string) { return OldNew(s, "the old schem
 // Finding converts a change to a finding, with Confluent's error type and path.
 func (s Sides) Finding(c Change) compat.Finding {
 	path := c.path()
-	return compat.Finding{ErrorType: c.Rule.ID, Path: path, Position: s.position(c), Message: s.message(c, path)}
+	return compat.Finding{
+		ErrorType: c.Rule.ID,
+		Path:      path,
+		Position:  s.position(c),
+		Message:   s.message(c, path),
+		OtherType: c.Rule == MessageRemoved && s.readsFirstMessage(),
+	}
+}
+
+// readsFirstMessage reports whether the reader has the writer's first message, which is the usual record.
+func (s Sides) readsFirstMessage() bool {
+	for _, written := range s.Writer.Messages {
+		if !written.MapEntry {
+			read := s.Reader.Message(written.Name)
+			return read != nil && read.FullName == written.FullName
+		}
+	}
+	return false
 }
 
 // Field is the field of the step, the writer's if it has one.

@@ -51,7 +51,7 @@ type shaper struct {
 // the places of the file's own fields through position.
 func Of(f *tree.File, position func(compat.Position) compat.Position) compat.Description {
 	s := shaper{position: position, messages: map[*tree.Message]*compat.Type{}, enums: map[*tree.Enum]*compat.Type{}}
-	d := compat.Description{Attributes: fileAttributes(f)}
+	d := compat.Description{RootKeyword: "message", Attributes: fileAttributes(f)}
 	for _, m := range f.Messages {
 		if !m.MapEntry {
 			d.Roots = append(d.Roots, s.message(m))
