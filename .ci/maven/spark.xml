@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Spark with the Iceberg and Delta connectors, and Iceberg's Kafka Connect sink, for conformance/lakehouse. -->
+<!-- Spark with the Iceberg and Delta connectors, and Iceberg's Kafka Connect sink and REST catalog, for conformance/lakehouse. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>conformance</groupId>
@@ -51,6 +51,21 @@
       <exclusions>
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
+    </dependency>
+    <!-- Iceberg's REST catalog is among the classes of its tests. It keeps its tables in SQLite. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-core</artifactId>
+      <version>${iceberg.version}</version>
+      <classifier>tests</classifier>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <version>3.50.3.0</version>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>

@@ -13,9 +13,6 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry/history"
 )
 
-// longestPoll is how long one request of --follow waits for a change.
-const longestPoll = 30 * time.Second
-
 type historyCommand struct {
 	Subject  string     `arg:"" optional:"" help:"Only the changes to this subject."`
 	Prefix   string     `placeholder:"TEXT" help:"Only the changes to subjects that start like this."`
@@ -113,9 +110,8 @@ func (c *historyCommand) showOne(ctx context.Context, registry *client.Client, o
 // since an array would never end.
 func (c *historyCommand) follow(ctx context.Context, registry *client.Client, out io.Writer) error {
 	filter := c.filter()
-	wait := min(longestPoll, max(c.Remote.Timeout/2, time.Second)) // The answer must come before --timeout.
 	for {
-		page, err := registry.AwaitChanges(ctx, filter, wait)
+		page, err := registry.AwaitChanges(ctx, filter, c.Remote.pollWait())
 		switch {
 		case ctx.Err() != nil:
 			return nil

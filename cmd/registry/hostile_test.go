@@ -37,7 +37,13 @@ func TestUsersTextStaysText(t *testing.T) {
 	object := func(property, kind string) string {
 		return fmt.Sprintf(`{"type":"object","properties":{%s:{"type":%q,"description":%s}}}`, quoted(property), kind, quoted(hostileText))
 	}
+	deltaSchema := fmt.Sprintf(`{"type":"struct","fields":[{"name":%s,"type":%[1]s},{"name":"a","type":%[1]s}]}`, quoted(hostileText))
+	if err := os.Mkdir("_delta_log", 0o700); err != nil {
+		t.Fatal(err)
+	}
 	for name, text := range map[string]string{
+		"_delta_log/00000000000000000000.json": `{"protocol":{"minReaderVersion":1},"metaData":{"schemaString":` + quoted(deltaSchema) + "}}",
+
 		"old.json":      object(hostileText, "string"),
 		"new.json":      object(hostileText, "integer"),
 		"doc.json":      object("a", "string"),
@@ -92,6 +98,8 @@ func TestUsersTextStaysText(t *testing.T) {
 		{status: 1, line: "table old.json --as trino-sql"},
 		{status: 0, line: "table doc.json --as spark-sql"},
 		{status: 0, line: "table doc.json --as trino-sql"},
+		{status: 1, line: "table --subject NAME --delta-log .", formats: "json"},
+		{status: 2, line: "table --subject NAME --catalog SOURCE --catalog-warehouse TEXT --name db.TEXT"},
 		{status: 0, line: fmt.Sprintf("decode 0000000001%x%x", binary.AppendVarint(nil, int64(len(hostileText))), hostileText), formats: "json"},
 		{status: 0, line: "encode NAME doc.json", formats: "json"},
 		{status: 0, line: "scan --show", formats: "json"},

@@ -37,7 +37,7 @@ type commands struct {
 	Delete     deleteCommand     `cmd:"" group:"Everyday" help:"Delete a version or a subject."`
 	Diff       diffCommand       `cmd:"" group:"Everyday" help:"Show how two versions, subjects or contexts differ, field by field."`
 	Search     searchCommand     `cmd:"" group:"Everyday" help:"Find subjects, fields and tags, such as every field tagged PII."`
-	Table      tableCommand      `cmd:"" group:"Everyday" help:"Derive an Iceberg or Delta table from a subject or files."`
+	Table      tableCommand      `cmd:"" group:"Everyday" help:"Derive an Iceberg or Delta table, or keep a live one in step."`
 	History    historyCommand    `cmd:"" group:"Everyday" help:"Show who changed what, or what was refused."`
 	Usage      usageCommand      `cmd:"" group:"Everyday" help:"Show who uses each version, or which versions nobody has used."`
 	Undo       undoCommand       `cmd:"" group:"Everyday" help:"Reverse a change by a new one."`
@@ -145,7 +145,7 @@ func newParser(target *commands, more ...kong.Option) *kong.Kong {
 // the default registry, pass a check that was never made, or serve without logins.
 var neverBlank = []string{
 	"url", "subject", "against", "table", "rules", "access-file", "tls-client-ca", "postgres", "config",
-	"field", "sunset", "expires", "webhook-hosts",
+	"field", "sunset", "expires", "webhook-hosts", "catalog", "delta-log",
 }
 
 // refuseBlanks refuses an empty required argument, and an empty flag of [neverBlank].

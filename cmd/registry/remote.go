@@ -13,6 +13,9 @@ import (
 
 const defaultURL = "http://127.0.0.1:8081"
 
+// longestPoll is how long one request of --follow waits for a change.
+const longestPoll = 30 * time.Second
+
 // remote is the flags of every command that talks to a registry.
 type remote struct {
 	URL   string `placeholder:"URL" help:"The registry's address (default: http://127.0.0.1:8081)."`
@@ -53,6 +56,9 @@ func (r *remote) AfterApply(std streams) error {
 }
 
 func (r *remote) address() string { return cmp.Or(r.URL, defaultURL) }
+
+// pollWait is how long a request may wait for a change. The answer must come before --timeout.
+func (r *remote) pollWait() time.Duration { return min(longestPoll, max(r.Timeout/2, time.Second)) }
 
 // connect makes a client that prints a warning at the first stale answer.
 func (r *remote) connect() (*client.Client, error) {

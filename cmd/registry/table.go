@@ -22,10 +22,12 @@ type tableCommand struct {
 	Subject string   `placeholder:"SUBJECT" help:"The subject in a registry."`
 	Version string   `placeholder:"N" help:"The version to give the table at; the latest by default."`
 	As      string   `placeholder:"FORM" help:"iceberg or delta for the schema's JSON, spark-sql or trino-sql for DDL."`
-	Since   string   `placeholder:"N" help:"Print the ALTER TABLE statements that lead on from this version."`
+	Since   string   `placeholder:"N" help:"Print the ALTER TABLE statements that lead on from this version. For a live table: the version whose names it has."`
 	Table   string   `placeholder:"FORMAT" help:"The table's format, by default the policy's: ${table_formats}."`
-	Name    string   `placeholder:"NAME" help:"The table's name in SQL, such as lake.sales.orders."`
+	Name    string   `placeholder:"NAME" help:"The table's name in SQL or in the catalog, such as sales.orders."`
 
+	Live        liveFlags    `embed:"" group:"Live table"`
+	Catalog     catalogLogin `embed:"" group:"Catalog" prefix:"catalog-"`
 	schemaFiles `embed:""`
 	Output      textOrJSON `embed:""`
 	Remote      remote     `embed:"" group:"Connection"`
@@ -34,12 +36,14 @@ type tableCommand struct {
 func (*tableCommand) examples() string {
 	return `registry table --subject orders-value --as iceberg
 registry table --subject orders-value --as spark-sql --since 3 --name lake.sales.orders
-registry table v1.proto v2.proto --as delta --table delta-mapping`
+registry table v1.proto v2.proto --as delta --table delta-mapping
+registry table --subject orders-value --catalog https://catalog.example.com --name sales.orders --sync
+registry table --subject orders-value --delta-log /lake/orders`
 }
 
 // Help is the text that kong prints under the command's summary.
 func (*tableCommand) Help() string {
-	return "Exits with 1 if the version has no table, or no statements lead to it."
+	return "Exits with 1 if the version has no table, no statements lead to it, or a live table has drifted."
 }
 
 func (c *tableCommand) Run(ctx context.Context, std streams, line *kong.Context) error {
@@ -51,14 +55,39 @@ func (c *tableCommand) Run(ctx context.Context, std streams, line *kong.Context)
 	case hasSubject && hasFiles:
 		return errors.New("with --subject the registry has the versions; name no files")
 	}
-	derive := c.fromFiles
-	if hasSubject {
-		derive = c.fromRegistry
+	if err := c.checkLiveFlags(); err != nil {
+		return err
 	}
-	derived, err := derive(ctx)
+	derive := c.fromFiles
+	var registry *client.Client
+	if hasSubject {
+		var err error
+		registry, err = c.Remote.connect()
+		if err != nil {
+			return err
+		}
+		if c.Live.Sync {
+			registry = registry.Fresh() // A stale node might take the table back to an earlier version.
+		}
+		derive = func(ctx context.Context, o client.TableOptions) (table.Table, error) {
+			return registry.Table(ctx, c.Subject, o)
+		}
+	}
+	if c.Live.isNamed() {
+		return c.runLive(ctx, std, registry, derive)
+	}
+	derived, err := derive(ctx, client.TableOptions{Version: c.Version, As: c.As, Format: c.Table, Since: c.Since, Name: c.Name})
 	if err != nil {
 		return err
 	}
+	return c.printTable(std, derived)
+}
+
+// deriver gives a table from a registry or from files.
+type deriver func(context.Context, client.TableOptions) (table.Table, error)
+
+// printTable prints a derived table, and returns errRefused if it has findings.
+func (c *tableCommand) printTable(std streams, derived table.Table) (err error) {
 	if c.Output.json() {
 		err = render.JSON(std.out, derived)
 	} else {
@@ -70,22 +99,13 @@ func (c *tableCommand) Run(ctx context.Context, std streams, line *kong.Context)
 	return err
 }
 
-func (c *tableCommand) fromRegistry(ctx context.Context) (table.Table, error) {
-	registry, err := c.Remote.connect()
-	if err != nil {
-		return table.Table{}, err
-	}
-	options := client.TableOptions{Version: c.Version, As: c.As, Format: c.Table, Since: c.Since, Name: c.Name}
-	return registry.Table(ctx, c.Subject, options)
-}
-
 // fromFiles takes the files for the versions of a subject, numbered from 1.
-func (c *tableCommand) fromFiles(ctx context.Context) (table.Table, error) {
-	last, err := c.fileNumber("--version", cmp.Or(c.Version, "latest"))
+func (c *tableCommand) fromFiles(ctx context.Context, o client.TableOptions) (table.Table, error) {
+	last, err := c.fileNumber("--version", cmp.Or(o.Version, "latest"))
 	if err != nil {
 		return table.Table{}, err
 	}
-	since, err := c.fileNumber("--since", c.Since)
+	since, err := c.fileNumber("--since", o.Since)
 	if err != nil {
 		return table.Table{}, err
 	}
@@ -106,8 +126,8 @@ func (c *tableCommand) fromFiles(ctx context.Context) (table.Table, error) {
 		}
 		versions = append(versions, table.Version{Number: i + 1, Schema: schema})
 	}
-	name := cmp.Or(c.Name, table.DefaultName(newest.Stem()))
-	request := table.Request{As: c.As, Format: c.Table, Since: since, Name: name}
+	name := cmp.Or(o.Name, table.DefaultName(newest.Stem()))
+	request := table.Request{As: o.As, Format: o.Format, Since: since, Name: name, WithNames: o.WithNames}
 	return table.Describe(versions, request, compat.NewBudget(ctx, check.DefaultSteps))
 }
 

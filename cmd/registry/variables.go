@@ -60,9 +60,9 @@ func imageDefaults() kong.Vars {
 	}
 }
 
-// connects reports whether a flag says where a registry or a broker is, or how to log in.
+// connects reports whether a flag says where a registry, a broker or a warehouse is, or how to log in.
 func connects(flag *kong.Flag) bool {
-	return flag.Group != nil && slices.Contains([]string{"Connection", "Source", "Target", "Kafka"}, flag.Group.Key)
+	return flag.Group != nil && slices.Contains([]string{"Connection", "Source", "Target", "Kafka", "Catalog"}, flag.Group.Key)
 }
 
 // given reports whether a flag is on the command line, and not just in the environment.

@@ -7,69 +7,36 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/schemaregistry/schema-registry/conformance/harness"
 )
-
-// outcome is what Spark made of a statement.
-type outcome struct {
-	Error string
-	// Rows has the first value of each row of a query.
-	Rows []string
-	// Columns answers "COLUMNS OF table", which Statements.java adds to Spark's SQL.
-	Columns []column
-}
-
-// session collects the statements of all tests, since starting Spark costs more than most of them.
-type session struct {
-	statements []string
-	checks     []func(outcome)
-}
-
-func (s *session) add(statement string, check func(outcome)) {
-	s.statements = append(s.statements, statement)
-	s.checks = append(s.checks, check)
-}
-
-// mustRun adds statements that have to succeed.
-func (s *session) mustRun(t *testing.T, statements ...string) {
-	for _, statement := range statements {
-		s.add(statement, func(o outcome) {
-			if o.Error != "" {
-				t.Errorf("%s\n%s", statement, o.Error)
-			}
-		})
-	}
-}
-
-// mustFail adds a statement that has to fail, for a reason that contains some text.
-func (s *session) mustFail(t *testing.T, statement, reason string) {
-	s.add(statement, func(o outcome) {
-		if !strings.Contains(o.Error, reason) {
-			t.Errorf("%s\ngives the error %q, want one with %q", statement, o.Error, reason)
-		}
-	})
-}
 
 func TestSpark(t *testing.T) {
 	t.Parallel()
-	spark := program{jdk: defaultJDK(t), jars: "spark", source: "Statements.java", class: "Statements"}
-	s := &session{}
-	s.playHistories(t, "iceberg-v2", "lake.v2")
-	s.playHistories(t, "iceberg-v3", "lake.v3")
-	s.playHistories(t, "delta-mapping-widening", "default")
-	s.compareWithDelta(t, "delta")
-	s.compareWithDelta(t, "delta-mapping-widening")
-	s.confirmDeltaLimits(t)
-
-	outcomes := run[[]outcome](t, spark, encode(t, s.statements))
-	for i, check := range s.checks {
-		check(outcomes[i])
-	}
-	t.Logf("Spark was given %d statements", len(s.statements))
+	s := startSpark(t)
+	t.Run("statements", func(t *testing.T) {
+		s.playHistories(t, "iceberg-v2", "lake.v2", s.runStatements)
+		s.playHistories(t, "iceberg-v3", "lake.v3", s.runStatements)
+		s.playHistories(t, "delta-mapping-widening", "default", s.runStatements)
+		s.compareWithDelta(t, "delta")
+		s.compareWithDelta(t, "delta-mapping-widening")
+		s.confirmDeltaLimits(t)
+	})
+	t.Run("sync", s.testSync)
+	t.Run("faults", s.testFaults)
+	t.Run("delta-log", s.testDeltaLog)
 }
 
-// playHistories runs the registry's statements for each history in testdata, writes two rows at each
-// version, and at the end reads all of them back.
-func (s *session) playHistories(t *testing.T, format, namespace string) {
+// evolver brings a table to a subject's latest version, which has some number. name is the table's in Spark.
+type evolver func(t *testing.T, registry *harness.Registry, subject, name string, version int)
+
+func (s *session) runStatements(t *testing.T, registry *harness.Registry, subject, name string, version int) {
+	s.mustRun(t, tableOf(t, registry, subject, "as=spark-sql&name="+name+stepTo(version)).Statements...)
+}
+
+// playHistories evolves a table for each history in testdata, writes two rows at each version, and at the
+// end reads all of them back.
+func (s *session) playHistories(t *testing.T, format, namespace string, evolve evolver) {
 	registry := startWithPolicy(t, format)
 	for _, extension := range []string{".avsc", ".proto", ".json"} {
 		name := namespace + "." + strings.TrimPrefix(extension, ".") + "_orders"
@@ -77,14 +44,13 @@ func (s *session) playHistories(t *testing.T, format, namespace string) {
 		var columns []node
 		for version := 1; version <= 4; version++ {
 			subject := registerExample(t, registry, extension, version)
-			ours := tableOf(t, registry, subject, "as=spark-sql&name="+name+stepTo(version))
-			s.mustRun(t, ours.Statements...)
-			s.add("COLUMNS OF "+name, func(o outcome) {
-				got, want := inSparkSQL(o.Columns, format), inSparkSQL(ours.Columns, format)
-				if !slices.Equal(got, want) {
-					t.Errorf("%s at version %d: %s\n got %v\nwant %v", name, version, o.Error, got, want)
-				}
-			})
+			evolve(t, registry, subject, name, version)
+			ours := tableOf(t, registry, subject, "")
+			theirs := s.run(t, "COLUMNS OF "+name)
+			got, want := inSparkSQL(theirs.Columns, format), inSparkSQL(ours.Columns, format)
+			if !slices.Equal(got, want) {
+				t.Errorf("%s at version %d: %s\n got %v\nwant %v", name, version, theirs.Error, got, want)
+			}
 
 			columns = tree(ours.Columns)
 			full := row{version: version, values: map[int]string{}}
@@ -92,11 +58,16 @@ func (s *session) playHistories(t *testing.T, format, namespace string) {
 			s.mustRun(t, "INSERT INTO "+name+" VALUES "+full.tuple(columns)+", "+sparse.tuple(columns))
 			rows = append(rows, full, sparse)
 		}
-		s.add(wrongValues(name, columns, rows), func(o outcome) {
-			if !slices.Equal(o.Rows, make([]string, len(rows))) {
-				t.Errorf("%s should have %d rows. By row, these columns are wrong: %q %s", name, len(rows), o.Rows, o.Error)
-			}
-		})
+		s.mustHold(t, name, columns, rows)
+	}
+}
+
+// mustHold checks that a table has some rows and no others, with every value in its column.
+func (s *session) mustHold(t *testing.T, name string, columns []node, rows []row) {
+	t.Helper()
+	o := s.run(t, wrongValues(name, columns, rows))
+	if !slices.Equal(o.Rows, make([]string, len(rows))) {
+		t.Errorf("%s should have %d rows. By row, these columns are wrong: %q %s", name, len(rows), o.Rows, o.Error)
 	}
 }
 
@@ -158,11 +129,10 @@ func (s *session) compareWithDelta(t *testing.T, format string) {
 		subject := fmt.Sprint("change", i)
 		offer(t, registry, subject, record(c.before))
 		refusal := offer(t, registry, subject, record(c.after))
-		s.add("ALTER TABLE "+name+" "+c.clause, func(o outcome) {
-			if (refusal == "") != (o.Error == "") || strings.Contains(o.Error, "PARSE_SYNTAX_ERROR") {
-				t.Errorf("%s, from %s by %s\nthe policy: %.200s\nDelta: %s", format, c.before, c.clause, refusal, o.Error)
-			}
-		})
+		o := s.run(t, "ALTER TABLE "+name+" "+c.clause)
+		if (refusal == "") != (o.Error == "") || strings.Contains(o.Error, "PARSE_SYNTAX_ERROR") {
+			t.Errorf("%s, from %s by %s\nthe policy: %.200s\nDelta: %s", format, c.before, c.clause, refusal, o.Error)
+		}
 	}
 }
 

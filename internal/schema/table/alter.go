@@ -169,7 +169,8 @@ func (s *script) alterColumn(at scope, before, after *column) {
 	becomesOptional := s.format.requires(before) && !s.format.requires(after)
 	if becomesOptional {
 		nestedNotNull := s.annotatesNested && s.notNull(before, at.inCollection) != ""
-		if at.isTopLevel() || nestedNotNull {
+		isKnownNotNull := before.written != nil
+		if at.isTopLevel() || nestedNotNull || isKnownNotNull {
 			s.alter("ALTER COLUMN %s DROP NOT NULL", path())
 		} else {
 			s.note(after, "becomes optional. It already is in a table that this dialect created; "+

@@ -43,6 +43,8 @@ type column struct {
 	inOptional bool
 	// leftBehind is set for a column that a sink keeps although its field is gone.
 	leftBehind bool
+	// written is set for a column that was read from a table's schema.
+	written *written
 
 	lineage `json:"-"`
 }

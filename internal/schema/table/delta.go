@@ -35,6 +35,8 @@ type deltaMetadata struct {
 	ID           int          `json:"delta.columnMapping.id,omitempty"`
 	PhysicalName string       `json:"delta.columnMapping.physicalName,omitempty"`
 	TypeChanges  []typeChange `json:"delta.typeChanges,omitempty"`
+	// Generation is the SQL that computes a column from others. Only a live table has any.
+	Generation string `json:"delta.generationExpression,omitempty"`
 }
 
 type typeChange struct {

@@ -34,7 +34,11 @@ func Describe(h History, r Request, budget *compat.Budget) (Table, error) {
 	if err != nil {
 		return answer, err
 	}
+	var names nameLog
 	t, err := f.replay(h, budget, func(s step) bool {
+		if r.WithNames && s.after.exists() {
+			names.add(s.after.root)
+		}
 		if skipped[s.index] {
 			return false
 		}
@@ -60,6 +64,7 @@ func Describe(h History, r Request, budget *compat.Budget) (Table, error) {
 	}
 	answer.Columns = f.appendColumns(nil, t.root, 0)
 	answer.LastColumnID = t.lastID
+	answer.Names = names.all
 	answer.Warnings = appendFindings(answer.Warnings, h[last], leftOutFields(t.root, budget)...)
 	if err := budget.Err(); err != nil {
 		return answer, err

@@ -11,4 +11,8 @@
 // deleted versions stay in the replay, and a purge leaves its version's outline
 // behind. It follows that a change to how outlines are built or how fields are
 // matched renumbers the columns of users' tables.
+//
+// A [Live] table is one that exists, with ids of its own. [Compare] pairs its columns
+// with a derived table's by the names that the subject's fields have had, and plans
+// the Iceberg commit or the Delta statements that remove the [Drift].
 package table

@@ -37,6 +37,8 @@ var (
 	icebergV2 = Format{name: "iceberg-v2", title: "An Iceberg v2 table", features: iceberg | columnIDs | promotion}
 	icebergV3 = Format{name: "iceberg-v3", title: "An Iceberg v3 table", features: iceberg | columnIDs | promotion | version3}
 	bareDelta = Format{name: "delta", title: "A Delta table without column mapping or type widening", features: delta}
+	fullDelta = Format{name: "delta-mapping-widening", title: "A Delta table", features: delta | columnIDs | promotion | typeWidening}
+	sinkTable = Format{name: "iceberg-connect", title: "Iceberg's Kafka Connect sink", features: iceberg | columnIDs | promotion | sinkFed}
 
 	// formats lists each family from the fewest features to the most.
 	formats = []Format{
@@ -45,8 +47,8 @@ var (
 		bareDelta,
 		{name: "delta-mapping", title: "A Delta table without type widening", features: delta | columnIDs},
 		{name: "delta-widening", title: "A Delta table without column mapping", features: delta | promotion | typeWidening},
-		{name: "delta-mapping-widening", title: "A Delta table", features: delta | columnIDs | promotion | typeWidening},
-		{name: "iceberg-connect", title: "Iceberg's Kafka Connect sink", features: iceberg | columnIDs | promotion | sinkFed},
+		fullDelta,
+		sinkTable,
 	}
 )
 

@@ -11,6 +11,8 @@ type icebergStruct struct {
 	Type     kind           `json:"type"`
 	SchemaID *int           `json:"schema-id,omitempty"`
 	Fields   []icebergField `json:"fields"`
+	// IdentifierIDs lists the columns that identify a row. Only a live table has any.
+	IdentifierIDs []int `json:"identifier-field-ids,omitempty"`
 }
 
 type icebergField struct {
@@ -70,7 +72,10 @@ func (f Format) icebergFields(parent *column) []icebergField {
 	var fields []icebergField
 	for _, c := range parent.Children {
 		field := icebergField{ID: c.id, Name: c.Name, Required: f.requires(c), Type: f.icebergType(c), Doc: c.doc}
-		if c.initialDefault != "" && f.has(version3) {
+		if c.written != nil {
+			field.InitialDefault = c.written.initialDefault
+			field.WriteDefault = c.written.writeDefault
+		} else if c.initialDefault != "" && f.has(version3) {
 			// Older rows keep the default that the column was added with, and new rows get the current one.
 			field.InitialDefault = json.RawMessage(c.initialDefault)
 			field.WriteDefault = json.RawMessage(cmp.Or(c.Default, c.initialDefault))

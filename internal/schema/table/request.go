@@ -23,6 +23,8 @@ type Request struct {
 	Since int
 	// Name is the table's name in SQL, with dots between its parts.
 	Name string
+	// WithNames asks for [Table.Names], which a comparison with a live table needs.
+	WithNames bool
 }
 
 // DefaultName makes a table's name from that of a subject or file.

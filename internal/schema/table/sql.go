@@ -23,17 +23,20 @@ type script struct {
 
 // newScript starts the script for a request that has been resolved.
 func newScript(f Format, r Request) (*script, error) {
-	s := &script{dialect: *outputs[r.As].dialect, format: f}
-	parts := strings.Split(r.Name, ".")
-	for i, part := range parts {
-		if part == "" || !s.canQuote(part) {
+	return outputs[r.As].dialect.scriptFor(f, strings.Split(r.Name, "."))
+}
+
+// scriptFor starts the script for a table, given the parts of its name.
+func (d *dialect) scriptFor(f Format, name []string) (*script, error) {
+	var parts []string
+	for _, part := range name {
+		if part == "" || !d.canQuote(part) {
 			return nil, errcode.BadRequest.Errorf(
-				"%.80q cannot name a table. Use a name like orders or lake.sales.orders.", r.Name)
+				"%.80q cannot name a table. Use a name like orders or lake.sales.orders.", strings.Join(name, "."))
 		}
-		parts[i] = s.quoted(part)
+		parts = append(parts, d.quoted(part))
 	}
-	s.table = strings.Join(parts, ".")
-	return s, nil
+	return &script{dialect: *d, format: f, table: strings.Join(parts, ".")}, nil
 }
 
 // text is all statements, each ended by a semicolon.

@@ -25,6 +25,9 @@ type Table struct {
 	Warnings []Finding `json:"warnings"`
 	// Notes say where the statements express less than the format's own schema.
 	Notes []string `json:"notes,omitempty"`
+	// Names is set if the request asks for it. It lists every name that a struct's field
+	// has had up to this version, oldest first, those of dropped fields included.
+	Names []ColumnName `json:"names,omitempty"`
 }
 
 // Column is a field of a struct, the element of a list, or the key or value of

@@ -47,6 +47,11 @@ func (f Format) converts(c change) bool {
 	case isMapKey(c.parent, c.after) && !f.has(typeWidening):
 		return false
 	}
+	return f.hasWidening(from, to)
+}
+
+// hasWidening reports whether one of the [widenings] that the format has leads from one type to another.
+func (f Format) hasWidening(from, to columnType) bool {
 	for _, w := range widenings {
 		applies := w.from == from.Kind && w.to == to.Kind && f.has(w.needs)
 		if applies && (w.when == nil || w.when(from, to)) {
@@ -60,4 +65,30 @@ func (f Format) converts(c change) bool {
 // allows and its engines refuse. Iceberg's Java library does not turn a date into a timestamp.
 func (f Format) lacksInEngines(before, after *column) bool {
 	return f.has(iceberg) && before.Type.Kind == date && after.Type.Kind == timestamp
+}
+
+// standsIn reports whether a column has the type that a table or an engine uses for lack of
+// the wanted one. Our own statements and schemas declare all of these.
+func standsIn(have, want columnType) bool {
+	switch want.Kind {
+	case uuid, variant:
+		return have.Kind == text
+	case fixed:
+		return have.Kind == binary
+	case timeOfDay:
+		return have.Kind == long
+	}
+	return want.Nanos && have.Kind == want.Kind
+}
+
+// widens reports whether the format's engines can give a live column the type of a field.
+func (f Format) widens(parent, have, want *column) bool {
+	if isMapKey(parent, have) && !f.has(typeWidening) {
+		return false
+	}
+	from := have.Type
+	if f.has(delta) && (from.Kind == deltaByte || from.Kind == deltaShort) {
+		from.Kind = integer // Both can become an int, and all that an int can.
+	}
+	return from == want.Type || f.hasWidening(from, want.Type) && !f.lacksInEngines(have, want)
 }

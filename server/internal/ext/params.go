@@ -17,6 +17,7 @@ var (
 	tablesParam    = transport.Texts{Name: "table"}
 	asParam        = transport.Text{Name: "as"}
 	nameParam      = transport.Text{Name: "name"}
+	withNamesParam = transport.Flag{Name: "withNames"}
 )
 
 // The query parameters of the history.

@@ -14,7 +14,7 @@ import (
 func tableRoutes() []transport.Route {
 	return []transport.Route{
 		transport.Get("/ext/v1/subjects/{subject}/table", "Derive a subject's Iceberg or Delta table", transport.Plain(getTable)).
-			With(versionParam, asParam, sinceParam, tablesParam, nameParam).Bulky(),
+			With(versionParam, asParam, sinceParam, tablesParam, nameParam, withNamesParam).Bulky(),
 		transport.Get("/ext/v1/table-formats", "List the table formats, and what each can be given as", transport.Plain(listTableFormats)),
 	}
 }
@@ -36,6 +36,8 @@ func getTable(r *transport.Request) (table.Table, error) {
 	request := table.Request{
 		As:     r.Text(asParam),
 		Format: cmp.Or(tableFormats(r)...), // Of several formats, the first counts.
+
+		WithNames: r.Flag(withNamesParam),
 	}
 	if r.Text(sinceParam) != "" {
 		request.Since = int(r.VersionOrLatest(sinceParam))

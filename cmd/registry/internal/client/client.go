@@ -10,7 +10,7 @@ package client
 
 import (
 	"cmp"
-	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"net/url"
@@ -46,7 +46,13 @@ type Options struct {
 	// OnStale, if set, is called for each stale answer: one from a node that has lost
 	// its cluster's database.
 	OnStale func()
+	// Service, such as "catalog", is set if the other end is no registry. Such a client lends its
+	// login, TLS and redirects to another API through [Client.Exchange], and sends plain JSON.
+	Service string
 }
+
+// service names the other end in an error.
+func (o Options) service() string { return cmp.Or(o.Service, "registry") }
 
 func (o Options) tlsFiles() tlsfiles.Files {
 	return tlsfiles.Files{CA: o.CAFile, Cert: o.CertFile, Key: o.KeyFile}
@@ -71,7 +77,7 @@ func New(o Options) (*Client, error) {
 	base, ok := parseURL(o.URL)
 	if !ok {
 		// The message leaves out the URL, which may hold a password.
-		return nil, errors.New("the registry's URL is malformed; write it like http://127.0.0.1:8081")
+		return nil, fmt.Errorf("the %s's URL is malformed; write it like http://127.0.0.1:8081", o.service())
 	}
 	if o.User == "" && base.User != nil {
 		o.User = base.User.Username()
@@ -124,6 +130,14 @@ func parseURL(text string) (*url.URL, bool) {
 
 // URL is the registry's address, without credentials.
 func (c *Client) URL() string { return c.base }
+
+// Close ends the connections that wait for another request.
+func (c *Client) Close() {
+	c.http.CloseIdleConnections()
+	if c.tokens != nil {
+		c.tokens.http.CloseIdleConnections()
+	}
+}
 
 // Fresh returns a copy of the client that turns a stale answer into [errcode.Unavailable].
 func (c *Client) Fresh() *Client {

@@ -68,10 +68,13 @@ type TableOptions struct {
 	Format  string
 	Since   string
 	Name    string
+
+	WithNames bool
 }
 
 // Table asks our registry for the Iceberg or Delta table of a subject.
 func (c *Client) Table(ctx context.Context, subject string, o TableOptions) (table.Table, error) {
 	params := query{"version": o.Version, "as": o.As, "table": o.Format, "since": o.Since, "name": o.Name}
+	params["withNames"] = ifTrue(o.WithNames)
 	return Get[table.Table](ctx, c, extPath("subjects", subject, "table")+params.encode())
 }

@@ -65,7 +65,7 @@ func call[A any](ctx context.Context, c *Client, method, path string, body []byt
 // reads and closes. A 429 means that nothing was done, so even a write is retried.
 func (c *Client) Open(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
 	for attempt := 1; ; attempt++ {
-		response, err := c.sendRenewing(ctx, method, path, body)
+		response, err := c.Exchange(ctx, method, path, body)
 		if err != nil {
 			return nil, err
 		}
@@ -89,9 +89,9 @@ func (c *Client) Open(ctx context.Context, method, path string, body []byte) (*h
 	}
 }
 
-// sendRenewing repeats a request once if its OAuth token is refused. A token may be revoked,
-// or expire sooner than its issuer said.
-func (c *Client) sendRenewing(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
+// Exchange sends a request and returns its response, whatever the status. It repeats the request once
+// if its OAuth token is refused. A token may be revoked, or expire sooner than its issuer said.
+func (c *Client) Exchange(ctx context.Context, method, path string, body []byte) (*http.Response, error) {
 	response, err := c.sendOnce(ctx, method, path, body)
 	if err != nil || c.tokens == nil || response.StatusCode != http.StatusUnauthorized {
 		return response, err
@@ -111,7 +111,7 @@ func (c *Client) sendOnce(ctx context.Context, method, path string, body []byte)
 		request.Header.Set(api.CheckUseHeader, "true")
 	}
 	if body != nil {
-		request.Header.Set("Content-Type", api.MediaType)
+		request.Header.Set("Content-Type", c.mediaType())
 	}
 	token, err := c.authorize(request)
 	if err != nil {
@@ -125,9 +125,17 @@ func (c *Client) sendOnce(ctx context.Context, method, path string, body []byte)
 		return nil, redirect
 	}
 	if failure, ok := errors.AsType[*url.Error](err); ok && ctx.Err() == nil {
-		return nil, fmt.Errorf("no answer from the registry at %s (%w); check the URL and that it is running", c.base, failure.Err)
+		return nil, fmt.Errorf("no answer from the %s at %s (%w); check the URL and that it is running",
+			c.options.service(), c.base, failure.Err)
 	}
 	return response, err
+}
+
+func (c *Client) mediaType() string {
+	if c.options.Service != "" {
+		return "application/json"
+	}
+	return api.MediaType
 }
 
 // checkStale refuses a stale answer if the client is [Client.Fresh], and otherwise
