@@ -69,6 +69,8 @@ type comparer struct {
 	matcher matcher
 	// numbers hands out the ids of new columns.
 	numbers evolution
+	// misspelt is a path to ignore that the table lacks. While there is one, nothing is dropped.
+	misspelt string
 
 	drift Drift
 	// fields gives the subject's id for each of the live table's that has one.
@@ -83,6 +85,7 @@ type comparer struct {
 func (c *comparer) compareTables(wanted *column) *column {
 	c.matcher = newMatcher(c.Subject, c.Since, c.live.ledgerOf(c.Subject.Subject))
 	c.numbers.lastID = c.live.lastID
+	c.misspelt = c.firstMisspelt()
 	mended := &column{Type: wanted.Type}
 	c.compareStructs(c.live.root, wanted, mended)
 	c.checkPaths(mended)

@@ -55,7 +55,24 @@ func (c *comparer) keepsFromDropping(have *column) string {
 			return fmt.Sprintf("it holds %.200q, which is meant to stay", inner.path)
 		}
 	}
+	if c.Drop && c.misspelt != "" {
+		return fmt.Sprintf("--ignore names %.200q, which the table lacks and which may be meant for it", c.misspelt)
+	}
 	return have.forbids(changeDrop)
+}
+
+// firstMisspelt gives a path to ignore that no live column has, or an empty text.
+func (c *comparer) firstMisspelt() string {
+	paths := map[string]bool{}
+	for have := range c.live.root.descendants() {
+		paths[fold(have.path)] = true
+	}
+	for _, ignored := range c.Ignore {
+		if !paths[fold(ignored)] {
+			return ignored
+		}
+	}
+	return ""
 }
 
 // checkPaths refuses a new or renamed column whose path is also that of another.

@@ -180,6 +180,11 @@ func TestIcebergDrift(t *testing.T) {
 			drift: "kept:extra:a mendable:nullability:a", after: "1:k:int 2:a:struct? 3:a.x:int 4:a.theirs:int",
 		},
 		{
+			name: "nor after a typo in what is to stay", table: row("k int", "note "+opt("int")),
+			versions: []string{row("k int", "note "+opt("int")), row("k int")}, with: Comparison{Drop: true, Ignore: []string{"ntoe"}},
+			drift: "kept:extra:note", after: "1:k:int 2:note:int?",
+		},
+		{
 			name: "a column that a sink has split is not dropped", table: row("a int", "b int"),
 			versions: []string{row("a int"), row("b " + alias)}, with: Comparison{Drop: true},
 			drift: "kept:extra:a mendable:nullability:a", after: "1:a:int? 2:b:int",
