@@ -20,14 +20,15 @@ func onDisk(t *testing.T, registry *harness.Registry, subject string) (table liv
 
 func (s *session) testDeltaLog(t *testing.T) {
 	registry := startWithPolicy(t, "delta-mapping-widening")
-	t.Run("avro", func(t *testing.T) { s.mendExample(t, registry, ".avsc") })
-	t.Run("protobuf", func(t *testing.T) { s.mendExample(t, registry, ".proto", "--since", "1") })
+	t.Run("example", func(t *testing.T) { s.mendExample(t, registry) })
+	t.Run("swapped names", func(t *testing.T) { s.mendSwappedNames(t, registry) })
 	t.Run("limits", func(t *testing.T) { s.mendWithinLimits(t, registry) })
 	t.Run("checkpoint", func(t *testing.T) { s.readCheckpointedLog(t, registry) })
 }
 
 // mendExample has Spark take a table without any feature from version 1 to version 4, with the printed statements alone.
-func (s *session) mendExample(t *testing.T, registry *harness.Registry, extension string, flags ...string) {
+func (s *session) mendExample(t *testing.T, registry *harness.Registry) {
+	const extension = ".avsc"
 	subject := registerExample(t, registry, extension, 1)
 	table, _, name := onDisk(t, registry, subject)
 	first := tableOf(t, registry, subject, "as=spark-sql&table=delta&name=t")
@@ -40,12 +41,9 @@ func (s *session) mendExample(t *testing.T, registry *harness.Registry, extensio
 	for version := 2; version <= 4; version++ {
 		registerExample(t, registry, extension, version)
 	}
-	flags = append(flags, "--drop")
-	s.mustRun(t, table.compare(t, flags...).Statements...)
-	for _, again := range []drift{table.compare(t), table.compare(t, flags...)} {
-		if !again.InStep || len(again.Statements) > 0 {
-			t.Errorf("the mended table has %s %s", again.summary(), again.Statements)
-		}
+	s.mustRun(t, table.compare(t).Statements...)
+	if d := table.compare(t); !d.InStep || len(d.Statements) > 0 {
+		t.Errorf("the mended table has %s %s", d.summary(), d.Statements)
 	}
 
 	// The Avro example drops its coupon and adds it again. The table has seen neither, so the old value stays.
@@ -58,6 +56,21 @@ func (s *session) mendExample(t *testing.T, registry *harness.Registry, extensio
 		}
 	}
 	s.mustHold(t, name, tree(last.Columns), []row{old})
+}
+
+// The statements leave a ledger, so that the names are neither unclear nor swapped back afterwards.
+func (s *session) mendSwappedNames(t *testing.T, registry *harness.Registry) {
+	table, _, name := onDisk(t, registry, "swap")
+	s.mustRun(t, "CREATE TABLE "+name+" (a STRING COMMENT 'first', b STRING, gone INT) USING delta")
+	table.register(t, "optional string a = 1; optional string b = 2; optional int32 gone = 3;")
+	table.register(t, "optional string b = 1; optional string a = 2;")
+	table.expect(t, "blocked:unclear:a blocked:unclear:b kept:extra:gone")
+	s.mustRun(t, table.expect(t, "mendable:name:b mendable:name:a mendable:extra:gone", "--since", "1", "--drop").Statements...)
+	table.expect(t, "")
+	table.expect(t, "", "--since", "1")
+	if columns := s.run(t, "COLUMNS OF "+name).Columns; len(columns) != 2 || columns[0].Name != "b" || columns[0].Doc != "first" {
+		t.Errorf("the table has %+v", columns)
+	}
 }
 
 // What the command refuses, Delta must refuse too.
@@ -82,8 +95,8 @@ func (s *session) mendWithinLimits(t *testing.T, registry *harness.Registry) {
 // Delta removes the commits below a checkpoint after 30 days. Here the test does.
 func (s *session) readCheckpointedLog(t *testing.T, registry *harness.Registry) {
 	table, folder, name := onDisk(t, registry, "checkpoint")
-	s.mustRun(t, "CREATE TABLE "+name+" (id STRING) USING delta TBLPROPERTIES ('delta.checkpointInterval' = '1')",
-		"INSERT INTO "+name+" VALUES ('a')")
+	commit := "ALTER TABLE " + name + " SET TBLPROPERTIES ('touched' = 'yes')"
+	s.mustRun(t, "CREATE TABLE "+name+" (id STRING) USING delta TBLPROPERTIES ('delta.checkpointInterval' = '2')", commit, commit)
 	remove := func(pattern string) {
 		paths, _ := filepath.Glob(filepath.Join(folder, "_delta_log", pattern))
 		if len(paths) == 0 {
@@ -94,12 +107,12 @@ func (s *session) readCheckpointedLog(t *testing.T, registry *harness.Registry) 
 		}
 	}
 	table.register(t, "optional string id = 1; optional string note = 2;")
-	remove("0*00.*")
+	remove("0*0[01].*")
 	table.expect(t, "mendable:missing:note")
 	remove("0*.crc")
 	table.expectError(t, "only in a Parquet checkpoint")
 
 	// That is the error's advice.
-	s.mustRun(t, "ALTER TABLE "+name+" SET TBLPROPERTIES ('touched' = 'yes')")
+	s.mustRun(t, commit)
 	table.expect(t, "mendable:missing:note")
 }
