@@ -22,7 +22,7 @@ type tableCommand struct {
 	Subject string   `placeholder:"SUBJECT" help:"The subject in a registry."`
 	Version string   `placeholder:"N" help:"The version to give the table at; the latest by default."`
 	As      string   `placeholder:"FORM" help:"iceberg or delta for the schema's JSON, spark-sql or trino-sql for DDL."`
-	Since   string   `placeholder:"N" help:"Print the ALTER TABLE statements that lead on from this version. For a live table: the version whose names it has."`
+	Since   string   `placeholder:"N" help:"Print the statements that lead on from this version, or say that a live table has its names."`
 	Table   string   `placeholder:"FORMAT" help:"The table's format, by default the policy's: ${table_formats}."`
 	Name    string   `placeholder:"NAME" help:"The table's name in SQL or in the catalog, such as sales.orders."`
 
