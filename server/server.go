@@ -233,8 +233,10 @@ func newRegistry(store *storage.Store, evidence impact.Evidence, c Config) *regi
 			Reservations: []registry.NumberHook{glue.Reserved},
 			Checkpoints:  []registry.NumberHook{glue.Checkpoint},
 			Removals:     []registry.RemovalHook{evidence.CheckRemoval},
-			BeforePurge:  []registry.PurgeHook{tables.BeforePurge, sources.BeforePurge, deprecation.BeforePurge, consumer.BeforePurge, glue.BeforePurge},
-			Admissions:   []registry.Admission{mirror.Admit, policy.Admit},
+			BeforePurge: []registry.PurgeHook{
+				tables.BeforePurge, sources.BeforePurge, deprecation.BeforePurge, consumer.BeforePurge, glue.BeforePurge,
+			},
+			Admissions: []registry.Admission{mirror.Admit, policy.Admit},
 		},
 		Conduct: registry.Conduct{
 			DefaultLevel:        c.DefaultLevel,

@@ -52,7 +52,11 @@ var readOptions = json.JoinOptions(
 // Unmarshal reads JSON as Confluent does: keys are case-sensitive, unknown ones
 // are ignored, a repeated one keeps its last value, and scalars are coerced.
 func Unmarshal[T any](data []byte, target *T) error {
-	err := json.Unmarshal(data, target, readOptions)
+	return reword(json.Unmarshal(data, target, readOptions))
+}
+
+// reword describes an error of decoding by the JSON, not by our Go types.
+func reword(err error) error {
 	if semantic, ok := errors.AsType[*json.SemanticError](err); ok {
 		place := fmt.Sprintf("the value at %.200q", semantic.JSONPointer)
 		if semantic.JSONPointer == "" {

@@ -146,7 +146,8 @@ func describeFailure(v *registry.View, e registry.Edit) registry.Description {
 		return registry.Description{Summary: "erased the failed " + name, Version: key.Number, Erased: true}
 	}
 	blob, kept := e.Blob(v, e.After.Blob)
-	description := registry.Description{Summary: "refused " + name + ", which Glue's API lists as a FAILURE", Version: key.Number, Erased: !kept}
+	summary := "refused " + name + ", which Glue's API lists as a FAILURE"
+	description := registry.Description{Summary: summary, Version: key.Number, Erased: !kept}
 	if kept {
 		description.Details = blob[failureHeader:]
 	}

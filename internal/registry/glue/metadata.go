@@ -81,7 +81,8 @@ func PutMetadata(tx *registry.Tx, version Version, pair Pair) error {
 		return errcode.AlreadyExists.Errorf("Version %d already has the metadata %s=%s.", version.Number, pair.Key, pair.Value)
 	}
 	if len(Metadata(tx.View, version)) >= maxPairs {
-		return errcode.TooManyItems.Errorf("Version %d has the %d pairs of metadata that it may have. Remove one first.", version.Number, maxPairs)
+		return errcode.TooManyItems.Errorf(
+			"Version %d has the %d pairs of metadata that it may have. Remove one first.", version.Number, maxPairs)
 	}
 	tx.Records.Put(key, storage.Record{Value: model.Encode(tx.Records.Now().UnixMilli())})
 	return nil

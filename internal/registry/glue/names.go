@@ -78,7 +78,8 @@ func isText(text string, most int) bool {
 // create a schema, after the other they register a version, and after anything else they give up.
 
 func schemaNotFound(subject registry.Subject) error {
-	return errcode.SubjectNotFound.Errorf("Schema is not found. The registry %q has none named %.300q.", RegistryName(subject), subject.Name())
+	return errcode.SubjectNotFound.Errorf(
+		"Schema is not found. The registry %q has none named %.300q.", RegistryName(subject), subject.Name())
 }
 
 func versionNotFound(format string, args ...any) error {

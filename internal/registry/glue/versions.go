@@ -105,18 +105,23 @@ func Versions(v *registry.View, subject registry.Subject, below int64, limit int
 	if err := requireSchema(v, subject); err != nil {
 		return nil, err
 	}
-	var versions []Version
+	var numbers []int32
 	wanted := func(record storage.Version) bool { return !record.Deleted && int64(record.Number) < below }
 	for _, record := range take(v.Records.NewestFirst(subject), wanted, limit) {
-		versions = append(versions, versionOf(v, record))
+		numbers = append(numbers, record.Number)
 	}
 	for _, failed := range failuresOf(v, subject) {
 		if int64(failed.Number) < below {
-			versions = append(versions, failed.version())
+			numbers = append(numbers, failed.Number)
 		}
 	}
-	slices.SortFunc(versions, func(a, b Version) int { return cmp.Compare(b.Number, a.Number) })
-	return versions[:min(len(versions), limit)], nil
+	slices.Sort(numbers)
+	slices.Reverse(numbers)
+	versions := make([]Version, min(len(numbers), limit))
+	for i := range versions {
+		versions[i], _ = find(v, storage.VersionKey{Subject: subject, Number: numbers[i]})
+	}
+	return versions, nil
 }
 
 // DeleteVersions soft-deletes the versions in a range of numbers, and erases the failures. It
@@ -128,7 +133,8 @@ func DeleteVersions(tx *registry.Tx, subject registry.Subject, from, to int32) (
 	covers := func(number int32) bool { return from <= number && number <= to }
 	switch {
 	case from < 1 || to < from || to-from >= maxDeletedRange:
-		return nil, errcode.InvalidVersion.Errorf("%d-%d is no range of 1 to %d versions. Put the lower number first.", from, to, maxDeletedRange)
+		return nil, errcode.InvalidVersion.Errorf(
+			"%d-%d is no range of 1 to %d versions. Put the lower number first.", from, to, maxDeletedRange)
 	case covers(oldestLive(tx.View, subject).Number):
 		return nil, errcode.NotPermitted.Errorf("The first version can be deleted only with its schema. Leave it out of the range.")
 	case covers(Checkpoint(tx.View, subject)):

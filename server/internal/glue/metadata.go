@@ -33,7 +33,9 @@ func removeSchemaVersionMetadata(r *transport.Request, request metadataRequest) 
 	return editMetadata(r, request, glue.RemoveMetadata)
 }
 
-func editMetadata(r *transport.Request, request metadataRequest, edit func(*registry.Tx, glue.Version, glue.Pair) error) (metadataAnswer, error) {
+func editMetadata(
+	r *transport.Request, request metadataRequest, edit func(*registry.Tx, glue.Version, glue.Pair) error,
+) (metadataAnswer, error) {
 	return transport.Write(r, updateAction, func(tx *registry.Tx) (metadataAnswer, error) {
 		version, err := request.find(tx.View)
 		if err != nil {
@@ -72,6 +74,17 @@ type metadataInfo struct {
 	OtherMetadataValueList []metadataValue `json:",omitempty"`
 }
 
+// with adds a value. The texts of times sort as the times do.
+func (info metadataInfo) with(value metadataValue) metadataInfo {
+	if value.CreatedTime > info.CreatedTime {
+		info.metadataValue, value = value, info.metadataValue
+	}
+	if value != (metadataValue{}) {
+		info.OtherMetadataValueList = append(info.OtherMetadataValueList, value)
+	}
+	return info
+}
+
 type queryMetadataAnswer struct {
 	MetadataInfoMap map[string]metadataInfo
 	SchemaVersionId string
@@ -84,18 +97,13 @@ func querySchemaVersionMetadata(_ *transport.Request, v *registry.View, request 
 	if err := cmp.Or(pageErr, versionErr); err != nil {
 		return queryMetadataAnswer{}, err
 	}
-	items := glue.Metadata(v, version)
-	slices.SortStableFunc(items, func(a, b glue.Item) int { return b.Created.Compare(a.Created) })
-	values := map[string][]metadataValue{}
-	for _, item := range items {
+	infos := map[string]metadataInfo{}
+	for _, item := range glue.Metadata(v, version) {
 		if item.Key > page.after && request.selects(item.Pair) {
-			values[item.Key] = append(values[item.Key], metadataValue{MetadataValue: item.Value, CreatedTime: timestamp(item.Created)})
+			infos[item.Key] = infos[item.Key].with(metadataValue{MetadataValue: item.Value, CreatedTime: timestamp(item.Created)})
 		}
 	}
-	keys, nextToken := cut(page, slices.Sorted(maps.Keys(values)), func(key string) string { return key })
-	answer := queryMetadataAnswer{MetadataInfoMap: map[string]metadataInfo{}, SchemaVersionId: version.UUID.String(), NextToken: nextToken}
-	for _, key := range keys {
-		answer.MetadataInfoMap[key] = metadataInfo{metadataValue: values[key][0], OtherMetadataValueList: values[key][1:]}
-	}
-	return answer, nil
+	keys, nextToken := cut(page, slices.Sorted(maps.Keys(infos)), func(key string) string { return key })
+	maps.DeleteFunc(infos, func(key string, _ metadataInfo) bool { return !slices.Contains(keys, key) })
+	return queryMetadataAnswer{MetadataInfoMap: infos, SchemaVersionId: version.UUID.String(), NextToken: nextToken}, nil
 }

@@ -57,21 +57,20 @@ func (t *Transport) bodyError(err error) error {
 	}
 }
 
-// decodeBody reads the JSON body that a route needs.
-func decodeBody[B any](r *Request) (B, error) {
-	var body B
+// decodeBody has a function read the JSON body that a route needs.
+func (r *Request) decodeBody(unmarshal func([]byte) error) error {
 	text := bytes.TrimSpace(r.body)
 	if len(text) == 0 || string(text) == "null" {
-		return body, errcode.Unprocessable.Errorf("The request has no body. Send a JSON object.")
+		return errcode.Unprocessable.Errorf("The request has no body. Send a JSON object.")
 	}
-	if err := UnmarshalBody(r, &body); err != nil {
-		return body, errcode.BadRequest.Errorf("The request's body cannot be read: %v.", err)
+	if err := unmarshal(r.bodyText()); err != nil {
+		return errcode.BadRequest.Errorf("The request's body cannot be read: %v.", err)
 	}
-	return body, nil
+	return nil
 }
 
-// UnmarshalBody reads the request's body as JSON. It skips a byte-order mark, which
-// comes along when curl sends a file that was saved on Windows.
-func UnmarshalBody[B any](r *Request, target *B) error {
-	return api.Unmarshal(bytes.TrimPrefix(r.body, []byte("\uFEFF")), target)
-}
+// UnmarshalBody reads the request's body as JSON.
+func UnmarshalBody[B any](r *Request, target *B) error { return api.Unmarshal(r.bodyText(), target) }
+
+// bodyText skips a byte-order mark, which comes along when curl sends a file that was saved on Windows.
+func (r *Request) bodyText() []byte { return bytes.TrimPrefix(r.body, []byte("\uFEFF")) }

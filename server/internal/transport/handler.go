@@ -26,14 +26,23 @@ type Verbatim string
 
 // Plain makes a handler of a function that calls [Read] or [Write] itself, if it
 // needs the registry at all.
+//
+// A generic function is compiled again for each type of answer, so those in this file leave
+// their work to ordinary ones.
 func Plain[A any](fn func(*Request) (A, error)) Handler {
+	var none A
+	return newHandler(none, reflect.TypeFor[A](), func(r *Request) (any, error) { return fn(r) })
+}
+
+// newHandler makes a handler of a function whose answers are of one type, of which none is the zero value.
+func newHandler(none any, answerType reflect.Type, fn func(*Request) (any, error)) Handler {
 	serve := func(r *Request) ([]byte, error) {
 		answer, err := fn(r)
 		// A malformed parameter comes first, because it may be the cause of the handler's error.
 		if err := cmp.Or(r.err, err); err != nil {
 			return nil, err
 		}
-		switch answer := any(answer).(type) {
+		switch answer := answer.(type) {
 		case NoContent:
 			return nil, nil
 		case Verbatim:
@@ -44,18 +53,17 @@ func Plain[A any](fn func(*Request) (A, error)) Handler {
 		}
 		return api.Marshal(answer)
 	}
-	var none A
-	if list, ok := any(none).(anyList); ok {
-		return Handler{serve: serve, AnswerType: list.answerType()}
+	if list, ok := none.(anyList); ok {
+		answerType = list.answerType()
 	}
-	return Handler{serve: serve, AnswerType: reflect.TypeFor[A]()}
+	return Handler{serve: serve, AnswerType: answerType}
 }
 
 // PlainBody is [Plain] with a JSON body.
 func PlainBody[B, A any](fn func(*Request, B) (A, error)) Handler {
 	handler := Plain(func(r *Request) (answer A, err error) {
-		body, err := decodeBody[B](r)
-		if err != nil {
+		var body B
+		if err := r.decodeBody(func(text []byte) error { return api.Unmarshal(text, &body) }); err != nil {
 			return answer, err
 		}
 		return fn(r, body)
@@ -97,15 +105,21 @@ func WritesBody[B, A any](action string, fn func(*Request, *registry.Tx, B) (A, 
 // historic route the one that asOf names. Answers are encoded and sent only after
 // the view has ended.
 func Read[A any](r *Request, fn func(*registry.View) (A, error)) (answer A, err error) {
-	err = r.Registry().Read(r.Context(), func(present *registry.View) error {
-		v, err := r.rewind(present)
-		if err != nil {
-			return err
-		}
+	err = r.read(func(v *registry.View) (err error) {
 		answer, err = fn(v)
 		return err
 	})
 	return answer, err
+}
+
+func (r *Request) read(fn func(*registry.View) error) error {
+	return r.Registry().Read(r.Context(), func(present *registry.View) error {
+		v, err := r.rewind(present)
+		if err != nil {
+			return err
+		}
+		return fn(v)
+	})
 }
 
 // Write computes a value in a write. If fn reads a malformed parameter, nothing is written.
@@ -115,10 +129,17 @@ func Write[A any](r *Request, action string, fn func(*registry.Tx) (A, error)) (
 
 // WriteTo is [Write] for a request whose URL does not name the subject or scope that it writes to.
 func WriteTo[A any](r *Request, scope registry.Subject, action string, fn func(*registry.Tx) (A, error)) (answer A, err error) {
-	intent := registry.Intent{Action: action, Lane: string(scope)}
-	_, err = r.Registry().Write(r.Context(), intent, func(tx *registry.Tx) (err error) {
+	err = r.write(registry.Intent{Action: action, Lane: string(scope)}, func(tx *registry.Tx) (err error) {
 		answer, err = fn(tx)
-		return cmp.Or(r.err, err)
+		return err
 	})
 	return answer, err
+}
+
+func (r *Request) write(intent registry.Intent, fn func(*registry.Tx) error) error {
+	_, err := r.Registry().Write(r.Context(), intent, func(tx *registry.Tx) error {
+		err := fn(tx)
+		return cmp.Or(r.err, err)
+	})
+	return err
 }

@@ -99,7 +99,8 @@ func (router *Router) routeByHeader() {
 // noRoute is the error for a request that has found no route.
 func (site *Site) noRoute(request *http.Request) error {
 	if header := site.RouteHeader; header != "" {
-		return errcode.NoRoute.Errorf("There is no operation %.80q here. Send a POST to / that names one in %s.", request.Header.Get(header), header)
+		return errcode.NoRoute.Errorf(
+			"There is no operation %.80q here. Send a POST to / that names one in %s.", request.Header.Get(header), header)
 	}
 	return errcode.NoRoute.Errorf("There is no such route. Write a '/' inside a subject as %%2F; %s lists the routes.", site.DescriptionPath)
 }
