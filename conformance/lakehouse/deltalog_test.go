@@ -110,9 +110,5 @@ func (s *session) readCheckpointedLog(t *testing.T, registry *harness.Registry) 
 	remove("0*0[01].*")
 	table.expect(t, "mendable:missing:note")
 	remove("0*.crc")
-	table.expectError(t, "only in a Parquet checkpoint")
-
-	// That is the error's advice.
-	s.mustRun(t, commit)
 	table.expect(t, "mendable:missing:note")
 }

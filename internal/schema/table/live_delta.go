@@ -44,6 +44,9 @@ func ReadDelta(metadata DeltaMetadata, protocol DeltaProtocol) (*Live, error) {
 	if slices.ContainsFunc([]string{"catalogManaged", "catalogOwned", "coordinatedCommits"}, protocol.supports) {
 		return nil, errors.New("a catalog manages its commits, so the log may lack the latest ones")
 	}
+	if metadata.Schema == "" {
+		return nil, errors.New("its metadata has no schema; write to the table first, or create it with the statement of --as spark-sql")
+	}
 	root, err := readDeltaSchema(json.RawMessage(metadata.Schema))
 	if err != nil {
 		return nil, err

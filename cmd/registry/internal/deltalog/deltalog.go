@@ -1,8 +1,7 @@
 // Package deltalog finds the latest metadata and protocol of a Delta table in its _delta_log folder.
 //
 // It goes back from the newest version until it has both. A version's checksum file has them,
-// and so has a checkpoint in JSON. A commit has those that it changes. Parquet is not read, so
-// a log that has them only in such a checkpoint is an error.
+// and so has a checkpoint, in JSON or in Parquet. A commit has those that it changes.
 package deltalog
 
 import (
@@ -63,7 +62,8 @@ func (a actions) or(earlier actions) actions {
 // version names the files that the log has for one version.
 type version struct {
 	commit, checksum, jsonCheckpoint string
-	hasParquetCheckpoint             bool
+	// parquetCheckpoint has several files if it was written in parts.
+	parquetCheckpoint []string
 }
 
 func read(log fs.FS) (*table.Live, error) {
@@ -72,17 +72,24 @@ func read(log fs.FS) (*table.Live, error) {
 		return nil, err
 	}
 	var found actions
-	passedParquet := false
+	// A checkpoint may still be being written. That matters only if the commits before it are gone.
+	var unreadCheckpoint error
 	for n := latest; !found.complete(); n-- {
 		v := versions[n]
-		passedParquet = passedParquet || v.hasParquetCheckpoint
+		if len(v.parquetCheckpoint) > 0 {
+			next, err := readCheckpoint(log, v.parquetCheckpoint)
+			if err == nil {
+				found = found.or(next)
+				break
+			}
+			unreadCheckpoint = cmp.Or(unreadCheckpoint, err)
+		}
 		next, exists, err := v.read(log)
 		switch {
 		case err != nil:
 			return nil, err
-		case !exists && passedParquet:
-			return nil, errors.New("its schema or its protocol is only in a Parquet checkpoint, which this command does not read; " +
-				"commit anything to it with a writer that leaves .crc files, as Spark with Delta 4 does")
+		case !exists && unreadCheckpoint != nil:
+			return nil, unreadCheckpoint
 		case !exists && n < 0:
 			return nil, errors.New("its log has no metadata or no protocol")
 		case !exists:
@@ -121,7 +128,7 @@ func list(log fs.FS) (versions map[int64]version, latest int64, err error) {
 		case isCheckpoint && strings.HasSuffix(suffix, ".json"):
 			v.jsonCheckpoint = name
 		case isCheckpoint && strings.HasSuffix(suffix, ".parquet"):
-			v.hasParquetCheckpoint = true
+			v.parquetCheckpoint = append(v.parquetCheckpoint, name)
 		default:
 			continue
 		}
@@ -134,7 +141,7 @@ func list(log fs.FS) (versions map[int64]version, latest int64, err error) {
 	return versions, latest, nil
 }
 
-// read gives what a version's files say. exists is false if none of them can be read.
+// read gives what a version's JSON files say. exists is false if none of them can be read.
 func (v version) read(log fs.FS) (found actions, exists bool, err error) {
 	// A checksum is optional, and older writers left the metadata out of it.
 	if v.checksum != "" {

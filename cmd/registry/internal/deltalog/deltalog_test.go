@@ -53,6 +53,7 @@ func TestTheLatestSchemaIsFound(t *testing.T) {
 		"past a damaged checksum": {"0.json": protocol + change("new"), "1.json": rows, "1.crc": "{"},
 		"past an older checksum":  {"0.json": protocol + change("new"), "0.crc": `{"numFiles":0}`},
 		"past a checkpoint":       {"0.json": protocol + change("new"), "1.json": rows, "1.checkpoint.parquet": ""},
+		"after a checkpoint":      {"5.checkpoint.parquet": checkpoint(t, "deltalake"), "6.json": change("new")},
 		"in a JSON checkpoint":    {"5.checkpoint.80a083e8.json": protocol + change("new"), "5.json": rows},
 	} {
 		live, err := read(logOf(files))
@@ -75,9 +76,11 @@ func TestALogThatMayHideASchemaIsAnError(t *testing.T) {
 	}{
 		{want: "no commit"},
 		{files: map[string]string{"0.json": change("a")}, want: "no protocol"},
+		{files: map[string]string{"0.json": protocol + `{"metaData":{}}`}, want: "has no schema"},
+		{files: map[string]string{"0.checkpoint.parquet": checkpoint(t, "deltalake"), "2.json": rows}, want: "version 1 is missing"},
 		{files: map[string]string{"0.json": first, "2.json": rows}, want: "version 1 is missing"},
-		{files: map[string]string{"0.json": first, "1.checkpoint.parquet": ""}, want: "Parquet"},
-		{files: map[string]string{"0.crc": checksum("old"), "4.json": rows, "4.checkpoint.0000000001.0000000002.parquet": ""}, want: "Parquet"},
+		{files: map[string]string{"0.json": first, "1.checkpoint.parquet": ""}, want: "cannot be read"},
+		{files: map[string]string{"0.crc": checksum("old"), "4.json": rows, "4.checkpoint.0000000001.0000000002.parquet": ""}, want: "cannot be read"},
 		{files: map[string]string{"0.json": first, "1.json": ""}, want: "still being written"},
 		{files: map[string]string{"0.json": first, "1.json": rows + `{"metaData":{"sch`}, want: "damaged"},
 		{files: map[string]string{"0.json": first, "1.json": `{"protocol":{"minReaderVersion":4}}`}, want: "reader version 4"},
