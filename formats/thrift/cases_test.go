@@ -105,7 +105,7 @@ var changes = []change{
 		name: "typedef retyped", old: "typedef i32 Id struct A { 1: Id a }", changed: "typedef i64 Id struct A { 1: Id a }",
 		backward: "FIELD_TYPE_CHANGED A.a", forward: "FIELD_TYPE_CHANGED A.a", warnings: "typedef-changed Id", differs: rowTypedef,
 	},
-	{name: "unused types removed", old: "typedef i32 Id enum E { X } struct A {}", changed: "struct A {}", warnings: "type-removed E, type-removed Id"},
+	{name: "unused types removed", old: "typedef i32 Id enum E { X } struct A {}", changed: "struct A {}", warnings: "type-removed Id, type-removed E"},
 	{name: "field renamed", old: "struct A { 1: i32 a }", changed: "struct A { 1: i32 b }", warnings: "field-renamed A.b"},
 	{
 		name: "id reused", old: "struct A { 1: string name }", changed: "struct A { 1: binary photo }",
@@ -214,7 +214,7 @@ var changes = []change{
 	{name: "method added", old: "service S { void f() }", changed: "service S { void f(), i32 g(1: required i32 a) }"},
 	{
 		name: "method removed", old: "service S { void f(), void g() }", changed: "service S { void f() }",
-		backward: "METHOD_REMOVED S.g", differs: rowStructRemoved,
+		backward: "METHOD_REMOVED S.g", warnings: "type-removed S.g", differs: rowStructRemoved,
 	},
 	{
 		name: "service removed", old: "struct A {} service S { void f() }", changed: "struct A {}",
@@ -222,7 +222,7 @@ var changes = []change{
 	},
 	{
 		name: "inherited method lost", old: "service B { void f() } service S extends B {}", changed: "service B { void f() } service S {}",
-		backward: "METHOD_REMOVED S.f", differs: rowStructRemoved,
+		backward: "METHOD_REMOVED S.f", warnings: "type-removed S.f", differs: rowStructRemoved,
 	},
 	{
 		name: "method moved to a base service", old: "service S { void f() }", changed: "service B { void f() } service S extends B {}",

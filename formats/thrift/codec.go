@@ -2,6 +2,7 @@ package thrift
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
 	"github.com/schemaregistry/schema-registry/compat"
@@ -10,7 +11,10 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/thrift/internal/tree"
 )
 
-const noStruct = "the schema defines no struct, so it has no records"
+const (
+	noStruct      = "the schema defines no struct, so it has no records"
+	guessedRecord = ". %s is only the first of several structs that could be the record; if messages hold another, mark that with (registry.record)"
+)
 
 func (s *schema) Decode(payload []byte) (string, error) {
 	decoded, err := s.DecodeRecord(payload)
@@ -24,6 +28,9 @@ func (s *schema) DecodeRecord(payload []byte) (compat.Record, error) {
 		return compat.Record{}, &compat.DecodeError{Message: noStruct}
 	}
 	json, protocol, err := record.Decode(s.file.Record, payload)
+	if invalid, ok := errors.AsType[*compat.DecodeError](err); ok && s.file.RecordIsGuess {
+		invalid.Message += fmt.Sprintf(guessedRecord, s.file.Record.Name)
+	}
 	if err != nil {
 		return compat.Record{}, err
 	}

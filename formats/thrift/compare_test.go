@@ -13,26 +13,29 @@ import (
 
 func TestRules(t *testing.T) {
 	for _, c := range changes {
-		t.Run(c.name, func(t *testing.T) {
-			old, changed := parse(t, c.old), parse(t, c.changed)
-			for level, want := range map[compat.Level]string{compat.Backward: c.backward, compat.Forward: c.forward} {
-				var got []string
-				for _, f := range explain(t, level, old, changed) {
-					got = append(got, f.ErrorType+" "+f.Path)
-				}
-				if strings.Join(got, ", ") != want {
-					t.Errorf("%s finds %q, want %q", level, got, want)
-				}
-			}
-			warnings, err := compat.Warnings(changed, history(compat.Full, old), false)
-			var got []string
-			for _, w := range warnings {
-				got = append(got, w.ID+" "+w.Path)
-			}
-			if err != nil || strings.Join(got, ", ") != c.warnings {
-				t.Errorf("the warnings are %q, %v; want %q", got, err, c.warnings)
-			}
-		})
+		t.Run(c.name, func(t *testing.T) { checkVerdicts(t, c) })
+	}
+}
+
+func checkVerdicts(t *testing.T, c change) {
+	t.Helper()
+	old, changed := parse(t, c.old), parse(t, c.changed)
+	for level, want := range map[compat.Level]string{compat.Backward: c.backward, compat.Forward: c.forward} {
+		var got []string
+		for _, f := range explain(t, level, old, changed) {
+			got = append(got, f.ErrorType+" "+f.Path)
+		}
+		if strings.Join(got, ", ") != want {
+			t.Errorf("%s finds %q, want %q", level, got, want)
+		}
+	}
+	warnings, err := compat.Warnings(changed, history(compat.Full, old), false)
+	var got []string
+	for _, w := range warnings {
+		got = append(got, w.ID+" "+w.Path)
+	}
+	if err != nil || strings.Join(got, ", ") != c.warnings {
+		t.Errorf("the warnings are %q, %v; want %q", got, err, c.warnings)
 	}
 }
 

@@ -41,6 +41,8 @@ type Place struct {
 
 	// position is the nearest one in the new schema's own text.
 	position compat.Position
+	// swapped is set if the old type still exists, and another has taken its place here.
+	swapped bool
 }
 
 // field is the place of a field of the structs that meet here.
@@ -71,6 +73,18 @@ func (p *Place) EnclosingField() *Place {
 		p = p.Parent
 	}
 	return p
+}
+
+// SwappedField is the place of the outermost field on the way here that was given another
+// struct or enum, and is itself in a file. It is nil if there is none.
+func (p *Place) SwappedField(file *tree.File) *Place {
+	var field *Place
+	for ; p != nil; p = p.Parent {
+		if p.swapped && p.EnclosingField().Parent.Types.New.File == file {
+			field = p.EnclosingField()
+		}
+	}
+	return field
 }
 
 // maxPathSteps is how much of the end of a long path is shown.

@@ -8,7 +8,6 @@ package compare
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
@@ -32,8 +31,8 @@ func Files(files Both[tree.File], direction compat.Direction, budget *compat.Bud
 	w.records()
 	w.namesakes()
 	w.services()
-	w.leftovers()
 	w.typedefs()
+	w.leftovers()
 	return w.changes, budget.Err()
 }
 
@@ -42,7 +41,7 @@ type walk struct {
 	direction compat.Direction
 	budget    *compat.Budget
 
-	// included has the structs and enums that the new schema includes, by name.
+	// included has the structs and enums that the new schema includes, by name and by label.
 	included map[string]*tree.Type
 	queue    []*Place
 	visited  map[Both[tree.Type]]bool
@@ -76,25 +75,6 @@ func (w *walk) report(rule *compat.Rule, at *Place, format string, args ...any) 
 	w.add(Change{Rule: rule, At: at}, format, args...)
 }
 
-func typesOfIncludes(file *tree.File) map[string]*tree.Type {
-	types := map[string]*tree.Type{}
-	for _, included := range slices.Backward(file.Includes) {
-		for _, t := range slices.Concat(included.Structs, included.Enums) {
-			types[t.Name] = t
-		}
-	}
-	return types
-}
-
-// namesake finds the new version of an old struct or enum by its name. That may now be
-// a typedef's, or the type may have moved to an included file.
-func (w *walk) namesake(old *tree.Type) *tree.Type {
-	if t := cmp.Or(w.files.New.Type(old.Name), w.included[old.Name]); t != nil && t.Kind == old.Kind {
-		return t
-	}
-	return nil
-}
-
 // top compares two types that can each be a whole record, with all that they hold.
 func (w *walk) top(at *Place) {
 	at.position = cmp.Or(at.Types.New.Position, at.position)
@@ -114,95 +94,11 @@ func topOf(old, changed *tree.Type) *Place {
 	return &Place{Types: Both[tree.Type]{Old: old, New: changed}}
 }
 
-// records starts at the struct that messages hold, so that paths start there where they can.
-func (w *walk) records() {
-	old, changed := w.files.Old.Record, w.files.New.Record
-	if old == nil || changed == nil {
-		return
-	}
-	namesake := w.namesake(old)
-	renamed := namesake == nil && w.files.Old.Type(changed.Name) == nil
-	bothMarked := old.IsMarkedRecord() && changed.IsMarkedRecord()
-	if namesake == changed || renamed || bothMarked {
-		w.top(topOf(old, changed))
-		return
-	}
-	at := topOf(old, changed)
-	at.position = changed.Position
-	w.report(recordChanged, at, "is now taken for the schema's record, in place of %s.", old.Label)
-}
-
-// namesakes compares the structs and enums that have kept their names, the outermost first.
-func (w *walk) namesakes() {
-	for _, nested := range []bool{false, true} {
-		for _, old := range w.files.Old.Structs {
-			if changed := w.namesake(old); changed != nil && old.Nested == nested {
-				w.top(topOf(old, changed))
-			}
-		}
-	}
-	for _, old := range w.files.Old.Enums {
-		if changed := w.namesake(old); changed != nil {
-			w.top(topOf(old, changed))
-		}
-	}
-}
-
-// leftovers deals with the old types that nothing has led to. A struct was renamed if a new one
-// has the same ids and names of fields.
-func (w *walk) leftovers() {
-	added := map[string]*tree.Type{}
-	for _, t := range w.files.New.Structs {
-		if !w.paired[t] && len(t.Fields) > 0 {
-			added[signature(t)] = t
-		}
-	}
-	for _, old := range w.files.Old.Structs {
-		if !w.paired[old] && added[signature(old)] != nil {
-			w.top(topOf(old, added[signature(old)]))
-		}
-	}
-	for _, old := range slices.Concat(w.files.Old.Structs, w.files.Old.Enums) {
-		standsAlone := old.Kind == tree.Struct && (!old.Nested || old == w.files.Old.Record)
-		switch {
-		case w.paired[old]:
-		case standsAlone && w.direction == compat.NewReadsOld:
-			w.report(StructRemoved, topOf(old, nil), "is not in the new schema, which therefore cannot read its records.")
-		default:
-			w.report(typeRemoved, topOf(old, nil), "is not in the new schema.")
-		}
-	}
-}
-
-func signature(t *tree.Type) string {
-	fields := make([]string, len(t.Fields))
-	for i, f := range t.Fields {
-		fields[i] = fmt.Sprint(f.ID, ":", f.Name)
-	}
-	slices.Sort(fields)
-	return strings.Join(fields, " ")
-}
-
-func (w *walk) typedefs() {
-	for _, old := range w.files.Old.Typedefs {
-		w.budget.Spend(len(old.Type.Label))
-		changed := cmp.Or(w.files.New.Type(old.Name), w.included[old.Name])
-		if changed == nil {
-			w.add(Change{Rule: typeRemoved, Path: old.Name}, "is not in the new schema.")
-		} else if !tree.SameOnWire(old.Type, changed) {
-			change := Change{Rule: typedefChanged, Path: old.Name}
-			if definition := w.files.New.Definition(old.Name); definition != nil {
-				change.Position = definition.Position
-			}
-			w.add(change, "stood for %s, and now stands for %s.", old.Type.Label, changed.Label)
-		}
-	}
-}
-
 // named queues two structs or two enums, unless they have met before.
 func (w *walk) named(at *Place) {
 	old, changed := at.Types.Old, at.Types.New
-	if old.Name != changed.Name && at.Parent != nil && w.namesake(old) != nil && w.namesake(old) != changed {
+	swapped := old.Name != changed.Name && at.Parent != nil && w.namesake(old) != nil && w.namesake(old) != changed
+	if swapped {
 		w.report(typeChanged, at, "was %s, and is now %s.", old.Label, changed.Label)
 	}
 	if w.visited[at.Types] {
@@ -213,6 +109,7 @@ func (w *walk) named(at *Place) {
 	w.paired[changed] = true
 	// From here on, a change is shown at the type's own definition if the new text has that.
 	inner := *at
+	inner.swapped = swapped
 	inner.position = cmp.Or(changed.Position, at.position)
 	if at.Parent != nil {
 		inner.Method = Both[tree.Method]{}

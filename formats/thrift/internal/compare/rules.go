@@ -138,8 +138,8 @@ var (
 	typeRemoved = &compat.Rule{
 		ID:      "type-removed",
 		Warning: true,
-		Why:     "A type is gone. No record in this direction needs it, but generated code and the files that include this one may.",
-		Fix:     "Make sure that nothing else uses the type, or keep it.",
+		Why:     "A type, a service or a method is gone. No record in this direction needs it, but generated code and the files that include this one may.",
+		Fix:     "Make sure that nothing else uses it, or keep it.",
 	}
 	typedefChanged = &compat.Rule{
 		ID:      "typedef-changed",
@@ -150,8 +150,8 @@ var (
 	recordChanged = &compat.Rule{
 		ID:      "record-type-changed",
 		Warning: true,
-		Why:     "A message does not name its struct, and decoding and tables now take another one for the schema's record.",
-		Fix:     "Mark the struct that messages hold with the annotation (registry.record).",
+		Why:     "A message does not name its struct, and decoding and tables now take another one for the schema's record, or have none.",
+		Fix:     "Define the struct that messages hold in this file, and mark it with the annotation (registry.record).",
 	}
 	implicitID = &compat.Rule{
 		ID:      "field-id-implicit",

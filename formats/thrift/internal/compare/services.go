@@ -48,9 +48,10 @@ func (w *walk) method(services Both[tree.Service], methods Both[tree.Method]) {
 	change := Change{Service: services, Method: methods, Path: services.Old.Name + "." + old.Name, Position: services.New.Position}
 	if changed == nil {
 		change.Rule = MethodRemoved
-		if w.direction == compat.NewReadsOld {
-			w.add(change, "is not in the new schema, so a server refuses the calls of old clients.")
+		if w.direction == compat.OldReadsNew {
+			change.Rule = typeRemoved
 		}
+		w.add(change, "is not in the new schema, so a server refuses the calls of old clients.")
 		return
 	}
 	change.Position = cmp.Or(changed.Position, change.Position)

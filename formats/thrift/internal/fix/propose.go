@@ -64,6 +64,10 @@ func combine(files compare.Both[tree.File], steps []step) compat.Repair {
 // stepsFor lists the ways to remove a finding, the safest first. There is none if it takes an
 // edit to an included file.
 func stepsFor(files compare.Both[tree.File], c compare.Change) []step {
+	// If a field was given another struct, the fault is the field's, and not that struct's.
+	if field := c.At.SwappedField(files.New); field != nil {
+		c = compare.Change{Rule: compare.FieldTypeChanged, At: field, Method: field.Parent.Method}
+	}
 	switch {
 	case c.Rule == compare.StructRemoved:
 		return []step{keepDefinition(c.At.Types.Old.Decl)}

@@ -170,6 +170,7 @@ func (f *File) chooseRecord() error {
 	if candidates := slices.Concat(marked, likely, f.Structs); len(candidates) > 0 {
 		f.Record = candidates[0]
 	}
+	f.RecordIsGuess = len(marked) == 0 && len(likely) > 1
 	return nil
 }
 

@@ -81,6 +81,8 @@ type File struct {
 	Services  []*Service
 	// Record is the struct that a message of this schema holds, or nil if the file has none.
 	Record *Type
+	// RecordIsGuess is set if no struct is marked, and Record is only the first of several that could be it.
+	RecordIsGuess bool
 	// Outdated lists the statements that today's compiler refuses.
 	Outdated []Statement
 	// Size counts the words and symbols of the file, and for the schema's own text of its includes too.
@@ -99,6 +101,9 @@ type Statement struct {
 
 // Definition finds whatever the file itself defines under a name, or returns nil.
 func (f *File) Definition(name string) *Decl { return f.definitions[name] }
+
+// DefinesNothing reports whether the file has only includes and namespaces.
+func (f *File) DefinesNothing() bool { return len(f.definitions) == 0 }
 
 // Type finds the type that the file itself defines under a name, which may be a typedef's.
 func (f *File) Type(name string) *Type { return f.types[name] }
