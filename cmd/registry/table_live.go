@@ -164,6 +164,7 @@ func (l *liveTable) judge(ctx context.Context, family string, name []string, liv
 	}
 
 	with := table.Comparison{Name: name, Subject: subject, Drop: l.Live.Drop, Strict: l.Live.Strict, Ignore: l.Live.Ignore}
+	with.Pinned = l.Version != "" && !strings.EqualFold(l.Version, "latest")
 	if l.Since != "" {
 		with.Since, err = l.derive(ctx, client.TableOptions{Version: l.Since, As: family, Format: subject.Format})
 		if err != nil {

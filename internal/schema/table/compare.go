@@ -15,6 +15,8 @@ type Comparison struct {
 	// Since, if it has columns, is the subject's table at the version whose names the live table has.
 	// It counts only where a name has passed from one field to another, and the table has no ledger.
 	Since Table
+	// Pinned says that the user has named the version, so that later ones may exist.
+	Pinned bool
 	// Drop lets a column go if the subject has dropped its field.
 	Drop bool
 	// Strict makes drift of the differences that are otherwise [Harmless].

@@ -6,18 +6,18 @@ import (
 	"strings"
 )
 
+const ignoreIt = "If it is meant to stay, name it with --ignore."
+
 // compareExtra handles a live column that no field writes to, and adds it to parent if it stays.
 // wasField is set if the column held one of the subject's fields, and successor if that field
 // still exists and has another column.
 func (c *comparer) compareExtra(have *column, wasField bool, successor, parent *column) {
 	at := &column{path: joinPath(parent.path, have.Name)}
 	d := Difference{Kind: extraColumn, Status: Kept, InTable: writtenType(have)}
-	const ignoreIt = "If it is meant to stay, name it with --ignore."
 	switch obstacle := c.keepsFromDropping(have); {
 	case c.ignores(have.path) || c.ignores(at.path):
 	case !wasField:
-		d.Advice = ignoreIt + " Otherwise drop it by hand: --drop takes only what the subject has dropped."
-		c.report(d, at, "(%.80s) is in the table, and was never in the subject.", d.InTable)
+		c.reportUnknown(d, at, have)
 	case successor != nil:
 		d.Advice = "Copy its values over and drop it by hand. " + ignoreIt
 		c.report(d, at, "(%.80s) has an earlier name of %.200q, which has a column of its own.", d.InTable, successor.path)
@@ -41,6 +41,22 @@ func (c *comparer) compareExtra(have *column, wasField bool, successor, parent *
 		relaxation.Advice = "Bring the field back, or change the table by hand."
 		const text = "is required in the table, but new records have no value for it."
 		next.Required = !c.mend(relaxation, changeOptional, have.forbids(changeOptional), at, text)
+	}
+}
+
+// reportUnknown reports a column whose name no field has had. It may hold the subject's values
+// all the same, and then nobody must be advised to drop it.
+func (c *comparer) reportUnknown(d Difference, at, have *column) {
+	switch names := c.matcher.spellings[c.matcher.ledger(have)]; {
+	case c.Pinned || c.followsLater():
+		d.Advice = "A later version may have it, so compare with the latest. " + ignoreIt
+		c.report(d, at, "(%.80s) is in the table, and was not in the subject up to version %d.", d.InTable, c.Subject.Version)
+	case len(names) > 0:
+		d.Advice = "To keep those values in use, rename it back before a sync. " + ignoreIt
+		c.report(d, at, "(%.80s) holds the values of the field %.80q, and was renamed in the table alone.", d.InTable, names[len(names)-1])
+	default:
+		d.Advice = ignoreIt + " Otherwise drop it by hand: --drop takes only what the subject has dropped."
+		c.report(d, at, "(%.80s) is in the table, and was never in the subject.", d.InTable)
 	}
 }
 
