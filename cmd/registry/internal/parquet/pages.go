@@ -149,7 +149,7 @@ func (r *columnReader) collect(page dataPage) error {
 func (r *columnReader) decode(name format.Encoding, data []byte) (values []string, err error) {
 	var decoder encoding.Encoding
 	switch name {
-	case format.PlainDictionary, format.RLEDictionary:
+	case format.PlainDictionary, format.RLEDictionary: //nolint:staticcheck // Spark still writes the deprecated one.
 		indexes, err := new(rle.DictionaryEncoding).DecodeInt32(nil, data)
 		for _, i := range indexes {
 			if int(i) >= len(r.dictionary) {
