@@ -101,6 +101,11 @@ func TestNoSettingGoesBelowAFloor(t *testing.T) {
 			as("team").expect(broken, http.StatusConflict, `The floor of the policy for \"*\" demands the level BACKWARD`)
 			as("team").expect(strings.Replace(broken, "/subjects", "/compatibility/subjects", 1), http.StatusOK, "false")
 			as("team").expect("GET /ext/v1/subjects/pay-value/settings", http.StatusOK, `"floors":[{"scope":"*","level":"BACKWARD"}]`)
+			check := "POST /ext/v1/subjects/pay-value/check?forceStatus=true " + strings.TrimPrefix(broken, payVersions+" ")
+			as("platform").expect(check, http.StatusOK, `"mayForce":true`)
+			if report := as("team").must(check); strings.Contains(report, "mayForce") {
+				t.Errorf("a break below the floor is offered: %s", report)
+			}
 			as("team").expect(forced(broken), http.StatusForbidden, `configure on \"*\", whose policy sets the floor BACKWARD`)
 			as("platform").expect(broken, http.StatusConflict, "floor")
 			as("platform").expect(forced(broken), http.StatusOK, `"version":2`)

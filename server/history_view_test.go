@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/schemaregistry/schema-registry/internal/registry/catalog"
 	"github.com/schemaregistry/schema-registry/internal/registry/history"
 )
 
@@ -110,5 +111,30 @@ func TestARegistrationThatMustFollowAVersion(t *testing.T) {
 	c.expect("GET /ext/v1/subjects/s/refusals", 200, "[]")
 	if body := c.must(following(2, `"double"`)); strings.Contains(body, "metadata") {
 		t.Errorf("the version was stamped: %s", body)
+	}
+}
+
+func TestASettingThatMustFollowThoseSeen(t *testing.T) {
+	c := caller{t: t, server: start(t, Config{})}
+	digest := func() string {
+		return decoded[catalog.SubjectSettings](t, c.must("GET /ext/v1/subjects/s/settings")).Digest
+	}
+	stale := digest()
+	c.must(`PUT /config {"compatibility":"FULL"}`) // What the subject inherits counts too.
+	for _, line := range []string{
+		`PUT /config/s?ifSettings=%s {"normalize":true}`,
+		`DELETE /config/s?ifSettings=%s`,
+		`PUT /mode/s?ifSettings=%s {"mode":"READONLY"}`,
+		`DELETE /mode/s?ifSettings=%s`,
+		`PUT /ext/v1/policies/s?ifSettings=%s {"notice":"30d"}`,
+		`DELETE /ext/v1/policies/s?ifSettings=%s`,
+	} {
+		current := digest()
+		c.expect(fmt.Sprintf(line, stale), 409, "40980")
+		if digest() != current {
+			t.Errorf("%s was refused, and changed a setting", line)
+		}
+		c.must(fmt.Sprintf(line, current))
+		stale = current
 	}
 }

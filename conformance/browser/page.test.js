@@ -10,5 +10,8 @@ import "./topics/concurrent.js";
 import "./topics/refusals.js";
 import "./topics/references.js";
 import "./topics/settings.js";
+import "./topics/configuring.js";
+import "./topics/overview.js";
+import "./topics/breaking.js";
 import "./topics/history.js";
 import "./topics/grants.js";

@@ -86,7 +86,17 @@ export const optional = (name) => ({ name, type: ["null", "string"], default: nu
 export const proto = (body) => ({ schemaType: "PROTOBUF", schema: `syntax = "proto3";\n${body}\n` });
 export const latest = (subject) => send("GET", `/subjects/${subject}/versions/latest`);
 
-export async function configure(scope, config) {
-  const answer = await send("PUT", `/config/${scope}`, config);
-  if (answer.status !== 200) throw new Error(`${scope}: ${JSON.stringify(answer)}`);
+export async function must(method, path, body) {
+  const answer = await send(method, path, body);
+  if (answer.status !== 200) throw new Error(`${path}: ${JSON.stringify(answer)}`);
+  return answer;
+}
+
+export const configure = (scope, config) => must("PUT", `/config/${scope}`, config);
+
+// Reports a topic with so many records of one schema, none of which the group "archiver" has read.
+export function scan(topic, id, records) {
+  const counts = [{ part: "value", kind: "framed", id, records, first: 0, last: records - 1, timestamp: Date.now() }];
+  const partition = { number: 0, start: 0, next: records, end: records, counts, groups: { archiver: 0 } };
+  return must("POST", "/ext/v1/scans", { cluster: "main", topic, partitions: [partition] });
 }

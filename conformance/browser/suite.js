@@ -4,9 +4,10 @@ import { after } from "node:test";
 import { seed } from "./seed.js";
 import { launch, openTab } from "./tab.js";
 
-export const { SEEDED_URL, EMPTY_URL } = process.env;
+export const { SEEDED_URL, EMPTY_URL, BLIND_URL } = process.env;
 export const admin = { username: "ci", password: process.env.ADMIN_KEY };
 export const reader = { username: "reader", password: process.env.READER_KEY };
+export const writer = { username: "writer", password: process.env.WRITER_KEY };
 
 const [browser] = await Promise.all([launch(), seed()]);
 after(() => browser.close());

@@ -70,6 +70,20 @@ export async function press(page, name) {
   return text(page);
 }
 
+// Presses a dialog's button, and gives the view that follows once that has saved.
+export async function save(page, name) {
+  await button(page, name).click();
+  await page.waitForFunction(() => !document.querySelector("dialog") || document.querySelector("dialog [role=alert]"));
+  assert.deepEqual(await page.locator("dialog [role=alert]").allInnerTexts(), []);
+  return text(page);
+}
+
+// Presses a dialog's button, and gives the reason why it did not save.
+export async function refusalOf(page, name) {
+  await button(page, name).click();
+  return page.getByRole("dialog").getByRole("alert").innerText();
+}
+
 // The text of the card with a heading.
 export const cardText = (page, name) => page.locator(".card", { has: page.getByRole("heading", { name, exact: true }) }).innerText();
 

@@ -8,6 +8,7 @@ import (
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
+	"github.com/schemaregistry/schema-registry/internal/schema/check"
 	"github.com/schemaregistry/schema-registry/storage"
 )
 
@@ -81,6 +82,14 @@ func (r *registration) force(floors []model.ScopedFloor, findings []compat.Findi
 	record := breakRecord(r.tx, strings.TrimSpace(r.Force.Reason), r.config.InForce().Level, findings)
 	r.broken = &record
 	return nil
+}
+
+// MayForce reports whether a verdict refuses a schema, and the caller could register it as a deliberate break.
+func (v *View) MayForce(subject Subject, verdict *check.Verdict) bool {
+	refused := len(verdict.AllFindings()) > 0
+	granted := v.Allows(Write, subject) && v.Allows(Configure, subject)
+	binds := func(floor model.ScopedFloor) bool { return !v.Allows(Configure, Subject(floor.Scope)) }
+	return refused && granted && verdict.Forcible() && !slices.ContainsFunc(verdict.Breached, binds) && v.RequireWritable(subject) == nil
 }
 
 // RequireFloor gives [errcode.Forbidden] unless the caller may configure a floor's scope.

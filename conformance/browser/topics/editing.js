@@ -57,7 +57,7 @@ test("edits outlast other views and a reload, until they are discarded", async (
   await button(page, "Add a reference").click();
   await page.keyboard.insertText("shop.Address");
   await page.getByLabel("Its subject").fill("address");
-  await follow(page, "Source");
+  await follow(page, "Schema");
   await follow(page, "Try a change");
   assert.match(await load(page, page.url()), /"to".*References \(1\).*Compatible\./s);
   await button(page, "Discard edits").click();

@@ -6,12 +6,14 @@ import { button, edit, look, visit } from "../tab.js";
 
 test("a reader sees only their subjects and changes nothing", async (t) => {
   const page = await openOwn(t, SEEDED_URL, reader);
-  assert.deepEqual((await visit(page, "./")).match(/\S+-value|address/g), ["address", "orders-value"]);
+  assert.deepEqual([...new Set((await visit(page, "./")).match(/\S+-value|address/g))].sort(), ["address", "orders-value"]);
   assert.doesNotMatch(await visit(page, "references?subject=orders-value&version=3"), /returns/);
   assert.match(await visit(page, "fields?subject=payments-value"), /denied/);
-  for (const tab of ["settings", "history", "try"]) {
+  for (const tab of ["overview", "settings", "history", "try"]) {
     assert.doesNotMatch(await visit(page, `${tab}?subject=orders-value&version=1`), /Delete version|Change the level|Undo|denied/);
   }
+  assert.doesNotMatch(await visit(page, "settings?subject=orders-value"), /Edit|Change the/);
+  await visit(page, "try?subject=orders-value&version=1");
   assert.match(await edit(page, "One checkout", "Another"), /not register.*Compatible\./s);
   assert.equal(await button(page, "Register").count(), 0);
   assert.doesNotMatch(await visit(page, "history"), /payments|Undo/);

@@ -34,13 +34,13 @@ test("a slow answer does not replace a newer one", async (t) => {
   const page = open(t);
   await visit(page, "try?subject=address");
   const original = await editor(page).inputValue();
-  const releaseCheck = await hold(page, "**/check", () => editor(page).fill(original.replace("parcel", "letter")));
+  const releaseCheck = await hold(page, "**/check*", () => editor(page).fill(original.replace("parcel", "letter")));
   assert.match(await edit(page, "city", "town"), /Refused\./);
   await releaseCheck();
   assert.match(await text(page), /Refused\./);
   assert.ok(await button(page, "Register").isDisabled());
 
-  const releaseView = await hold(page, "**/address/fields*", () => page.getByRole("link", { name: "Fields" }).click());
+  const releaseView = await hold(page, "**/address/fields*", () => page.getByRole("link", { name: "Schema", exact: true }).click());
   assert.match(await follow(page, "Decode"), /Decode a message/);
   await releaseView();
   assert.match(await text(page), /^Decode a message/);
@@ -49,7 +49,7 @@ test("a slow answer does not replace a newer one", async (t) => {
 test("a registry that has gone away can be asked again", async (t) => {
   const page = open(t);
   await visit(page, "try?subject=address");
-  for (const [action, expected] of [[() => edit(page, "parcel", "letter"), /letter.*Compatible\./s], [() => follow(page, "Source"), /GUID/]]) {
+  for (const [action, expected] of [[() => edit(page, "parcel", "letter"), /letter.*Compatible\./s], [() => follow(page, "Schema"), /postcode/]]) {
     await page.context().setOffline(true);
     assert.match(await action(), /does not answer/);
     await look(page, "offline");
@@ -71,6 +71,8 @@ test("the keyboard reaches everything, and long lists come in pages", async (t) 
   await page.getByRole("link", { name: "Next page" }).press("Enter");
   assert.deepEqual((await text(page)).match(/many-\d+|Next page/g), Array.from({ length: 10 }, (_, i) => `many-5${i}`));
   await page.getByRole("link", { name: "many-50" }).press("Enter");
+  await text(page);
+  await page.getByRole("link", { name: "Schema", exact: true }).press("Enter");
   await text(page);
   await page.getByRole("link", { name: "Source" }).press("Enter");
   assert.match(await text(page), /GUID/);

@@ -4,7 +4,7 @@ import { markup, oddSubjects, proto, record, register } from "../seed.js";
 import { open } from "../suite.js";
 import { button, follow, look, press, text, visit } from "../tab.js";
 
-const tabs = ["fields", "source", "diff", "settings", "table", "references", "history", "refusals", "try"];
+const tabs = ["overview", "fields", "source", "diff", "settings", "table", "references", "history", "refusals", "try"];
 
 test("every view has its own address", async (t) => {
   const page = open(t);
@@ -14,8 +14,8 @@ test("every view has its own address", async (t) => {
     ["search-tag", "./?q=pii", /address postcodePII.*orders-value emailPII/s],
     ["search-id", "./?q=1", /By id.*:\.eu:clicks-value.*address/s],
     ["fields", "fields?subject=orders-value", /shop\.Order.*email\s+string\s+PII For the receipt.*NEW, PAID, SENT.*shop\.Address\s+From a reference/s],
-    ["fields-protobuf", "fields?subject=payments-value", /change\s+shop\.Payment.*cents = 1\s+int64.*note = 5\s+string optional.*iban = 4\s+string one of method.*OTHER, VISA.*Enum.*VISA = 1/s],
-    ["fields-json", "fields?subject=:.eu:clicks-value", /change\s+object\s+One click.*postcode\s+string optional\s+maxLength: 10.*phone/s],
+    ["fields-protobuf", "fields?subject=payments-value", /References\s+shop\.Payment.*cents = 1\s+int64.*note = 5\s+string optional.*iban = 4\s+string one of method.*OTHER, VISA.*Enum.*VISA = 1/s],
+    ["fields-json", "fields?subject=:.eu:clicks-value", /References\s+object\s+One click.*postcode\s+string optional\s+maxLength: 10.*phone/s],
     ["fields-union", "fields?subject=returns-value", /Type\s+\[null, Order\].*shop\.Order/s],
     ["source", "source?subject=orders-value&version=1", /not the latest.*\{"name": "shipTo", "type": "Address"\}/s],
     ["source-protobuf", "source?subject=payments-value", /int64 cents = 1;/],

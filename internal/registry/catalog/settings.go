@@ -2,9 +2,12 @@ package catalog
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/policy"
 )
@@ -27,6 +30,8 @@ type SubjectSettings struct {
 	Latest int32 `json:"latestVersion,omitzero"`
 	// Sensitive names the metadata properties that Config, Shadowed or the latest version marks so.
 	Sensitive []string `json:"sensitive,omitempty"`
+	// Digest changes with Config, Shadowed, Mode and Policy: see [RequireUnchanged].
+	Digest string `json:"digest"`
 }
 
 // Setting is the value that applies to a subject, and where it comes from.
@@ -70,7 +75,23 @@ func Settings(v *registry.View, subject registry.Subject) (SubjectSettings, erro
 		s.Sensitive = append(s.Sensitive, model.Or(latest.Metadata, model.Metadata{}).Sensitive...)
 	}
 	s.Sensitive = sortedSet(s.Sensitive)
+	editable := SubjectSettings{Config: s.Config, Shadowed: s.Shadowed, Mode: s.Mode, Policy: s.Policy}
+	s.Digest = fmt.Sprintf("%.16x", sha256.Sum256([]byte(model.Encode(editable))))
 	return s, nil
+}
+
+// RequireUnchanged refuses a write whose author has not seen the subject's present settings.
+// The digest is that of the settings that they saw. An empty one sets no condition.
+func RequireUnchanged(v *registry.View, subject registry.Subject, digest string) error {
+	if digest == "" {
+		return nil
+	}
+	settings, err := Settings(v, subject)
+	if err != nil || settings.Digest == digest {
+		return err
+	}
+	return errcode.Conflict.Errorf(
+		"The settings of %s have changed since they were read. Look at them again, and repeat the change.", registry.Describe(subject))
 }
 
 // addConfig goes from the widest scope to the narrowest, where each record shadows the one before it.

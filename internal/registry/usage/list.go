@@ -2,6 +2,7 @@ package usage
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/schemaregistry/schema-registry/internal/model"
@@ -77,6 +78,26 @@ func (p Page) UnusedFor(period time.Duration, now time.Time) Page {
 		unused := subject.UnusedFor(period, now)
 		p.Undecided += unused.Undecided
 		if len(unused.Versions) > 0 {
+			kept = append(kept, unused)
+		}
+	}
+	p.Subjects = kept
+	return p
+}
+
+// WhollyUnusedFor keeps the live subjects of which every version was unused for a period.
+// Undecided then counts subjects: those with no known use that were watched for less.
+func (p Page) WhollyUnusedFor(period time.Duration, now time.Time) Page {
+	kept := []Subject{}
+	for _, subject := range p.Subjects {
+		unused := subject.UnusedFor(period, now)
+		live := slices.ContainsFunc(subject.Versions, func(v Version) bool { return !v.Deleted })
+		used := len(unused.Versions)+unused.Undecided < len(subject.Versions)
+		switch {
+		case used || !live:
+		case unused.Undecided > 0:
+			p.Undecided++
+		default:
 			kept = append(kept, unused)
 		}
 	}

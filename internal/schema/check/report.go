@@ -14,6 +14,8 @@ type Report struct {
 	Level      compat.Level `json:"level,omitempty"`
 	// Accepted is set if the schema is registered although it is not compatible.
 	Accepted bool `json:"accepted,omitzero"`
+	// MayForce is set if the caller has asked whether they may register it as a deliberate break, and may.
+	MayForce bool `json:"mayForce,omitzero"`
 	// Existing is the version that already has this schema, if any. The schema is then not judged.
 	Existing int32     `json:"existingVersion,omitzero"`
 	Findings []Finding `json:"findings"`

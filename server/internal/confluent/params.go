@@ -31,6 +31,7 @@ var (
 	forceParam           = transport.Flag{Name: "force"}
 	recursiveParam       = transport.Flag{Name: "recursive"}
 	contextPrefixParam   = transport.Text{Name: "contextPrefix"}
+	ifSettingsParam      = transport.IfSettingsParam
 )
 
 // The query parameters of associations. Their own routes take one lifecycle,

@@ -21,11 +21,11 @@ func scopeRoutes(suffix, owner string) []transport.Route {
 	mode := "/mode" + suffix
 	return []transport.Route{
 		transport.Get(config, "Get "+owner+" config", transport.Reads(getConfig)).With(defaultToGlobalParam).Historic(),
-		transport.Put(config, "Update "+owner+" config", transport.WritesBody("config", updateConfig)),
-		transport.Delete(config, "Delete "+owner+" config", transport.Writes("config", deleteConfig)),
+		transport.Put(config, "Update "+owner+" config", transport.WritesBody("config", updateConfig)).With(ifSettingsParam),
+		transport.Delete(config, "Delete "+owner+" config", transport.Writes("config", deleteConfig)).With(ifSettingsParam),
 		transport.Get(mode, "Get "+owner+" mode", transport.Reads(getMode)).With(defaultToGlobalParam).Historic(),
-		transport.Put(mode, "Set "+owner+" mode", transport.WritesBody("mode", setMode)).With(forceParam),
-		transport.Delete(mode, "Delete "+owner+" mode", transport.Writes("mode", deleteMode)).With(recursiveParam),
+		transport.Put(mode, "Set "+owner+" mode", transport.WritesBody("mode", setMode)).With(forceParam, ifSettingsParam),
+		transport.Delete(mode, "Delete "+owner+" mode", transport.Writes("mode", deleteMode)).With(recursiveParam, ifSettingsParam),
 	}
 }
 
@@ -34,11 +34,13 @@ func getConfig(r *transport.Request, v *registry.View) (model.Config, error) {
 }
 
 func updateConfig(r *transport.Request, tx *registry.Tx, patch model.ConfigPatch) (api.UpdatedConfig, error) {
+	r.RequireSettingsUnchanged(tx.View)
 	config, err := tx.UpdateConfig(r.Scope(), patch)
 	return api.UpdatedConfig(config), err
 }
 
 func deleteConfig(r *transport.Request, tx *registry.Tx) (model.Config, error) {
+	r.RequireSettingsUnchanged(tx.View)
 	return tx.DeleteConfig(r.Scope())
 }
 
@@ -52,10 +54,12 @@ func setMode(r *transport.Request, tx *registry.Tx, body api.Mode) (api.Mode, er
 	if !body.Mode.Given {
 		return body, errcode.InvalidMode.Errorf(`The body has no "mode". Send one, or null to remove the setting.`)
 	}
+	r.RequireSettingsUnchanged(tx.View)
 	return body, tx.SetMode(r.Scope(), body.Mode.Value, r.Flag(forceParam))
 }
 
 func deleteMode(r *transport.Request, tx *registry.Tx) (api.Mode, error) {
+	r.RequireSettingsUnchanged(tx.View)
 	mode, err := tx.DeleteMode(r.Scope(), r.Flag(recursiveParam))
 	return presentMode(mode), err
 }

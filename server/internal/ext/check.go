@@ -13,7 +13,7 @@ func (a *API) checkRoutes() []transport.Route {
 	const path = "/ext/v1/subjects/{subject}/check"
 	return []transport.Route{
 		transport.Post(path, "Explain the verdict that registering a schema would get", transport.PlainBody(a.previewRegistration)).
-			With(normalizeParam, tablesParam),
+			With(normalizeParam, tablesParam, forceStatusParam),
 	}
 }
 
@@ -25,8 +25,12 @@ func (a *API) previewRegistration(r *transport.Request, body api.SchemaRequest) 
 	}
 	var existing registry.Version
 	var verdict *check.Verdict
+	var mayForce bool
+	asksForce := r.Flag(forceStatusParam)
 	_, err := r.Registry().DryRun(r.Context(), func(tx *registry.Tx) (err error) {
-		existing, verdict, err = tx.Preview(r.Subject(tx.View), body.Registration(r.Flag(normalizeParam)), demandTables)
+		subject := r.Subject(tx.View)
+		existing, verdict, err = tx.Preview(subject, body.Registration(r.Flag(normalizeParam)), demandTables)
+		mayForce = asksForce && verdict != nil && tx.MayForce(subject, verdict)
 		return err
 	})
 	if err != nil {
@@ -36,5 +40,7 @@ func (a *API) previewRegistration(r *transport.Request, body api.SchemaRequest) 
 		return check.Report{Compatible: true, Existing: existing.Number}, nil
 	}
 	// The report searches for examples and a fix, so it is made after the view has ended.
-	return verdict.Report(r.Context(), check.Options{Steps: a.CheckSteps}), nil
+	report := verdict.Report(r.Context(), check.Options{Steps: a.CheckSteps})
+	report.MayForce = mayForce
+	return report, nil
 }

@@ -17,7 +17,9 @@ var (
 	tablesParam    = transport.Texts{Name: "table"}
 	asParam        = transport.Text{Name: "as"}
 	nameParam      = transport.Text{Name: "name"}
-	withNamesParam = transport.Flag{Name: "withNames"}
+
+	forceStatusParam = transport.Flag{Name: "forceStatus"}
+	withNamesParam   = transport.Flag{Name: "withNames"}
 )
 
 // The query parameters of the history.

@@ -13,8 +13,10 @@ func policyRoutes() []transport.Route {
 	return []transport.Route{
 		transport.Get("/ext/v1/policies", "List policies", transport.Reads(listPolicies)).Paged().Bulky(),
 		transport.Get(one, "Get the policy of a subject, prefix or context", transport.Reads(getPolicy)).With(effectiveParam),
-		transport.Put(one, "Set the policy of a subject, prefix or context", transport.WritesBody("policy", setPolicy)),
-		transport.Delete(one, "Delete the policy of a subject, prefix or context", transport.Writes("policy", deletePolicy)),
+		transport.Put(one, "Set the policy of a subject, prefix or context", transport.WritesBody("policy", setPolicy)).
+			With(transport.IfSettingsParam),
+		transport.Delete(one, "Delete the policy of a subject, prefix or context", transport.Writes("policy", deletePolicy)).
+			With(transport.IfSettingsParam),
 	}
 }
 
@@ -34,9 +36,11 @@ func getPolicy(r *transport.Request, v *registry.View) (policy.Scoped, error) {
 }
 
 func setPolicy(r *transport.Request, tx *registry.Tx, body model.Policy) (policy.Scoped, error) {
+	r.RequireSettingsUnchanged(tx.View)
 	return policy.Set(tx, r.Scope(), body)
 }
 
 func deletePolicy(r *transport.Request, tx *registry.Tx) (policy.Scoped, error) {
+	r.RequireSettingsUnchanged(tx.View)
 	return policy.Delete(tx, r.Scope())
 }

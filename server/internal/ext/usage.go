@@ -12,14 +12,17 @@ import (
 // usagePageSize is the most subjects in a page of usage. Each may have a thousand clients.
 const usagePageSize = 100
 
-var unusedForParam = transport.Text{Name: "unusedFor"}
+var (
+	unusedForParam     = transport.Text{Name: "unusedFor"}
+	wholeSubjectsParam = transport.Flag{Name: "wholeSubjects"}
+)
 
 func (a *API) usageRoutes() []transport.Route {
 	return []transport.Route{
 		transport.Get("/ext/v1/subjects/{subject}/usage", "Show who uses a subject's versions", transport.Plain(a.getUsage)).
 			With(unusedForParam).Bulky(),
 		transport.Get("/ext/v1/usage", "List usage across subjects", transport.Plain(a.listUsage)).
-			With(transport.SubjectPrefixParam, unusedForParam, afterParam, transport.LimitParam).Bulky(),
+			With(transport.SubjectPrefixParam, unusedForParam, wholeSubjectsParam, afterParam, transport.LimitParam).Bulky(),
 	}
 }
 
@@ -44,6 +47,7 @@ func (a *API) getUsage(r *transport.Request) (usage.Subject, error) {
 
 func (a *API) listUsage(r *transport.Request) (usage.Page, error) {
 	period := unusedPeriod(r)
+	wholeSubjects := r.Flag(wholeSubjectsParam)
 	question, err := transport.Read(r, func(v *registry.View) (usage.PageQuestion, error) {
 		after := registry.Subject(r.Text(afterParam))
 		return usage.AskPage(v, r.SubjectPrefix(registry.AnyContext), after, r.Limit(usagePageSize, usagePageSize))
@@ -52,7 +56,10 @@ func (a *API) listUsage(r *transport.Request) (usage.Page, error) {
 		return usage.Page{}, err
 	}
 	page, err := a.Usage.AnswerPage(r.Context(), question)
-	if period > 0 {
+	switch {
+	case period > 0 && wholeSubjects:
+		page = page.WhollyUnusedFor(period, time.Now())
+	case period > 0:
 		page = page.UnusedFor(period, time.Now())
 	}
 	return page, err

@@ -15,19 +15,39 @@ export function failure(error, retry) {
 
 /**
  * Shows a dialog. Cancel has the focus, so a stray Enter destroys nothing.
- * @param {string} title @param {Child} body @param {string} [verb] the button that agrees, if any @returns {Promise<boolean>}
+ * @param {string} title @param {Child} body @param {Child} agree the button that agrees, if any @returns {Promise<boolean>}
  */
-export function ask(title, body, verb) {
+function showDialog(title, body, agree) {
   const dialog = h("dialog", { "aria-label": title }, h("div", "stack", h("h2", "", title), body,
-    h("form", { method: "dialog", class: "row" },
-      h("button", { autofocus: true }, verb ? "Cancel" : "Close"),
-      verb && h("button", { value: "yes", class: "primary" }, verb))));
+    h("form", { method: "dialog", class: "row" }, h("button", { autofocus: true }, agree ? "Cancel" : "Close"), agree)));
   document.body.append(dialog);
   dialog.showModal();
   return new Promise((resolve) => dialog.addEventListener("close", () => {
     dialog.remove();
     resolve(dialog.returnValue === "yes");
   }));
+}
+
+/** @param {string} title @param {Child} body @param {string} [verb] the button that agrees, if any @returns {Promise<boolean>} */
+export const ask = (title, body, verb) => showDialog(title, body, verb && h("button", { value: "yes", class: "primary" }, verb));
+
+/**
+ * Shows a form until it is saved or cancelled. If saving fails, it says why and keeps what was typed.
+ * @param {string} title @param {Child} form @param {string} verb @param {() => Promise<void>} save @returns {Promise<void>}
+ */
+export async function askToSave(title, form, verb, save) {
+  const problem = h("div", "");
+  const agree = button(verb, "primary", async () => {
+    problem.replaceChildren();
+    try {
+      await save();
+      agree.closest("dialog")?.close();
+    } catch (error) {
+      problem.append(failure(error));
+      agree.scrollIntoView({ block: "nearest" });
+    }
+  });
+  await showDialog(title, [h("div", "stack tight form", form), problem], agree);
 }
 
 /**

@@ -26,13 +26,38 @@ interface EnumType extends Documented { values: (Documented & { number?: number 
 interface Fields { root: string; members: Members; records: RecordType[]; enums?: EnumType[]; attributes?: Attribute[]; truncated?: boolean }
 
 interface Config {
-  compatibilityLevel: string; defaultMetadata?: Metadata; overrideMetadata?: Metadata; defaultRuleSet?: RuleSet; overrideRuleSet?: RuleSet;
+  compatibilityLevel: string; alias?: string; aliasForDeks?: string;
+  defaultMetadata?: Metadata; overrideMetadata?: Metadata; defaultRuleSet?: RuleSet; overrideRuleSet?: RuleSet;
 }
+interface Policy { refuse?: string[]; tables?: string[]; notice?: string; floor?: object }
 interface Setting<T> { value: T; scope?: string }
 interface Settings {
   subject: string; config: Setting<Config>; defaultLevel?: boolean; shadowed?: Setting<Config>;
-  mode: Setting<string>; policy: Setting<{ floor?: object }>; floors?: { scope: string }[];
-  permissions: string[]; latestVersion?: number; sensitive?: string[];
+  mode: Setting<string>; policy: Setting<Policy>; floors?: { scope: string }[];
+  permissions: string[]; latestVersion?: number; sensitive?: string[]; digest: string;
+}
+
+interface Original { kept: boolean; text: string; path?: string; language?: string; normalize?: boolean; imports?: { path: string; text: string }[] }
+
+interface UsageClient { kind: string; name?: string; userAgent?: string; lastSeen: string; shared?: boolean; onlyRegistered?: boolean }
+interface UsageDay { date: string; producers: number; consumers: number; fetchers: number }
+interface VersionUsage {
+  version: number; deleted?: boolean; watchedSince: string; lastSeen?: string; count: number; unlisted?: number;
+  producers: UsageClient[]; consumers: UsageClient[]; fetchers: UsageClient[]; days: UsageDay[];
+}
+interface Watch { since: string; off?: boolean }
+interface SubjectUsage extends Watch { subject: string; versions: VersionUsage[] }
+interface UsagePage extends Watch { subjects: SubjectUsage[]; undecided?: number; next?: string }
+
+interface Retained {
+  version: number; cluster: string; topic: string; part: string; records: number; atMost?: boolean;
+  groups?: string[]; moreGroups?: boolean; groupsUnknown?: boolean; scanned: string;
+}
+interface Retention { topics: Retained[]; scanned: number; oldest?: string; gaps?: string[] }
+interface DeclaredConsumer { subject: string; name: string; owner: string; contact?: string; version?: number; declared: string; expires?: string }
+interface User { role: "declared" | "producer" | "consumer" | "fetcher" | "topic"; name: string; version?: number; time: string; contact?: string }
+interface DeprecatedUse {
+  subject: string; version?: number; field?: string; sunset?: string; message?: string; users: User[]; unchecked?: boolean; unseen: string[];
 }
 
 interface Referrer { subject: string; latestVersion?: number; versions: { version: number; uses: number; deleted?: boolean }[] }
@@ -65,7 +90,7 @@ interface Remark { message: string; line: number; example?: Example; advice?: st
 interface Fix { description: string; schema: string; safety: "safe" | "guess" | "revert" }
 interface Route { upgrade: string; steps: { description: string; schema: string; note?: string }[] }
 interface CheckReport {
-  compatible: boolean; level?: string; existingVersion?: number; notes?: string[];
+  compatible: boolean; mayForce?: boolean; level?: string; existingVersion?: number; notes?: string[];
   findings: (Remark & { errorType: string })[]; warnings: (Remark & { id: string })[];
   fix?: Fix; alternatives?: Fix[]; remedy?: string; route?: Route;
 }

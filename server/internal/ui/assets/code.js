@@ -5,14 +5,17 @@ import { h } from "./dom.js";
 /** Beyond these sizes, a text or a line is shown without colours to keep the page quick. */
 export const mostColouredLines = 5000;
 const longestColouredLine = 2000;
-const lineWidth = 64;
+export const longestColouredText = 200_000;
+
+/** A value shorter than this stays on one line. A long text gets the larger width in the editor. */
+const lineWidth = 64, wideLineWidth = 240;
 
 /**
  * Indents valid JSON, keeping short values on one line. It works on tokens, so
  * numbers keep their spelling and keys their order.
- * @param {string} text @returns {string}
+ * @param {string} text @param {number} [width] @returns {string}
  */
-export function indentJSON(text) {
+export function indentJSON(text, width = lineWidth) {
   /** @type {{open: string, items: string[]}[]} */
   const outer = [];
   let level = { open: "", items: [""] };
@@ -28,7 +31,7 @@ export function indentJSON(text) {
     } else if (token === "}" || token === "]") {
       const flat = level.items.join(", ");
       const listsObjects = token === "]" && flat.startsWith("{");
-      const fits = flat === "" || (flat.length < lineWidth && outer.length > 1 && !flat.includes("\n") && !listsObjects);
+      const fits = flat === "" || (flat.length < width && outer.length > 1 && !flat.includes("\n") && !listsObjects);
       piece = fits ? level.open + flat + token : `${level.open}\n  ${level.items.join(",\n").replaceAll("\n", "\n  ")}\n${token}`;
       level = outer.pop() ?? level;
     }
@@ -50,6 +53,11 @@ export function isJSON(text) {
 /** A schema's text as a person would write it. One that is no JSON stays as it is. @param {Pick<Content, "schema">} content @returns {string} */
 export function readable({ schema = "" }) {
   return isJSON(schema) ? indentJSON(schema) : schema.trimEnd();
+}
+
+/** A text box takes time for each of its lines, so a long schema gets fewer and wider ones. @param {Pick<Content, "schema">} content @returns {string} */
+export function editable({ schema = "" }) {
+  return schema.length > longestColouredText && isJSON(schema) ? indentJSON(schema, wideLineWidth) : readable({ schema });
 }
 
 const tokenKinds = ["comment", "key", "string", "number", "word"];

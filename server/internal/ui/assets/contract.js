@@ -2,6 +2,7 @@
 
 import { codes, extPath, get, subjectPath, tolerating } from "./api.js";
 import { h } from "./dom.js";
+import { configuredContractButton, versionContractButton } from "./editcontract.js";
 import { card, nothing, table, tags } from "./parts.js";
 import { ruleHeadings, ruleRow, rulesOf } from "./rules.js";
 import { scopeName } from "./scopes.js";
@@ -56,32 +57,38 @@ async function layersOf({ subject, versions, schema }) {
   return { past, layers: [...past ? configLayers(past) : [], carried] };
 }
 
-/** @param {VersionPage} page @returns {Promise<Child>} */
-export async function versionContract(page) {
+/** @param {VersionPage} page @param {boolean} editable @returns {Promise<Child>} */
+export async function versionContract(page, editable) {
   const { version, metadata, ruleSet } = page.schema;
-  if (!metadata && !ruleSet) return card("Metadata and rules", `Version ${version}`, nothing("This version has neither."));
+  /** @param {Set<string>} sensitive @returns {Child} */
+  const aside = (sensitive) => [`Version ${version}`, editable && versionContractButton(page, sensitive)];
+  if (!metadata && !ruleSet) return card("Metadata and rules", aside(new Set()), nothing("This version has neither."));
   const { past, layers } = await layersOf(page);
   const own = { label: "This version", metadata, ruleSet };
   /** @type {Tracer} */
   const trace = (find) => (layers.find((layer) => JSON.stringify(find(layer)) === JSON.stringify(find(own))) ?? own).label;
-  const properties = metadataRows(metadata, sensitiveNames(page.settings, past, metadata), trace);
+  const sensitive = sensitiveNames(page.settings, past, metadata);
+  const properties = metadataRows(metadata, sensitive, trace);
   const rules = ruleRows(ruleSet, ruleSet?.enableAt, trace);
   return [
-    card("Metadata", `Version ${version}`, properties.length ? metadataTable(properties) : nothing("This version has no metadata.")),
+    card("Metadata", aside(sensitive), properties.length ? metadataTable(properties) : nothing("This version has no metadata.")),
     card("Rules", `Version ${version}`, rules.length ? table("rules", ruleHeadings, rules) : nothing("This version has no rules."),
       ruleSet?.enableAt && h("footer", "muted small", `enableAt is ${ruleSet.enableAt}. From: ${trace((layer) => layer.ruleSet?.enableAt)}.`)),
   ];
 }
 
-/** @param {SubjectPage} page @returns {Child} */
-export function configuredContract({ settings, schema }) {
+/** @param {SubjectPage} page @param {boolean} editable @returns {Child} */
+export function configuredContract(page, editable) {
+  const { settings, schema } = page;
   const layers = configLayers(settings);
+  const title = "Added to each new version", aside = ["By the config in force", editable && configuredContractButton(page)];
+  if (!layers.some(({ metadata, ruleSet }) => metadata || ruleSet)) return editable && card(title, aside, nothing("The config adds no metadata and no rules."));
   const sensitive = sensitiveNames(settings, schema?.metadata);
   const enableAt = layers.find(({ ruleSet }) => ruleSet?.enableAt)?.ruleSet?.enableAt;
   const properties = layers.flatMap(({ metadata, label }) => metadataRows(metadata, sensitive, () => label));
   const rules = layers.flatMap(({ ruleSet, label }) => ruleRows(ruleSet, enableAt, () => label));
   const marked = [...new Set(layers.flatMap(({ metadata }) => metadata?.sensitive ?? []))];
-  return layers.some(({ metadata, ruleSet }) => metadata || ruleSet) && card("Added to each new version", "By the config in force",
+  return card(title, aside,
     metadataTable(properties),
     table("rules", ruleHeadings, rules),
     h("footer", "muted small",

@@ -1,34 +1,28 @@
 // All that a registration sends, as fields to edit: format, text, references, metadata and rules.
 
-import { jsonText, readable } from "./code.js";
+import { editable, jsonText, readable } from "./code.js";
 import { h } from "./dom.js";
 import { Editor } from "./editor.js";
 import { formatOf, formats } from "./formats.js";
+import { jsonArea, parsed } from "./jsonbox.js";
 import { select } from "./parts.js";
 import { ReferenceList } from "./referencelist.js";
 import { masked, unmasked } from "./sensitive.js";
 
 /** @import { Draft } from "./drafts.js" */
 
+const inheritHint = "JSON. Left empty, it is inherited from the latest version.";
+
 /** @param {Content} content @param {Set<string>} sensitive @returns {Draft} */
 export function draftOf(content, sensitive) {
   const { schemaType, references = [], metadata, ruleSet } = content;
   return {
     schemaType,
-    schema: readable(content).replace(/\r\n?/g, "\n"),
+    schema: editable(content).replace(/\r\n?/g, "\n"),
     references: references.map(({ name, subject, version }) => ({ name, subject, version })),
     metadata: metadata ? jsonText(masked(metadata, sensitive)) : "",
     ruleSet: ruleSet ? jsonText(ruleSet) : "",
   };
-}
-
-/** @template T @param {string} label @param {string} text @returns {T | undefined} */
-function parsed(label, text) {
-  try {
-    return text.trim() ? JSON.parse(text) : undefined;
-  } catch (error) {
-    throw new Error(`The box “${label}” does not hold JSON: ${error instanceof Error ? error.message : error}`);
-  }
 }
 
 /** @param {Draft} draft @param {Metadata} [original] what the draft's masked values stand for @returns {Content} */
@@ -36,13 +30,6 @@ export function contentOf({ schemaType, schema, references, metadata, ruleSet },
   /** @type {Metadata | undefined} */
   const edited = parsed("Metadata", metadata);
   return { schemaType, schema, references, metadata: edited && unmasked(edited, original), ruleSet: parsed("Rules", ruleSet) };
-}
-
-/** @param {string} label @param {string} text @returns {HTMLTextAreaElement} */
-function jsonBox(label, text) {
-  const rows = Math.min(Math.max(text.split("\n").length, 2), 12);
-  const placeholder = "JSON. Left empty, it is inherited from the latest version.";
-  return h("textarea", { "aria-label": label, rows, placeholder, spellcheck: "false", autocapitalize: "off" });
 }
 
 export class DraftForm {
@@ -58,10 +45,8 @@ export class DraftForm {
     this.#format = select("format", known.map(({ schemaType, title }) => [schemaType, title]), draft.schemaType);
     this.editor = new Editor(draft.schema);
     this.#references = new ReferenceList(draft.references);
-    this.#metadata = jsonBox("Metadata", draft.metadata);
-    this.#ruleSet = jsonBox("Rules", draft.ruleSet);
-    this.#metadata.value = draft.metadata;
-    this.#ruleSet.value = draft.ruleSet;
+    this.#metadata = jsonArea("Metadata", draft.metadata, inheritHint);
+    this.#ruleSet = jsonArea("Rules", draft.ruleSet, inheritHint);
     this.formatField = h("label", "inline", "Format", this.#format);
     this.extras = h("div", "stack tight", this.#references.element,
       h("details", { open: draft.metadata !== "" }, h("summary", "", "Metadata"), this.#metadata),

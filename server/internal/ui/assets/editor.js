@@ -2,7 +2,7 @@
 // transparent, and lies exactly over a coloured copy of its text. Laying out a very
 // long text twice takes seconds, so that one gets a plain box and no copy.
 
-import { mostColouredLines, numberedLine } from "./code.js";
+import { longestColouredText, mostColouredLines, numberedLine } from "./code.js";
 import { h } from "./dom.js";
 import { commonEnds } from "./lines.js";
 
@@ -22,8 +22,8 @@ export class Editor {
 
   /** Makes anew only the lines that changed, so typing costs the same in a long text. @returns {void} */
   #paint() {
-    const all = this.box.value.split("\n");
-    const plain = this.element.classList.toggle("plain", all.length > mostColouredLines);
+    const text = this.box.value, all = text.split("\n");
+    const plain = this.element.classList.toggle("plain", all.length > mostColouredLines || text.length > longestColouredText);
     const lines = plain ? [] : all, { head, tail } = commonEnds(this.#painted, lines);
     const stale = new Range(), fresh = new DocumentFragment();
     stale.setStart(this.#copy, head);

@@ -69,7 +69,7 @@ function places(matches, text) {
 /** @param {Hit[]} hits @param {string} q @returns {Child} */
 export function hitTable(hits, q) {
   return table("hits", ["Subject", "Format", "Version", "Id", "Registered"], hits.map((hit) => [
-    [subjectLink(hit.subject, hit.version), " ", hit.deleted && badge("bad", "soft-deleted"), places(hit.matches ?? [], q.toLowerCase())],
+    [subjectLink(hit.subject, hit.version, hit.matches?.length ? "fields" : "overview"), " ", hit.deleted && badge("bad", "soft-deleted"), places(hit.matches ?? [], q.toLowerCase())],
     formatName(hit.schemaType), hit.version, hit.id, h("span", "muted", time(hit.time)),
   ]));
 }

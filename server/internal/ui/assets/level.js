@@ -1,7 +1,7 @@
 // Setting a subject's compatibility level, or letting it inherit one again.
 
-import { ask, button } from "./actions.js";
-import { call, subjectPath } from "./api.js";
+import { askToSave, button } from "./actions.js";
+import { saveSetting } from "./configure.js";
 import { h } from "./dom.js";
 import { listed, select } from "./parts.js";
 import { scopeName } from "./scopes.js";
@@ -25,22 +25,20 @@ function sideEffect({ subject, config }, choice) {
 }
 
 /** @param {Settings} settings @returns {Promise<void>} */
-async function changeLevel(settings) {
+function changeLevel(settings) {
   const { subject, config } = settings;
   /** @type {[string, string][]} */
   const ownLevels = levels.map((name) => [name, name]);
   const level = select("level", [...inheritChoice(settings), ...ownLevels], config.value.compatibilityLevel);
   const warning = h("p", { class: "small", "aria-live": "polite" }, sideEffect(settings, level.value));
   level.addEventListener("input", () => { warning.textContent = sideEffect(settings, level.value); });
-  const question = h("div", "stack tight",
+  const form = [
     h("label", "", "Compatibility level", level),
     h("p", "muted small", "It applies to versions registered from now on. The history can undo this."),
-    warning);
-  if (!await ask(`Change the level of ${subject}`, question, "Set the level")) return;
-  const path = subjectPath(subject, "", "config");
-  if (level.value === inherit) await call("DELETE", path);
-  else await call("PUT", path, { compatibility: level.value });
-  location.reload();
+    warning,
+  ];
+  const save = () => saveSetting(settings, "config", level.value === inherit ? undefined : { compatibility: level.value });
+  return askToSave(`Change the level of ${subject}`, form, "Set the level", save);
 }
 
 /** @param {Settings} settings @returns {HTMLElement} */

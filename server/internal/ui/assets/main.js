@@ -55,9 +55,9 @@ async function show() {
   syncSearchBox();
   markSection();
   if (!await main.show(viewOrFailure)) return;
-  const [heading, tab] = ["h1", ".tabs [aria-current]"].map((selector) => main.element.querySelector(selector));
+  const [heading, tab, group] = ["h1", "[aria-current=page]", ".tabs [aria-current]"].map((selector) => main.element.querySelector(selector));
   document.title = [heading?.textContent, tab?.textContent, "Schema registry"].filter(Boolean).join(" · ");
-  if (tab instanceof HTMLElement) tab.parentElement?.scrollTo({ left: tab.offsetLeft - innerWidth / 3 });
+  if (group instanceof HTMLElement) group.parentElement?.scrollTo({ left: group.offsetLeft - innerWidth / 3 });
   document.getElementById(location.hash.slice(1))?.scrollIntoView();
 }
 

@@ -9,7 +9,7 @@ interface SubjectPage {
   schema?: Schema;
 }
 interface VersionPage extends SubjectPage { schema: Schema }
-interface Tab { view: string; label: string; render(page: SubjectPage): Promise<Child> | Child }
+interface Tab { group: string; view: string; label: string; render(page: SubjectPage): Promise<Child> | Child }
 
 /** What an element can hold. Text always becomes a text node. */
 type Child = Node | string | number | false | null | undefined | Child[];

@@ -47,6 +47,12 @@ export function folded(summary, content) {
   return details;
 }
 
+/** The start of a list, with the rest folded away. @param {Child[]} items @param {number} count @returns {Child} */
+export function firstFew(items, count) {
+  const rest = items.slice(count);
+  return [items.slice(0, count), rest.length > 0 && folded(`${rest.length} more`, () => rest)];
+}
+
 /** What an answer did not look at. It stands beside the answer, which may otherwise pass for complete. @param {Tone} tone @param {string} lead @param {string[]} [notes] @returns {Child} */
 export const gapNotice = (tone, lead, notes = []) => notes.length > 0 && notice(tone, lead, notes.map((note) => h("div", "small", note)));
 
@@ -78,5 +84,5 @@ export function subjectName(subject) {
   return [context && h("span", "context", context), subject.slice(context.length)];
 }
 
-/** @param {string} subject @param {number} [version] @returns {HTMLElement} */
-export const subjectLink = (subject, version) => h("a", { class: "name", href: link("fields", { subject, version }) }, subjectName(subject));
+/** @param {string} subject @param {number} [version] @param {string} [view] @returns {HTMLElement} */
+export const subjectLink = (subject, version, view = "overview") => h("a", { class: "name", href: link(view, { subject, version }) }, subjectName(subject));

@@ -4,6 +4,7 @@ import { button } from "./actions.js";
 import { jsonBlock } from "./code.js";
 import { h } from "./dom.js";
 import { badge, counted, gapNotice, notice } from "./parts.js";
+import { isAboutUsers, isReachNote, reachSentences } from "./reach.js";
 import { sideBySide } from "./sidebyside.js";
 
 /** @import { Editor } from "./editor.js" */
@@ -80,22 +81,38 @@ function verdict({ compatible, existingVersion, level, findings, warnings }) {
   return notice(tone, "Compatible.", `It passes ${level}`, caveat, ".");
 }
 
+/** @param {CheckReport} report @param {Editor} editor @returns {Child} */
+function whoBreaks(report, editor) {
+  const cards = [
+    ...report.findings.filter(({ errorType }) => isAboutUsers(errorType)).map((finding) => remarkCard("bad", finding.errorType, finding, editor)),
+    ...report.warnings.filter(({ id }) => isAboutUsers(id)).map((warning) => remarkCard("warn", warning.id, warning, editor)),
+  ];
+  const sentences = reachSentences(report);
+  return cards.length + sentences.length > 0 && h("section", "stack tight reach",
+    h("h2", "", "Who would break"),
+    cards,
+    sentences.length > 0 && h("div", "card padded stack tight small", sentences.map((sentence) => h("p", "", sentence))));
+}
+
 /** Also marks the lines that it speaks of. @param {CheckReport} report @param {Editor} editor @returns {Child} */
 export function reportView(report, editor) {
   const { findings, warnings, fix, alternatives = [], remedy, route, notes } = report;
   editor.mark({ bad: findings.map(({ line }) => line), warn: warnings.map(({ line }) => line) });
-  const scope = gapNotice("plain", "How far this check looked.", notes);
+  const scope = gapNotice("plain", "How far this check looked.", notes?.filter((note) => !isReachNote(note)));
+  const reach = whoBreaks(report, editor), otherWarnings = warnings.filter(({ id }) => !isAboutUsers(id));
   return [
     verdict(report),
     report.compatible && scope, // It qualifies a pass, while a refusal stands without it.
     remedy && notice("plain", "A setting would pass it.", remedy),
     fix && fixCard(fix, editor),
-    findings.map((finding) => remarkCard("bad", finding.errorType, finding, editor)),
+    findings.map((finding) => !isAboutUsers(finding.errorType) && remarkCard("bad", finding.errorType, finding, editor)),
+    reach,
     !report.compatible && scope,
     alternatives.length > 0 && h("h2", "", "Other fixes, less safe"),
     alternatives.map((alternative) => fixCard(alternative, editor)),
     route && routeCard(route, editor),
-    warnings.map((warning) => remarkCard("warn", warning.id, warning, editor)),
+    otherWarnings.length > 0 && (reach || alternatives.length > 0) && h("h2", "", "Other warnings"),
+    otherWarnings.map((warning) => remarkCard("warn", warning.id, warning, editor)),
   ];
 }
 

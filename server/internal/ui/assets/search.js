@@ -2,6 +2,7 @@
 
 import { link, param } from "./address.js";
 import { get } from "./api.js";
+import { attention } from "./attention.js";
 import { fill, h } from "./dom.js";
 import { mayWriteSomewhere } from "./grants.js";
 import { find, hitCount, hitPage, hitTable } from "./hits.js";
@@ -86,6 +87,7 @@ async function subjectList() {
     h("div", "row spread",
       h("div", "row", h("h1", "", "Subjects"), h("span", "muted small", hitCount(found, "subject"))),
       h("div", "row loose", switchLink("deleted"), mayWrite && h("a", { class: "button primary", href: "new" }, "New subject"))),
+    param("after") === null && deleted === null && attention(),
     contextLinks(contexts),
     h("div", "card", !found.hits.length && nothing("There is no live subject here."), hitPage(found, { deleted })),
   ];

@@ -1,5 +1,6 @@
 // The settings in force for a subject, and where each comes from.
 
+import { isReadOnly, modeButton, policyButton } from "./configure.js";
 import { configuredContract, versionContract } from "./contract.js";
 import { h } from "./dom.js";
 import { levelButton } from "./level.js";
@@ -41,10 +42,12 @@ export async function settingsTab(page) {
   const { floor: _, ...demands } = policy.value; // Its floor is among the floors, unless the subject is an exception.
   const policyFrom = origin(policy.scope, subject);
   const nameless = splitSubject(subject).name === "";
+  const mayConfigure = permissions.includes("configure") && !nameless, writable = !isReadOnly(settings);
+  const mayRegister = permissions.includes("write") && mode.value === "READWRITE" && page.schema?.version === settings.latestVersion;
   return [
     nameless && notice("warn", "This subject has no name.", `Its settings are those of ${scopeName(subject, subject)}, so they are not changed here.`),
     shadowNotice(settings),
-    card("Settings in force", permissions.includes("configure") && !nameless && levelButton(settings),
+    card("Settings in force", mayConfigure && [writable && [levelButton(settings), policyButton(settings)], modeButton(settings)],
       table("", ["Setting", "Value", "From"], [
         ...configRows(settings),
         ...rows({ mode: mode.value }, origin(mode.scope, subject)),
@@ -52,7 +55,7 @@ export async function settingsTab(page) {
         ...floors.flatMap(({ scope, ...floor }) => rows(floor, origin(scope, subject), "floor.")),
       ]),
       h("footer", "muted small", `Your permissions here: ${permissions.join(", ")}.`)),
-    page.schema && await versionContract({ ...page, schema: page.schema }),
-    configuredContract(page),
+    page.schema && await versionContract({ ...page, schema: page.schema }, mayRegister),
+    configuredContract(page, mayConfigure && writable),
   ];
 }

@@ -3,47 +3,13 @@
 import { ask, button, failure } from "./actions.js";
 import { link, param, viewName } from "./address.js";
 import { call, codes, extPath, get, subjectPath, tolerating } from "./api.js";
-import { compareTab } from "./compare.js";
 import { h } from "./dom.js";
 import { formatName } from "./formats.js";
-import { fieldsTab } from "./fields.js";
-import { historyTab } from "./history.js";
-import { badge, empty, notice, subjectLink, subjectName, time } from "./parts.js";
-import { referencesTab } from "./references.js";
-import { refusalsTab } from "./refusals.js";
-import { settingsTab } from "./settings.js";
-import { sourceTab } from "./source.js";
-import { tableTab } from "./table.js";
-import { tryTab } from "./try.js";
+import { badge, notice, subjectLink, subjectName, time } from "./parts.js";
+import { tabLinks, tabOf } from "./tabs.js";
 
 /** How many versions are linked on each side of the one shown. */
 const nearbyVersions = 6;
-
-/**
- * Marks a tab that needs a version. A subject without one still has the others.
- * @param {(page: VersionPage) => Promise<Child> | Child} render @returns {Tab["render"]}
- */
-const ofVersion = (render) => (page) => (page.schema ? render({ ...page, schema: page.schema }) : absence(page));
-
-/** @type {Tab[]} */
-const tabs = [
-  { view: "fields", label: "Fields", render: ofVersion(fieldsTab) },
-  { view: "source", label: "Source", render: ofVersion(sourceTab) },
-  { view: "diff", label: "Compare", render: ofVersion(compareTab) },
-  { view: "settings", label: "Settings and contract", render: settingsTab },
-  { view: "table", label: "Table", render: ofVersion(tableTab) },
-  { view: "references", label: "References", render: ofVersion(referencesTab) },
-  { view: "history", label: "History", render: historyTab },
-  { view: "refusals", label: "Refused", render: refusalsTab },
-  { view: "try", label: "Try a change", render: tryTab },
-];
-
-/** @param {SubjectPage} page @returns {HTMLElement} */
-function absence({ subject, versions }) {
-  if (versions.length) return empty(`There is no version ${param("version")}`, "It was never registered, or has been deleted permanently. Choose another above.");
-  return empty("This subject has no versions", h("a", { href: link("new", { name: subject }) }, "Write its first schema"), ", or ",
-    h("a", { href: link("./", { q: subject }) }, "search for the name"), " in every context.");
-}
 
 /** @param {string} subject @returns {Promise<SubjectPage>} */
 async function load(subject) {
@@ -97,12 +63,11 @@ function heading(view, page) {
 
 /** @param {string} subject @returns {Promise<Child>} */
 export async function subjectView(subject) {
-  const tab = tabs.find((t) => t.view === viewName()) ?? tabs[0];
+  const tab = tabOf(viewName());
   const page = await load(subject);
   return [
     heading(tab.view, page),
-    h("nav", { class: "tabs", "aria-label": "Views of the subject" }, tabs.map((t) =>
-      h("a", { href: link(t.view, { subject, version: param("version") }), "aria-current": t === tab && "page" }, t.label))),
+    tabLinks(subject, tab),
     await Promise.resolve(tab.render(page)).catch((error) => failure(error, () => location.reload())),
   ];
 }

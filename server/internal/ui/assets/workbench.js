@@ -8,6 +8,7 @@ import { contentOf, DraftForm, draftOf } from "./draftform.js";
 import { keepDraft, keptDraft } from "./drafts.js";
 import { newerCard, theirChange, withTheirChange } from "./newer.js";
 import { listed, notice } from "./parts.js";
+import { askToBreak } from "./reach.js";
 import { rejectionView, reportView } from "./report.js";
 import { Slot } from "./slot.js";
 
@@ -43,7 +44,10 @@ export class Workbench {
   #judgedAfter = 0;
   #merged = h("div", { role: "status" });
   #outcome = new Slot(h("div", { class: "stack tight outcome", "aria-live": "polite" }));
-  #register = button("Register", { class: "primary", disabled: true }, () => this.#submit());
+  #register = button("Register", { class: "primary", disabled: true }, () => this.#submit({ ifLatest: this.#judgedAfter }));
+  /** The verdict that a deliberate break would pass over, if the user may make one. @type {CheckReport | undefined} */
+  #forcible;
+  #force = button("Break on purpose", { class: "danger", hidden: true }, () => this.#break());
   #barred = h("span", "muted small", "You may check changes to this subject, but not register them.");
   #discard = button("Discard edits", "", () => this.#replace(this.#start, this.#job.base));
 
@@ -58,7 +62,7 @@ export class Workbench {
     this.#discard.hidden = !kept.draft;
     this.#offerRegister(job.mayWrite);
     const { editor, formatField, extras } = this.#form;
-    const actions = h("div", "row spread", h("div", "row", this.#register, this.#discard, this.#barred), formatField);
+    const actions = h("div", "row spread", h("div", "row", this.#register, this.#force, this.#discard, this.#barred), formatField);
     this.element = h("div", "columns",
       h("div", "stack tight bench", editor.element, actions, extras),
       h("div", "stack tight", this.#merged, this.#outcome.element));
@@ -68,6 +72,7 @@ export class Workbench {
   /** Asks for the verdict again, once typing pauses. @returns {void} */
   recheck() {
     this.#register.disabled = true;
+    this.#offerBreak(undefined);
     this.#outcome.outdate();
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#check(), pauseBeforeCheck);
@@ -77,6 +82,12 @@ export class Workbench {
   #offerRegister(mayWrite) {
     this.#register.hidden = !mayWrite;
     this.#barred.hidden = mayWrite;
+  }
+
+  /** @param {CheckReport | undefined} report @returns {void} */
+  #offerBreak(report) {
+    this.#forcible = report;
+    this.#force.hidden = !report;
   }
 
   /** @returns {void} */
@@ -118,6 +129,7 @@ export class Workbench {
       this.#judgedAfter = latest;
       this.#offerRegister(settings.permissions.includes("write"));
       this.#register.disabled = rejected || !answer.compatible || Boolean(answer.existingVersion || change);
+      this.#offerBreak(!rejected && !change && answer.mayForce ? answer : undefined);
       return [
         change ? this.#newer(change, latest) : olderStartNotice(this.#base),
         rejected ? rejectionView(answer, editor) : reportView(answer, editor),
@@ -137,12 +149,19 @@ export class Workbench {
     return newerCard(change, { take, keep: () => this.#replace(this.#form.value, { seen: latest, from }) });
   }
 
-  /** @returns {Promise<void>} */
-  async #submit() {
+  /** @returns {Promise<void> | undefined} */
+  #break() {
+    // The verdict may be renewed while the question is open, but the answer is about this one.
+    const ifLatest = this.#judgedAfter;
+    return this.#forcible && askToBreak(this.#job.subject(), this.#forcible, (message) => this.#submit({ ifLatest, force: true, message }));
+  }
+
+  /** @param {Query} terms @returns {Promise<void>} */
+  async #submit(terms) {
     const subject = this.#job.subject();
     try {
       /** @type {Schema} */
-      const { version } = await call("POST", link(subjectPath(subject, "/versions"), { ifLatest: this.#judgedAfter }), this.#content());
+      const { version } = await call("POST", link(subjectPath(subject, "/versions"), terms), this.#content());
       keepDraft(this.#job.key);
       this.#job.registered?.();
       location.assign(link("fields", { subject, version }));
@@ -157,7 +176,7 @@ export class Workbench {
 /** @param {string} subject @param {Content} content @returns {Promise<CheckReport | ApiError>} the report, or why there is none */
 async function verdictOn(subject, content) {
   try {
-    return await call("POST", extPath(subject, "check"), content);
+    return await call("POST", link(extPath(subject, "check"), { forceStatus: true }), content);
   } catch (error) {
     if (error instanceof ApiError) return error;
     throw error;
