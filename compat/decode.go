@@ -19,6 +19,13 @@ type Indexed interface {
 	FirstIndexes() []byte
 }
 
+// GlueDecoder is a [Decoder] whose payloads may start otherwise if a serializer of AWS Glue wrote them.
+type GlueDecoder interface {
+	// FromGlue cuts Glue's start off a payload. The prefix and the rest together are the payload
+	// that [Decoder.Decode] takes. A malformed start gives a [*DecodeError].
+	FromGlue(payload []byte) (prefix, rest []byte, err error)
+}
+
 // DecodeError says where and why a payload does not match its schema.
 type DecodeError struct {
 	// Offset counts bytes from the start of the payload.

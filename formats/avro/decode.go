@@ -52,6 +52,18 @@ func (s *schema) DecodeRecord(payload []byte) (compat.Record, error) {
 // bytes, Confluent's serializers write no length.
 func isBareBytes(root *node) bool { return root.kind == kindBytes }
 
+// FromGlue cuts off the length of bare bytes, since Glue's framing holds plain Avro.
+func (s *schema) FromGlue(payload []byte) (prefix, rest []byte, err error) {
+	if !isBareBytes(s.root.node) {
+		return nil, payload, nil
+	}
+	length, size := binary.Varint(payload)
+	if size <= 0 || length != int64(len(payload)-size) {
+		return nil, nil, &compat.DecodeError{Message: "these bytes do not start with their length"}
+	}
+	return nil, payload[size:], nil
+}
+
 // decoder prepares to read a payload as a serializer wrote it.
 func (s *schema) decoder(payload []byte) *decoder {
 	counted := min(len(payload), maxJSONLimit/jsonPerByte) // This keeps the product from overflowing.

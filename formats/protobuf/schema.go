@@ -134,6 +134,10 @@ func (s *schema) Encode(r compat.Record) (compat.Payload, error) { return record
 // FirstIndexes is the serializers' short form of the index list [0].
 func (s *schema) FirstIndexes() []byte { return []byte{0} }
 
+func (s *schema) FromGlue(payload []byte) (prefix, rest []byte, err error) {
+	return record.FromGlue(s.file, payload)
+}
+
 // Compare lists the findings that make this schema incompatible with the old one.
 func (s *schema) Compare(c compat.Comparison) ([]compat.Finding, error) {
 	if foreign.Is(s, c) {

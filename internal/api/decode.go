@@ -65,7 +65,7 @@ func Decode(m message.Message, found Schema, schema compat.Schema) (Decoded, err
 	if err != nil {
 		return Decoded{}, err
 	}
-	if m.GUID == nil {
+	if m.GUID == nil && m.UUID == nil {
 		found.ID = &m.ID
 	}
 	return Decoded{

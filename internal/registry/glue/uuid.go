@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"encoding/hex"
+	"errors"
 	"fmt"
 
 	"github.com/google/uuid"
@@ -114,6 +115,20 @@ func ByUUID(v *registry.View, id uuid.UUID) (Version, error) {
 	}
 	version.UUID = id
 	return version, nil
+}
+
+// Writer reads the version that records with a UUID were written with. Its errors are those of
+// a search by id, and a failure is not found, since it has no records.
+func Writer(v *registry.View, id uuid.UUID) (registry.Version, error) {
+	version, err := ByUUID(v, id)
+	if errors.Is(err, errcode.VersionNotFound) || version.Status == Failure {
+		return registry.Version{}, errcode.SchemaNotFound.Errorf(
+			"No version has that UUID. If the record was written with AWS Glue, copy its schemas with `registry migrate --from-glue`.")
+	}
+	if err != nil {
+		return registry.Version{}, err
+	}
+	return v.Load(version.record)
 }
 
 func resolve(v *registry.View, id uuid.UUID) (Version, bool) {

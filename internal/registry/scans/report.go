@@ -8,8 +8,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/google/uuid"
+
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/registry/glue"
 	"github.com/schemaregistry/schema-registry/internal/text/phrase"
 	"github.com/schemaregistry/schema-registry/storage"
 )
@@ -165,6 +168,7 @@ func compareClasses(a, b Class) int {
 		cmp.Compare(b.Part, a.Part), // Values come before keys.
 		cmp.Compare(a.Kind, b.Kind),
 		bytes.Compare(a.GUID[:], b.GUID[:]),
+		bytes.Compare(a.UUID[:], b.UUID[:]),
 		cmp.Compare(a.ID, b.ID),
 	)
 }
@@ -235,6 +239,9 @@ func (r Report) resolved(v *registry.View) Report {
 // Otherwise nothing says which subject they were written under, so they count for all.
 func (r Report) holdersOf(v *registry.View, class Class) []storage.Holder {
 	v = v.For(registry.Caller{})
+	if class.HasUUID() {
+		return holdersOfUUID(v, class.UUID)
+	}
 	own := v.Resolve(string(ownSubject(r.Context, r.Topic, class.Part)))
 	var all []storage.Holder
 	collect := func(id int32, hint registry.Subject) {
@@ -254,4 +261,13 @@ func (r Report) holdersOf(v *registry.View, class Class) []storage.Holder {
 		return all[i : i+1]
 	}
 	return all
+}
+
+// holdersOfUUID is the one version that a frame of Glue's stands for, if there is one.
+func holdersOfUUID(v *registry.View, id uuid.UUID) []storage.Holder {
+	version, err := glue.ByUUID(v, id)
+	if err != nil || version.Status == glue.Failure {
+		return nil
+	}
+	return []storage.Holder{{VersionKey: version.VersionKey}}
 }

@@ -102,18 +102,11 @@ type frame struct {
 }
 
 // retained lists a topic's records of a subject's versions, whose numbers are given by their
-// frames. A version's records are summed over its id and its GUID.
+// frames. A version's records are summed over its id, its GUID and its UUID.
 func (r Report) retained(v *registry.View, subject registry.Subject, numbers map[frame][]int32) []Retained {
 	var held []Retained
 	for _, holding := range r.Holdings {
-		candidates := numbers[frame{id: holding.ID, guid: storage.GUID(holding.GUID)}]
-		if holding.Kind != Framed || len(candidates) == 0 {
-			continue
-		}
-		if !slices.ContainsFunc(r.holdersOf(v, holding.Class), func(h storage.Holder) bool { return h.Subject == subject }) {
-			continue
-		}
-		for _, number := range candidates {
+		for _, number := range r.numbersOf(v, holding.Class, subject, numbers) {
 			i := slices.IndexFunc(held, func(t Retained) bool { return t.Version == number && t.Part == holding.Part })
 			if i < 0 {
 				i = len(held)
@@ -129,6 +122,23 @@ func (r Report) retained(v *registry.View, subject registry.Subject, numbers map
 		}
 	}
 	return held
+}
+
+// numbersOf lists the versions of a subject that the records of a class count for.
+func (r Report) numbersOf(v *registry.View, class Class, subject registry.Subject, numbers map[frame][]int32) []int32 {
+	candidates := numbers[frame{id: class.ID, guid: storage.GUID(class.GUID)}]
+	if class.Kind != Framed || len(candidates) == 0 && !class.HasUUID() {
+		return nil
+	}
+	holders := r.holdersOf(v, class)
+	switch {
+	case !slices.ContainsFunc(holders, func(h storage.Holder) bool { return h.Subject == subject }):
+		return nil
+	case class.HasUUID():
+		return []int32{holders[0].Number}
+	default:
+		return candidates
+	}
 }
 
 // topicOf reads a subject that is named after a topic. For any other, the topic is empty.

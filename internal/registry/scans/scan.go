@@ -85,7 +85,7 @@ type Kind string
 
 // The kinds. A record without a key is not counted among the keys.
 const (
-	// Framed names a schema by its id or its GUID.
+	// Framed names a schema by its id, its GUID or Glue's UUID.
 	Framed Kind = "framed"
 	// Unframed names no schema, as plain text does.
 	Unframed Kind = "unframed"
@@ -99,13 +99,17 @@ const (
 type Class struct {
 	Part Part `json:"part"`
 	Kind Kind `json:"kind"`
-	// ID names the schema of a [Framed] class, unless GUID is set.
+	// ID names the schema of a [Framed] class, unless GUID or UUID is set.
 	ID   int32     `json:"id,omitzero"`
 	GUID uuid.UUID `json:"guid,omitzero"`
+	UUID uuid.UUID `json:"uuid,omitzero"`
 }
 
 // HasGUID reports whether the frame is a GUID and not an id.
 func (c Class) HasGUID() bool { return c.GUID != uuid.Nil }
+
+// HasUUID reports whether the frame is AWS Glue's.
+func (c Class) HasUUID() bool { return c.UUID != uuid.Nil }
 
 // Count is the records of one class in one partition.
 type Count struct {
@@ -197,6 +201,9 @@ func (p Partition) validate() error {
 		}
 		if c.ID != 0 && c.HasGUID() {
 			return errcode.Unprocessable.Errorf("Partition %d has a count with both an id and a GUID. Give only the frame's own.", p.Number)
+		}
+		if c.HasUUID() && (c.ID != 0 || c.HasGUID()) {
+			return errcode.Unprocessable.Errorf("Partition %d has a count with a UUID and an id or a GUID. Give only the frame's own.", p.Number)
 		}
 		wasRead := p.Start <= c.First && c.First <= c.Last && c.Last < p.Next
 		if !wasRead || c.Records < 1 || c.Records > c.Last-c.First+1 {

@@ -68,7 +68,7 @@ func fromEscaped(text string) ([]byte, error) {
 }
 
 // framedEscape matches the escape of a magic byte.
-var framedEscape = regexp.MustCompile(`^\\(?:x0|u000|00)[01]`)
+var framedEscape = regexp.MustCompile(`^\\(?:x0|u000|00)[013]`)
 
 // appendCharacter appends the bytes of the first character or escape in a text, and returns
 // the rest of the text.

@@ -3,12 +3,12 @@
 // A serializer names the writer's schema in a frame: the byte 0 and a 32-bit
 // id, or the byte 1 and a 16-byte GUID. The frame either starts the message or
 // is the value of a header. Protobuf's message indexes follow the frame in both
-// cases, so a header may hold more than its frame.
+// cases, so a header may hold more than its frame. AWS Glue's frame is in glue.go.
 //
 // To decode, [Bytes] reads the message from the text that a tool printed, [Open] finds
 // the frame, the caller finds the schema, and [Message.Read] lets the schema's format do
 // the rest. To encode, [Write] has the format make a payload, and a [Frame] is put on it.
-// Only this file knows frames. Every failure is an errcode.Unprocessable.
+// Only these two files know frames. Every failure is an errcode.Unprocessable.
 package message
 
 import (
@@ -33,9 +33,11 @@ const (
 
 // Frame names the schema of a message.
 type Frame struct {
-	// ID names the schema, unless GUID is set.
+	// ID names the schema, unless GUID or UUID is set.
 	ID   int32
 	GUID *uuid.UUID
+	// UUID is that of a version in Glue's frame, which is read but never written.
+	UUID *uuid.UUID
 }
 
 // Message is a Kafka message whose frame has been read.
@@ -48,11 +50,16 @@ type Message struct {
 	start int
 	// guidOnly is set if the header was given as a GUID, so that whatever followed the frame is missing.
 	guidOnly bool
+	// compressed is set if the message has its payload in zlib.
+	compressed bool
 }
 
 // Open reads the frame from the header, or from the start of the message if the
 // header is empty. A header is given as hex, as base64 or as a GUID.
 func Open(message []byte, header string) (Message, error) {
+	if header == "" && len(message) > 0 && message[0] == glueMagic {
+		return openGlue(message)
+	}
 	if header == "" {
 		m, err := readFrame(message, "message")
 		m.start = len(message) - len(m.payload)
@@ -93,23 +100,31 @@ func OpenRaw(message, header []byte) (Message, error) {
 	return Open(message, "")
 }
 
-// Peek gives the id, or else the GUID, that [OpenRaw] would find. It allocates nothing, since
-// it is called for every record of a topic.
-func Peek(message, header []byte) (id int32, guid uuid.UUID, framed bool) {
+// Peeked is a [Frame] without pointers. What the frame does not have is zero.
+type Peeked struct {
+	ID         int32
+	GUID, UUID uuid.UUID
+}
+
+// Peek gives the frame that [OpenRaw] would find. It allocates nothing, since it is called for
+// every record of a topic.
+func Peek(message, header []byte) (frame Peeked, framed bool) {
 	if isFramed(header) {
 		message = header
 	}
 	switch {
+	case isGlueFramed(message):
+		return Peeked{UUID: uuid.UUID(message[glueUUIDOffset:glueFrameLength])}, true
 	case !isFramed(message):
-		return 0, uuid.Nil, false
+		return Peeked{}, false
 	case message[0] == idMagic:
-		return int32(binary.BigEndian.Uint32(message[1:])), uuid.Nil, true
+		return Peeked{ID: int32(binary.BigEndian.Uint32(message[1:]))}, true
 	default:
-		return 0, uuid.UUID(message[1:guidFrameLength]), true
+		return Peeked{GUID: uuid.UUID(message[1:guidFrameLength])}, true
 	}
 }
 
-// isFramed reports whether data starts with a whole frame.
+// isFramed reports whether data starts with a whole frame of Confluent's.
 func isFramed(data []byte) bool {
 	return len(data) >= idFrameLength && data[0] == idMagic || len(data) >= guidFrameLength && data[0] == guidMagic
 }
@@ -125,7 +140,7 @@ func readFrame(data []byte, what string) (Message, error) {
 	case data[0] == guidMagic && len(data) >= guidFrameLength:
 		guid := uuid.UUID(data[1:guidFrameLength])
 		return Message{Frame: Frame{GUID: &guid}, payload: data[guidFrameLength:]}, nil
-	case startsWithMagic(data):
+	case data[0] <= guidMagic:
 		return Message{}, errcode.Unprocessable.Errorf(
 			"The %s ends at byte %d, inside its schema's id. Copy all of it.", what, len(data))
 	case data[0] == '{' || data[0] == '[':
@@ -137,14 +152,20 @@ func readFrame(data []byte, what string) (Message, error) {
 	}
 }
 
-func startsWithMagic(data []byte) bool { return len(data) > 0 && data[0] <= guidMagic }
+func startsWithMagic(data []byte) bool {
+	return len(data) > 0 && (data[0] <= guidMagic || data[0] == glueMagic)
+}
 
 // String names the schema.
 func (f Frame) String() string {
-	if f.GUID != nil {
+	switch {
+	case f.UUID != nil:
+		return "Glue's schema version " + f.UUID.String()
+	case f.GUID != nil:
 		return "schema " + f.GUID.String()
+	default:
+		return fmt.Sprint("schema ", f.ID)
 	}
-	return fmt.Sprint("schema ", f.ID)
 }
 
 // Header gives the frame and the payload's indexes. They are the value of a header, or else

@@ -17,7 +17,7 @@ var (
 	// firstItem matches the start of a list's items.
 	firstItem = regexp.MustCompile(`^(?:-?\d|[[:xdigit:]]{2}\s)`)
 	// bareList matches the start of a list without brackets. In hex, a magic byte would have two digits.
-	bareList = regexp.MustCompile(`^\s*(?:0x)?[01][\s,]+(?:0x|-)?[[:xdigit:]]`)
+	bareList = regexp.MustCompile(`^\s*(?:0x)?[013][\s,]+(?:0x|-)?[[:xdigit:]]`)
 )
 
 func isList(text string) bool {

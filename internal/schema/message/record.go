@@ -2,6 +2,7 @@ package message
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -45,7 +46,13 @@ func (m Message) Read(schema compat.Schema) (compat.Record, error) {
 		m.start = -len(indexes)
 		m.payload = slices.Concat(indexes, m.payload)
 	}
-	record, err := codec.DecodeRecord(m.payload)
+	if m.UUID != nil {
+		m, err = m.fromGlue(schema)
+	}
+	var record compat.Record
+	if err == nil {
+		record, err = codec.DecodeRecord(m.payload)
+	}
 	if err == nil && !jsontext.Value(record.JSON).IsValid() {
 		err = errors.New("it has a repeated key or text that is not Unicode")
 	}
@@ -57,11 +64,15 @@ func (m Message) Read(schema compat.Schema) (compat.Record, error) {
 }
 
 // locate makes a decoding error count its offset from the start of the message, not of the payload.
+// In a compressed message it counts from the start of the expanded payload.
 func (m Message) locate(err error) error {
 	decodeErr, ok := errors.AsType[*compat.DecodeError](err)
 	switch {
 	case !ok:
 		return err
+	case m.compressed:
+		expanded := compat.DecodeError{Offset: max(decodeErr.Offset+m.start, 0), Field: decodeErr.Field, Message: decodeErr.Message}
+		return fmt.Errorf("in its expanded payload, %w", &expanded)
 	case decodeErr.Offset+m.start < 0:
 		return errors.New("in the header: " + decodeErr.Message)
 	default:

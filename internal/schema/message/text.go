@@ -133,8 +133,8 @@ func fromText(text string, wantFrame bool) ([]byte, error) {
 
 var (
 	// framedHex and framedBase64 match the start of a message with a frame.
-	framedHex    = regexp.MustCompile(`^0[01]`)
-	framedBase64 = regexp.MustCompile(`^A[A-Za-f]`)
+	framedHex    = regexp.MustCompile(`^0[013]`)
+	framedBase64 = regexp.MustCompile(`^A(?:[A-Za-f]|w[AU])`)
 	// plainHex matches what is hex and hardly base64, which mixes the two cases.
 	plainHex = regexp.MustCompile(`^([0-9a-f]{5,}|[0-9A-F]{5,})$`)
 )

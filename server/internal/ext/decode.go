@@ -7,6 +7,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/registry/glue"
 	"github.com/schemaregistry/schema-registry/internal/schema/message"
 	"github.com/schemaregistry/schema-registry/server/internal/transport"
 	"github.com/schemaregistry/schema-registry/storage"
@@ -19,7 +20,7 @@ func decodeRoutes() []transport.Route {
 	}
 }
 
-// decodeMessage finds the schema that a message names, by its id or its GUID, and
+// decodeMessage finds the schema that a message names, by its id, GUID or UUID, and
 // reads the record with it.
 func decodeMessage(r *transport.Request, body api.DecodeRequest) (api.Decoded, error) {
 	hasHeader := body.Header != ""
@@ -34,9 +35,12 @@ func decodeMessage(r *transport.Request, body api.DecodeRequest) (api.Decoded, e
 	var version registry.Version
 	schema, err := transport.Read(r, func(v *registry.View) (_ compat.Schema, err error) {
 		subject := v.Resolve(r.Qualify(body.Subject))
-		if framed.GUID != nil {
+		switch {
+		case framed.UUID != nil:
+			version, err = glue.Writer(v, *framed.UUID)
+		case framed.GUID != nil:
 			version, err = v.ByGUID(storage.GUID(*framed.GUID))
-		} else {
+		default:
 			version, err = v.ByID(framed.ID, subject)
 		}
 		if api.NeedsSubjectCheck(subject, string(version.Subject), err) {

@@ -60,6 +60,7 @@ func (a *API) Routes() []transport.Route {
 			tableRoutes(),
 			a.checkRoutes(),
 			decodeRoutes(),
+			glueRoutes(),
 			a.historyRoutes(),
 			a.usageRoutes(),
 			a.scanRoutes(),

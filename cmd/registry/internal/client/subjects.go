@@ -2,11 +2,13 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"strconv"
 
 	"github.com/schemaregistry/schema-registry/internal/api"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/model"
 )
 
@@ -53,6 +55,15 @@ func (c *Client) SchemaByID(ctx context.Context, id int32, subject string) (api.
 // SchemaByGUID reads a schema by its GUID, which is the same in every context.
 func (c *Client) SchemaByGUID(ctx context.Context, guid string) (api.Schema, error) {
 	return Get[api.Schema](ctx, c, Path("schemas", "guids", guid))
+}
+
+// SchemaByUUID reads the version that has a UUID of AWS Glue's. A registry without that route has none.
+func (c *Client) SchemaByUUID(ctx context.Context, uuid string) (api.Schema, error) {
+	found, err := Get[api.Schema](ctx, c, extPath("glue", "versions", uuid))
+	if NotFound(err) && !errors.Is(err, errcode.SchemaNotFound) {
+		return found, errcode.SchemaNotFound.Errorf("%s does not know Glue's UUIDs. Use a registry that does.", c.base)
+	}
+	return found, err
 }
 
 // Register adds a schema to a subject, unless the subject has it already. Older

@@ -73,6 +73,9 @@ func schemaOf(h scans.Holding) string {
 	if h.HasGUID() {
 		frame = "GUID " + h.GUID.String()
 	}
+	if h.HasUUID() {
+		frame = "Glue UUID " + h.UUID.String()
+	}
 	var versions []string
 	for _, version := range h.Versions {
 		versions = append(versions, fmt.Sprintf("%s version %d", version.Subject, version.Version))

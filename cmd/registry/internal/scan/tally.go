@@ -19,11 +19,11 @@ func classify(record *kgo.Record, part scans.Part) scans.Class {
 	if data == nil {
 		return scans.Class{Part: part, Kind: scans.Tombstone}
 	}
-	id, guid, framed := message.Peek(data, kafka.Header(record, header))
+	frame, framed := message.Peek(data, kafka.Header(record, header))
 	if !framed {
 		return scans.Class{Part: part, Kind: scans.Unframed}
 	}
-	return scans.Class{Part: part, Kind: scans.Framed, ID: id, GUID: guid}
+	return scans.Class{Part: part, Kind: scans.Framed, ID: frame.ID, GUID: frame.GUID, UUID: frame.UUID}
 }
 
 // tally counts one partition's records by their class.

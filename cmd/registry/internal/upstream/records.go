@@ -65,9 +65,12 @@ func (w *Writers) ByFrame(ctx context.Context, frame message.Frame) (Writer, err
 func (w *Writers) fetch(ctx context.Context, frame message.Frame) (Writer, error) {
 	var found api.Schema
 	var err error
-	if frame.GUID != nil {
+	switch {
+	case frame.UUID != nil:
+		found, err = w.registry.client.SchemaByUUID(ctx, frame.UUID.String())
+	case frame.GUID != nil:
 		found, err = w.registry.client.SchemaByGUID(ctx, frame.GUID.String())
-	} else {
+	default:
 		found, err = w.registry.client.SchemaByID(ctx, frame.ID, w.subject)
 	}
 	if !w.guessed && api.NeedsSubjectCheck(registry.ParseSubject(w.subject), found.Subject, err) {
