@@ -8,6 +8,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/registry/association"
 	"github.com/schemaregistry/schema-registry/internal/registry/catalog"
 	"github.com/schemaregistry/schema-registry/internal/registry/consumer"
+	"github.com/schemaregistry/schema-registry/internal/registry/glue"
 	"github.com/schemaregistry/schema-registry/internal/registry/history"
 	"github.com/schemaregistry/schema-registry/internal/registry/impact"
 	"github.com/schemaregistry/schema-registry/internal/registry/keys"
@@ -30,6 +31,11 @@ var componentNames = openapi.Names{
 	reflect.TypeFor[catalog.ReferenceGraph]():    "Graph",
 	reflect.TypeFor[catalog.SubjectSettings]():   "Settings",
 	reflect.TypeFor[consumer.Declaration]():      "ConsumerDeclaration",
+	reflect.TypeFor[glue.ClaimItem]():            "MigratedGlueClaim",
+	reflect.TypeFor[glue.DefinitionItem]():       "MigratedGlueDefinition",
+	reflect.TypeFor[glue.EntryItem]():            "MigratedGlueEntry",
+	reflect.TypeFor[glue.FailureItem]():          "MigratedGlueFailure",
+	reflect.TypeFor[glue.MetadataItem]():         "MigratedGlueMetadata",
 	reflect.TypeFor[history.Page]():              "Changes",
 	reflect.TypeFor[impact.User]():               "ImpactUser",
 	reflect.TypeFor[keys.DEKItem]():              "DEK",

@@ -23,6 +23,7 @@ const (
 
 	tourSchema = `{"type":"record","name":"vault","fields":[{"name":"vault_pin","type":"int"}]}`
 	tourNext   = `{"type":"record","name":"vault","fields":[{"name":"vault_pin","type":"long"}]}`
+	tourUUID   = "6268703f-7cc7-4bda-ae62-8c76de6e8f91"
 	tourTopic  = `"resourceName":"vault","resourceNamespace":"n","resourceId":"r-1"`
 	tourScan   = `{"cluster":"c","topic":"vault","partitions":[{"next":1,"end":1,"groups":{"vault":0},` +
 		`"counts":[{"part":"value","kind":"framed","id":1,"records":1}]}]}`
@@ -51,6 +52,8 @@ var tourData = []string{
 	`PUT /ext/v1/subjects/vault-value/deprecation {"message":"vault"}`,
 	`PUT /ext/v1/subjects/vault-value/consumers/vault-app {"version":1}`,
 	"POST /ext/v1/scans " + tourScan,
+	`POST /ext/v1/migration/changes {"source":"glue","changes":[{"after":{"glueVersion":` +
+		`{"subject":"vault-value","version":1,"uuid":"` + tourUUID + `","definition":"vault"}}}]}`,
 	`PUT /ext/v1/webhooks/vault {"url":"` + tourReceiver.URL + `","paused":true}`,
 }
 
@@ -58,7 +61,7 @@ var tourParameters = strings.NewReplacer(
 	"/resources/{resource}/{name}", "/resources/-/-",
 	"{subject}", "vault-value", "{version}", "1", "{id}", "1", "{context}", ".empty", "{resource}", "r-1", "{kek}", "k",
 	"{guid}", "095d71cf-1255-6b9d-5e33-0ad575b3df5d", "{revision}", "3", "{consumer}", "vault-app",
-	"{cluster}", "c", "{topic}", "vault", "{webhook}", "vault",
+	"{cluster}", "c", "{topic}", "vault", "{webhook}", "vault", "{uuid}", tourUUID,
 )
 
 // stop is what the tour does differently on one route.

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/schemaregistry/schema-registry/cmd/registry/internal/awsglue"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/kafka"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/migrate"
@@ -22,10 +23,14 @@ type migrateCommand struct {
 	FromDump  string        `placeholder:"FILE" xor:"source,lasting" help:"A dump of its _schemas topic instead, or - for standard input."`
 	FromKafka string        `placeholder:"BROKERS" xor:"source,lasting" help:"The Kafka brokers that hold its topic instead. They are only read."`
 	FromTopic string        `placeholder:"TOPIC" default:"_schemas" help:"The topic for --from-kafka."`
+	FromGlue  bool          `xor:"source,lasting" help:"AWS Glue instead, with the key and region in AWS's environment variables. It is only read."`
 	DryRun    bool          `xor:"how" help:"Say what would be copied, and write nothing."`
 	Follow    bool          `xor:"how,lasting" help:"Keep copying, deletes included. The target refuses other writes until --cut-over."`
 	CutOver   bool          `xor:"how,lasting" help:"End following: copy the rest, compare, and let the target take writes. Without --from, only lift that lock."`
 	Interval  time.Duration `default:"5s" help:"The pause between the passes of --follow."`
+
+	GlueRegistry []string `group:"Glue" placeholder:"NAME" help:"A registry for --from-glue; repeat it for more. By default all."`
+	GlueEndpoint string   `group:"Glue" placeholder:"URL" help:"The address for --from-glue, if it is not the region's own."`
 
 	Remote remote      `embed:"" group:"Target"`
 	Source login       `embed:"" prefix:"from-" group:"Source"`
@@ -37,6 +42,7 @@ func (*migrateCommand) examples() string {
 registry migrate --from https://old.example.com --from-user KEY --follow
 registry migrate --from https://old.example.com --from-user KEY --cut-over
 registry migrate --from-kafka kafka:9093 --kafka-tls --kafka-sasl PLAIN --kafka-user KEY
+registry migrate --from-glue --glue-registry shop
 registry migrate --from-dump schemas.txt --url http://127.0.0.1:8081`
 }
 
@@ -47,6 +53,9 @@ func (*migrateCommand) Help() string {
 }
 
 func (c *migrateCommand) Run(ctx context.Context, std streams) error {
+	if !c.FromGlue && (c.GlueEndpoint != "" || len(c.GlueRegistry) > 0) {
+		return errors.New("--glue-registry and --glue-endpoint need --from-glue")
+	}
 	target, err := c.Remote.connect()
 	if err != nil {
 		return err
@@ -113,8 +122,15 @@ func adviseMigration(err error) error {
 	}
 }
 
-// source opens the registry of --from or the topic of --from-kafka, or reads the dump of --from-dump.
+// source opens the source that the flags name. A dump is read at once.
 func (c *migrateCommand) source(stdin io.Reader) (*migrate.Source, error) {
+	if c.FromGlue {
+		glue, err := awsglue.New(c.GlueEndpoint, os.Getenv)
+		if err != nil {
+			return nil, fmt.Errorf("--from-glue: %w", err)
+		}
+		return migrate.FromGlue(glue, c.GlueRegistry), nil
+	}
 	if c.From != "" {
 		registry, err := client.New(c.Source.options(c.From))
 		if err != nil {
@@ -130,7 +146,7 @@ func (c *migrateCommand) source(stdin io.Reader) (*migrate.Source, error) {
 		return migrate.FromKafka(cluster, c.FromTopic), nil
 	}
 	if c.FromDump == "" {
-		return nil, errors.New("name the source with --from URL, --from-kafka BROKERS or --from-dump FILE")
+		return nil, errors.New("name the source with --from URL, --from-kafka BROKERS, --from-dump FILE or --from-glue")
 	}
 	data, folder, err := c.readDump(stdin)
 	if err != nil {

@@ -21,6 +21,8 @@ import (
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/registry/glue"
+	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 	"github.com/schemaregistry/schema-registry/internal/registry/scans"
 )
 
@@ -189,6 +191,31 @@ func TestAScanCountsEveryFramingAndOnlyReads(t *testing.T) {
 	w.expect("scan --forget other", 2, "no scan of the cluster")
 	w.expect("scan --forget kfake", 0, "Forgot 1 scan")
 	w.expect("scan --show --topic orders", 2, "no scan of the topic")
+}
+
+func TestATopicInGluesFraming(t *testing.T) {
+	w := startTopics(t)
+	known, unknown := uuid.UUID{1: 1}, uuid.UUID{1: 2}
+	adopted := &glue.DefinitionItem{OfVersion: glue.OfVersion{Subject: "orders-value", Version: 2}, UUID: known.String(), Text: `"long"`}
+	w.must(w.registry.Migrate(t.Context(), mirror.Batch{Source: "Glue", Changes: []mirror.Change{{After: mirror.Wrap(adopted)}}}))
+	w.produce(
+		&kgo.Record{Value: slices.Concat([]byte{3, 0}, known[:], []byte{14})},
+		&kgo.Record{Value: slices.Concat([]byte{3, 5}, known[:], []byte("no zlib"))},
+		&kgo.Record{Value: framed(2, 16)},
+		&kgo.Record{Value: slices.Concat([]byte{3, 0}, unknown[:], []byte{14})},
+		&kgo.Record{Value: slices.Concat([]byte{3, 1}, known[:], []byte{14})},
+	)
+	w.expect("scan", 1,
+		`values orders-value version 2 \(Glue UUID `+known.String()+`\) 2 records`,
+		`values Glue UUID `+unknown.String()+`, which no schema has 1 record`,
+		`values without a schema id 1 record`)
+	if held := w.retention("orders-value").Topics; len(held) != 1 || held[0].Version != 2 || held[0].Records != 3 {
+		t.Errorf("the subject is retained as %+v, want 3 records of version 2", held)
+	}
+	if held := w.retention("orders-key").Topics; len(held) != 0 {
+		t.Errorf("another subject is retained as %+v", held)
+	}
+	w.expect("decode --topic orders", 1, `"value":7}$`, `"value":8}$`, "offset 1: .*zlib data is damaged", "offset 3: .*No version has that UUID")
 }
 
 func TestAScanResumesThroughRetention(t *testing.T) {

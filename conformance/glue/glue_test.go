@@ -54,7 +54,18 @@ func (e endpoint) run(t *testing.T, input string, program string, args ...string
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute) // It only has to end a hung client.
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Env = []string{
+	cmd.Env = e.variables(t)
+	cmd.Stdin = strings.NewReader(input)
+	cmd.Stderr = t.Output()
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s ended with %v after printing:\n%s", args[len(args)-1], err, out)
+	}
+	return string(out)
+}
+
+func (e endpoint) variables(t *testing.T) []string {
+	return []string{
 		"HOME=" + t.TempDir(),
 		"AWS_ENDPOINT_URL=" + e.url,
 		"AWS_ACCESS_KEY_ID=" + e.keyID,
@@ -65,11 +76,4 @@ func (e endpoint) run(t *testing.T, input string, program string, args ...string
 		"AWS_CONFIG_FILE=" + os.DevNull,
 		"AWS_SHARED_CREDENTIALS_FILE=" + os.DevNull,
 	}
-	cmd.Stdin = strings.NewReader(input)
-	cmd.Stderr = t.Output()
-	out, err := cmd.Output()
-	if err != nil {
-		t.Fatalf("%s ended with %v after printing:\n%s", args[len(args)-1], err, out)
-	}
-	return string(out)
 }

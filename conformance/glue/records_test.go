@@ -164,6 +164,38 @@ func (e endpoint) work(t *testing.T, jobs []job, program string, args ...string)
 	return reads
 }
 
+// decodeAll has the command and the route decode some records that clients have written.
+func (e endpoint) decodeAll(t *testing.T, records []job) {
+	t.Helper()
+	var lines strings.Builder
+	for _, j := range records {
+		fmt.Fprintln(&lines, j.Bytes)
+	}
+	file := harness.WriteFile(t, "records.txt", lines.String())
+	result := harness.Run(t, "decode", "--url", e.confluent.URL, "--lines", "--format", "json", file)
+	if result.Code != 0 {
+		t.Fatalf("decode exits with %d:\n%s", result.Code, result.Stderr)
+	}
+	type decoded struct {
+		Subject, RecordType string
+		Record              json.RawMessage
+	}
+	output := json.NewDecoder(strings.NewReader(result.Stdout))
+	for _, j := range records {
+		var byCommand, byRoute decoded
+		if err := output.Decode(&byCommand); err != nil {
+			t.Fatal(err)
+		}
+		e.confluent.Call(t, http.MethodPost, "/ext/v1/decode", map[string]string{"message": j.Bytes}, &byRoute)
+		for _, got := range []decoded{byCommand, byRoute} {
+			wrongType := j.Message != "" && got.RecordType != j.Message
+			if string(got.Record) != j.Record || got.Subject != j.Schema || wrongType {
+				t.Errorf("%v is decoded as %s %s in %s", j, got.RecordType, got.Record, got.Subject)
+			}
+		}
+	}
+}
+
 func TestBothClientsWriteReadEvolveAndAreStopped(t *testing.T) {
 	t.Parallel()
 	python := harness.Python(t, "boto3", "fastavro")
@@ -202,9 +234,24 @@ func TestBothClientsWriteReadEvolveAndAreStopped(t *testing.T) {
 	item := job{Schema: "item", Format: "PROTOBUF", Definition: withGlueTypes, Record: `{"id":7}`, Message: "shop.v1.Item"}
 	fromJava := e.work(t, append(jobs, known, unknown, failed, item), java, serde...)
 
+	e.decodeAll(t, slices.Concat(fromPython[len(lookups):], fromJava))
+
+	// After a migration, the records are read from the copy. The breaks are left behind.
+	// The UUIDs of normalized versions hold for texts that only `migrate --from` would bring along.
+	for _, subject := range []string{"normalized", "confluent-normalized"} {
+		e.confluent.Call(t, http.MethodDelete, "/subjects/"+subject, nil, nil)
+	}
+	fromJava = slices.DeleteFunc(fromJava, func(j job) bool { return strings.HasSuffix(j.Schema, "normalized") })
+	_, copied := start(t)
+	if report := e.migrate(t, copied, 1); !strings.Contains(report, "6 versions with the status FAILURE") {
+		t.Errorf("the migration does not name the failures:\n%s", report)
+	}
+	copied.decodeAll(t, fromJava)
+
 	// Python numbers only the messages of a file without a package.
 	fromJava = slices.DeleteFunc(fromJava, func(j job) bool { return strings.HasPrefix(j.Message, "shop.") })
 	e.work(t, fromJava, python, "testdata/records.py")
+	copied.work(t, fromJava, python, "testdata/records.py")
 
 	for _, client := range []string{"java", "python"} {
 		for _, f := range formats {

@@ -9,7 +9,7 @@ type Migration struct {
 	// Export reads a record as an item. [Item.Import] is the reverse.
 	Export func(v *View, key storage.Key, record storage.Record) (Item, error)
 	// InStatus is set if Confluent's routes cannot list the items, so that the
-	// migration's status has to. The kind's Scope must then need only an edit's key.
+	// migration's status has to.
 	InStatus bool
 }
 

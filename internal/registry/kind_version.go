@@ -141,6 +141,9 @@ func (it *VersionItem) guid() (uuid.UUID, error) {
 	return uuid.Parse(it.GUID)
 }
 
+// Digest is the identity of a canonical version's content, which is the same in every registry.
+func (it *VersionItem) Digest() storage.Digest { return contentBlob(it.Content).Digest() }
+
 // SameSchema reports whether two canonical versions have the same id, GUID and content.
 func (it *VersionItem) SameSchema(other *VersionItem) bool {
 	return it.ID == other.ID && it.GUID == other.GUID && it.Equal(other.Content)

@@ -31,7 +31,9 @@ def version_of(job):
     try:
         version = glue.register_schema_version(SchemaId=schema, SchemaDefinition=job["definition"])
     except glue.exceptions.EntityNotFoundException:
-        created = glue.create_schema(SchemaName=job["schema"], DataFormat=job["format"], SchemaDefinition=job["definition"])
+        created = glue.create_schema(
+            SchemaName=job["schema"], DataFormat=job["format"], Compatibility="BACKWARD", SchemaDefinition=job["definition"]
+        )
         return created["SchemaVersionId"], created["SchemaVersionStatus"]
     return version["SchemaVersionId"], version["Status"]
 

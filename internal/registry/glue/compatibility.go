@@ -18,7 +18,8 @@ func compatibilityOf(level compat.Level) Compatibility {
 	return Compatibility(strings.Replace(string(level), "_TRANSITIVE", "_ALL", 1))
 }
 
-func (c Compatibility) level() (compat.Level, error) {
+// Level is the level with this name. [Disabled] is an error.
+func (c Compatibility) Level() (compat.Level, error) {
 	level, err := compat.ParseLevel(strings.Replace(string(c), "_ALL", "_TRANSITIVE", 1))
 	if err != nil || compatibilityOf(level) != c {
 		return "", errcode.InvalidLevel.Errorf("%.80q is not a Compatibility. "+
@@ -42,7 +43,7 @@ func setCompatibility(tx *registry.Tx, subject registry.Subject, e *entry, c Com
 	if e.Disabled {
 		return nil
 	}
-	level, err := c.level()
+	level, err := c.Level()
 	if err != nil || level == levelInForce(tx.View, subject) {
 		return err
 	}

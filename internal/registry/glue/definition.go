@@ -28,13 +28,14 @@ func (d Definition) checkNotBlank() error {
 // VersionKind declares the records that keep a version's definition as it was sent, in their blob.
 // They are written with their version and removed with it.
 var VersionKind = &registry.Kind{
-	ID:       storage.KindGlueVersion,
-	Name:     "glueVersion",
-	Scope:    registry.ScopeInKey,
-	MayRead:  registry.MayReadScope,
-	Describe: registry.DescribeByKey,
-	Undo:     registry.Always(registry.UndoSkips),
-	Hidden:   func(storage.Edit) bool { return true },
+	ID:        storage.KindGlueVersion,
+	Name:      "glueVersion",
+	Scope:     registry.ScopeInKey,
+	MayRead:   registry.MayReadScope,
+	Describe:  registry.DescribeByKey,
+	Undo:      registry.Always(registry.UndoSkips),
+	Hidden:    func(storage.Edit) bool { return true },
+	Migration: &registry.Migration{Noun: "Glue definition", Export: exportDefinition},
 }
 
 // keptVersion is the stored value of such a record.
@@ -199,7 +200,7 @@ func Validate(v *registry.View, definition Definition) (problem string, err erro
 	if err := cmp.Or(checkFormat(definition.Format), definition.checkNotBlank()); err != nil {
 		return "", err
 	}
-	source := check.ParsingFor(model.Config{}, false).Source(definition.Text, definition.glueImports())
+	source := check.ParsingFor(model.Config{}, false).Source(definition.Text, definition.Imports())
 	err = v.Validate(definition.Format, source)
 	if errors.Is(err, errcode.InvalidSchema) || errors.Is(err, errcode.SchemaTooLarge) {
 		return err.Error(), nil

@@ -22,14 +22,15 @@ const (
 
 // EntryKind declares the records of what Glue knows about a registry or a schema.
 var EntryKind = &registry.Kind{
-	ID:       storage.KindGlueEntry,
-	Name:     "glue",
-	Scope:    registry.ScopeInKey,
-	MayRead:  registry.MayReadSettings,
-	Describe: describeEntry,
-	Undo:     registry.Always(registry.UndoReverts),
-	Revert:   revertEntry,
-	Prefix:   entryKey,
+	ID:        storage.KindGlueEntry,
+	Name:      "glue",
+	Scope:     registry.ScopeInKey,
+	MayRead:   registry.MayReadSettings,
+	Describe:  describeEntry,
+	Undo:      registry.Always(registry.UndoReverts),
+	Revert:    revertEntry,
+	Prefix:    entryKey,
+	Migration: &registry.Migration{Noun: "Glue setting", Export: exportEntry},
 }
 
 // Labels are what people attach to a registry or a schema.

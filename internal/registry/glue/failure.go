@@ -24,14 +24,15 @@ const (
 // FailureKind declares the records of refused definitions. Each uses up a version number, as in
 // Glue, so that a number never means both a failure and a version.
 var FailureKind = &registry.Kind{
-	ID:       storage.KindGlueFailure,
-	Name:     "glueFailure",
-	Scope:    registry.ScopeInKey,
-	MayRead:  registry.MayReadScope,
-	Describe: describeFailure,
-	Undo:     registry.Always(registry.UndoSkips),
-	Prefix:   prefixOf(storage.KindGlueFailure),
-	Hidden:   func(e storage.Edit) bool { return e.After == nil },
+	ID:        storage.KindGlueFailure,
+	Name:      "glueFailure",
+	Scope:     registry.ScopeInKey,
+	MayRead:   registry.MayReadScope,
+	Describe:  describeFailure,
+	Undo:      registry.Always(registry.UndoSkips),
+	Prefix:    prefixOf(storage.KindGlueFailure),
+	Hidden:    func(e storage.Edit) bool { return e.After == nil },
+	Migration: &registry.Migration{Noun: "Glue failure", Export: exportFailure},
 }
 
 // storedFailure is the value of a failure's record. Its blob has the format, the text, and then
@@ -144,6 +145,9 @@ func describeFailure(v *registry.View, e registry.Edit) registry.Description {
 	name := fmt.Sprintf("version %d of %s", key.Number, registry.Describe(key.Subject))
 	if e.Operation() != registry.Created {
 		return registry.Description{Summary: "erased the failed " + name, Version: key.Number, Erased: true}
+	}
+	if model.Decode[storedFailure](e.After.Value).Deleted { // A migration has brought it so.
+		return registry.Description{Summary: "kept the number of the failed or deleted " + name + " from being used", Version: key.Number}
 	}
 	blob, kept := e.Blob(v, e.After.Blob)
 	summary := "refused " + name + ", which Glue's API lists as a FAILURE"

@@ -17,8 +17,8 @@ import (
 
 const protobufFormat = "PROTOBUF"
 
-// glueImports lists those of the files that a definition names.
-func (d Definition) glueImports() (imports []compat.Import) {
+// Imports lists those of the files that a definition names.
+func (d Definition) Imports() (imports []compat.Import) {
 	for _, file := range []compat.Import{
 		{
 			Name: "additionalTypes/decimal.proto",
@@ -37,12 +37,12 @@ func (d Definition) glueImports() (imports []compat.Import) {
 	return imports
 }
 
-// referring is the definition with its references. provide gives the version that has an imported file.
-func (d Definition) referring(
+// Referring is the definition with its references. provide gives the version that has an imported file.
+func (d Definition) Referring(
 	context string, provide func(registry.Subject, model.Content) (registry.Version, error),
 ) (model.Content, error) {
 	content := model.Content{Type: d.Format, Text: d.Text}
-	for _, file := range d.glueImports() {
+	for _, file := range d.Imports() {
 		version, err := provide(storage.NewSubject(context, file.Name), model.Content{Type: protobufFormat, Text: file.Text})
 		if err != nil {
 			return content, err
@@ -55,7 +55,7 @@ func (d Definition) referring(
 // Content is what the registry stores for a definition in a context. It registers the files that
 // the definition needs from Glue, unless they are there.
 func Content(tx *registry.Tx, context string, d Definition) (model.Content, error) {
-	content, err := d.referring(context, func(subject registry.Subject, file model.Content) (registry.Version, error) {
+	content, err := d.Referring(context, func(subject registry.Subject, file model.Content) (registry.Version, error) {
 		return tx.Register(subject, registry.Request{Content: file})
 	})
 	if errors.Is(err, errcode.Incompatible) { // This is no verdict on the definition, and must not be taken for one.
@@ -66,7 +66,7 @@ func Content(tx *registry.Tx, context string, d Definition) (model.Content, erro
 
 // knownContent is [Content] for a read. If a file is not there, the error is that it was not found.
 func knownContent(v *registry.View, context string, d Definition) (model.Content, error) {
-	return d.referring(context, func(subject registry.Subject, file model.Content) (registry.Version, error) {
+	return d.Referring(context, func(subject registry.Subject, file model.Content) (registry.Version, error) {
 		return lookUpIn(v, subject, file)
 	})
 }

@@ -22,14 +22,15 @@ const (
 // MetadataKind declares the records of a version's metadata, one to a pair, with the time as the value.
 // Unlike Confluent's metadata, it can change and is no part of a schema's identity.
 var MetadataKind = &registry.Kind{
-	ID:       storage.KindGlueMetadata,
-	Name:     "glueMetadata",
-	Scope:    registry.ScopeInKey,
-	MayRead:  registry.MayReadScope,
-	Describe: describeMetadata,
-	Undo:     registry.Always(registry.UndoReverts),
-	Revert:   revertMetadata,
-	Prefix:   prefixOf(storage.KindGlueMetadata),
+	ID:        storage.KindGlueMetadata,
+	Name:      "glueMetadata",
+	Scope:     registry.ScopeInKey,
+	MayRead:   registry.MayReadScope,
+	Describe:  describeMetadata,
+	Undo:      registry.Always(registry.UndoReverts),
+	Revert:    revertMetadata,
+	Prefix:    prefixOf(storage.KindGlueMetadata),
+	Migration: &registry.Migration{Noun: "metadata pair", Export: exportMetadata},
 }
 
 // Pair is one item of a version's metadata. A key may have several values.

@@ -64,10 +64,11 @@ var UUIDKind = &registry.Kind{
 	Scope: func(e storage.Edit) registry.Subject {
 		return claimIn(e).Subject
 	},
-	MayRead:  registry.MayReadScope,
-	Describe: describeClaim,
-	Undo:     registry.Always(registry.UndoSkips),
-	Hidden:   func(e storage.Edit) bool { return claimIn(e).Failed },
+	MayRead:   registry.MayReadScope,
+	Describe:  describeClaim,
+	Undo:      registry.Always(registry.UndoSkips),
+	Hidden:    func(e storage.Edit) bool { return claimIn(e).Failed },
+	Migration: &registry.Migration{Noun: "UUID", Export: exportClaim},
 }
 
 // claim is the stored meaning of a UUID: a failure, or a version with its id and the digest of its content.
@@ -205,30 +206,41 @@ func Adopt(tx *registry.Tx, key storage.VersionKey, id uuid.UUID, text string) e
 		return errcode.Conflict.Errorf("Version %d of %s has the UUID %s for good, and cannot take %s.",
 			key.Number, registry.Describe(key.Subject), own, id)
 	}
-	if meansOther(tx.View, id, record) {
-		return errcode.Conflict.Errorf("The UUID %s has belonged to another version, so version %d of %s cannot take it.",
-			id, key.Number, registry.Describe(key.Subject))
-	}
 	stored, err := tx.Load(record)
-	if err != nil {
+	if err := cmp.Or(err, addClaim(tx, id, claimOn(record))); err != nil {
 		return err
 	}
-	putClaim(tx, id, claimOn(record))
 	keep(tx, key, keptVersion{UUID: id.String()}, Definition{Format: stored.Type, Text: text})
 	return nil
 }
 
-// meansOther reports whether a UUID means, or has meant, anything but a version. The version's id does
-// not count, since the same version gets a new one if it is copied again after a purge.
-func meansOther(v *registry.View, id uuid.UUID, record storage.Version) bool {
-	if c, claimed := claimOf(v, id); claimed {
-		c.ID = record.ID
-		return c != claimOn(record)
+// addClaim stores a claim from another registry, unless the UUID means or has meant anything else.
+func addClaim(tx *registry.Tx, id uuid.UUID, c claim) error {
+	if meansOther(tx.View, id, c) {
+		return errcode.Conflict.Errorf("The UUID %s has belonged to another version, so version %d of %s cannot take it.",
+			id, c.Number, registry.Describe(c.Subject))
+	}
+	putClaim(tx, id, c)
+	return nil
+}
+
+func meansOther(v *registry.View, id uuid.UUID, c claim) bool {
+	if earlier, claimed := claimOf(v, id); claimed {
+		return !earlier.meansTheSame(c)
 	}
 	if id.Version() != computedVersion {
 		return false
 	}
 	// Another registry of this kind computed it, perhaps with another id. Its digest tells for which content.
+	record := storage.Version{VersionKey: storage.VersionKey{Subject: c.Subject, Number: c.Number}}
+	content, _ := hex.DecodeString(c.Content)
+	copy(record.Content[:], content)
 	computed := computeUUID(record)
-	return !bytes.Equal(computed[numberOffset:], id[numberOffset:])
+	return c.Failed || !bytes.Equal(computed[numberOffset:], id[numberOffset:])
+}
+
+// meansTheSame ignores the id, since the same version gets a new one if it is copied again after a purge.
+func (c claim) meansTheSame(other claim) bool {
+	other.ID = c.ID
+	return c == other
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/internal/registry/association"
+	"github.com/schemaregistry/schema-registry/internal/registry/glue"
 	"github.com/schemaregistry/schema-registry/internal/registry/keys"
 )
 
@@ -21,6 +22,12 @@ type Envelope struct {
 	Association *association.MigrationItem `json:"association,omitzero"`
 	KEK         *keys.KEKItem              `json:"kek,omitzero"`
 	DEK         *keys.DEKItem              `json:"dek,omitzero"`
+
+	Glue         *glue.EntryItem      `json:"glue,omitzero"`
+	GlueVersion  *glue.DefinitionItem `json:"glueVersion,omitzero"`
+	GlueFailure  *glue.FailureItem    `json:"glueFailure,omitzero"`
+	GlueMetadata *glue.MetadataItem   `json:"glueMetadata,omitzero"`
+	GlueUUID     *glue.ClaimItem      `json:"glueUUID,omitzero"`
 }
 
 // Wrap puts an item into the member of its type. It returns nil for a nil item.

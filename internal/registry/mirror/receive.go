@@ -28,6 +28,8 @@ type Batch struct {
 type Change struct {
 	Before *Envelope `json:"before,omitzero"`
 	After  *Envelope `json:"after,omitzero"`
+	// IfLastID is for an id counter that is raised to reserve ids. The counter must not have passed it.
+	IfLastID *int32 `json:"ifLastId,omitzero"`
 }
 
 // Intent describes the writes of a migration from a source. [Copies] recognizes them by
@@ -58,11 +60,24 @@ func Receive(tx *registry.Tx, batch Batch) error {
 		if err != nil {
 			return err
 		}
+		if err := checkReservation(tx.View, after, change.IfLastID); err != nil {
+			return err
+		}
 		if err := replace(tx, before, after); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// checkReservation refuses to reserve ids that were handed out since the migration chose them.
+func checkReservation(v *registry.View, item registry.Item, ifLastID *int32) error {
+	counter, isCounter := item.(*registry.ContextItem)
+	if !isCounter || ifLastID == nil || v.Records.Context(counter.Name).LastID <= *ifLastID {
+		return nil
+	}
+	return errcode.Conflict.Errorf("The ids that the migration chose in %s are no longer free. "+
+		"Run it again, and if this recurs, as an administrator of all contexts.", registry.Describe(counter.Owner()))
 }
 
 // openAsAdmin opens one side of a change, and requires the admin grant on the item's

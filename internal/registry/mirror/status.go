@@ -2,6 +2,7 @@ package mirror
 
 import (
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/registry/glue"
 	"github.com/schemaregistry/schema-registry/internal/registry/kinds"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror/follower"
 	"github.com/schemaregistry/schema-registry/storage"
@@ -22,19 +23,37 @@ func State(v *registry.View) (status Status, items []storage.Key) {
 		status.Follower = follower.Get(v)
 	}
 	for kind := range kinds.All() {
-		if kind.Migration == nil || !kind.Migration.InStatus {
-			continue
-		}
-		for key := range v.Records.Scan(kind.ID.Key()) {
-			if kind.MayRead(v, kind.Scope(storage.Edit{Key: key})) {
-				items = append(items, key)
-			}
+		if kind.Migration != nil && kind.Migration.InStatus {
+			items = appendReadable(items, v, kind)
 		}
 	}
 	return status, items
 }
 
-// StatusItem reads an item that [State] has listed at the view's revision.
+// GlueList has the items of Glue's API. They are not in the [Status], where the first release's
+// command would refuse them.
+type GlueList struct {
+	Items []Envelope `json:"items"`
+}
+
+// GlueKeys lists the keys of those that the caller may read, in the order of copying.
+func GlueKeys(v *registry.View) (items []storage.Key) {
+	for _, id := range glue.Kinds() {
+		items = appendReadable(items, v, kinds.Of(id))
+	}
+	return items
+}
+
+func appendReadable(keys []storage.Key, v *registry.View, kind *registry.Kind) []storage.Key {
+	for key, record := range v.Records.Scan(kind.ID.Key()) {
+		if kind.MayRead(v, kind.Scope(storage.Edit{Key: key, After: &record})) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// StatusItem reads an item that [State] or [GlueKeys] has listed at the view's revision.
 func StatusItem(v *registry.View, key storage.Key) (*Envelope, error) {
 	record, _ := v.Records.Get(key)
 	item, err := kinds.Of(key.Kind()).Migration.Export(v, key, record)

@@ -203,7 +203,8 @@ func (p Partition) validate() error {
 			return errcode.Unprocessable.Errorf("Partition %d has a count with both an id and a GUID. Give only the frame's own.", p.Number)
 		}
 		if c.HasUUID() && (c.ID != 0 || c.HasGUID()) {
-			return errcode.Unprocessable.Errorf("Partition %d has a count with a UUID and an id or a GUID. Give only the frame's own.", p.Number)
+			return errcode.Unprocessable.Errorf(
+				"Partition %d has a count with a UUID and an id or a GUID. Give only the frame's own.", p.Number)
 		}
 		wasRead := p.Start <= c.First && c.First <= c.Last && c.Last < p.Next
 		if !wasRead || c.Records < 1 || c.Records > c.Last-c.First+1 {

@@ -8,8 +8,8 @@ import (
 	"strconv"
 
 	"github.com/schemaregistry/schema-registry/internal/api"
-	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/model"
+	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 )
 
 // Latest stands for the number of a subject's latest version.

@@ -49,8 +49,9 @@ func compare(source, target *inventory) []change {
 	for _, have := range slices.Backward(target.sorted()) {
 		key := have.Key()
 		_, inSource := source.get(key)
-		// An id counter is never removed, and nor is what the source could not list.
-		removable := !isCounter(have) && !slices.Contains(source.unlisted, key.Kind())
+		// An id counter or a UUID is never removed, and nor is what the source could not list.
+		permanent := isCounter(have) || key.Kind() == storage.KindGlueUUID
+		removable := !permanent && !slices.Contains(source.unlisted, key.Kind())
 		if !inSource && removable {
 			changes = append(changes, change{before: have})
 		}

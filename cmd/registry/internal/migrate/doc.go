@@ -8,6 +8,9 @@
 // difference, until a fresh comparison finds none. It keeps no state of its own,
 // so resuming is running it again, and following is running it for ever.
 //
+// AWS Glue has no ids, so its inventory is made to fit the target's: see glue_place.go. It
+// is copied only by [Run].
+//
 // A native target, which is one that runs this product, takes batches of changes
 // through [mirror.Receive] and stores them unparsed. Any other target gets one request
 // after another on Confluent's routes, in IMPORT mode.

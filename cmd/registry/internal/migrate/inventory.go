@@ -25,6 +25,9 @@ type inventory struct {
 	losses []string
 	// unlisted are the kinds that the registry would not list. It may hold items of these.
 	unlisted []storage.Kind
+	// idsAfter is set for a source without ids. It has, for each context in which some were
+	// chosen, the target's counter before them.
+	idsAfter map[string]int32
 }
 
 type entry struct {

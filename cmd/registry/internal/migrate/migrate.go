@@ -135,6 +135,9 @@ func (m *migration) readAndPlan(ctx context.Context, report *Report) (plan, erro
 	if err != nil {
 		return plan{}, err
 	}
+	if !s.target.listsGlue() {
+		s.source.dropGlue()
+	}
 	p, err := m.plan(ctx, s)
 	report.Source = s.source.tally()
 	report.Extra = p.extra
@@ -149,7 +152,7 @@ func (m *migration) readAndPlan(ctx context.Context, report *Report) (plan, erro
 // noteDefaultLevel warns of a target that was started with another default level. A global
 // BACKWARD is not copied, so the subjects that followed it would change their level unseen.
 func (m *migration) noteDefaultLevel(ctx context.Context, s sides, report *Report) error {
-	if !m.native {
+	if !m.native || m.Source.glue != nil {
 		return nil
 	}
 	for _, scope := range []registry.Subject{"", registry.Everywhere} {
@@ -178,6 +181,9 @@ func (m *migration) noteDefaultLevel(ctx context.Context, s sides, report *Repor
 // so the side that is read first supplies names to ask the other for. A native target can
 // list all its settings, and so goes first.
 func (m *migration) readSides(ctx context.Context) (sides, error) {
+	if m.Source.glue != nil {
+		return m.readSidesFromGlue(ctx)
+	}
 	if m.native {
 		target, err := read(ctx, m.Target, targetSide, nil, m.Progress)
 		if err != nil {
@@ -205,6 +211,7 @@ func (m *migration) apply(ctx context.Context, p plan, report *Report) ([]change
 	if err != nil {
 		return nil, err
 	}
+	changes = postponeGlue(changes)
 	refusals, err := m.target.apply(ctx, changes, p.sides)
 	if errors.Is(err, context.Canceled) {
 		return nil, err

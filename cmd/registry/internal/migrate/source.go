@@ -15,6 +15,7 @@ import (
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/kafka"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/registry/glue"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 )
 
@@ -24,13 +25,15 @@ const (
 	concurrentReads = 8
 )
 
-// Source is what a migration copies: a running registry, its topic, or a dump of that.
+// Source is what a migration copies: a running registry, its topic, a dump of that, or AWS Glue.
 type Source struct {
 	name string
 	// read takes the source's inventory. See the function [read] for known.
 	read func(ctx context.Context, known *inventory, progress Progress) (*inventory, error)
 	// cluster is nil unless the source is a topic.
 	cluster *kafka.Cluster
+	// glue takes the place of read for AWS Glue, whose inventory depends on the target's.
+	glue *glueSource
 }
 
 // Close ends the source's connections to Kafka, if it has any.
@@ -103,8 +106,9 @@ func (r *reader) readAll(ctx context.Context, known *inventory) error {
 		return err
 	}
 	if native {
-		return r.addStatus(status)
+		return errors.Join(r.addStatus(status), r.readGlueItems(ctx))
 	}
+	r.unlisted = append(r.unlisted, glue.Kinds()...)
 
 	if err := r.readContexts(ctx, contexts); err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/registry/glue"
 	"github.com/schemaregistry/schema-registry/internal/registry/mirror"
 )
 
@@ -33,10 +34,7 @@ func (t *nativeTarget) copies(ctx context.Context, items []registry.Item, _ side
 	for chunk := range slices.Chunk(items, maxBatchChanges) {
 		query := mirror.Query{Source: t.source}
 		for _, item := range chunk {
-			if v, ok := item.(*registry.VersionItem); ok {
-				item = &registry.VersionItem{SubjectVersion: v.SubjectVersion} // The text need not be sent.
-			}
-			query.Items = append(query.Items, *mirror.Wrap(item))
+			query.Items = append(query.Items, *mirror.Wrap(withoutText(item)))
 		}
 		answer, err := t.client.Copies(ctx, query)
 		if err != nil {
@@ -50,13 +48,27 @@ func (t *nativeTarget) copies(ctx context.Context, items []registry.Item, _ side
 	return copies, nil
 }
 
+// withoutText gives an item with the same key that is short to send.
+func withoutText(item registry.Item) registry.Item {
+	switch item := item.(type) {
+	case *registry.VersionItem:
+		return &registry.VersionItem{SubjectVersion: item.SubjectVersion}
+	case *glue.DefinitionItem:
+		return &glue.DefinitionItem{OfVersion: item.OfVersion}
+	case *glue.FailureItem:
+		return &glue.FailureItem{OfVersion: item.OfVersion}
+	default:
+		return item
+	}
+}
+
 // apply stops at the first batch that fails, and so never lists a refusal.
-func (t *nativeTarget) apply(ctx context.Context, changes []change, _ sides) ([]string, error) {
+func (t *nativeTarget) apply(ctx context.Context, changes []change, s sides) ([]string, error) {
 	changes = splitReplacements(changes)
 	for done := 0; done < len(changes); {
 		t.progress("Copying", int64(done), int64(len(changes)))
 		batch := nextBatch(changes[done:])
-		if err := t.sendBatch(ctx, batch); err != nil {
+		if err := t.sendBatch(ctx, batch, s.source); err != nil {
 			return nil, err
 		}
 		done += len(batch)
@@ -104,18 +116,22 @@ func nextBatch(changes []change) []change {
 }
 
 // sendBatch sends changes in one request, or in halves if that is over the target's limit.
-func (t *nativeTarget) sendBatch(ctx context.Context, changes []change) error {
+func (t *nativeTarget) sendBatch(ctx context.Context, changes []change, source *inventory) error {
 	batch := mirror.Batch{Source: t.source, Run: t.run}
 	for _, c := range changes {
-		batch.Changes = append(batch.Changes, mirror.Change{Before: mirror.Wrap(c.before), After: mirror.Wrap(c.after)})
+		sent := mirror.Change{Before: mirror.Wrap(c.before), After: mirror.Wrap(c.after)}
+		if lastID, reserves := source.idsAfter[c.item().Owner().Context()]; reserves && isCounter(c.after) {
+			sent.IfLastID = &lastID
+		}
+		batch.Changes = append(batch.Changes, sent)
 	}
 	err := t.client.Migrate(ctx, batch)
 	if !errors.Is(err, errcode.RequestTooLarge) || len(changes) < 2 {
 		return err
 	}
 	half := len(changes) / 2
-	if err := t.sendBatch(ctx, changes[:half]); err != nil {
+	if err := t.sendBatch(ctx, changes[:half], source); err != nil {
 		return err
 	}
-	return t.sendBatch(ctx, changes[half:])
+	return t.sendBatch(ctx, changes[half:], source)
 }

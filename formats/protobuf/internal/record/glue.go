@@ -2,7 +2,7 @@ package record
 
 import (
 	"fmt"
-	"slices"
+	"sort"
 	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -25,7 +25,7 @@ func FromGlue(f *tree.File, payload []byte) (indexes, record []byte, err error) 
 			Message: fmt.Sprintf("the message index is %d, but the schema has %d messages", position, len(all)),
 		}
 	}
-	slices.SortStableFunc(all, func(a, b numbered) int { return strings.Compare(a.fullName, b.fullName) })
+	sort.Slice(all, func(i, j int) bool { return all[i].fullName < all[j].fullName })
 	chosen := all[position]
 	if chosen.message == nil {
 		return nil, nil, &compat.DecodeError{
