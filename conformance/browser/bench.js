@@ -11,17 +11,19 @@ const shapes = {
   flat: (name) => record(name, fields(10_000)),
   nested: (name) => record(name, Array.from({ length: 1000 }, (_, i) => ({ name: `part${i}`, type: { type: "record", name: `Part${i}`, fields: fields(9) } }))),
 };
-const cases = [["fields", "flat"], ["fields", "nested"], ["source", "flat"], ["table", "flat"], ["try", "flat"]];
+const cases = [["overview", "flat"], ["fields", "flat"], ["fields", "nested"], ["source", "flat"], ["table", "flat"], ["try", "flat"]];
 
 // Runs in the page: from following a link until the frame that shows the view has been drawn.
 async function timeToOpen(address) {
   const start = performance.now();
   await navigation.navigate(address).finished;
+  // The parts of an overview fill in by themselves. The editor is open before it has a verdict.
+  while (document.querySelector(".card [aria-busy]")) await new Promise((resolve) => setTimeout(resolve, 10));
   await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
   const elapsed = performance.now() - start;
   const view = document.querySelector("main");
   const shown = view.querySelector("textarea")?.value ?? view.textContent;
-  if (view.querySelector("[role=alert]") || !/field9999|Part999/.test(shown)) throw new Error(`${address} is incomplete`);
+  if (view.querySelector("[role=alert]") || !/field9999|Part999|10,000 fields/.test(shown)) throw new Error(`${address} is incomplete`);
   return elapsed;
 }
 
