@@ -375,6 +375,29 @@ func TestEveryGlueWriteCanBeUndone(t *testing.T) {
 	}
 }
 
+func TestGlueLeavesThriftAlone(t *testing.T) {
+	c, g := bothAPIs(t, start(t, Config{EnableThrift: true}), "")
+	for _, subject := range []string{"a", ":.rpc:a"} {
+		c.must("POST /subjects/" + subject + "/versions " + schemaBody("struct A { 1: i32 a }", `"schemaType":"THRIFT"`))
+	}
+	g.must(createAvro("b", `"int"`))
+	if page := g.must(`ListSchemas {"MaxResults":1}`); len(page.Schemas) != 1 || page.Schemas[0].SchemaName != "b" || page.NextToken != "" {
+		t.Errorf("got %+v, want only b", page)
+	}
+	if got := g.must("ListRegistries {}").Registries; len(got) != 1 {
+		t.Errorf("got %+v, want only the default registry", got)
+	}
+	for _, line := range []string{
+		on("GetSchema", "a"), on("GetSchemaVersion", "a", numberIs(1)), on("GetSchemaByDefinition", "a", defined(`"int"`)),
+		addVersion("a", "struct A { 1: i32 a; 2: i32 b }"), on("DeleteSchema", "a"),
+	} {
+		g.expect(line, "InvalidInputException", "THRIFT, which Glue lacks")
+	}
+	g.expect(createAvro("a", `"int"`), "AlreadyExistsException")
+	g.must(`DeleteRegistry {"RegistryId":{"RegistryName":"default-registry"}}`)
+	c.expect("GET /subjects", 200, `[":.rpc:a","a"]`)
+}
+
 func TestGluePages(t *testing.T) {
 	c, g := bothAPIs(t, start(t, Config{}), "")
 	for _, subject := range []string{"b", "d", "no%20glue", ":.eu:a", ":.eu:c", ":.default-registry:x", ":.gone:x"} {

@@ -44,7 +44,18 @@ func requireSchema(v *registry.View, subject registry.Subject) error {
 	if !schemaExists(v, subject) {
 		return schemaNotFound(subject)
 	}
-	return nil
+	return requireGlueFormat(v, subject)
+}
+
+// requireGlueFormat refuses a subject whose format Glue lacks, such as Thrift. The error is not
+// that it was not found, or a serializer would try to create it.
+func requireGlueFormat(v *registry.View, subject registry.Subject) error {
+	format, err := formatOf(v, subject)
+	if err != nil || isFormat(format) {
+		return err
+	}
+	return errcode.Unprocessable.Errorf(
+		"The schema %.300q is in %s, which Glue lacks. Use Confluent's API for it, or choose another name.", subject.Name(), format)
 }
 
 // GetSchema describes a schema.
@@ -120,8 +131,7 @@ func Schemas(v *registry.View, scope, after registry.Subject, limit int) ([]Sche
 func schemasIn(v *registry.View, scope, after registry.Subject, limit int) []registry.Subject {
 	wanted := func(subject registry.Subject) bool {
 		inScope := scope == registry.Everywhere || registry.ContextScope(subject) == scope
-		return inScope && compareSubjects(subject, after) > 0 &&
-			hasGlueName(subject) && v.Allows(registry.Read, subject) && schemaExists(v, subject)
+		return inScope && compareSubjects(subject, after) > 0 && v.Allows(registry.Read, subject) && isListed(v, subject)
 	}
 	live := v.SubjectsAfter(after, registry.LiveOnly)
 	entries := storage.KindGlueEntry.Key()
@@ -136,6 +146,15 @@ func schemasIn(v *registry.View, scope, after registry.Subject, limit int) []reg
 		return subjects[:limit]
 	}
 	return subjects
+}
+
+// isListed reports whether a subject is a schema with a name and a format that Glue allows.
+func isListed(v *registry.View, subject registry.Subject) bool {
+	if !hasGlueName(subject) || !schemaExists(v, subject) {
+		return false
+	}
+	format, err := formatOf(v, subject)
+	return err != nil || isFormat(format) // One that cannot be read must fail its list, not vanish from it.
 }
 
 func subjectsOfKeys(v *registry.View, prefix storage.Key) iter.Seq[registry.Subject] {
@@ -208,8 +227,10 @@ func CreateSchema(tx *registry.Tx, subject registry.Subject, schema NewSchema) (
 	return register(tx, subject, schema.Definition)
 }
 
+func isFormat(name string) bool { return name == "AVRO" || name == "JSON" || name == protobufFormat }
+
 func checkFormat(format string) error {
-	if format != "AVRO" && format != "JSON" && format != protobufFormat {
+	if !isFormat(format) {
 		return errcode.Unprocessable.Errorf("%.80q is not a DataFormat. Use AVRO, JSON or PROTOBUF.", format)
 	}
 	return nil

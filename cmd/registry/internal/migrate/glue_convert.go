@@ -31,7 +31,7 @@ func convertGlue(ctx context.Context, registries []glueRegistry, target *invento
 		c.addRegistry(ctx, r)
 	}
 	if len(c.failures) > 0 {
-		c.lose("Glue has %s with the status FAILURE: %s. No record has their UUIDs, and only their numbers are kept.",
+		c.note("Glue has %s with the status FAILURE: %s. No record has their UUIDs, so only their numbers are kept.",
 			phrase.Count(len(c.failures), "version"), phrase.Clip(strings.Join(c.failures, ", "), 1000))
 	}
 	c.normalize()

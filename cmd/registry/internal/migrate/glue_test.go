@@ -122,7 +122,7 @@ func TestGlueIsCopiedAndCaughtUpWith(t *testing.T) {
 	agreeInGlue(t, aws, target, listVersions)
 
 	aws.glue(addVersion("orders", `"string"`))
-	mentions(t, run(t, source, into).Losses, `1 version with the status FAILURE: version 6 of subject ":.shop:orders"`)
+	mentions(t, succeed(t, source, into).Notes, `1 version with the status FAILURE: version 6 of subject ":.shop:orders"`)
 	agreeInGlue(t, aws, target)
 }
 
