@@ -375,6 +375,17 @@ func TestEveryGlueWriteCanBeUndone(t *testing.T) {
 	}
 }
 
+func TestGlueGivesDeserializersNoByteOrderMark(t *testing.T) {
+	_, g := bothAPIs(t, start(t, Config{}), "")
+	for format, clean := range map[string]string{"AVRO": "\"int\"\r\n", "JSON": `{"type":"integer"}`, "PROTOBUF": "message A {\n}\n"} {
+		id := g.must(fmt.Sprintf(`CreateSchema {"SchemaName":%q,"DataFormat":%q,%s}`, format, format, defined("\ufeff"+clean))).SchemaVersionId
+		if got := g.must(byUUID(id)).SchemaDefinition; got != clean {
+			t.Errorf("the definition is %q, want %q", got, clean)
+		}
+		g.expect(on("GetSchemaByDefinition", format, defined(clean)), id)
+	}
+}
+
 func TestGlueLeavesThriftAlone(t *testing.T) {
 	c, g := bothAPIs(t, start(t, Config{EnableThrift: true}), "")
 	for _, subject := range []string{"a", ":.rpc:a"} {

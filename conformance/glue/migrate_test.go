@@ -88,7 +88,18 @@ func TestAMigrationFromMoto(t *testing.T) {
 
 	target.decodeAll(t, records)
 	target.work(t, records, python, "testdata/records.py")
-	// A producer that moves to Confluent's serializer finds its schema.
+	// A producer that moves to Confluent's serializer finds its schema, by the manual's alias if the names differ.
+	alias := harness.Run(t, "config", "orders-value", "--set", "alias=:.shop:orders", "--url", target.confluent.URL)
+	if alias.Code != 0 {
+		t.Fatalf("the alias is refused: %+v", alias)
+	}
+	if got := target.confluent.Latest(t, "orders-value").Number; got != 4 {
+		t.Errorf("the alias leads to version %d, want 4", got)
+	}
+	broken, err := target.confluent.Send(http.MethodPost, "/subjects/orders-value/versions", harness.Schema{Text: `"int"`})
+	if err != nil || broken.Status != http.StatusConflict {
+		t.Errorf("a break gets %v, %v through the alias", broken, err)
+	}
 	for _, f := range formats {
 		var found harness.Version
 		target.confluent.Call(t, http.MethodPost, "/subjects/moto-"+f.name, harness.Schema{Type: f.name, Text: f.evolved[0]}, &found)

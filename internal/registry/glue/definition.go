@@ -58,7 +58,8 @@ func Load(v *registry.View, version Version) (Definition, error) {
 	}
 	record, _ := v.Records.Get(numberedKey(kind, version.VersionKey))
 	if blob, ok := v.Records.Blob(record.Blob); ok {
-		return Definition{Format: blob[0], Text: blob[1]}, nil
+		// The parsers of AWS's deserializers refuse a byte order mark.
+		return Definition{Format: blob[0], Text: strings.TrimPrefix(blob[1], "\ufeff")}, nil
 	}
 	stored, err := v.Load(version.record)
 	if err == nil && stored.Type == "AVRO" && len(stored.References) > 0 {
