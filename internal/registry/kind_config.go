@@ -35,8 +35,8 @@ func describeConfigEdit(v *View, e Edit) Description {
 	newConfig := model.Decode[model.Config](string(after))
 
 	// A summary ends up in chats and logs. A property that was marked only later is hidden too.
-	present, _ := v.OwnConfig(e.Scope())
-	sensitive := slices.Concat(oldConfig.Sensitive(), newConfig.Sensitive(), present.Sensitive())
+	marked := v.Sensitive(model.Or(e.ListedUnder, e.Scope()))
+	sensitive := slices.Concat(oldConfig.Sensitive(), newConfig.Sensitive(), marked)
 	masked := func(value jsontext.Value, config model.Config) jsontext.Value {
 		if value == nil || len(sensitive) == 0 {
 			return value

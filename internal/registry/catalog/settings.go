@@ -28,7 +28,7 @@ type SubjectSettings struct {
 	Permissions []string            `json:"permissions"`
 	// Latest is the number of the latest version, or 0 without a live one.
 	Latest int32 `json:"latestVersion,omitzero"`
-	// Sensitive names the metadata properties that Config, Shadowed or the latest version marks so.
+	// Sensitive names the metadata properties that the latest version, the subject's config or a wider one marks so.
 	Sensitive []string `json:"sensitive,omitempty"`
 	// Digest changes with Config, Shadowed, Mode and Policy: see [RequireUnchanged].
 	Digest string `json:"digest"`
@@ -67,14 +67,9 @@ func Settings(v *registry.View, subject registry.Subject) (SubjectSettings, erro
 		}
 	}
 	if record, live := v.LatestRecord(subject); live {
-		latest, err := v.Load(record)
-		if err != nil {
-			return SubjectSettings{}, err
-		}
-		s.Latest = latest.Number
-		s.Sensitive = append(s.Sensitive, model.Or(latest.Metadata, model.Metadata{}).Sensitive...)
+		s.Latest = record.Number
 	}
-	s.Sensitive = sortedSet(s.Sensitive)
+	s.Sensitive = sortedSet(v.Sensitive(subject))
 	editable := SubjectSettings{Config: s.Config, Shadowed: s.Shadowed, Mode: s.Mode, Policy: s.Policy}
 	s.Digest = fmt.Sprintf("%.16x", sha256.Sum256([]byte(model.Encode(editable))))
 	return s, nil
@@ -106,9 +101,5 @@ func (s *SubjectSettings) addConfig(v *registry.View, subject registry.Subject) 
 			s.Config = Setting[model.Config]{Value: v.InForce(config), Scope: new(string(scope))}
 			s.DefaultLevel = config.Level == ""
 		}
-	}
-	s.Sensitive = s.Config.Value.Sensitive()
-	if s.Shadowed != nil {
-		s.Sensitive = append(s.Sensitive, s.Shadowed.Value.Sensitive()...)
 	}
 }

@@ -146,6 +146,7 @@ func describeSelected(v *registry.View, change storage.Change, q Query, maxEdits
 			shown.Omitted++
 			continue
 		}
+		edit.ListedUnder = q.Subject
 		described := describeEdit(v, edit)
 		size += len(described.Before) + len(described.After)
 		shown.Edits = append(shown.Edits, described)
