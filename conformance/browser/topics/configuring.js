@@ -78,6 +78,21 @@ test("a mode and a policy are set, and inherited again", async (t) => {
   assert.match(await save(page, "Save the policy"), /time-unit-changed\s+Set on the prefix/);
 });
 
+test("a read-only subject offers no delete", async (t) => {
+  const subject = "frozen-value", page = open(t);
+  await register(subject, record("Frozen", []));
+  assert.match(await visit(page, `fields?subject=${subject}`), /Delete version/);
+  await must("PUT", `/mode/${subject}`, { mode: "READONLY" });
+  assert.doesNotMatch(await visit(page, `source?subject=${subject}`), /Delete version/);
+});
+
+test("the editor says when it lacks the comments of the author's file", async (t) => {
+  const page = open(t), commented = proto("// Ours.\nmessage Commented {}");
+  await register("commented-value", { ...commented, authorSource: { path: "commented.proto" } });
+  assert.match(await visit(page, "try?subject=commented-value"), /the stored text, and not commented\.proto/);
+  assert.doesNotMatch(await visit(page, "try?subject=payments-value"), /the stored text/);
+});
+
 test("no form overwrites what someone else has changed meanwhile", async (t) => {
   const subject = "contested-value", page = open(t);
   await register(subject, record("Contested", []));

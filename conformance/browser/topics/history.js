@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { register, send } from "../seed.js";
+import { must, register, send } from "../seed.js";
 import { open } from "../suite.js";
 import { button, follow, look, text, visit } from "../tab.js";
 
@@ -15,6 +15,7 @@ test("a delete asks first, and the history undoes it", async (t) => {
   assert.equal(await latest(), 200);
   await button(page, "Delete version").click();
   await button(page, "Soft-delete").click();
+  await button(page, "Soft-delete anyway").click(); // Its registration has made a producer of the test.
   await page.getByText("soft-deleted", { exact: true }).waitFor();
   assert.equal(await latest(), 404);
 
@@ -37,6 +38,7 @@ test("an undone change is marked until its undo is undone", async (t) => {
   const undoNewest = async (count) => {
     await page.getByRole("button", { name: /Undo revision/ }).first().click();
     await button(page, "Undo").click();
+    if (count === 1) await button(page, "Undo anyway").click();
     await page.getByText("undo by ci").nth(count - 1).waitFor();
   };
   await visit(page, "history?subject=regretted-value");
@@ -45,6 +47,28 @@ test("an undone change is marked until its undo is undone", async (t) => {
   await look(page, "history-undone");
   await undoNewest(2);
   assert.match(await oldest.innerText(), /Undo$/);
+});
+
+test("a delete or an undo names who uses the version, and only a policy's refusal is final", async (t) => {
+  const subject = "needed-value", page = open(t);
+  await register(subject, { schema: '"int"' });
+  await must("PUT", `/ext/v1/subjects/${subject}/consumers/billing`, { version: 1 });
+  await visit(page, `history?subject=${subject}`);
+  const undo = page.locator(".entries > li", { hasText: "register by ci" }).getByRole("button");
+  for (const [opener, verb] of [[button(page, "Delete version"), "Soft-delete"], [undo, "Undo"]]) {
+    await opener.click();
+    await button(page, verb).click();
+    const question = await page.getByRole("dialog", { name: "This is still in use" }).innerText();
+    assert.match(question, /in use by the declared consumer "billing"/);
+    assert.doesNotMatch(question, /header/);
+    await button(page, "Cancel").click();
+  }
+  await must("PUT", `/ext/v1/policies/${subject}`, { refuse: ["version-in-use"] });
+  await button(page, "Delete version").click();
+  await button(page, "Soft-delete").click();
+  assert.match(await page.getByRole("dialog", { name: "That was not done" }).innerText(), /The policy refuses version-in-use/);
+  await button(page, "Close").click();
+  assert.equal((await send("GET", `/subjects/${subject}/versions/1`)).status, 200);
 });
 
 test("a subject's history has the settings that it inherits", async (t) => {

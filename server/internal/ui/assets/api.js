@@ -46,9 +46,11 @@ function keepDigits(_key, value, context) {
 /** Parses JSON, and lets each number keep its digits. That is slow, so it is spared where all are short integers. @template T @param {string} text @returns {T} */
 export const parseExactly = (text) => (/\d{16}|\d[.eE][\d+-]|-0/.test(text) ? /** @type {T} */ (JSON.parse(text, keepDigits)) : JSON.parse(text));
 
-/** @template T @param {string} method @param {string} path @param {object} [body] @param {AbortSignal} [signal] @returns {Promise<T>} */
-export async function call(method, path, body, signal) {
-  const headers = { Accept: "application/json", "Content-Type": "application/json" };
+/** @typedef {{signal?: AbortSignal, headers?: Record<string, string>}} Extras */
+
+/** @template T @param {string} method @param {string} path @param {object} [body] @param {Extras} [extras] @returns {Promise<T>} */
+export async function call(method, path, body, { signal, headers: extraHeaders } = {}) {
+  const headers = { Accept: "application/json", "Content-Type": "application/json", ...extraHeaders };
   /** @returns {never} */
   const silence = () => { throw new Silence(); };
   const response = await fetchAsUser(registryURL + path, { method, headers, signal, body: body && JSON.stringify(body) }).catch(silence);
@@ -69,4 +71,4 @@ export function abandonReads() {
 }
 
 /** @template T @param {string} path @param {Query} [query] @returns {Promise<T>} */
-export const get = (path, query) => call("GET", link(path, query), undefined, reading.signal);
+export const get = (path, query) => call("GET", link(path, query), undefined, { signal: reading.signal });

@@ -62,11 +62,11 @@ export function editable({ schema = "" }) {
 
 const tokenKinds = ["comment", "key", "string", "number", "word"];
 const tokenPattern = new RegExp([
-  /(\/\/.*|\/\*.*?\*\/|--\s.*)/,
+  /(\/\/.*|#.*|\/\*.*?\*\/|--\s.*)/,
   /("(?:[^"\\]|\\.)*"(?=:))/,
   /("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')/,
   /((?<![\w.])-?\d[\w.+-]*)/,
-  /\b(true|false|null|syntax|package|import|option|message|enum|oneof|map|repeated|optional|required|reserved|extend|service|rpc|CREATE|ALTER|TABLE|USING|NOT NULL|COMMENT)\b/,
+  /\b(true|false|null|syntax|package|import|option|message|enum|oneof|map|repeated|optional|required|reserved|extend|service|rpc|namespace|include|struct|union|exception|typedef|const|CREATE|ALTER|TABLE|USING|NOT NULL|COMMENT)\b/,
 ].map((part) => part.source).join("|"), "g");
 
 /** @param {string} line @returns {Child} */

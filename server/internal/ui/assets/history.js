@@ -5,6 +5,7 @@ import { link, param } from "./address.js";
 import { call, get } from "./api.js";
 import { h } from "./dom.js";
 import { badge, empty, filterBox, subjectLink, time } from "./parts.js";
+import { removeWithCare } from "./removal.js";
 
 const pageSize = 30;
 const editsShown = 5;
@@ -46,10 +47,8 @@ async function undo(revision) {
     h("div", "stack tight", h("p", "muted", "This makes a new change, which can itself be undone:"), editList(rehearsed)),
     h("label", "", "Why, for the history (optional)", reason),
   ];
-  if (await ask(`Undo revision ${revision}?`, question, "Undo")) {
-    await call("POST", link(path, { message: reason.value || null }));
-    location.assign(top);
-  }
+  if (!await ask(`Undo revision ${revision}?`, question, "Undo")) return;
+  if (await removeWithCare("POST", link(path, { message: reason.value || null }), "Undo")) location.assign(top);
 }
 
 /** @param {Change} change @returns {HTMLElement} */

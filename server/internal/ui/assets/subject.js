@@ -2,10 +2,12 @@
 
 import { ask, button, failure } from "./actions.js";
 import { link, param, viewName } from "./address.js";
-import { call, codes, extPath, get, subjectPath, tolerating } from "./api.js";
+import { codes, extPath, get, subjectPath, tolerating } from "./api.js";
+import { isReadOnly } from "./configure.js";
 import { h } from "./dom.js";
 import { formatName } from "./formats.js";
 import { badge, notice, subjectLink, subjectName, time } from "./parts.js";
+import { removeWithCare } from "./removal.js";
 import { tabLinks, tabOf } from "./tabs.js";
 
 /** How many versions are linked on each side of the one shown. */
@@ -40,8 +42,10 @@ function versionLinks(view, { subject, versions, schema }) {
 /** @param {string} subject @param {Schema} schema @returns {Promise<void>} */
 async function softDelete(subject, { version, subject: holder }) {
   const consequences = "Consumers can still fetch it by id, but it is no longer found by a lookup or checked against. The history can undo this.";
-  if (await ask(`Soft-delete version ${version} of ${holder}?`, h("p", "", consequences), "Soft-delete")) {
-    await call("DELETE", subjectPath(subject, `/versions/${version}`));
+  const limits = "If it has known users, you are asked again. The registry knows only declared consumers, recent clients and scanned topics.";
+  const question = [h("p", "", consequences), h("p", "muted small", limits)];
+  if (!await ask(`Soft-delete version ${version} of ${holder}?`, question, "Soft-delete")) return;
+  if (await removeWithCare("DELETE", subjectPath(subject, `/versions/${version}`), "Soft-delete")) {
     location.assign(link(viewName(), { subject, version }));
   }
 }
@@ -50,6 +54,7 @@ async function softDelete(subject, { version, subject: holder }) {
 function heading(view, page) {
   const { subject, versions, schema, settings: { subject: target, config, mode, permissions } } = page;
   const superseded = schema && versions.some((v) => !v.deleted && v.number > schema.version);
+  const mayDelete = permissions.includes("delete") && !isReadOnly(page.settings);
   return h("header", "stack tight",
     h("div", "row", h("h1", "", subjectName(target)),
       schema && badge("plain", formatName(schema.schemaType)), badge("plain", config.value.compatibilityLevel),
@@ -57,7 +62,7 @@ function heading(view, page) {
       schema?.deleted ? badge("bad", "soft-deleted") : superseded && badge("warn", "not the latest")),
     versions.length > 0 && h("div", "row spread",
       h("div", "row", versionLinks(view, page), schema && h("span", "muted small", `Id ${schema.id}, registered `, time(schema.ts))),
-      schema && !schema.deleted && permissions.includes("delete") && button("Delete version", "compact danger", () => softDelete(subject, schema))),
+      schema && !schema.deleted && mayDelete && button("Delete version", "compact danger", () => softDelete(subject, schema))),
     target !== subject && notice("plain", subject, "is another name of ", subjectLink(target), ", which is shown here."));
 }
 

@@ -1,11 +1,23 @@
 // Trying a change to a subject, from one of its versions or from a refused attempt.
 
 import { link, param } from "./address.js";
+import { extPath, get } from "./api.js";
+import { isJSON } from "./code.js";
 import { h } from "./dom.js";
 import { empty, notice, time } from "./parts.js";
 import { refusedAttempts } from "./refusals.js";
 import { sensitiveNames } from "./sensitive.js";
+import { later } from "./slot.js";
 import { Workbench } from "./workbench.js";
+
+/** The editor has the stored text, which lacks what only a source file holds. @param {string} subject @param {Schema} schema @returns {Promise<Child>} */
+async function sourceNotice(subject, { version, schema }) {
+  /** @type {Original} */
+  const { kept, text, path = "the author's file", language } = await get(extPath(subject, "source"), { version });
+  const holdsMore = kept && (Boolean(language) || (!isJSON(text) && text.trim() !== schema.trim()));
+  return holdsMore && notice("plain", `This is the stored text, and not ${path}.`,
+    "A version that you register here lacks that file's comments and layout. To keep them, edit the file and use ", h("code", "", "registry register"), ".");
+}
 
 /** @param {SubjectPage} page @returns {Promise<Child>} */
 export async function tryTab({ subject, schema, settings }) {
@@ -25,5 +37,6 @@ export async function tryTab({ subject, schema, settings }) {
   // A version's metadata and rules are left out, since a new version inherits them.
   const start = { schemaType: schema.schemaType, schema: schema.schema, references: schema.references };
   // A subject has one draft, so that it is found again whichever version is the latest by then.
-  return [gone, new Workbench({ ...job, key: `subject ${settings.subject}`, start, base: { seen, from: schema.version } }).element];
+  const bench = new Workbench({ ...job, key: `subject ${settings.subject}`, start, base: { seen, from: schema.version } });
+  return [gone, bench.element, job.mayWrite && later(() => sourceNotice(subject, schema))];
 }
