@@ -108,7 +108,7 @@ func TestGlueIsCopiedAndCaughtUpWith(t *testing.T) {
 	aws.glue(glueData...)
 	target := start(t).must(register(":.shop:own", `"int"`), register(":.shop:spent", fixed("Spent"))).must(purge("/subjects/:.shop:spent")...)
 	source, into := aws.glueSource(), target.via()
-	succeed(t, source, into)
+	mentions(t, succeed(t, source, into).Notes, "registry config orders-value --set alias=:.shop:orders")
 	listVersions := onSchema("ListSchemaVersions", "orders")
 	agreeInGlue(t, aws, target, listVersions)
 	target.expect(decodeFirst(aws), `"subject":":.shop:orders","version":1,"schemaType":"AVRO","record":7`)

@@ -34,6 +34,11 @@ func (m *migration) notes(source *inventory) []string {
 			"a producer that sends another order will not find its schema on the target. "+
 			`Set {"normalize":true} in the config of those subjects there.`)
 	}
+	if m.Source.glue != nil {
+		notes = append(notes, "For a topic such as orders, Confluent's serializers would start a new subject orders-value beside the "+
+			"copied schema orders, and nothing would check it against the old records. Give each topic an alias before you move "+
+			"its producers to them. In a Glue registry named shop, that is `registry config orders-value --set alias=:.shop:orders`.")
+	}
 	return notes
 }
 
