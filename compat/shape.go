@@ -10,6 +10,21 @@ type Shaper interface {
 	Shape() []*Type
 }
 
+// RecordGuesser is a [Schema] that may have to guess which of its types is the record.
+type RecordGuesser interface {
+	// RecordGuess says which type was guessed, and how an author names the right one.
+	// It is empty if the schema leaves no doubt.
+	RecordGuess() string
+}
+
+// RecordNotes gives what the reader of a schema's records or table must know about the choice of their type.
+func RecordNotes(schema Schema) []string {
+	if guesser, ok := schema.(RecordGuesser); ok && guesser.RecordGuess() != "" {
+		return []string{guesser.RecordGuess()}
+	}
+	return nil
+}
+
 // Describer is a [Shaper] that also knows what its text says outside the types of its records.
 type Describer interface {
 	Describe() Description

@@ -5,7 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -16,6 +18,7 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/api"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/schema/message"
+	"github.com/schemaregistry/schema-registry/internal/text/terminal"
 )
 
 type decodeCommand struct {
@@ -29,6 +32,9 @@ type decodeCommand struct {
 
 	From  topicFlags `embed:"" group:"Topic"`
 	Kafka brokers    `embed:"" group:"Kafka"`
+
+	// noted has the notes that have been printed.
+	noted []string
 }
 
 func (*decodeCommand) examples() string {
@@ -66,7 +72,7 @@ func (c *decodeCommand) Run(ctx context.Context, std streams, line *kong.Context
 	writers := upstream.New(registry).Writers(c.Subject)
 	if c.Lines {
 		return eachLine(ctx, std, in, func(number int, line []byte) error {
-			return c.decodeLine(ctx, std.out, writers, number, line)
+			return c.decodeLine(ctx, std, writers, number, line)
 		})
 	}
 	input, err := readWhole(in)
@@ -85,13 +91,13 @@ func (c *decodeCommand) Run(ctx context.Context, std streams, line *kong.Context
 	isRaw := bytes.Equal(input, data)
 	if errors.Is(err, errcode.Unprocessable) && isRaw && hasLineBreak {
 		if decoded, err := c.decode(ctx, writers, trimmed); err == nil {
-			return c.print(std.out, decodedLine{Decoded: decoded})
+			return c.print(std, decodedLine{Decoded: decoded})
 		}
 	}
 	if err != nil {
 		return reportBadInput(std, err)
 	}
-	return c.print(std.out, decodedLine{Decoded: decoded})
+	return c.print(std, decodedLine{Decoded: decoded})
 }
 
 // checkFlags tries --encoding and --header on an empty message. A wrong flag says nothing
@@ -117,14 +123,14 @@ func (c *decodeCommand) argumentIsMessage() bool {
 }
 
 // decodeLine prints the record of one line of a stream.
-func (c *decodeCommand) decodeLine(ctx context.Context, out io.Writer, writers *upstream.Writers, number int, line []byte) error {
+func (c *decodeCommand) decodeLine(ctx context.Context, std streams, writers *upstream.Writers, number int, line []byte) error {
 	hasHeader := c.Header != ""
 	switch word := bytes.TrimSpace(line); {
 	case len(word) == 0 && !hasHeader: // With a header, an empty message can be a record.
 		return nil
 	case bytes.EqualFold(word, []byte("null")): // Console consumers print a tombstone so.
 		tombstone := api.WrittenRecord{Record: jsontext.Value("null")}
-		return c.print(out, decodedLine{Line: number, Decoded: api.Decoded{WrittenRecord: tombstone}})
+		return c.print(std, decodedLine{Line: number, Decoded: api.Decoded{WrittenRecord: tombstone}})
 	}
 	data, err := message.Bytes(line, c.Encoding, hasHeader)
 	if err != nil {
@@ -139,7 +145,7 @@ func (c *decodeCommand) decodeLine(ctx context.Context, out io.Writer, writers *
 	if err != nil {
 		return err
 	}
-	return c.print(out, decodedLine{Line: number, Decoded: decoded})
+	return c.print(std, decodedLine{Line: number, Decoded: decoded})
 }
 
 // decode finds the schema that a message names, and reads the record with it.
@@ -165,9 +171,20 @@ type decodedLine struct {
 	api.Decoded
 }
 
-func (c *decodeCommand) print(out io.Writer, decoded decodedLine) error {
+func (c *decodeCommand) print(std streams, decoded decodedLine) error {
+	c.printNotes(std.err, decoded.Notes)
 	if c.Format == "json" {
-		return render.JSONLine(out, decoded)
+		return render.JSONLine(std.out, decoded)
 	}
-	return render.JSONLine(out, decoded.Record)
+	return render.JSONLine(std.out, decoded.Record)
+}
+
+// printNotes prints each note once, however many records have it.
+func (c *decodeCommand) printNotes(diagnostics io.Writer, notes []string) {
+	for _, note := range notes {
+		if !slices.Contains(c.noted, note) {
+			c.noted = append(c.noted, note)
+			fmt.Fprintln(diagnostics, "note:", terminal.Line(note))
+		}
+	}
 }

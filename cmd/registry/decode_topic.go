@@ -95,6 +95,8 @@ func (c *decodeCommand) decodeTopic(ctx context.Context, std streams) error {
 			if err := errors.Join(keyErr, valueErr); err != nil {
 				return fmt.Errorf("partition %d, offset %d: %w", record.Partition, record.Offset, err)
 			}
+			c.printNotes(std.err, key.notes())
+			c.printNotes(std.err, value.notes())
 			// A key's error is only in its line, since a binary key can look like a frame.
 			if value != nil && value.Error != "" {
 				fmt.Fprintf(std.err, "registry: partition %d, offset %d: %s\n", record.Partition, record.Offset, terminal.Line(value.Error))
@@ -177,6 +179,13 @@ func (c *decodeCommand) printRecord(out io.Writer, record *kgo.Record, key, valu
 		Key:       plainKey,
 		Value:     plainValue,
 	})
+}
+
+func (p *decodedPart) notes() []string {
+	if p == nil || p.Decoded == nil {
+		return nil
+	}
+	return p.Notes
 }
 
 // plain is a record without its schema, or a text as a string. Other bytes keep their wrapping.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/schemaregistry/schema-registry/compat"
 	"github.com/schemaregistry/schema-registry/formats/internal/jsonrecord"
@@ -11,10 +12,15 @@ import (
 	"github.com/schemaregistry/schema-registry/formats/thrift/internal/tree"
 )
 
-const (
-	noStruct      = "the schema defines no struct, so it has no records"
-	guessedRecord = ". %s is only the first of several structs that could be the record; if messages hold another, mark that with (registry.record)"
-)
+const noStruct = "the schema defines no struct, so it has no records"
+
+func (s *schema) RecordGuess() string {
+	if !s.file.RecordIsGuess {
+		return ""
+	}
+	return s.file.Record.Name + " is a guess: it is only the first of several structs that could be the record. " +
+		"Mark the one that messages hold with (registry.record) after its closing brace."
+}
 
 func (s *schema) Decode(payload []byte) (string, error) {
 	decoded, err := s.DecodeRecord(payload)
@@ -29,7 +35,7 @@ func (s *schema) DecodeRecord(payload []byte) (compat.Record, error) {
 	}
 	json, protocol, err := record.Decode(s.file.Record, payload)
 	if invalid, ok := errors.AsType[*compat.DecodeError](err); ok && s.file.RecordIsGuess {
-		invalid.Message += fmt.Sprintf(guessedRecord, s.file.Record.Name)
+		invalid.Message += ". " + strings.TrimSuffix(s.RecordGuess(), ".")
 	}
 	if err != nil {
 		return compat.Record{}, err

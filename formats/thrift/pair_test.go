@@ -117,7 +117,7 @@ func TestDecodingSaysThatItGuessedTheRecord(t *testing.T) {
 		"struct A { 1: i32 n }":                                            false,
 	} {
 		_, err := parse(t, text).(compat.Codec).Decode([]byte(second))
-		if err == nil || strings.Contains(err.Error(), "A is only the first") != guessed {
+		if err == nil || strings.Contains(err.Error(), "A is a guess: it is only the first") != guessed {
 			t.Errorf("%s: %v", text, err)
 		}
 	}

@@ -23,6 +23,7 @@ var _ interface {
 	compat.Shaper
 	compat.Describer
 	compat.Numberer
+	compat.RecordGuesser
 	compat.Reviser
 } = (*schema)(nil)
 

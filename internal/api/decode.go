@@ -48,6 +48,8 @@ func newWriterSchema(found Schema, schema compat.Schema) WriterSchema {
 type Decoded struct {
 	WriterSchema
 	WrittenRecord
+	// Notes say so if the record's type was guessed.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // WrittenRecord is a record with the choices of its writer that its JSON does not show.
@@ -71,6 +73,7 @@ func Decode(m message.Message, found Schema, schema compat.Schema) (Decoded, err
 	return Decoded{
 		WriterSchema:  newWriterSchema(found, schema),
 		WrittenRecord: WrittenRecord{Record: jsontext.Value(record.JSON), RecordType: record.Type, Branches: record.Branches},
+		Notes:         compat.RecordNotes(schema),
 	}, nil
 }
 

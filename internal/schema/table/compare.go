@@ -46,6 +46,7 @@ func Compare(live *Live, with Comparison) (Plan, error) {
 		Version:  with.Subject.Version,
 		Table:    strings.Join(with.Name, "."),
 		Warnings: with.Subject.Warnings,
+		Notes:    with.Subject.Notes,
 	}
 
 	var plan Plan

@@ -20,6 +20,7 @@ func Describe(h History, r Request, budget *compat.Budget) (Table, error) {
 		r.Since = h[last].Number
 	}
 	answer := Table{Version: h[last].Number, Format: f.name, As: r.As, Since: r.Since}
+	answer.Notes = compat.RecordNotes(h[last].Schema)
 	sql, err := newScript(f, r)
 	if err != nil {
 		return answer, err
@@ -83,7 +84,7 @@ func Describe(h History, r Request, budget *compat.Budget) (Table, error) {
 	if len(answer.Findings) == 0 {
 		answer.Text = sql.text()
 		answer.Statements = sql.statements
-		answer.Notes = sql.notes
+		answer.Notes = append(answer.Notes, sql.notes...)
 	}
 	return answer, err
 }

@@ -25,7 +25,7 @@ func (c *comparer) planStatements(mended *column) error {
 	}
 	if len(s.findings) == 0 {
 		c.drift.Statements = s.statements
-		c.drift.Notes = s.notes
+		c.drift.Notes = append(c.drift.Notes, s.notes...)
 	}
 	return nil
 }

@@ -23,7 +23,8 @@ type Table struct {
 	// Warnings are changes up to this version that a policy would have refused, and
 	// the fields of this version that have no column.
 	Warnings []Finding `json:"warnings"`
-	// Notes say where the statements express less than the format's own schema.
+	// Notes say where the statements express less than the format's own schema,
+	// and whether the type that the columns come from was guessed.
 	Notes []string `json:"notes,omitempty"`
 	// Names is set if the request asks for it. It lists every name that a struct's field
 	// has had up to this version, oldest first, those of dropped fields included.

@@ -104,5 +104,5 @@ interface Table {
 
 interface Decoded {
   id?: number; guid?: string; subject?: string; version?: number; schemaType: string;
-  record: unknown; recordType?: string; branches?: Record<string, string>;
+  record: unknown; recordType?: string; branches?: Record<string, string>; notes?: string[];
 }

@@ -40,7 +40,7 @@ function build() {
     outcome.show(async () => {
       /** @type {Decoded} */
       const decoded = await call("POST", "ext/v1/decode", { message: message.value, header: header.value, subject: subject.value });
-      return [recordCard(decoded), branchCard(decoded)];
+      return [decoded.notes?.map((note) => h("p", "notice tone-warn", note)), recordCard(decoded), branchCard(decoded)];
     });
   });
   return [h("h1", "", "Decode a message"), h("div", "columns", form, outcome.element)];
