@@ -41,8 +41,8 @@ type checker struct {
 	latest api.Schema
 	// resolved remembers the version found for each imported file, or nil for none.
 	resolved map[files.Reference]*model.Reference
-	// unregistered lists the paths of the imported files that the registry does not have.
-	unregistered []string
+	// unregistered lists the imported files that were not found in the registry.
+	unregistered []missingImport
 	notes        []string
 }
 

@@ -22,8 +22,9 @@ func (r *Registry) Content(ctx context.Context, p Proposal) (model.Content, erro
 		return model.Content{}, err
 	}
 	if len(c.unregistered) > 0 {
-		return model.Content{}, fmt.Errorf("%s is not registered as it is; "+
-			"register it first, name its version with --reference, or list both in a registry.yaml", c.unregistered[0])
+		missing := c.unregistered[0]
+		return model.Content{}, fmt.Errorf("%s; if another subject has it, add --reference %s=SUBJECT; "+
+			"otherwise register it first, or list both in a registry.yaml", missing, missing.Name)
 	}
 	return content, nil
 }

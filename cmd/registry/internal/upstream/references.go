@@ -2,6 +2,7 @@ package upstream
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -11,7 +12,18 @@ import (
 	"github.com/schemaregistry/schema-registry/internal/model"
 	"github.com/schemaregistry/schema-registry/internal/model/errcode"
 	"github.com/schemaregistry/schema-registry/internal/registry"
+	"github.com/schemaregistry/schema-registry/internal/text/phrase"
 )
+
+// missingImport is an imported file that none of the searched subjects has. Another may have it.
+type missingImport struct {
+	files.Reference
+	searched []string
+}
+
+func (m missingImport) String() string {
+	return fmt.Sprintf("%s is not registered as it is under the subject %s (no other was searched)", m.File.Path, phrase.List(m.searched, "or"))
+}
 
 // references finds a version for each name that the file needs. In order of preference
 // that is the version that the author gave, the one with the text of the imported file,
@@ -28,9 +40,9 @@ func (c *checker) references(ctx context.Context) ([]model.Reference, error) {
 		}
 	}
 	inferred, err := c.resolveImports(ctx, c.File, c.latest)
-	for _, file := range c.unregistered {
-		c.note("%s is not registered as it is, so the check was made here, with the file. "+
-			"Register it first, or name its version with --reference.", file)
+	for _, missing := range c.unregistered {
+		c.note("%s, so the check was made here, with the file. "+
+			"If another subject has it, add --reference %s=SUBJECT. Otherwise register it first.", missing, missing.Name)
 	}
 	return append(references, inferred...), err
 }
@@ -83,7 +95,7 @@ func (c *checker) resolveImports(ctx context.Context, f *files.File, earlier api
 			}
 			c.resolved[imported] = reference
 			if reference == nil {
-				c.unregistered = append(c.unregistered, imported.File.Path)
+				c.unregistered = append(c.unregistered, missingImport{Reference: imported, searched: likelySubjects(imported, earlier)})
 			}
 		}
 		if reference := c.resolved[imported]; reference != nil {
