@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { must, register, send } from "../seed.js";
-import { open } from "../suite.js";
-import { button, follow, look, text, visit } from "../tab.js";
+import { configure, must, register, send } from "../seed.js";
+import { BLIND_URL, open, openOwn } from "../suite.js";
+import { button, follow, load, look, text, visit } from "../tab.js";
 
 test("a delete asks first, and the history undoes it", async (t) => {
   await register("doomed-value", { schema: '"bytes"' });
@@ -69,6 +69,31 @@ test("a delete or an undo names who uses the version, and only a policy's refusa
   assert.match(await page.getByRole("dialog", { name: "That was not done" }).innerText(), /The policy refuses version-in-use/);
   await button(page, "Close").click();
   assert.equal((await send("GET", `/subjects/${subject}/versions/1`)).status, 200);
+});
+
+test("a delete or an undo says that nobody has looked for users", async (t) => {
+  const page = await openOwn(t, BLIND_URL), headers = { "Content-Type": "application/json" };
+  const undo = page.getByRole("button", { name: /Undo revision/ });
+  for (const [subject, opener, verb] of [["unseen-é😀", button(page, "Delete version"), "Soft-delete"], ["unseen-too", undo, "Undo"]]) {
+    await fetch(`${BLIND_URL}/subjects/${subject}/versions`, { method: "POST", headers, body: JSON.stringify({ schema: '"int"' }) });
+    await load(page, `history?subject=${subject}`);
+    await opener.click();
+    await button(page, verb).click();
+    const warning = await page.getByRole("dialog", { name: "Done, but not all users were looked for" }).innerText();
+    assert.match(warning, new RegExp(`Version 1 of subject "${subject}" may be in use: .*usage`));
+    await button(page, "Close").click();
+    await page.locator(".entries").getByText("soft-deleted", { exact: true }).waitFor();
+  }
+});
+
+test("the question before an undo masks a context's value that only the subject marks", async (t) => {
+  const subject = ":.vault:keys-value", page = open(t);
+  await register(subject, { schema: '"int"', metadata: { sensitive: ["token"] } });
+  await configure(":.vault:", { defaultMetadata: { properties: { token: "hunter8" } } });
+  await visit(page, `history?subject=${subject}`);
+  await page.getByRole("button", { name: /Undo revision/ }).first().click();
+  assert.match(await page.getByRole("dialog").innerText(), /"token":"\(sensitive\)"/);
+  await button(page, "Cancel").click();
 });
 
 test("a subject's history has the settings that it inherits", async (t) => {

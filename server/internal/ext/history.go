@@ -32,7 +32,7 @@ func (a *API) historyRoutes() []transport.Route {
 			With(afterParam, beforeParam, orderParam, transport.LimitParam, waitParam).Bulky(),
 		transport.Get(change, "Get a change with all its edits", transport.Reads(getChange)).Bulky(),
 		transport.Post(change+"/undo", "Reverse a change by a new one", transport.Plain(undoChange)).
-			With(messageParam, dryRunParam).CheckingUse(),
+			With(messageParam, dryRunParam, subjectParam).CheckingUse(),
 		transport.Get(refusals, "List a subject's latest refused registrations", transport.Plain(a.listRefusals)),
 		transport.Get("/ext/v1/refusals", "List refused registrations across subjects", transport.Plain(a.listAllRefusals)).
 			With(transport.SubjectPrefixParam).Paged().Bulky(),
@@ -152,8 +152,18 @@ func undoChange(r *transport.Request) (history.Change, error) {
 	if err := r.Err(); err != nil { // A malformed dryRun must not write.
 		return history.Change{}, err
 	}
+	subject, err := transport.Read(r, func(v *registry.View) (*registry.Subject, error) {
+		if !r.Has(subjectParam) {
+			return nil, nil
+		}
+		subject := registry.Subject(r.Qualify(r.Text(subjectParam)))
+		return &subject, v.Require(registry.Read, subject)
+	})
+	if err != nil {
+		return history.Change{}, err
+	}
 	intent := history.UndoIntent(revision, r.Text(messageParam))
-	return history.Commit(r.Context(), r.Registry(), intent, dryRun, func(tx *registry.Tx) error {
+	return history.CommitUnder(r.Context(), r.Registry(), subject, intent, dryRun, func(tx *registry.Tx) error {
 		return history.Undo(tx, revision)
 	})
 }

@@ -46,15 +46,29 @@ function keepDigits(_key, value, context) {
 /** Parses JSON, and lets each number keep its digits. That is slow, so it is spared where all are short integers. @template T @param {string} text @returns {T} */
 export const parseExactly = (text) => (/\d{16}|\d[.eE][\d+-]|-0/.test(text) ? /** @type {T} */ (JSON.parse(text, keepDigits)) : JSON.parse(text));
 
-/** @typedef {{signal?: AbortSignal, headers?: Record<string, string>}} Extras */
+/** @typedef {{signal?: AbortSignal, headers?: Record<string, string>, onWarning?: (message: string) => void}} Extras */
+
+/** Reads a text that Go has quoted. A control character such as \n becomes a space. @param {string} quoted @returns {string} */
+function unquote(quoted) {
+  return quoted.slice(1, -1).replace(/\\(?:(x\w{2}|u\w{4}|U\w{8})|(["\\])|.)/g, (_escape, code, literal) => {
+    return code ? String.fromCodePoint(parseInt(code.slice(1), 16)) : literal ?? " ";
+  });
+}
+
+/** The messages of the warnings about a write. Each is a header with an id and a quoted text. @param {Response} response @returns {string[]} */
+function warningsOf(response) {
+  const quoted = response.headers.get("X-Registry-Warning")?.match(/"(?:[^"\\]|\\.)*"/g) ?? [];
+  return quoted.map(unquote);
+}
 
 /** @template T @param {string} method @param {string} path @param {object} [body] @param {Extras} [extras] @returns {Promise<T>} */
-export async function call(method, path, body, { signal, headers: extraHeaders } = {}) {
+export async function call(method, path, body, { signal, headers: extraHeaders, onWarning } = {}) {
   const headers = { Accept: "application/json", "Content-Type": "application/json", ...extraHeaders };
   /** @returns {never} */
   const silence = () => { throw new Silence(); };
   const response = await fetchAsUser(registryURL + path, { method, headers, signal, body: body && JSON.stringify(body) }).catch(silence);
   if (response.ok) {
+    if (onWarning) warningsOf(response).forEach(onWarning);
     return parseExactly(await response.text().catch(silence));
   }
   /** @type {{error_code?: number, message?: string}} */
