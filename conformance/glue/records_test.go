@@ -243,7 +243,7 @@ func TestBothClientsWriteReadEvolveAndAreStopped(t *testing.T) {
 	}
 	fromJava = slices.DeleteFunc(fromJava, func(j job) bool { return strings.HasSuffix(j.Schema, "normalized") })
 	_, copied := start(t)
-	if report := e.migrate(t, copied, 1); !strings.Contains(report, "6 versions with the status FAILURE") {
+	if report := e.migrate(t, copied, 0); !strings.Contains(report, "6 versions with the status FAILURE") {
 		t.Errorf("the migration does not name the failures:\n%s", report)
 	}
 	copied.decodeAll(t, fromJava)
