@@ -190,6 +190,7 @@ test("a session that ends in the middle of an edit loses no text", async (t) => 
   await submit(page, "ann", password);
   await button(page, "Sign in again").waitFor({ state: "detached" });
   assert.equal((await latestOf("orders-a")).version, 1);
+  await button(page, "Register").click({ trial: true }); // The verdict is renewed first, and needs the session.
   await expire(page);
   await button(page, "Register").click();
   await submit(page, "ann", password);
