@@ -28,6 +28,7 @@ func TestEveryRowGetsRightAnswers(t *testing.T) {
 	}{
 		{[]string{"-bin", harness.Binary(t)}, 4 * 14},
 		{[]string{"-bin", harness.Binary(t), "-scale", "-large", "8"}, 8},
+		{[]string{"-bin", harness.Binary(t), "-usage"}, 4},
 		{[]string{"-url", harness.Start(t).URL, "-rows", "By id$"}, 1},
 	} {
 		bench := exec.CommandContext(t.Context(), os.Args[0], append(test.args, tiny...)...)

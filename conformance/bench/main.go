@@ -5,6 +5,7 @@
 //	go run ./conformance/bench -postgres URL    with rows for three nodes, on an empty database
 //	go run ./conformance/bench -url URL -pid N  any empty registry; -pid adds its CPU
 //	go run ./conformance/bench -scale           10,000 versions against a million
+//	go run ./conformance/bench -usage           cached reads with usage against those without
 //
 // Server CPU and memory come from /proc, so those columns need Linux.
 package main
@@ -46,6 +47,7 @@ func main() {
 	flag.IntVar(&o.rounds, "rounds", 10, "how many turns each row and its baseline take in that time")
 	rows := flag.String("rows", "", "measure only the rows that match this `pattern`")
 	scale := flag.Bool("scale", false, "measure what changes with the size of the registry")
+	usage := flag.Bool("usage", false, "measure what keeping usage adds to cached reads")
 	baseline := flag.Bool("baseline", false, "be the baseline server (used by the benchmark itself)")
 	flag.Parse()
 
@@ -60,6 +62,8 @@ func main() {
 		err = serveBaseline()
 	case *scale:
 		err = withLab(ctx, o, measureScale)
+	case *usage:
+		err = withLab(ctx, o, measureUsage)
 	default:
 		err = withLab(ctx, o, measureTable)
 	}

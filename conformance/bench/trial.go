@@ -29,10 +29,14 @@ type tally struct {
 // machine's speed drifts by more than the differences that are being measured.
 func (l *lab) alternate(ctx context.Context, trials ...trial) ([]result, error) {
 	tallies := make([]tally, len(trials))
-	for i, t := range trials {
+	for _, t := range trials {
 		if err := t.warmUp(ctx); err != nil {
 			return nil, err
 		}
+	}
+	// A registry stores each client's first request for a version within two seconds. That is part of warming up.
+	time.Sleep(min(l.duration, 3*time.Second))
+	for i, t := range trials {
 		tallies[i].cpuBefore = t.target.cpu()
 	}
 	for range l.rounds {

@@ -81,6 +81,15 @@ func (w workload) byID() row {
 	}
 }
 
+func (w workload) latest() row {
+	latest := func(n int) request { return get("%s/versions/latest", subjectPath(scatter(n, w.subjects))) }
+	return row{name: "Latest", target: 1.25, load: endless(latest), warm: w.subjects}
+}
+
+func (w workload) lookUp() row { return w.known("Look up a known schema", "") }
+
+func (w workload) registerAgain() row { return w.known("Register a known schema again", "/versions") }
+
 // known sends every seeded schema to a route under its subject.
 func (w workload) known(name, route string) row {
 	all := make([]request, w.subjects*versionsEach)
@@ -147,14 +156,13 @@ func (w workload) registration() row {
 }
 
 func (w workload) rows() []row {
-	latest := func(n int) request { return get("%s/versions/latest", subjectPath(scatter(n, w.subjects))) }
 	list := func(int) request { return get("/subjects") }
 	checkLatest := func(n int) request { return w.check(scatter(n, w.subjects), "/versions/latest") }
 	checkLongHistory := func(int) request { return w.check(w.subjects, "/versions") }
 	byID := w.byID()
-	getLatest := row{name: "Latest", target: 1.25, load: endless(latest), warm: w.subjects}
-	lookUp := w.known("Look up a known schema", "")
-	registerAgain := w.known("Register a known schema again", "/versions")
+	getLatest := w.latest()
+	lookUp := w.lookUp()
+	registerAgain := w.registerAgain()
 	transitive := fmt.Sprintf("The same, transitive over %d versions", w.history)
 	return []row{
 		byID,

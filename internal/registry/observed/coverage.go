@@ -5,8 +5,8 @@ import "time"
 // Coverage says how far the absence of a row can be trusted.
 type Coverage struct {
 	// Since is the time after which nothing that was noted is missing, apart from what
-	// [Spec.MaxPerGroup] pushed out and the last seconds before a crash. It is when the table
-	// began, unless rows were dropped or there was a gap.
+	// [Spec.MaxPerGroup] pushed out and what was still in memory at a crash. It is when the
+	// table began, unless rows were dropped or there was a gap.
 	Since time.Time `json:"since"`
 	// Dropped counts the rows that were given up to stay within the bounds on memory and disk.
 	Dropped int `json:"dropped,omitzero"`

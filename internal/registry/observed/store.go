@@ -43,7 +43,7 @@ type Store struct {
 	// that they see each value exactly once. It also guards the two lists.
 	flushing   sync.RWMutex
 	tables     []flusher
-	collectors []func()
+	collectors []Collector
 }
 
 // flusher is a [Table] of any type.
@@ -67,12 +67,19 @@ func New(config Config) *Store {
 	return &Store{config: config, node: uuid.NewString(), hurry: make(chan struct{}, 1)}
 }
 
-// BeforeFlush has collect called before each flush. It is for an owner that counts in a
-// faster form of its own, and then passes the sums to [Table.Note].
-func (s *Store) BeforeFlush(collect func()) {
+// Collector is an owner that counts in a faster form of its own, and passes the sums to [Table.Note].
+type Collector interface {
+	// Collect is called before each flush. It may hold some sums back for a later one.
+	Collect()
+	// Drain passes on all that was held back. It calls flush whenever it needs room for more.
+	Drain(flush func() error) error
+}
+
+// CollectFrom adds a collector.
+func (s *Store) CollectFrom(collector Collector) {
 	s.flushing.Lock()
 	defer s.flushing.Unlock()
-	s.collectors = append(s.collectors, collect)
+	s.collectors = append(s.collectors, collector)
 }
 
 // Hurry asks for a flush soon, because memory is filling up. It does not wait.
@@ -83,7 +90,7 @@ func (s *Store) Hurry() {
 	}
 }
 
-// Run flushes every few seconds until the context ends, and then once more.
+// Run flushes every few seconds until the context ends, and then all that is left.
 func (s *Store) Run(ctx context.Context) {
 	// A flush that is under way at the end is not cancelled, since it might be stored and then repeated.
 	flushes, stop := context.WithCancel(context.WithoutCancel(ctx))
@@ -109,17 +116,40 @@ func (s *Store) Run(ctx context.Context) {
 		case <-ctx.Done():
 		}
 	}
-	if err := s.Flush(flushes); err != nil {
+	err := s.Flush(flushes)
+	if err == nil {
+		err = s.flushHeldBack(context.WithoutCancel(ctx))
+	}
+	if err != nil {
 		s.config.Log.Warn("the latest observations are lost", "error", err)
 	}
+}
+
+// flushHeldBack empties the collectors. Each part has a timeout of its own, so
+// that a slow database gets them all and one that hangs costs only one wait.
+func (s *Store) flushHeldBack(ctx context.Context) error {
+	flush := func() error {
+		ctx, cancel := context.WithTimeout(ctx, lastFlushTimeout)
+		defer cancel()
+		return s.Flush(ctx)
+	}
+	s.flushing.RLock()
+	collectors := s.collectors
+	s.flushing.RUnlock()
+	for _, collector := range collectors {
+		if err := collector.Drain(flush); err != nil {
+			return err
+		}
+	}
+	return flush()
 }
 
 // Flush merges all that was noted into the backend. After a failure it stays in memory.
 func (s *Store) Flush(ctx context.Context) error {
 	s.flushing.Lock()
 	defer s.flushing.Unlock()
-	for _, collect := range s.collectors {
-		collect()
+	for _, collector := range s.collectors {
+		collector.Collect()
 	}
 	var batches []*batch
 	for _, table := range s.tables {

@@ -99,7 +99,9 @@ func (t *Tracker) read(ctx context.Context, groups []string) (sightings, error) 
 	if t.off {
 		return sightings{watch: Watch{Since: timeOf(time.Now().UnixMilli()), Off: true}}, nil
 	}
-	t.collect()
+	if err := t.collectGroups(ctx, groups); err != nil {
+		return sightings{}, err
+	}
 	// The versions come first, so that a request between the two reads does not pass for a dropped client's.
 	versions, coverage, err := t.versions.Groups(ctx, groups...)
 	if err != nil {

@@ -42,6 +42,9 @@ func (t tally) plus(other tally) tally {
 	return tally{First: min(t.First, other.First), Last: max(t.Last, other.Last), Count: t.Count + other.Count}
 }
 
+// count adds one request.
+func (t *tally) count(at int64) { *t = t.plus(tally{First: at, Last: at, Count: 1}) }
+
 // counts has a number of requests for each role.
 type counts [roles]int64
 

@@ -12,7 +12,7 @@ import (
 const (
 	// MaxNameBytes is how much of a client's name and of its User-Agent is kept.
 	MaxNameBytes = 200
-	// maxCounters bounds the different marks between two flushes. Beyond it, marks lose their
+	// maxCounters bounds the new marks between two flushes. Beyond it, marks lose their
 	// client, and beyond twice as many they are a gap.
 	maxCounters = 8192
 )
@@ -29,15 +29,11 @@ type Tracker struct {
 
 	// collecting makes a read wait for counters that another goroutine is passing to the tables.
 	collecting sync.Mutex
-	mu         sync.Mutex // guards counters
-	counters   map[mark]*tally
-}
 
-// mark is all that is kept of a request, apart from its time.
-type mark struct {
-	use                      Use
-	kind                     Kind // empty if the client was not kept
-	name, address, userAgent string
+	mu sync.Mutex // guards the rest
+	// firsts counts the marks that are new since the last flush.
+	firsts  map[fingerprint]*counter
+	repeats repeats
 }
 
 // Options tunes a [Tracker].
@@ -54,9 +50,10 @@ func New(store *observed.Store, options Options) *Tracker {
 		versions: observed.NewTable(store, versionSpec),
 		clients:  observed.NewTable(store, clientSpec),
 		off:      options.Off,
-		counters: map[mark]*tally{},
+		firsts:   map[fingerprint]*counter{},
+		repeats:  newRepeats(),
 	}
-	store.BeforeFlush(t.collect)
+	store.CollectFrom(t)
 	return t
 }
 
@@ -75,73 +72,42 @@ func (t *Tracker) Mark(use Use, name []byte, from Origin, at time.Time) {
 		return
 	}
 	name = name[:min(len(name), MaxNameBytes)]
-	userAgent := from.UserAgent[:min(len(from.UserAgent), MaxNameBytes)]
+	from.UserAgent = from.UserAgent[:min(len(from.UserAgent), MaxNameBytes)]
+	key := fingerprintOf(use, name, from)
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	// The compiler spares the copy of the name only if the key is written out in the index.
-	counter := t.counters[mark{use: use, kind: from.Kind, name: string(name), address: from.Address, userAgent: userAgent}]
-	if counter == nil {
-		counter = t.newCounter(mark{
+	if t.repeats.count(key, now) {
+		return
+	}
+	first := t.firsts[key]
+	if first == nil {
+		first = t.newFirst(use, name, from)
+	}
+	if first == nil {
+		t.missed.Store(now)
+		return
+	}
+	first.tally.count(now)
+}
+
+// newFirst makes a counter for a new mark, or returns nil if there is no room.
+func (t *Tracker) newFirst(use Use, name []byte, from Origin) *counter {
+	if len(t.firsts) >= maxCounters/4 {
+		t.store.Hurry()
+	}
+	if len(t.firsts) >= maxCounters {
+		name, from = nil, Origin{}
+	}
+	key := fingerprintOf(use, name, from)
+	if t.firsts[key] == nil && len(t.firsts) < 2*maxCounters {
+		t.firsts[key] = &counter{mark: mark{
 			use:       use,
 			kind:      from.Kind,
 			name:      string(name),
 			address:   strings.Clone(from.Address),
-			userAgent: strings.Clone(userAgent), // The whole header may be a megabyte.
-		})
+			userAgent: strings.Clone(from.UserAgent), // The whole header may be a megabyte.
+		}}
 	}
-	if counter == nil {
-		t.missed.Store(now)
-		return
-	}
-	*counter = counter.plus(tally{First: now, Last: now, Count: 1})
-}
-
-// newCounter makes room for a mark, or returns nil if there is none.
-func (t *Tracker) newCounter(m mark) *tally {
-	if len(t.counters) >= maxCounters/4 {
-		t.store.Hurry()
-	}
-	if len(t.counters) >= maxCounters {
-		m = mark{use: m.use}
-	}
-	if t.counters[m] == nil && len(t.counters) < 2*maxCounters {
-		t.counters[m] = new(tally)
-	}
-	return t.counters[m]
-}
-
-// collect passes the counters to the tables.
-func (t *Tracker) collect() {
-	t.collecting.Lock()
-	defer t.collecting.Unlock()
-	t.mu.Lock()
-	counters := t.counters
-	t.counters = map[mark]*tally{}
-	t.mu.Unlock()
-
-	if missed := t.missed.Swap(0); missed != 0 {
-		t.versions.NoteGap(timeOf(missed))
-	}
-	for m, counter := range counters {
-		target := m.use.target
-		group, key := target.group(), target.key()
-		// A counter spans a few seconds, so all of it goes to the day of its latest request.
-		var byRole counts
-		byRole[m.use.role] = counter.Count
-		t.versions.Note(group, key, versionRow{Target: target, Tally: *counter, Days: map[int64]counts{counter.Last / millisPerDay: byRole}})
-		if m.kind == "" {
-			continue
-		}
-		client := clientRow{
-			Target:    target,
-			Role:      m.use.role,
-			Kind:      m.kind,
-			Name:      strings.ToValidUTF8(m.name, "\uFFFD"),
-			Tally:     *counter,
-			Address:   m.address,
-			UserAgent: strings.ToValidUTF8(m.userAgent, "\uFFFD"),
-		}
-		t.clients.Note(group, key+client.identity(), client)
-	}
+	return t.firsts[key]
 }

@@ -109,7 +109,7 @@ func TestDaysAreBounded(t *testing.T) {
 		for range 100 {
 			f.mark(version, "ann")
 			f.mark(version, "bob")
-			f.tracker.collect()
+			f.tracker.Collect()
 			time.Sleep(day)
 		}
 		f.flush()

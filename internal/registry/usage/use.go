@@ -3,6 +3,7 @@ package usage
 import (
 	"encoding/hex"
 	"fmt"
+	"hash/maphash"
 
 	"github.com/schemaregistry/schema-registry/internal/registry"
 	"github.com/schemaregistry/schema-registry/storage"
@@ -22,6 +23,14 @@ const (
 type Use struct {
 	target target
 	role   role
+	// hash covers the rest. It is worked out once for all the requests that a cached answer serves.
+	hash uint64
+}
+
+func newUse(used target, as role) Use {
+	use := Use{target: used, role: as}
+	use.hash = maphash.Comparable(seed, use)
+	return use
 }
 
 // target is what was used: one version, or a schema that several versions have.
@@ -64,13 +73,13 @@ func (t target) key() string {
 
 // Produced is a registration or a lookup that was answered with a version.
 func Produced(version registry.Version) Use {
-	return Use{target: versionTarget(version), role: producer}
+	return newUse(versionTarget(version), producer)
 }
 
 // Fetched is a read of a version by its subject. That is how a serializer gets the latest
 // version or a reference, and also how people browse.
 func Fetched(version registry.Version) Use {
-	return Use{target: versionTarget(version), role: fetcher}
+	return newUse(versionTarget(version), fetcher)
 }
 
 // ConsumedByID is a fetch by id that was answered with a version. If several subjects have the id
@@ -80,7 +89,7 @@ func ConsumedByID(v *registry.View, version registry.Version, hint registry.Subj
 	if hint.Name() != version.Subject.Name() && hasOtherHolder(v, version, context, version.ID) {
 		return consumedShared(v, version, context)
 	}
-	return Use{target: versionTarget(version), role: consumer}
+	return newUse(versionTarget(version), consumer)
 }
 
 // ConsumedByGUID is [ConsumedByID] for a GUID, which names a schema in every context.
@@ -90,7 +99,7 @@ func ConsumedByGUID(v *registry.View, version registry.Version) Use {
 			return consumedShared(v, version, "")
 		}
 	}
-	return Use{target: versionTarget(version), role: consumer}
+	return newUse(versionTarget(version), consumer)
 }
 
 // hasOtherHolder reports whether the caller may read an id in another subject than the version's.
@@ -105,5 +114,5 @@ func hasOtherHolder(v *registry.View, version registry.Version, context string, 
 
 func consumedShared(v *registry.View, version registry.Version, context string) Use {
 	record, _ := v.Records.Version(version.VersionKey)
-	return Use{target: schemaTarget(record, context), role: consumer}
+	return newUse(schemaTarget(record, context), consumer)
 }
