@@ -38,7 +38,7 @@ func (t *Tracker) collectGroups(ctx context.Context, groups []string) error {
 }
 
 // collectInParts is [Tracker.collect] for more repeats than the memory of a table may hold.
-func (t *Tracker) collectInParts(repeated []*repeat, flush func() error) error {
+func (t *Tracker) collectInParts(repeated []fingerprint, flush func() error) error {
 	for len(repeated) > repeatsPerPart {
 		t.collect(repeated[:repeatsPerPart])
 		if err := flush(); err != nil {
@@ -51,7 +51,7 @@ func (t *Tracker) collectInParts(repeated []*repeat, flush func() error) error {
 }
 
 // collect passes all new marks to the tables, and some repeats.
-func (t *Tracker) collect(repeated []*repeat) {
+func (t *Tracker) collect(repeated []fingerprint) {
 	t.collecting.Lock()
 	defer t.collecting.Unlock()
 	counters := t.takeCounters(repeated)
@@ -63,10 +63,10 @@ func (t *Tracker) collect(repeated []*repeat) {
 	}
 }
 
-func (t *Tracker) takeCounters(repeated []*repeat) []counter {
+func (t *Tracker) takeCounters(repeated []fingerprint) []counter {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	counters := take(repeated)
+	counters := t.repeats.take(repeated)
 	for key, first := range t.firsts {
 		counters = append(counters, *first)
 		t.repeats.remember(key, *first)
@@ -84,17 +84,18 @@ func (t *Tracker) note(c counter) {
 	var byRole counts
 	byRole[m.use.role] = c.tally.Count
 	t.versions.Note(group, key, versionRow{Target: target, Tally: c.tally, Days: map[int64]counts{c.tally.Last / millisPerDay: byRole}})
-	if m.kind == "" {
+	from := m.client.Value()
+	if from.Kind == "" {
 		return
 	}
-	client := clientRow{
+	row := clientRow{
 		Target:    target,
 		Role:      m.use.role,
-		Kind:      m.kind,
-		Name:      strings.ToValidUTF8(m.name, "\uFFFD"),
+		Kind:      from.Kind,
+		Name:      strings.ToValidUTF8(from.name, "\uFFFD"),
 		Tally:     c.tally,
-		Address:   m.address,
-		UserAgent: strings.ToValidUTF8(m.userAgent, "\uFFFD"),
+		Address:   from.Address,
+		UserAgent: strings.ToValidUTF8(from.UserAgent, "\uFFFD"),
 	}
-	t.clients.Note(group, key+client.identity(), client)
+	t.clients.Note(group, key+row.identity(), row)
 }

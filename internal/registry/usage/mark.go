@@ -1,12 +1,21 @@
 package usage
 
-import "hash/maphash"
+import (
+	"hash/maphash"
+	"unique"
+)
 
 // mark is all that is kept of a request, apart from its time.
 type mark struct {
-	use                      Use
-	kind                     Kind // empty if the client was not kept
-	name, address, userAgent string
+	use Use
+	// client is shared by all marks of one client. It has copies of the request's strings.
+	client unique.Handle[client]
+}
+
+// client is the zero value if there was no room for it.
+type client struct {
+	name string
+	Origin
 }
 
 // counter is some requests of one mark.
@@ -15,8 +24,8 @@ type counter struct {
 	mark  mark
 }
 
-// fingerprint stands for a mark in memory. Comparing the marks themselves would fetch five
-// scattered strings for each request, which takes several percent of a cached read.
+// fingerprint stands for a mark in memory. Comparing the marks themselves would fetch several
+// scattered strings for each request, which takes 3% of a cached read.
 //
 // The seed is new in each process, so no client can aim at another's fingerprint. By chance,
 // fewer than one in 10¹⁴ new marks meets one that is in use.

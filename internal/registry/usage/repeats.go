@@ -6,95 +6,101 @@ import (
 )
 
 // Storing a counter takes as much CPU as several cached reads. So only the first request of a
-// mark is stored at once, and its repeats take turns. These three bounds decide how stale a
-// stored time can be: a minute, and then 32,768 ÷ 128 flushes, which is under ten minutes in all.
+// mark is stored at once, and its repeats take turns. These three bounds decide how old a stored
+// time can be while a later one waits: a minute and 32,768 ÷ 64 flushes, or under twenty minutes.
 const (
 	// rememberedFor is the pause after which a request is a first one again.
 	rememberedFor = time.Minute
-	// maxRemembered bounds the marks that are known to be stored. Every request of any other is a first one.
+	// maxRemembered bounds the marks whose repeats may wait. Every request of any other is a first one.
 	maxRemembered = 32_768
 	// repeatsPerFlush is how many counters have their turn at each flush.
-	repeatsPerFlush = 128
+	repeatsPerFlush = 64
 )
 
 // repeats counts the requests of marks that the tables have been given lately.
 type repeats struct {
-	byKey   map[fingerprint]*repeat
-	byGroup map[string][]*repeat
-	// queue has the counters that wait for their turn, the longest wait first.
-	queue []*repeat
+	// counts is all that a request touches. It has no pointers, so the garbage collector skips it.
+	counts  map[fingerprint]repeat
+	marks   map[fingerprint]mark
+	byGroup map[string][]fingerprint
+	// queue has the counts that wait for their turn, the longest wait first.
+	queue []fingerprint
 }
 
 type repeat struct {
-	key fingerprint
+	// tally has the requests that the tables lack.
+	tally tally
 	// last is the time of the latest request, even if the tally has been taken since.
 	last   int64
 	queued bool
-	counter
 }
 
 func newRepeats() repeats {
-	return repeats{byKey: map[fingerprint]*repeat{}, byGroup: map[string][]*repeat{}}
+	return repeats{counts: map[fingerprint]repeat{}, marks: map[fingerprint]mark{}, byGroup: map[string][]fingerprint{}}
 }
 
 // remember has further requests of a counter's mark counted as repeats, if there is room.
 func (r *repeats) remember(key fingerprint, first counter) {
-	if len(r.byKey) >= maxRemembered || r.byKey[key] != nil {
+	if _, known := r.counts[key]; known || len(r.counts) >= maxRemembered {
 		return
 	}
-	added := &repeat{key: key, last: first.tally.Last, counter: counter{mark: first.mark}}
+	r.counts[key] = repeat{last: first.tally.Last}
+	r.marks[key] = first.mark
 	group := first.mark.use.target.group()
-	r.byKey[key] = added
-	r.byGroup[group] = append(r.byGroup[group], added)
+	r.byGroup[group] = append(r.byGroup[group], key)
 }
 
 // count adds one request, or reports false if it is no repeat.
 func (r *repeats) count(key fingerprint, now int64) bool {
-	known := r.byKey[key]
-	if known == nil {
+	known, ok := r.counts[key]
+	if !ok {
 		return false
 	}
-	known.tally.count(now)
-	known.last = max(known.last, now)
 	if !known.queued {
-		known.queued = true
-		r.queue = append(r.queue, known)
+		r.queue = append(r.queue, key)
 	}
+	known.tally.count(now)
+	r.counts[key] = repeat{tally: known.tally, last: max(known.last, now), queued: true}
 	return true
 }
 
-// next removes up to n counters from the front of the queue.
-func (r *repeats) next(n int) []*repeat {
+// next removes up to n counts from the front of the queue. Pass them to [repeats.take].
+func (r *repeats) next(n int) []fingerprint {
 	n = min(n, len(r.queue))
 	front := r.queue[:n]
 	r.queue = r.queue[n:]
-	for _, known := range front {
+	for _, key := range front {
+		known := r.counts[key]
 		known.queued = false
+		r.counts[key] = known
 	}
 	return front
 }
 
-// waitingIn lists the counters of some groups that have any requests.
-func (r *repeats) waitingIn(groups []string) []*repeat {
-	var waiting []*repeat
+// waitingIn lists the counts of some groups that have any requests.
+func (r *repeats) waitingIn(groups []string) []fingerprint {
+	var waiting []fingerprint
 	for _, group := range groups {
-		for _, known := range r.byGroup[group] {
-			if known.tally.Count > 0 {
-				waiting = append(waiting, known)
+		for _, key := range r.byGroup[group] {
+			if r.counts[key].tally.Count > 0 {
+				waiting = append(waiting, key)
 			}
 		}
 	}
 	return waiting
 }
 
-// take returns the counters that have any requests, and sets them back to zero.
-func take(from []*repeat) []counter {
+// take returns those of some counts that have any requests, and sets them back to zero.
+func (r *repeats) take(keys []fingerprint) []counter {
 	var taken []counter
-	for _, known := range from {
-		if known.tally.Count > 0 {
-			taken = append(taken, known.counter)
-			known.tally = tally{}
+	for _, key := range keys {
+		known := r.counts[key]
+		if known.tally.Count == 0 {
+			continue
 		}
+		taken = append(taken, counter{mark: r.marks[key], tally: known.tally})
+		known.tally = tally{}
+		r.counts[key] = known
 	}
 	return taken
 }
@@ -102,16 +108,24 @@ func take(from []*repeat) []counter {
 // forgetIdle drops the marks that have paused, once their turn has passed.
 func (r *repeats) forgetIdle(now time.Time) {
 	pausedBefore := now.Add(-rememberedFor).UnixMilli()
-	idle := func(known *repeat) bool { return !known.queued && known.last < pausedBefore }
-	for group, all := range r.byGroup {
-		for _, known := range all {
-			if idle(known) {
-				delete(r.byKey, known.key)
-			}
+	shrunk := map[string]bool{}
+	for key, known := range r.counts {
+		if known.queued || known.tally.Count > 0 || known.last >= pausedBefore {
+			continue
 		}
-		r.byGroup[group] = slices.DeleteFunc(all, idle)
+		shrunk[r.marks[key].use.target.group()] = true
+		delete(r.counts, key)
+		delete(r.marks, key)
+	}
+	for group := range shrunk {
+		r.byGroup[group] = slices.DeleteFunc(r.byGroup[group], r.forgotten)
 		if len(r.byGroup[group]) == 0 {
 			delete(r.byGroup, group)
 		}
 	}
+}
+
+func (r *repeats) forgotten(key fingerprint) bool {
+	_, known := r.counts[key]
+	return !known
 }

@@ -1,10 +1,10 @@
 package usage
 
 import (
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+	"unique"
 
 	"github.com/schemaregistry/schema-registry/internal/registry/observed"
 )
@@ -101,13 +101,8 @@ func (t *Tracker) newFirst(use Use, name []byte, from Origin) *counter {
 	}
 	key := fingerprintOf(use, name, from)
 	if t.firsts[key] == nil && len(t.firsts) < 2*maxCounters {
-		t.firsts[key] = &counter{mark: mark{
-			use:       use,
-			kind:      from.Kind,
-			name:      string(name),
-			address:   strings.Clone(from.Address),
-			userAgent: strings.Clone(from.UserAgent), // The whole header may be a megabyte.
-		}}
+		who := unique.Make(client{name: string(name), Origin: from})
+		t.firsts[key] = &counter{mark: mark{use: use, client: who}}
 	}
 	return t.firsts[key]
 }
