@@ -26,7 +26,7 @@ func measureUsage(ctx context.Context, l *lab) error {
 		return err
 	}
 
-	fmt.Println("| Request | CPU µs | With `--no-usage` | Ratio |")
+	fmt.Println("| Request | CPU µs | With `--no-usage` | Added |")
 	fmt.Println("|---|--:|--:|--:|")
 	for _, r := range []row{w.byID(), w.latest(), w.lookUp(), w.registerAgain()} {
 		if !l.rows.MatchString(r.name) {
@@ -37,7 +37,8 @@ func measureUsage(ctx context.Context, l *lab) error {
 			return err
 		}
 		withCPU, withoutCPU := both[0].cpu, both[1].cpu
-		fmt.Printf("| %s | %s | %s | %s |\n", r.name, microseconds(withCPU), microseconds(withoutCPU), ratio(withCPU, withoutCPU))
+		added := 100 * (withCPU.Seconds()/withoutCPU.Seconds() - 1)
+		fmt.Printf("| %s | %s | %s | %.1f%% |\n", r.name, microseconds(withCPU), microseconds(withoutCPU), added)
 	}
 	return nil
 }

@@ -6,11 +6,13 @@ import (
 )
 
 // Storing a counter takes as much CPU as several cached reads. So only the first request of a
-// mark is stored at once, and its repeats take turns. These three bounds decide how old a stored
-// time can be while a later one waits: a minute and 32,768 ÷ 64 flushes, or under twenty minutes.
+// mark is stored at once, and its repeats take turns. These bounds decide how old a stored time
+// can be while a later one waits: 75 seconds and 32,768 ÷ 64 flushes, or under twenty minutes.
 const (
 	// rememberedFor is the pause after which a request is a first one again.
 	rememberedFor = time.Minute
+	// sweepInterval is how much longer it may take to notice the pause.
+	sweepInterval = 15 * time.Second
 	// maxRemembered bounds the marks whose repeats may wait. Every request of any other is a first one.
 	maxRemembered = 32_768
 	// repeatsPerFlush is how many counters have their turn at each flush.
@@ -25,6 +27,8 @@ type repeats struct {
 	byGroup map[string][]fingerprint
 	// queue has the counts that wait for their turn, the longest wait first.
 	queue []fingerprint
+	// swept is when idle marks were last looked for.
+	swept time.Time
 }
 
 type repeat struct {
@@ -106,7 +110,12 @@ func (r *repeats) take(keys []fingerprint) []counter {
 }
 
 // forgetIdle drops the marks that have paused, once their turn has passed.
+// Finding them takes as long as the rest of a flush, so most calls do nothing.
 func (r *repeats) forgetIdle(now time.Time) {
+	if now.Sub(r.swept) < sweepInterval {
+		return
+	}
+	r.swept = now
 	pausedBefore := now.Add(-rememberedFor).UnixMilli()
 	shrunk := map[string]bool{}
 	for key, known := range r.counts {
