@@ -12,13 +12,10 @@ const repeatsPerPart = 1024
 // Collect implements [observed.Collector].
 func (t *Tracker) Collect() {
 	t.mu.Lock()
+	t.repeats.forgetIdle(time.Now())
 	due := t.repeats.next(repeatsPerFlush)
 	t.mu.Unlock()
 	t.collect(due)
-
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.repeats.forgetIdle(time.Now())
 }
 
 // Drain implements [observed.Collector].

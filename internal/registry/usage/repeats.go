@@ -7,12 +7,10 @@ import (
 
 // Storing a counter takes as much CPU as several cached reads. So only the first request of a
 // mark is stored at once, and its repeats take turns. These bounds decide how old a stored time
-// can be while a later one waits: 75 seconds and 32,768 ÷ 64 flushes, or under twenty minutes.
+// can be while a later one waits: a minute and 32,768 ÷ 64 flushes, or under twenty minutes.
 const (
 	// rememberedFor is the pause after which a request is a first one again.
 	rememberedFor = time.Minute
-	// sweepInterval is how much longer it may take to notice the pause.
-	sweepInterval = 15 * time.Second
 	// maxRemembered bounds the marks whose repeats may wait. Every request of any other is a first one.
 	maxRemembered = 32_768
 	// repeatsPerFlush is how many counters have their turn at each flush.
@@ -39,13 +37,23 @@ type repeat struct {
 	queued bool
 }
 
+// idle reports whether the mark has paused, and has nothing left to store.
+func (r repeat) idle(now int64) bool {
+	return !r.queued && r.tally.Count == 0 && now-r.last > rememberedFor.Milliseconds()
+}
+
 func newRepeats() repeats {
 	return repeats{counts: map[fingerprint]repeat{}, marks: map[fingerprint]mark{}, byGroup: map[string][]fingerprint{}}
 }
 
 // remember has further requests of a counter's mark counted as repeats, if there is room.
 func (r *repeats) remember(key fingerprint, first counter) {
-	if _, known := r.counts[key]; known || len(r.counts) >= maxRemembered {
+	if known, ok := r.counts[key]; ok {
+		known.last = max(known.last, first.tally.Last)
+		r.counts[key] = known
+		return
+	}
+	if len(r.counts) >= maxRemembered {
 		return
 	}
 	r.counts[key] = repeat{last: first.tally.Last}
@@ -57,7 +65,7 @@ func (r *repeats) remember(key fingerprint, first counter) {
 // count adds one request, or reports false if it is no repeat.
 func (r *repeats) count(key fingerprint, now int64) bool {
 	known, ok := r.counts[key]
-	if !ok {
+	if !ok || known.idle(now) {
 		return false
 	}
 	if !known.queued {
@@ -109,17 +117,15 @@ func (r *repeats) take(keys []fingerprint) []counter {
 	return taken
 }
 
-// forgetIdle drops the marks that have paused, once their turn has passed.
-// Finding them takes as long as the rest of a flush, so most calls do nothing.
+// forgetIdle makes room by dropping the idle marks. Finding them reads all counts, so most calls do nothing.
 func (r *repeats) forgetIdle(now time.Time) {
-	if now.Sub(r.swept) < sweepInterval {
+	if now.Sub(r.swept) < rememberedFor {
 		return
 	}
 	r.swept = now
-	pausedBefore := now.Add(-rememberedFor).UnixMilli()
 	shrunk := map[string]bool{}
 	for key, known := range r.counts {
-		if known.queued || known.tally.Count > 0 || known.last >= pausedBefore {
+		if !known.idle(now.UnixMilli()) {
 			continue
 		}
 		shrunk[r.marks[key].use.target.group()] = true

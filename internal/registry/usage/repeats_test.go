@@ -170,12 +170,12 @@ func TestAStoredTimeIsNeverTwentyMinutesBehind(t *testing.T) {
 		for range 1000 {
 			request(random.IntN(marks))
 		}
+		r.forgetIdle(now)
 		for _, c := range r.take(r.next(repeatsPerFlush)) {
 			n := c.mark.use.target.ID
 			longest = max(longest, now.Sub(stored[n]))
 			stored[n] = timeOf(c.tally.Last)
 		}
-		r.forgetIdle(now)
 	}
 	if longest < 15*time.Minute || longest >= 20*time.Minute || len(r.counts) > maxRemembered {
 		t.Errorf("a stored time was %v old, with %d marks remembered", longest, len(r.counts))
