@@ -100,24 +100,15 @@ func TestNoSummaryShowsASensitiveValue(t *testing.T) {
 	}
 }
 
-func TestASummaryHidesWhatIsMarkedElsewhere(t *testing.T) {
-	c := caller{t: t, server: start(t, Config{})}
-	c.must(
-		`PUT /config/:.__GLOBAL: {"defaultMetadata":{"sensitive":["wide"]}}`,
-		`PUT /config/:.eu: {"defaultMetadata":{"properties":{"narrow":"secret-1"}}}`,
-		`PUT /config/:.eu:s {"defaultMetadata":{"properties":{"narrow":"secret-2","wide":"secret-3"}}}`,
-		`POST /subjects/:.eu:s/versions {"schema":"\"int\"","metadata":{"sensitive":["narrow"]}}`,
-	)
-	summaries := func(query string) string {
-		page := decoded[history.Page](t, c.must("GET /ext/v1/changes"+query))
-		return strings.Join(mapped(page.Changes, func(change history.Change) string { return change.Edits[0].Summary }), "\n")
-	}
-	if got := summaries(""); !strings.Contains(got, `{"narrow":"(sensitive)","wide":"(sensitive)"}`) {
-		t.Errorf("the whole history shows a value that a version or a wider config marks:\n%s", got)
-	}
-	if got := summaries("?subject=:.eu:s&inherited=true"); strings.Count(got, "(sensitive)") != 3 {
-		t.Errorf("a subject's history shows an inherited value that the subject marks:\n%s", got)
-	}
+func TestAnUndoThatNamesASubjectNeedsReadOnIt(t *testing.T) {
+	s := start(t, Config{AccessFile: accessFile(t, map[string]string{"ann": `read,configure "mine"`})})
+	ann := caller{t, s, "ann"}
+	ann.must(`PUT /config/mine {"compatibility":"FULL"}`)
+	ann.expect(undoing(1)+"?subject=theirs&dryRun=true", 403, "theirs")
+	ann.expect(undoing(1)+"?subject=theirs", 403, "theirs")
+	ann.expect("GET /config/mine", 200, "FULL")
+	ann.must(undoing(1) + "?subject=mine")
+	ann.expect("GET /config/mine", 404, "40408")
 }
 
 func TestARegistrationThatMustFollowAVersion(t *testing.T) {

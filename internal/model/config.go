@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -87,6 +88,12 @@ func (o Options) ShapesContracts() bool {
 // Sensitive lists the properties that the config's default or override metadata marks as sensitive.
 func (o Options) Sensitive() []string {
 	return slices.Concat(Or(o.DefaultMetadata, Metadata{}).Sensitive, Or(o.OverrideMetadata, Metadata{}).Sensitive)
+}
+
+// PropertyNames lists the properties that the config's default or override metadata gives a value.
+func (o Options) PropertyNames() []string {
+	names := slices.Collect(maps.Keys(Or(o.DefaultMetadata, Metadata{}).Properties))
+	return slices.AppendSeq(names, maps.Keys(Or(o.OverrideMetadata, Metadata{}).Properties))
 }
 
 // Masked returns a copy that is fit to show: it lacks the values of the named properties.

@@ -29,25 +29,6 @@ func (v *View) OwnConfig(scope Subject) (model.Config, bool) {
 	return v.decodeConfig(record), ok
 }
 
-// Sensitive lists the metadata properties that are marked as sensitive by a subject's latest version,
-// by its config or by that of a wider scope. A name may repeat. It checks no permission.
-func (v *View) Sensitive(subject Subject) []string {
-	var names []string
-	for _, scope := range Scopes(subject) {
-		config, _ := v.OwnConfig(scope)
-		names = append(names, config.Sensitive()...)
-	}
-	record, live := v.LatestRecord(subject)
-	if !live {
-		return names
-	}
-	latest, err := v.Load(record)
-	if err != nil {
-		return names // Its marks were erased with its text.
-	}
-	return append(names, model.Or(latest.Metadata, model.Metadata{}).Sensitive...)
-}
-
 // AliasIn is the alias in a config's record. It is empty if there is none, or the record is nil.
 func (v *View) AliasIn(config *storage.Record) string {
 	return model.Or(v.decodeConfig(model.Or(config, storage.Record{})).Alias, "")

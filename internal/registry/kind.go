@@ -102,8 +102,6 @@ type Edit struct {
 	Kind *Kind
 	// Revision is that of the edit's change. It is 0 in a dry run.
 	Revision uint64
-	// ListedUnder is the subject in whose history the edit is shown, if any. It may lie within the edit's scope.
-	ListedUnder *Subject
 }
 
 // Scope is the subject or context that the edit belongs to, or [Everywhere].

@@ -2,7 +2,6 @@ package registry
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -35,8 +34,7 @@ func describeConfigEdit(v *View, e Edit) Description {
 	newConfig := model.Decode[model.Config](string(after))
 
 	// A summary ends up in chats and logs. A property that was marked only later is hidden too.
-	marked := v.Sensitive(model.Or(e.ListedUnder, e.Scope()))
-	sensitive := slices.Concat(oldConfig.Sensitive(), newConfig.Sensitive(), marked)
+	sensitive := v.Sensitive(e.Scope(), oldConfig, newConfig)
 	masked := func(value jsontext.Value, config model.Config) jsontext.Value {
 		if value == nil || len(sensitive) == 0 {
 			return value

@@ -131,6 +131,8 @@ type View struct {
 	inWriter bool
 	// changes has those that [View.ChangeOf] has decoded.
 	changes map[uint64]indexedChange
+	// marks has the sensitive properties of the scopes that [View.markedWithin] has searched.
+	marks map[Subject]map[string]bool
 }
 
 // Context is that of the request.
@@ -150,6 +152,7 @@ func (v *View) AsOf(revision uint64) (*View, error) {
 	past := *v
 	past.Records = then
 	past.changes = nil
+	past.marks = nil
 	return &past, nil
 }
 

@@ -86,14 +86,23 @@ test("a delete or an undo says that nobody has looked for users", async (t) => {
   }
 });
 
-test("the question before an undo masks a context's value that only the subject marks", async (t) => {
-  const subject = ":.vault:keys-value", page = open(t);
+test("a context's value that only one subject marks is masked in histories, undos and other subjects", async (t) => {
+  const subject = ":.vault:keys-value", sibling = ":.vault:doors-value", page = open(t);
   await register(subject, { schema: '"int"', metadata: { sensitive: ["token"] } });
+  await configure(":.vault:", { normalize: true });
   await configure(":.vault:", { defaultMetadata: { properties: { token: "hunter8" } } });
-  await visit(page, `history?subject=${subject}`);
-  await page.getByRole("button", { name: /Undo revision/ }).first().click();
+  await register(sibling, { schema: '"int"' });
+  for (const view of [`overview?subject=${sibling}`, `settings?subject=${sibling}`, `history?subject=${sibling}`, "history?subjectPrefix=:.vault:"]) {
+    const shown = await visit(page, view);
+    assert.match(shown, /token\W+sensitive/, view);
+    assert.doesNotMatch(shown, /hunter/, view);
+  }
+  const undoOf = (summary) => page.locator(".entries li", { hasText: summary }).getByRole("button", { name: /Undo revision/ });
+  await undoOf("defaultMetadata").click();
   assert.match(await page.getByRole("dialog").innerText(), /"token":"\(sensitive\)"/);
   await button(page, "Cancel").click();
+  await undoOf("normalize").click();
+  assert.match(await page.getByText(/later changes depend on it/).innerText(), /"token":"\(sensitive\)"/);
 });
 
 test("a subject's history has the settings that it inherits", async (t) => {

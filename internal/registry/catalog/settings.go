@@ -28,7 +28,7 @@ type SubjectSettings struct {
 	Permissions []string            `json:"permissions"`
 	// Latest is the number of the latest version, or 0 without a live one.
 	Latest int32 `json:"latestVersion,omitzero"`
-	// Sensitive names the metadata properties that the latest version, the subject's config or a wider one marks so.
+	// Sensitive names the metadata properties whose values are to be hidden: see [registry.View.Sensitive].
 	Sensitive []string `json:"sensitive,omitempty"`
 	// Digest changes with Config, Shadowed, Mode and Policy: see [RequireUnchanged].
 	Digest string `json:"digest"`
@@ -43,6 +43,16 @@ type Setting[T any] struct {
 
 // Settings says what applies to a subject, which need not exist, and from where.
 func Settings(v *registry.View, subject registry.Subject) (SubjectSettings, error) {
+	s, err := settingsInForce(v, subject)
+	if err != nil {
+		return SubjectSettings{}, err
+	}
+	s.Sensitive = sortedSet(v.Sensitive(subject))
+	return s, nil
+}
+
+// settingsInForce leaves out the sensitive properties, which may take too long to find in a write.
+func settingsInForce(v *registry.View, subject registry.Subject) (SubjectSettings, error) {
 	if err := cmp.Or(v.Require(registry.Read, subject), v.RequireLength(subject)); err != nil {
 		return SubjectSettings{}, err
 	}
@@ -69,7 +79,6 @@ func Settings(v *registry.View, subject registry.Subject) (SubjectSettings, erro
 	if record, live := v.LatestRecord(subject); live {
 		s.Latest = record.Number
 	}
-	s.Sensitive = sortedSet(v.Sensitive(subject))
 	editable := SubjectSettings{Config: s.Config, Shadowed: s.Shadowed, Mode: s.Mode, Policy: s.Policy}
 	s.Digest = fmt.Sprintf("%.16x", sha256.Sum256([]byte(model.Encode(editable))))
 	return s, nil
@@ -81,7 +90,7 @@ func RequireUnchanged(v *registry.View, subject registry.Subject, digest string)
 	if digest == "" {
 		return nil
 	}
-	settings, err := Settings(v, subject)
+	settings, err := settingsInForce(v, subject)
 	if err != nil || settings.Digest == digest {
 		return err
 	}

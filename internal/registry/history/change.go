@@ -123,12 +123,7 @@ func find(v *registry.View, public uint64) (storage.Change, error) {
 
 // describe shows a change with all the edits that the caller may read.
 func describe(v *registry.View, change storage.Change) Change {
-	return describeUnder(v, nil, change)
-}
-
-// describeUnder is describe with the sensitive values of a subject hidden too, if one is given.
-func describeUnder(v *registry.View, subject *registry.Subject, change storage.Change) Change {
-	return describeSelected(v, change, Query{maskedFor: subject}, len(change.Edits), math.MaxInt)
+	return describeSelected(v, change, Query{}, len(change.Edits), math.MaxInt)
 }
 
 // describeSelected shows a change with the edits that the query selects and the caller may
@@ -151,7 +146,6 @@ func describeSelected(v *registry.View, change storage.Change, q Query, maxEdits
 			shown.Omitted++
 			continue
 		}
-		edit.ListedUnder = cmp.Or(q.Subject, q.maskedFor)
 		described := describeEdit(v, edit)
 		size += len(described.Before) + len(described.After)
 		shown.Edits = append(shown.Edits, described)

@@ -25,20 +25,12 @@ func CheckMessage(message string) error {
 func Commit(
 	ctx context.Context, r *registry.Registry, intent registry.Intent, dryRun bool, write func(*registry.Tx) error,
 ) (Change, error) {
-	return CommitUnder(ctx, r, nil, intent, dryRun, write)
-}
-
-// CommitUnder is [Commit] for a change that is shown beside a subject's history. Its summaries
-// also hide the values that only this subject marks as sensitive. The subject may be nil.
-func CommitUnder(
-	ctx context.Context, r *registry.Registry, subject *registry.Subject, intent registry.Intent, dryRun bool, write func(*registry.Tx) error,
-) (Change, error) {
 	intent.Message = strings.TrimSpace(intent.Message)
 	if err := CheckMessage(intent.Message); err != nil {
 		return Change{}, err
 	}
 	if dryRun {
-		return preview(ctx, r, subject, intent, write)
+		return preview(ctx, r, intent, write)
 	}
 	revision, err := r.Write(ctx, intent, write)
 	if err != nil {
@@ -47,20 +39,18 @@ func CommitUnder(
 	var shown Change
 	err = r.Read(ctx, func(v *registry.View) error {
 		change, _ := v.Records.Change(revision)
-		shown = describeUnder(v, subject, change)
+		shown = describe(v, change)
 		return nil
 	})
 	return shown, err
 }
 
 // preview describes the change that a write would make.
-func preview(
-	ctx context.Context, r *registry.Registry, subject *registry.Subject, intent registry.Intent, write func(*registry.Tx) error,
-) (Change, error) {
+func preview(ctx context.Context, r *registry.Registry, intent registry.Intent, write func(*registry.Tx) error) (Change, error) {
 	var shown Change
 	_, err := r.DryRun(ctx, func(tx *registry.Tx) error {
 		err := write(tx)
-		shown = describeUnder(tx.View, subject, storage.Change{
+		shown = describe(tx.View, storage.Change{
 			Intent: storage.Intent{Actor: registry.CallerOf(ctx).Name, Action: intent.Action, Message: intent.Message},
 			Edits:  tx.Records.Edits(),
 		})

@@ -38,9 +38,6 @@ type Query struct {
 
 	// wider holds the keys of the settings that Inherited adds.
 	wider map[storage.Key]bool
-
-	// maskedFor hides the sensitive values of a subject as Subject does, but selects no edits.
-	maskedFor *registry.Subject
 }
 
 // Page is one page of the history.

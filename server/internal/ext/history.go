@@ -152,18 +152,15 @@ func undoChange(r *transport.Request) (history.Change, error) {
 	if err := r.Err(); err != nil { // A malformed dryRun must not write.
 		return history.Change{}, err
 	}
-	subject, err := transport.Read(r, func(v *registry.View) (*registry.Subject, error) {
-		if !r.Has(subjectParam) {
-			return nil, nil
-		}
-		subject := registry.Subject(r.Qualify(r.Text(subjectParam)))
-		return &subject, v.Require(registry.Read, subject)
-	})
-	if err != nil {
-		return history.Change{}, err
-	}
 	intent := history.UndoIntent(revision, r.Text(messageParam))
-	return history.CommitUnder(r.Context(), r.Registry(), subject, intent, dryRun, func(tx *registry.Tx) error {
+	subject := registry.Subject(r.Qualify(r.Text(subjectParam)))
+	namesSubject := r.Has(subjectParam)
+	return history.Commit(r.Context(), r.Registry(), intent, dryRun, func(tx *registry.Tx) error {
+		if namesSubject {
+			if err := tx.Require(registry.Read, subject); err != nil {
+				return err
+			}
+		}
 		return history.Undo(tx, revision)
 	})
 }

@@ -37,14 +37,11 @@ function editList({ edits, omitted = 0 }) {
   ];
 }
 
-/**
- * Rehearses first, so the question says what will happen, or why it cannot.
- * @param {number} revision @param {Query} filter that of the list, so that the question masks what the list does @returns {Promise<void>}
- */
-async function undo(revision, filter) {
+/** Rehearses first, so the question says what will happen, or why it cannot. @param {number} revision @returns {Promise<void>} */
+async function undo(revision) {
   const path = `ext/v1/changes/${revision}/undo`, top = link("history", { subject: param("subject") });
   /** @type {Change} */
-  const rehearsed = await call("POST", link(path, { dryRun: true, subject: filter.subject }));
+  const rehearsed = await call("POST", link(path, { dryRun: true }));
   const reason = h("input", { name: "message", autocomplete: "off" });
   const question = [
     h("div", "stack tight", h("p", "muted", "This makes a new change, which can itself be undone:"), editList(rehearsed)),
@@ -54,13 +51,13 @@ async function undo(revision, filter) {
   if (await removeWithCare("POST", link(path, { message: reason.value || null }), "Undo")) location.assign(top);
 }
 
-/** @param {Change} change @param {Query} filter @returns {HTMLElement} */
-function entry(change, filter) {
+/** @param {Change} change @returns {HTMLElement} */
+function entry(change) {
   const { revision, actor, action, message, undoStatus: { allowed, undoneBy } = {} } = change;
   return h("li", undoneBy ? "undone" : "",
     h("span", "revision", `#${revision}`),
     h("div", "stack", message && h("strong", "", message), editList(change), h("div", "muted small", `${action} by ${actor}, `, time(change.time))),
-    undoneBy ? badge("warn", `undone by #${undoneBy}`) : allowed && button("Undo", { class: "compact", "aria-label": `Undo revision ${revision}` }, () => undo(revision, filter)));
+    undoneBy ? badge("warn", `undone by #${undoneBy}`) : allowed && button("Undo", { class: "compact", "aria-label": `Undo revision ${revision}` }, () => undo(revision)));
 }
 
 /** One request searches only a stretch of the history, which may hold nothing. @param {Query} filter @returns {Promise<Changes>} */
@@ -81,7 +78,7 @@ async function changeList(filter) {
     param("before") !== null && h("a", { href: link("history", filter) }, "Newest changes"),
     more && h("a", { rel: "next", href: link("history", { ...filter, before: cursor }) }, "Older changes"),
   ];
-  return h("div", "card", h("ol", "entries", changes.map((change) => entry(change, filter))), pages.some(Boolean) && h("footer", "row", pages));
+  return h("div", "card", h("ol", "entries", changes.map(entry)), pages.some(Boolean) && h("footer", "row", pages));
 }
 
 /** The settings of wider scopes are listed too, since they decide the subject's verdicts. @param {SubjectPage} page @returns {Promise<Child>} */
