@@ -128,7 +128,7 @@ func TestOurRoutesRefuseWhatTheyWouldIgnore(t *testing.T) {
 		c.expect("GET /ext/v1/"+query, 400, `"error_code":400,`)
 	}
 	c.expect("POST /ext/v1/changes/1/undo?dryRun", 400, "Use true or false.")
-	c.expect("POST /ext/v1/changes/1/undo?dryrun=true", 400, "It takes message, dryRun, subject.")
+	c.expect("POST /ext/v1/changes/1/undo?dryrun=true", 400, "It takes message, dryRun.")
 	c.expect("GET /ext/v1/policies?asOf=1", 400, "no parameter")
 	c.expect(`POST /ext/v1/apply?dryRun=true {"subjects":[],"owns":["*"],"maxPrune":1}`, 400, "It takes none.")
 	c.expect(`POST /ext/v1/apply {"owns":["*"],"maxPrune":1}`, 400, "needs")

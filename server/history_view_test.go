@@ -100,17 +100,6 @@ func TestNoSummaryShowsASensitiveValue(t *testing.T) {
 	}
 }
 
-func TestAnUndoThatNamesASubjectNeedsReadOnIt(t *testing.T) {
-	s := start(t, Config{AccessFile: accessFile(t, map[string]string{"ann": `read,configure "mine"`})})
-	ann := caller{t, s, "ann"}
-	ann.must(`PUT /config/mine {"compatibility":"FULL"}`)
-	ann.expect(undoing(1)+"?subject=theirs&dryRun=true", 403, "theirs")
-	ann.expect(undoing(1)+"?subject=theirs", 403, "theirs")
-	ann.expect("GET /config/mine", 200, "FULL")
-	ann.must(undoing(1) + "?subject=mine")
-	ann.expect("GET /config/mine", 404, "40408")
-}
-
 func TestARegistrationThatMustFollowAVersion(t *testing.T) {
 	c := caller{t: t, server: start(t, Config{})}
 	following := func(latest int, text string) string {

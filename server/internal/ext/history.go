@@ -32,7 +32,7 @@ func (a *API) historyRoutes() []transport.Route {
 			With(afterParam, beforeParam, orderParam, transport.LimitParam, waitParam).Bulky(),
 		transport.Get(change, "Get a change with all its edits", transport.Reads(getChange)).Bulky(),
 		transport.Post(change+"/undo", "Reverse a change by a new one", transport.Plain(undoChange)).
-			With(messageParam, dryRunParam, subjectParam).CheckingUse(),
+			With(messageParam, dryRunParam).CheckingUse(),
 		transport.Get(refusals, "List a subject's latest refused registrations", transport.Plain(a.listRefusals)),
 		transport.Get("/ext/v1/refusals", "List refused registrations across subjects", transport.Plain(a.listAllRefusals)).
 			With(transport.SubjectPrefixParam).Paged().Bulky(),
@@ -153,14 +153,7 @@ func undoChange(r *transport.Request) (history.Change, error) {
 		return history.Change{}, err
 	}
 	intent := history.UndoIntent(revision, r.Text(messageParam))
-	subject := registry.Subject(r.Qualify(r.Text(subjectParam)))
-	namesSubject := r.Has(subjectParam)
 	return history.Commit(r.Context(), r.Registry(), intent, dryRun, func(tx *registry.Tx) error {
-		if namesSubject {
-			if err := tx.Require(registry.Read, subject); err != nil {
-				return err
-			}
-		}
 		return history.Undo(tx, revision)
 	})
 }
