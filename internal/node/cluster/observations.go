@@ -72,7 +72,7 @@ func (o *Observations) Read(ctx context.Context, prefixes []string) (rows []obse
 	return rows, err
 }
 
-// selectRows makes the statement that reads the rows under some prefixes into a list.
+// selectRows makes the statements that read the rows under some prefixes into a list.
 func selectRows(prefixes []string, withValues bool, into *[]observed.Row) *pgx.Batch {
 	lows := make([][]byte, len(prefixes))
 	highs := make([][]byte, len(prefixes))
@@ -81,6 +81,9 @@ func selectRows(prefixes []string, withValues bool, into *[]observed.Row) *pgx.B
 		highs[i] = append([]byte(prefix), bytes.Repeat([]byte{0xff}, observed.MaxKeyBytes-len(prefix))...)
 	}
 	batch := &pgx.Batch{}
+	// The planner expects hundreds of rows in each range, and would have the query compiled.
+	// For a thousand keys, that takes ten times as long as running it.
+	batch.Queue(`SET LOCAL jit = off`)
 	batch.Queue(selectObservations, lows, highs, withValues).Query(func(rows pgx.Rows) (err error) {
 		*into, err = pgx.CollectRows(rows, func(found pgx.CollectableRow) (row observed.Row, err error) {
 			var key []byte
