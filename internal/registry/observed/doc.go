@@ -13,6 +13,8 @@
 //
 // A row that is missing proves nothing before [Coverage.Since]. Say that time with every conclusion.
 //
+// A [Collector] may hold sums back for much longer than a flush. Its owner says for how long.
+//
 // In a cluster a read is a round trip, and can fail. Keep it out of the single writer, and
 // do not cache an answer that depends on it.
 //

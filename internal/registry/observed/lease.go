@@ -21,7 +21,7 @@ type lease struct {
 // A node that is frozen cannot notice that, so work must bear a rare repeat. On a
 // registry without other nodes, work is simply called.
 func (s *Store) Lead(ctx context.Context, job string, work func(context.Context)) {
-	if !s.config.Backend.Shared() {
+	if !s.Shared() {
 		work(ctx)
 		return
 	}

@@ -14,10 +14,12 @@ import (
 )
 
 const (
-	// flushInterval is how much a crash can lose, and how far a node lags behind the others' observations.
+	// flushInterval is how much a crash can lose, and how far a node lags behind the others'
+	// observations, apart from what a [Collector] holds back.
 	flushInterval = 2 * time.Second
-	// lastFlushTimeout keeps a database that hangs from delaying a shutdown.
-	lastFlushTimeout = time.Second
+	// lastFlushTimeout keeps a database that hangs from delaying a shutdown. It leaves time
+	// to wait for the flushes of other nodes that stop at the same moment.
+	lastFlushTimeout = 5 * time.Second
 )
 
 // Config is what a store is made of. Only the backend is required.
@@ -82,6 +84,9 @@ func (s *Store) CollectFrom(collector Collector) {
 	s.collectors = append(s.collectors, collector)
 }
 
+// Shared reports whether other nodes add to the same tables.
+func (s *Store) Shared() bool { return s.config.Backend.Shared() }
+
 // Hurry asks for a flush soon, because memory is filling up. It does not wait.
 func (s *Store) Hurry() {
 	select {
@@ -116,22 +121,26 @@ func (s *Store) Run(ctx context.Context) {
 		case <-ctx.Done():
 		}
 	}
-	err := s.Flush(flushes)
+	err := flushes.Err() // A database that has let one flush time out gets no second wait.
 	if err == nil {
-		err = s.flushHeldBack(context.WithoutCancel(ctx))
+		err = s.flushAll(context.WithoutCancel(ctx))
 	}
 	if err != nil {
 		s.config.Log.Warn("the latest observations are lost", "error", err)
 	}
 }
 
-// flushHeldBack empties the collectors. Each part has a timeout of its own, so
+// flushAll empties the tables and the collectors. Each part has a timeout of its own, so
 // that a slow database gets them all and one that hangs costs only one wait.
-func (s *Store) flushHeldBack(ctx context.Context) error {
+func (s *Store) flushAll(ctx context.Context) error {
 	flush := func() error {
 		ctx, cancel := context.WithTimeout(ctx, lastFlushTimeout)
 		defer cancel()
 		return s.Flush(ctx)
+	}
+	// The tables may be too full for more.
+	if err := flush(); err != nil {
+		return err
 	}
 	s.flushing.RLock()
 	collectors := s.collectors
@@ -145,6 +154,7 @@ func (s *Store) flushHeldBack(ctx context.Context) error {
 }
 
 // Flush merges all that was noted into the backend. After a failure it stays in memory.
+// If the context ends during the commit, the values may be stored and still be merged again later.
 func (s *Store) Flush(ctx context.Context) error {
 	s.flushing.Lock()
 	defer s.flushing.Unlock()

@@ -31,7 +31,13 @@ func (t *Tracker) collectGroups(ctx context.Context, groups []string) error {
 	t.mu.Lock()
 	waiting := t.repeats.waitingIn(groups)
 	t.mu.Unlock()
-	return t.collectInParts(waiting, func() error { return t.store.Flush(ctx) })
+	return t.collectInParts(waiting, func() error {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		// A reader that leaves must not cancel a commit, which might be stored and then repeated.
+		return t.store.Flush(context.WithoutCancel(ctx))
+	})
 }
 
 // collectInParts is [Tracker.collect] for more repeats than the memory of a table may hold.

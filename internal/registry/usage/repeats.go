@@ -6,9 +6,11 @@ import (
 )
 
 // Storing a counter takes as much CPU as several cached reads. So only the first request of a
-// mark is stored at once, and its repeats take turns. These bounds decide how old a stored time
-// can be while a later one waits: a minute and 32,768 ÷ 64 flushes, or under twenty minutes.
+// mark is stored at once, and its repeats take turns.
 const (
+	// MaxLag is how old a stored time can be while a later one waits. It is a little more than
+	// the other bounds allow: a minute and 32,768 ÷ 64 flushes.
+	MaxLag = 20 * time.Minute
 	// rememberedFor is the pause after which a request is a first one again.
 	rememberedFor = time.Minute
 	// maxRemembered bounds the marks whose repeats may wait. Every request of any other is a first one.
@@ -37,10 +39,11 @@ type repeat struct {
 	queued bool
 }
 
+// paused reports whether the mark's next request is a first one again.
+func (r repeat) paused(now int64) bool { return now-r.last > rememberedFor.Milliseconds() }
+
 // idle reports whether the mark has paused, and has nothing left to store.
-func (r repeat) idle(now int64) bool {
-	return !r.queued && r.tally.Count == 0 && now-r.last > rememberedFor.Milliseconds()
-}
+func (r repeat) idle(now int64) bool { return !r.queued && r.tally.Count == 0 && r.paused(now) }
 
 func newRepeats() repeats {
 	return repeats{counts: map[fingerprint]repeat{}, marks: map[fingerprint]mark{}, byGroup: map[string][]fingerprint{}}
@@ -65,7 +68,7 @@ func (r *repeats) remember(key fingerprint, first counter) {
 // count adds one request, or reports false if it is no repeat.
 func (r *repeats) count(key fingerprint, now int64) bool {
 	known, ok := r.counts[key]
-	if !ok || known.idle(now) {
+	if !ok || known.paused(now) {
 		return false
 	}
 	if !known.queued {

@@ -19,16 +19,36 @@ import (
 // node is a tracker whose backend others share. Its subjects are numbered, and have one version each.
 type node struct {
 	*testing.T
+	db      *database
 	store   *observed.Store
 	tracker *Tracker
+}
+
+// database is a backend whose commits take a while. As with a real one, a commit is stored even if its context ends meanwhile.
+type database struct {
+	observed.Backend
+	commitTime time.Duration
+}
+
+func (d *database) Update(ctx context.Context, fn func(observed.Tx) ([]observed.Row, error)) error {
+	if err := d.Backend.Update(ctx, fn); err != nil {
+		return err
+	}
+	select {
+	case <-time.After(d.commitTime):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 func twoNodes(t *testing.T) (node, node) {
 	file := observedfile.New(t.TempDir(), slog.New(slog.DiscardHandler))
 	t.Cleanup(func() { file.Close() })
 	newNode := func() node {
-		store := observed.New(observed.Config{Backend: file})
-		return node{T: t, store: store, tracker: New(store, Options{})}
+		db := &database{Backend: file}
+		store := observed.New(observed.Config{Backend: db, Log: slog.New(slog.DiscardHandler)})
+		return node{T: t, db: db, store: store, tracker: New(store, Options{})}
 	}
 	return newNode(), newNode()
 }
@@ -54,14 +74,25 @@ func (n node) flush() {
 	}
 }
 
-// requests is how many the node reports for the subjects from one number up to another.
-func (n node) requests(from, to int) int {
-	n.Helper()
+func groupsOf(from, to int) []string {
 	var groups []string
 	for subject := from; subject < to; subject++ {
 		groups = append(groups, useOf(subject).target.group())
 	}
-	seen, err := n.tracker.read(n.Context(), groups)
+	return groups
+}
+
+// withBacklog has each subject requested twice, of which the second time waits for its turn.
+func (n node) withBacklog(subjects int) {
+	n.markAll(subjects)
+	n.flush()
+	n.markAll(subjects)
+}
+
+// requests is how many the node reports for the subjects from one number up to another.
+func (n node) requests(from, to int) int {
+	n.Helper()
+	seen, err := n.tracker.read(n.Context(), groupsOf(from, to))
 	if err != nil {
 		n.Error(err)
 	}
@@ -115,9 +146,7 @@ func TestFirstRequestsAreStoredAtOnceAndRepeatsInTurns(t *testing.T) {
 func TestAStopAndAWideReadLoseNoRepeat(t *testing.T) {
 	const subjects = repeatsPerPart + 5*repeatsPerFlush
 	busy, other := twoNodes(t)
-	busy.markAll(subjects)
-	busy.flush()
-	busy.markAll(subjects)
+	busy.withBacklog(subjects)
 	busy.expect(0, subjects, 2*subjects)
 
 	busy.markAll(subjects)
@@ -125,6 +154,57 @@ func TestAStopAndAWideReadLoseNoRepeat(t *testing.T) {
 	stop()
 	busy.store.Run(stopped)
 	other.expect(0, subjects, 3*subjects)
+}
+
+func TestARequestAfterAPauseDoesNotWaitWithEarlierRepeats(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const subjects, last = 3 * repeatsPerFlush, 3*repeatsPerFlush - 1
+		busy, other := twoNodes(t)
+		busy.withBacklog(subjects)
+		time.Sleep(2 * rememberedFor)
+		busy.mark(last, "ann")
+		busy.flush()
+		other.expect(last, subjects, 2)
+		busy.expect(last, subjects, 3)
+	})
+}
+
+func TestAStopWaitsForABusyDatabaseButNotForOneThatHangs(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const subjects = repeatsPerPart + 5*repeatsPerFlush
+		busy, other := twoNodes(t)
+		// The stop comes a second into a flush.
+		stop := func() time.Duration {
+			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+			defer cancel()
+			began := time.Now()
+			busy.store.Run(ctx)
+			return time.Since(began) - time.Second
+		}
+		busy.withBacklog(subjects)
+		busy.db.commitTime = 4 * time.Second
+		stop()
+		other.expect(0, subjects, 2*subjects)
+
+		busy.mark(0, "ann")
+		busy.db.commitTime = time.Hour
+		if took := stop(); took != 5*time.Second {
+			t.Errorf("the stop took %v", took)
+		}
+	})
+}
+
+func TestAReaderThatLeavesDuringItsFlushDoublesNothing(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const subjects = repeatsPerPart + 5*repeatsPerFlush
+		busy, _ := twoNodes(t)
+		busy.withBacklog(subjects)
+		busy.db.commitTime = 2 * time.Second
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		_, _ = busy.tracker.read(ctx, groupsOf(0, subjects)) // Nobody waits for the answer.
+		busy.expect(0, subjects, 2*subjects)
+	})
 }
 
 func TestEachRequestCountsOnceAmidFlushesAndReads(t *testing.T) {
@@ -177,7 +257,7 @@ func TestAStoredTimeIsNeverTwentyMinutesBehind(t *testing.T) {
 			stored[n] = timeOf(c.tally.Last)
 		}
 	}
-	if longest < 15*time.Minute || longest >= 20*time.Minute || len(r.counts) > maxRemembered {
+	if longest < 15*time.Minute || longest >= MaxLag || len(r.counts) > maxRemembered {
 		t.Errorf("a stored time was %v old, with %d marks remembered", longest, len(r.counts))
 	}
 

@@ -57,6 +57,14 @@ func New(store *observed.Store, options Options) *Tracker {
 	return t
 }
 
+// Lag is how far this node's answers may be behind the requests that other nodes have counted.
+func (t *Tracker) Lag() time.Duration {
+	if t.store.Shared() {
+		return MaxLag
+	}
+	return 0
+}
+
 // Origin is where a request came from.
 type Origin struct {
 	Kind               Kind
