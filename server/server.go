@@ -156,6 +156,9 @@ func New(c Config) (*Server, error) {
 	if c.DataDir == "" {
 		return nil, errors.New("server.Config needs a DataDir")
 	}
+	if c.InUseFor < 0 {
+		return nil, errors.New("server.Config has a negative InUseFor, under which no version would be in use")
+	}
 	log := cmp.Or(c.Logger, slog.Default())
 	c.Network = cmp.Or(c.Network, &Network{})
 	gate, gateErr := transport.LoadGate(transport.GateConfig{

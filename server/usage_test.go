@@ -150,3 +150,9 @@ func BenchmarkUsage(b *testing.B) {
 		})
 	}
 }
+
+func TestANegativeWindowOfUseIsRefused(t *testing.T) {
+	if _, err := New(Config{DataDir: t.TempDir(), InUseFor: -time.Hour}); err == nil || !strings.Contains(err.Error(), "InUseFor") {
+		t.Errorf("got %v, want an error that names InUseFor", err)
+	}
+}

@@ -37,7 +37,7 @@ type serveCommand struct {
 	Backups    rotationFlags `embed:"" group:"Backups"`
 	Webhooks   hostFlags     `embed:"" group:"Webhooks"`
 	NoUsage    bool          `group:"Logging" help:"Do not note which clients use which versions."`
-	InUseFor   time.Duration `group:"Logging" default:"720h" help:"How long a version counts as in use after a client has asked for it."`
+	InUseFor   period        `group:"Logging" default:"30d" help:"How long a version counts as in use after a client has asked for it."`
 	AccessLog  bool          `group:"Logging" help:"Log every request."`
 	Log        logFlags      `embed:"" group:"Logging"`
 	Limits     limitFlags    `embed:"" group:"Limits"`
@@ -114,7 +114,7 @@ func (c *serveCommand) Run(ctx context.Context, std streams) (err error) {
 		Postgres:   c.Nodes.postgres(),
 		AccessLog:  c.AccessLog,
 		NoUsage:    c.NoUsage,
-		InUseFor:   c.InUseFor,
+		InUseFor:   time.Duration(c.InUseFor),
 		Backups:    c.Backups.backups(),
 		Limits:     c.Limits.limits(),
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/client"
 	"github.com/schemaregistry/schema-registry/cmd/registry/internal/render"
@@ -13,6 +14,16 @@ import (
 )
 
 var errUsageOff = errors.New("this registry keeps no usage; start it without --no-usage")
+
+// period is a flag's length of time, such as 90d or 12h. It is above zero.
+type period time.Duration
+
+// UnmarshalText implements [encoding.TextUnmarshaler].
+func (p *period) UnmarshalText(text []byte) error {
+	length, err := when.Period(string(text))
+	*p = period(length)
+	return err
+}
 
 type usageCommand struct {
 	Subject   string     `arg:"" optional:"" help:"Only this subject."`
@@ -32,18 +43,23 @@ func (c *usageCommand) Run(ctx context.Context, std streams) error {
 		return errors.New("a subject and --prefix exclude each other; leave one out")
 	}
 	// An empty period is refused too. It would otherwise list the versions in use as unused.
-	period := ""
+	unusedFor := ""
 	if c.UnusedFor != nil {
-		period = *c.UnusedFor
-		if _, err := when.Period(period); err != nil {
+		unusedFor = *c.UnusedFor
+		length, err := when.Period(unusedFor)
+		if err != nil {
 			return fmt.Errorf("--unused-for: %w", err)
+		}
+		if length < usage.MaxLag {
+			fmt.Fprintf(std.err, "warning: in a cluster or after a crash, a last use can be %.0f minutes behind, "+
+				"so a shorter period may list a version that is in use\n", usage.MaxLag.Minutes())
 		}
 	}
 	registry, err := c.Remote.connect()
 	if err != nil {
 		return err
 	}
-	page, err := c.read(ctx, registry, period)
+	page, err := c.read(ctx, registry, unusedFor)
 	switch {
 	case err != nil:
 		return err
@@ -56,8 +72,8 @@ func (c *usageCommand) Run(ctx context.Context, std streams) error {
 		return err
 	case c.Output.json():
 		return render.JSON(std.out, usageAndRetained{Page: page, Retained: retained})
-	case period != "":
-		render.Unused(std.out, page, period)
+	case unusedFor != "":
+		render.Unused(std.out, page, unusedFor)
 	default:
 		err = render.Usage(std.out, page)
 	}
@@ -93,10 +109,10 @@ func readRetained(ctx context.Context, registry *client.Client, page usage.Page)
 }
 
 // read gives one subject's usage in the same form as that of many.
-func (c *usageCommand) read(ctx context.Context, registry *client.Client, period string) (usage.Page, error) {
+func (c *usageCommand) read(ctx context.Context, registry *client.Client, unusedFor string) (usage.Page, error) {
 	if c.Subject == "" {
-		return registry.AllUsage(ctx, c.Prefix, period)
+		return registry.AllUsage(ctx, c.Prefix, unusedFor)
 	}
-	subject, err := registry.Usage(ctx, c.Subject, period)
+	subject, err := registry.Usage(ctx, c.Subject, unusedFor)
 	return usage.Page{Watch: subject.Watch, Subjects: []usage.Subject{subject}, Undecided: subject.Undecided}, err
 }

@@ -40,6 +40,13 @@ func TestNodesShareUsageAndRefusalsAcrossRestarts(t *testing.T) {
 		t.Errorf("a delete gave %+v, want a refusal that names the consumer", result)
 	}
 
+	// With a short window, a delete says that other nodes may know of later requests.
+	hasty := postgres.Nodes(t, 1, url, patient, "--in-use-for=1ms")[0]
+	if result := harness.Run(t, "delete", "orders", "--url", hasty.URL); !strings.Contains(result.Stderr, "other nodes may not have stored") {
+		t.Errorf("a delete gave %+v, want a warning of the lag", result)
+	}
+	hasty.Stop()
+
 	postgres.Exec(t, url, `DROP TABLE registry_observations`)
 	usage.gives(200, `"days":[]`).now(t, fresh)
 	get("/schemas/ids/1").now(t, fresh)

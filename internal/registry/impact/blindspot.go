@@ -38,13 +38,16 @@ func (o observed) blindSpotOf(versions []int32) blindSpot {
 	return first
 }
 
-// unwatched says why a request for a version may have been missed since a time.
-func unwatched(version usage.Version, watch usage.Watch, start time.Time) string {
+// unwatched says why a request for a version may have been missed since a time. The lag is [usage.Tracker.Lag].
+func unwatched(version usage.Version, watch usage.Watch, start time.Time, lag time.Duration) string {
+	mayStillBeAskedFor := version.LastSeen.Before(start) && time.Since(version.LastSeen) < lag
 	switch {
 	case watch.Off:
 		return "the registry keeps no usage"
 	case version.WatchedSince.After(start) && version.WatchedSince.After(version.Registered):
 		return "its clients have been watched only since " + when.Text(version.WatchedSince)
+	case mayStillBeAskedFor:
+		return fmt.Sprintf("other nodes may not have stored the requests after that of %s yet", when.Text(version.LastSeen))
 	default:
 		return ""
 	}

@@ -66,7 +66,7 @@ func (e Evidence) observeWith(v *registry.View, subject registry.Subject, known 
 	for _, version := range traffic.Versions {
 		seen.users = append(seen.users, clientsOf(version, start, hideAddresses)...)
 		seen.blindSpots[version.Version] = blindSpot{
-			clients: unwatched(version, traffic.Watch, start),
+			clients: unwatched(version, traffic.Watch, start, e.Usage.Lag()),
 			topics:  unscanned(version, retention),
 		}
 	}
