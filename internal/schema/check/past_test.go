@@ -272,6 +272,9 @@ func TestRemovedTags(t *testing.T) {
 	twice := func(tags string) string {
 		return nullable("a", `{"type":"record","name":"P","fields":[]`+tags+`}`) + "," + nullable("b", `"P"`)
 	}
+	list := func(tags string) string {
+		return nullable("a", `{"type":"array","items":{"type":"record","name":"P","fields":[`+nullable("ssn", `"string"`, tags)+`]}}`)
+	}
 	const meta = `syntax = "proto3"; import "confluent/meta.proto"; message M { string ssn = 1 %s; }`
 	const unused = `syntax = "proto3"; import "confluent/meta.proto"; message M { message N { string ssn = 1 %s; } }`
 	const conditional = `{"type":"object","if":{"required":["us"]},"then":{"properties":{"ssn":{"type":"string"%s}}}}`
@@ -284,6 +287,7 @@ func TestRemovedTags(t *testing.T) {
 		"under a condition":      {storyOf(jsonschema.Format, conditional, []string{pii, ""}), "tag-removed ssn 1"},
 		"in a rename":            {records(tagged, renamed), "tag-removed R.id 1"},
 		"once for a record":      {records(twice(pii), twice("")), "tag-removed R.a 1"},
+		"in a list":              {records(list(pii), list("")), "tag-removed R.a[].ssn 1"},
 		"in a new group":         {records(tagged, plain).inGroups("1", "2"), "tag-removed R.ssn 1"},
 		"from the metadata":      {records(plain, plain).with(tagging("n.R.ssn", "PII"), none), "tag-removed R.ssn 1"},
 		"from a JSON path":       {objects(`"ssn":{}`, `"ssn":{}`).with(tagging("$.ssn", "PII"), none), "tag-removed ssn 1"},

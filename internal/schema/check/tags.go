@@ -20,6 +20,10 @@ func tagCheck(previous compat.Version, previousMetadata, metadata *model.Metadat
 	oldTags := metadataTags(previousMetadata)
 	newTags := metadataTags(cmp.Or(metadata, previousMetadata)) // A schema without metadata inherits it.
 	run := func(_ context.Context, schema compat.Schema, budget *compat.Budget) (Result, error) {
+		before := compat.Describe(previous.Schema)
+		if len(oldTags) == 0 && !mayHaveTags(before) {
+			return Result{}, budget.Err()
+		}
 		search := tagSearch{
 			version:  previous.Number,
 			before:   tagPathsOf(oldTags),
@@ -27,7 +31,7 @@ func tagCheck(previous compat.Version, previousMetadata, metadata *model.Metadat
 			budget:   budget,
 			reported: map[typeTag]bool{},
 		}
-		pairs, complete := diff.Fields(compat.Describe(previous.Schema), compat.Describe(schema), budget)
+		pairs, complete := diff.Fields(before, compat.Describe(schema), budget)
 		for _, pair := range pairs {
 			search.compare(pair)
 		}
@@ -40,6 +44,38 @@ func tagCheck(previous compat.Version, previousMetadata, metadata *model.Metadat
 	}
 	key := fmt.Sprintf("tags %q %q", oldTags, newTags)
 	return Check{Key: key, Advisory: true, Rules: []compat.Rule{tagRemoved}, Run: run}
+}
+
+// mayHaveTags is false if a description is complete, and no type or field in it has a tag.
+// Most schemas are like that, and finding out costs far less than pairing their fields.
+func mayHaveTags(d compat.Description) bool {
+	pending := slices.Clone(d.Roots)
+	for _, declaration := range d.Declarations {
+		pending = append(pending, declaration.Type)
+	}
+	seen := map[*compat.Type]bool{}
+	for i := 0; i < len(pending); i++ {
+		t := pending[i]
+		if t == nil || seen[t] {
+			continue
+		}
+		seen[t] = true
+		if len(t.Tags) > 0 {
+			return true
+		}
+		for _, field := range t.Fields {
+			if len(field.Tags) > 0 {
+				return true
+			}
+			pending = append(pending, field.Type)
+		}
+		for _, part := range t.Parts {
+			pending = append(pending, part.Type)
+		}
+		pending = append(pending, t.Key, t.Element)
+		pending = append(pending, t.Branches...)
+	}
+	return d.Incomplete
 }
 
 // metadataTags gives the tags of metadata that may be absent.
