@@ -82,7 +82,11 @@ func (c *checkCommand) judgeTrees(ctx context.Context) (*changes.Result, error) 
 	if err != nil {
 		return nil, err
 	}
-	return changes.Check(ctx, sides.Old, sides.New, defaults)
+	least := changes.Brief
+	if c.Format == "json" {
+		least = changes.Full // It prints every report, with nothing folded.
+	}
+	return changes.Check(ctx, sides.Old, sides.New, defaults, least)
 }
 
 // fixTree writes the fixes that it may, and returns the result of checking again. The fix of an

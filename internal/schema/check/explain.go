@@ -41,6 +41,22 @@ func (v *Verdict) Refusals(ctx context.Context, o Options) Report {
 	return r.report
 }
 
+// Remarks is [Verdict.Report] without the search for fixes and a route.
+func (v *Verdict) Remarks(ctx context.Context, o Options) Report {
+	r := newReporter(v, o)
+	r.addFindings(ctx)
+	r.addWarnings(ctx)
+	return r.report
+}
+
+// Brief is [Verdict.Remarks] with the findings as the rules give them, without causes, examples or a remedy.
+func (v *Verdict) Brief(ctx context.Context, o Options) Report {
+	r := newReporter(v, o)
+	r.listFindings(v.Findings)
+	r.addWarnings(ctx)
+	return r.report
+}
+
 // reporter fills in a report, one part after another.
 type reporter struct {
 	verdict *Verdict
@@ -85,6 +101,18 @@ func (r *reporter) addFindings(ctx context.Context) {
 		return
 	}
 	formatFindings := r.explainedFindings(ctx)
+	r.listFindings(formatFindings)
+	if len(r.verdict.Breached) > 0 {
+		return // No setting of the subject gets past a floor.
+	}
+	remedy, err := r.freshCase(ctx).remedy(ctx, r.verdict.Schema, formatFindings)
+	if r.completed("a setting that passes", err) {
+		r.report.Remedy = remedy
+	}
+}
+
+// listFindings adds the format's findings, and then the objections.
+func (r *reporter) listFindings(formatFindings []compat.Finding) {
 	all := slices.Concat(formatFindings, r.verdict.Objections)
 	for i, f := range truncate(r, "findings", all) {
 		finding := r.finding(f)
@@ -92,13 +120,6 @@ func (r *reporter) addFindings(ctx context.Context) {
 			finding.Breaks = r.whoBreaks(f)
 		}
 		r.report.Findings = append(r.report.Findings, finding)
-	}
-	if len(r.verdict.Breached) > 0 {
-		return // No setting of the subject gets past a floor.
-	}
-	remedy, err := r.freshCase(ctx).remedy(ctx, r.verdict.Schema, formatFindings)
-	if r.completed("a setting that passes", err) {
-		r.report.Remedy = remedy
 	}
 }
 

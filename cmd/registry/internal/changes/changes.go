@@ -63,6 +63,9 @@ type Change struct {
 
 	// own holds the remarks that the schema would have even if its imports had not changed.
 	own map[cause]bool
+	// Report was made from pair, at the level detail.
+	pair   pair
+	detail Detail
 }
 
 // Result is what `registry check` says about two trees.
@@ -99,7 +102,9 @@ func (s Settings) InForce() model.Config {
 
 // Check judges every schema that differs between two trees. It takes settings from the
 // manifest at the top of the newer tree, if there is one.
-func Check(ctx context.Context, oldTree, newTree *files.Tree, defaults Settings) (*Result, error) {
+//
+// least is the detail of the refused dependants that show nothing. All other reports are [Full].
+func Check(ctx context.Context, oldTree, newTree *files.Tree, defaults Settings, least Detail) (*Result, error) {
 	c := &comparison{old: &side{Tree: oldTree}, newer: &side{Tree: newTree}, defaults: defaults}
 	if err := c.prepare(); err != nil {
 		return nil, err
@@ -112,7 +117,7 @@ func Check(ctx context.Context, oldTree, newTree *files.Tree, defaults Settings)
 	judges.SetLimit(files.Parallelism())
 	for i, p := range pairs {
 		judges.Go(func() error {
-			changes[i], faults[i] = c.judge(ctx, p)
+			changes[i], faults[i] = c.judge(ctx, p, least)
 			return ctx.Err()
 		})
 	}
@@ -131,7 +136,9 @@ func Check(ctx context.Context, oldTree, newTree *files.Tree, defaults Settings)
 			result.Errors = append(result.Errors, fault.Error())
 		}
 	}
-	foldRepeats(result.Changes)
+	if err := c.foldAndDetail(ctx, result.Changes); err != nil {
+		return nil, err
+	}
 	result.Compatible = result.Faults == nil && !slices.ContainsFunc(result.Changes, Change.Refused)
 	result.Notes = c.notes(pairs)
 	return result, nil
@@ -175,6 +182,11 @@ func (c *comparison) prepare() error {
 
 // Refused reports whether a registry would refuse the schema.
 func (c Change) Refused() bool { return c.Report != nil && !c.Report.Compatible && !c.Report.Accepted }
+
+// Silent reports whether a change shows no finding, warning or note.
+func (c Change) Silent() bool {
+	return len(c.Shown.Findings)+len(c.Shown.Warnings)+len(c.Shown.Notes) == 0
+}
 
 // Warned reports whether any schema has a warning.
 func (r *Result) Warned() bool {

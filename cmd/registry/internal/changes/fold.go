@@ -44,6 +44,10 @@ func foldRepeats(changes []Change) {
 		var added []sighting
 		isRepeat := func(why cause, at check.Remark, isFinding bool) bool {
 			known, told := c.sightings(why, at, isFinding)
+			if isFinding && c.detail == Brief {
+				// Without its field and line, a finding could be mistaken for another.
+				known = slices.DeleteFunc(known, func(s sighting) bool { return s.cause != anyFinding })
+			}
 			if slices.ContainsFunc(known, func(s sighting) bool { return shown[s] }) {
 				return true
 			}

@@ -17,10 +17,12 @@ import (
 )
 
 // judge gives the verdict on a pair. It may run for several pairs at once.
-func (c *comparison) judge(ctx context.Context, p pair) (Change, error) {
+// Only the report of a refused dependant is limited to the given detail.
+func (c *comparison) judge(ctx context.Context, p pair, detail Detail) (Change, error) {
 	if p.newer == nil {
 		path := c.newer.counterpart(c.old, p.old.Path)
-		return Change{Kind: Deleted, File: address(path, p.old), Shown: check.Report{Compatible: true, Notes: c.typeMoves(p)}}, nil
+		shown := check.Report{Compatible: true, Notes: c.typeMoves(p)}
+		return Change{Kind: Deleted, File: address(path, p.old), Shown: shown, detail: Full}, nil
 	}
 	if err := p.newer.Unlinked(); err != nil {
 		return Change{}, err
@@ -50,7 +52,10 @@ func (c *comparison) judge(ctx context.Context, p pair) (Change, error) {
 	if err != nil {
 		return Change{}, inFile(p.newer, err)
 	}
-	report := verdict.Report(ctx, options)
+	if change.Kind == Dependant && !verdict.Compatible() {
+		change.detail = detail
+	}
+	report := change.detail.report(ctx, verdict, options)
 	fits := checkExamples(&report, verdict.Sent, p.listing.Examples)
 	if fits && p.listing.Name != "" && !verdict.Compatible() && verdict.Forcible() {
 		digest, err := c.digest(ctx, p.newer, proposal)
@@ -107,7 +112,7 @@ func address(path string, f *files.File) string {
 
 // describe says what has happened to a schema that still exists.
 func (c *comparison) describe(p pair) Change {
-	change := Change{Kind: Changed, File: p.newer.Address(), Subject: p.listing.Name, Schema: p.newer}
+	change := Change{Kind: Changed, File: p.newer.Address(), Subject: p.listing.Name, Schema: p.newer, pair: p, detail: Full}
 	if p.old == nil {
 		change.Kind = Added
 		return change
@@ -204,7 +209,7 @@ func ownCauses(ctx context.Context, p pair, source files.History, proposal check
 	if err != nil {
 		return nil
 	}
-	report := verdict.Report(ctx, check.Options{})
+	report := verdict.Remarks(ctx, check.Options{})
 	own := map[cause]bool{}
 	for _, f := range report.Findings {
 		own[findingCause(f)] = true

@@ -70,12 +70,11 @@ func splitFollowers(all []changes.Change) (listed []changes.Change, followers ma
 	followers = map[string][]changes.Change{}
 	refused := map[string]bool{} // It has a key for each file with a heading.
 	for _, c := range all {
-		silent := len(c.Shown.Findings)+len(c.Shown.Warnings)+len(c.Shown.Notes) == 0
 		leaders := slices.DeleteFunc(slices.Clone(c.Follows), func(path string) bool {
 			_, hasHeading := refused[path]
 			return !hasHeading
 		})
-		if c.Kind == changes.Dependant && silent && len(leaders) > 0 {
+		if c.Kind == changes.Dependant && c.Silent() && len(leaders) > 0 {
 			leader := leaders[max(slices.IndexFunc(leaders, func(path string) bool { return refused[path] }), 0)]
 			followers[leader] = append(followers[leader], c)
 			continue
