@@ -155,10 +155,40 @@ type overlay struct {
 	base     table
 	revision uint64
 	edits    btree.Map[Key, *entry] // nil hides the base's entry
+	// unused remembers the answers of [overlay.lacks].
+	unused map[Kind]bool
+}
+
+// manyEdits is the size from which a write gains by asking which kinds are unused.
+const manyEdits = 256
+
+// lacks reports whether a kind is known to have no entries. A large write asks about the
+// policies, blocks, consumers and so on of each of its subjects, and most registries use
+// only some of those kinds. One look at the whole kind then answers for all subjects.
+func (v *overlay) lacks(kind Kind) bool {
+	if v.edits.Len() < manyEdits {
+		return false
+	}
+	if unused, known := v.unused[kind]; known {
+		return unused
+	}
+	unused := true
+	v.merge(under(kind.Key()), ascending, func(Key, entry) bool {
+		unused = false
+		return false
+	})
+	if v.unused == nil {
+		v.unused = map[Kind]bool{}
+	}
+	v.unused[kind] = unused
+	return unused
 }
 
 // set replaces a key's record, or with nil removes it.
 func (v *overlay) set(key Key, record *Record) {
+	if v.unused[key.Kind()] {
+		v.unused[key.Kind()] = false
+	}
 	if record == nil {
 		v.edits.Set(key, nil)
 		return
@@ -167,6 +197,9 @@ func (v *overlay) set(key Key, record *Record) {
 }
 
 func (v *overlay) get(key Key) (entry, bool) {
+	if v.lacks(key.Kind()) {
+		return entry{}, false
+	}
 	edited, ok := v.edits.Get(key)
 	switch {
 	case !ok:
@@ -178,35 +211,42 @@ func (v *overlay) get(key Key) (entry, bool) {
 	}
 }
 
-// scan merges two sorted sequences, the base's entries and the edits. Where both have a
-// key, the edit wins.
 func (v *overlay) scan(s span, o order) iter.Seq2[Key, entry] {
 	if v.edits.Len() == 0 {
 		return v.base.scan(s, o)
 	}
 	return func(yield func(Key, entry) bool) {
-		remaining := s
-		editKey, edited := v.takeEdit(&remaining, o)
-		for key, e := range v.base.scan(s, o) {
-			replaced := false
-			for editKey != "" && !o.before(key, editKey) {
-				replaced = editKey == key
-				if edited != nil && !yield(editKey, *edited) {
-					return
-				}
-				editKey, edited = v.takeEdit(&remaining, o)
-			}
-			if !replaced && !yield(key, e) {
-				return
-			}
+		oneKind := s.from != "" && s.from.Kind() == s.to.Kind()
+		if !oneKind || !v.lacks(s.from.Kind()) {
+			v.merge(s, o, yield)
 		}
-		// These edits come after the base's last entry.
-		for editKey != "" {
+	}
+}
+
+// merge yields two sorted sequences as one, the base's entries and the edits. Where both
+// have a key, the edit wins.
+func (v *overlay) merge(s span, o order, yield func(Key, entry) bool) {
+	remaining := s
+	editKey, edited := v.takeEdit(&remaining, o)
+	for key, e := range v.base.scan(s, o) {
+		replaced := false
+		for editKey != "" && !o.before(key, editKey) {
+			replaced = editKey == key
 			if edited != nil && !yield(editKey, *edited) {
 				return
 			}
 			editKey, edited = v.takeEdit(&remaining, o)
 		}
+		if !replaced && !yield(key, e) {
+			return
+		}
+	}
+	// These edits come after the base's last entry.
+	for editKey != "" {
+		if edited != nil && !yield(editKey, *edited) {
+			return
+		}
+		editKey, edited = v.takeEdit(&remaining, o)
 	}
 }
 

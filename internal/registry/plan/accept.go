@@ -45,19 +45,18 @@ func (a *Accept) force() *registry.Force {
 // noteForce says what became of an entry once a new schema has been judged, or offers the
 // digest for one. version is the zero value if the schema was refused.
 func (r *run) noteForce(o *outcome, force *registry.Force, version registry.Version) {
-	digest := o.verdict.Digest()
 	switch {
 	case r.tx.WasForced(version.VersionKey):
 		o.Accepted = force.Reason
 		r.noteMissingForceGrants(o)
 		return
-	case force != nil && force.Digest != digest:
+	case force != nil && force.Digest != o.verdict.Digest():
 		o.Notes = append(o.Notes, StaleAcceptNote)
 	case force != nil && o.verdict.Forcible():
 		return // The entry fits. The schema passes without it, or is refused for another reason.
 	}
 	if !o.verdict.Compatible() && o.verdict.Forcible() && r.task.action == applyAction {
-		o.Digest = digest
+		o.Digest = o.verdict.Digest()
 	}
 }
 
