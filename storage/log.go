@@ -241,5 +241,14 @@ func (p LogPage) leadsToHead(at LogHead) bool {
 	return at.Revision < last.Revision && last.Revision < p.Head.Revision
 }
 
+// size is the bytes of the page's changes and their blobs.
+func (p LogPage) size() int {
+	size := 0
+	for _, entry := range p.Entries {
+		size += entry.Size()
+	}
+	return size
+}
+
 // end is the revision that a file at the given position has after applying the page.
 func (p LogPage) end(at LogHead) uint64 { return at.Revision + uint64(len(p.Entries)) }

@@ -181,8 +181,9 @@ func (r *replica) transact(waiting callers, fn func(*bolt.Tx) error) error {
 	if stale := r.health.Load().stale; stale != nil {
 		return stale
 	}
-	for {
-		a := attempt{replica: r, waiting: waiting, fn: fn}
+	for tries := 0; ; tries++ {
+		// A write gives way only once, or a stream of large changes could starve it.
+		a := attempt{replica: r, waiting: waiting, fn: fn, mayGiveWay: tries == 0}
 		err := a.run()
 		switch {
 		case a.commitErr != nil && a.first != nil:
@@ -201,12 +202,18 @@ func (r *replica) transact(waiting callers, fn func(*bolt.Tx) error) error {
 	}
 }
 
+// largePageBytes is the size from which a page takes so long to apply that other nodes
+// should not wait for that.
+const largePageBytes = 256 << 10
+
 // attempt is one try at a write under the log's lock. A node that is more than a page
 // behind only catches up in it, and then makes another attempt.
 type attempt struct {
 	*replica
 	waiting callers
 	fn      func(*bolt.Tx) error
+	// mayGiveWay lets the attempt end the lock and only catch up, if its page is large.
+	mayGiveWay bool
 
 	ran      bool // The file reached the log's head, and fn was called.
 	appended bool // The log has committed fn's changes.
@@ -229,6 +236,13 @@ func (a *attempt) run() error {
 	}
 	defer lock.Release(a.ctx)
 	a.base = page.Head
+	if a.mayGiveWay && page.size() >= largePageBytes {
+		// An empty commit ends the lock, and shows that the page is durable.
+		if err := a.commit(lock, nil); err != nil {
+			return err
+		}
+		return a.absorb(at, page, nil)
+	}
 	return a.absorb(at, page, func(file *bolt.Tx) error {
 		a.ran = snapshotOf(file).logHead(a.base.Registry) == a.base
 		if a.ran {
@@ -245,9 +259,7 @@ func (a *attempt) run() error {
 			return nil
 		}
 		// A refusal or a write that changes nothing rests on the page, so it needs a commit too.
-		_, endCommit := a.store.beginShared(a.waiting, StepLogCommit)
-		a.commitErr = lock.Commit(a.ctx, entries)
-		endCommit(a.commitErr)
+		a.commitErr = a.commit(lock, entries)
 		if len(entries) > 0 {
 			a.first = &entries[0].Token
 		}
@@ -257,6 +269,14 @@ func (a *attempt) run() error {
 		a.appended = len(entries) > 0
 		return nil
 	})
+}
+
+// commit commits the lock as a step of the waiting callers' traces.
+func (a *attempt) commit(lock LogLock, entries []LogEntry) error {
+	_, endCommit := a.store.beginShared(a.waiting, StepLogCommit)
+	err := lock.Commit(a.ctx, entries)
+	endCommit(err)
+	return err
 }
 
 // settle finds out whether a commit that returned an error reached the log anyway. If the

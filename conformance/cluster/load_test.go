@@ -23,11 +23,12 @@ func manifest(subjects int) map[string]any {
 	return map[string]any{"subjects": all}
 }
 
-// BenchmarkLargeApply applies 20,000 subjects on one of three nodes, while a client of each node keeps writing.
+// BenchmarkLargeApply applies 20,000 subjects on one of three nodes with the default flags, while a client
+// of each node keeps writing.
 func BenchmarkLargeApply(b *testing.B) {
 	server := postgres.Start(b)
 	for b.Loop() {
-		nodes := postgres.Nodes(b, 3, server.Empty(b), patient)
+		nodes := postgres.Nodes(b, 3, server.Empty(b))
 		done := make(chan struct{})
 		slowest := make([]time.Duration, len(nodes))
 		var writers sync.WaitGroup
@@ -45,7 +46,8 @@ func BenchmarkLargeApply(b *testing.B) {
 				b.Error(err)
 			}
 		}
-		b.ReportMetric(float64(max(slowest[0], slowest[1], slowest[2]).Milliseconds()), "slowest-write-ms")
+		b.ReportMetric(float64(slowest[0].Milliseconds()), "slowest-write-same-node-ms")
+		b.ReportMetric(float64(max(slowest[1], slowest[2]).Milliseconds()), "slowest-write-other-nodes-ms")
 	}
 }
 
