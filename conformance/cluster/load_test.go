@@ -23,10 +23,16 @@ func manifest(subjects int) map[string]any {
 	return map[string]any{"subjects": all}
 }
 
-// BenchmarkLargeApply applies 20,000 subjects on one of three nodes with the default flags, while a client
+// BenchmarkLargeApply applies many subjects on one of three nodes with the default flags, while a client
 // of each node keeps writing.
 func BenchmarkLargeApply(b *testing.B) {
 	server := postgres.Start(b)
+	for _, subjects := range []int{5000, 20_000} {
+		b.Run(fmt.Sprint(subjects), func(b *testing.B) { applyBesideWriters(b, server, subjects) })
+	}
+}
+
+func applyBesideWriters(b *testing.B, server *postgres.Server, subjects int) {
 	for b.Loop() {
 		nodes := postgres.Nodes(b, 3, server.Empty(b))
 		done := make(chan struct{})
@@ -35,14 +41,14 @@ func BenchmarkLargeApply(b *testing.B) {
 		for i, node := range nodes {
 			writers.Go(func() { slowest[i] = slowestWrite(b, node, done) })
 		}
-		apply := call{method: http.MethodPost, path: "/ext/v1/apply", body: manifest(20_000), status: http.StatusOK}
+		apply := call{method: http.MethodPost, path: "/ext/v1/apply", body: manifest(subjects), status: http.StatusOK}
 		if err := apply.try(nodes[0]); err != nil {
 			b.Error(err)
 		}
 		close(done)
 		writers.Wait()
 		for _, node := range nodes {
-			if err := get("/subjects/s19999/versions").try(node); err != nil {
+			if err := get(fmt.Sprintf("/subjects/s%d/versions", subjects-1)).try(node); err != nil {
 				b.Error(err)
 			}
 		}
