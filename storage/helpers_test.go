@@ -25,12 +25,14 @@ func check(t testing.TB, err error) {
 	}
 }
 
-// open opens a store that does not wait for the disk.
+// open opens a store. Unless it is a replica, it does not wait for the disk.
 func open(t testing.TB, dir string, options Options) *Store {
 	t.Helper()
 	s, err := Open(dir, options)
 	check(t, err)
-	s.db.NoSync = true
+	if options.Log == nil { // A replica is already writing to its file.
+		s.db.NoSync = true
+	}
 	t.Cleanup(func() { s.Close() })
 	return s
 }
