@@ -172,6 +172,7 @@ test("a session that ends in the middle of an edit loses no text", async (t) => 
   await button(page, "Sign in again").waitFor();
   await page.keyboard.type(" "); // The keys still go to the editor.
   assert.equal(await editor(page).inputValue(), `${schema("second")} `);
+  assert.equal(await page.getByText("No change.").isVisible(), false);
   await look(page, "signin-banner");
   await button(page, "Sign in again").click();
   assert.equal(await page.getByLabel("User", { exact: true }).inputValue(), "ann");
